@@ -1,0 +1,63 @@
+// A function laid out for execution. Every SSA value, those of nested regions too, has a slot in the function's frame.
+#pragma once
+
+#include <vector>
+
+#include "interpreter/exec/registry.h"
+
+namespace assay {
+
+struct BlockCode;
+
+struct RegionCode {
+  Program* program = nullptr;
+  const FunctionCode* function = nullptr;
+  std::vector<BlockCode> blocks;
+};
+
+// Values in consecutive slots: an op's results or a block's arguments.
+struct Definitions {
+  uint32_t firstSlot = 0;
+  std::vector<const Type*> types;
+  std::vector<ir::Value> values;
+};
+
+struct Step {
+  Kernel kernel;  // none until the op is bound
+  std::vector<OperandSlot> operands;
+  Definitions results;
+  std::vector<uint32_t> released;  // slots that are dead after this step
+  const OpRow* row = nullptr;      // none until the op is bound
+
+  ir::Op op;
+  std::vector<const Type*> operandTypes;
+  std::vector<RegionCode> regions;
+  std::vector<uint32_t> captured;  // slots from outside that the regions use
+  std::vector<size_t> successors;  // positions among the blocks of the enclosing region
+};
+
+struct BlockCode {
+  ir::Block block;
+  Definitions arguments;
+  std::vector<Step> steps;  // the terminator is the last
+};
+
+struct FunctionCode {
+  ir::Function function;
+  std::vector<const Type*> argumentTypes;
+  std::vector<const Type*> resultTypes;
+  RegionCode body;
+  uint32_t slotCount = 0;
+};
+
+// Ill-formed if a value is used before its definition or a block is empty.
+std::unique_ptr<FunctionCode> layOut(Program& program, ir::Function function);
+
+// For ops that schedule steps themselves. `runStep` binds and runs a step and checks its results, but releases nothing.
+void runStep(Context& context, Program& program, Step& step, Jump* jump = nullptr);
+// Shows the values in the slots to the observer and holds them against their types. Absent ones are passed over.
+void checkDefinitions(Context& context, const Definitions& definitions, const char* noun);
+// Rethrows the exception being handled as an Error, located at the op unless it is located already.
+[[noreturn]] void rethrowAt(ir::Op op);
+
+}  // namespace assay

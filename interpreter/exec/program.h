@@ -1,0 +1,41 @@
+// A module being executed: its functions are laid out when first called, and its ops bound when first run.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <set>
+#include <unordered_map>
+
+#include "interpreter/exec/registry.h"
+
+namespace assay {
+
+// For each op, the element types that it was declared with.
+using OpUsage = std::map<std::string, std::set<std::string>, std::less<>>;
+
+// The registry and the module must outlive it.
+class Program {
+ public:
+  explicit Program(const Registry& registry);
+  Program(const Program&) = delete;
+  Program& operator=(const Program&) = delete;
+  ~Program();
+
+  // One run from fresh state. References among the results are read.
+  Tensors run(ir::Function entry, Tensors inputs, RunOptions options);
+
+  Routine routine(ir::Function function);
+  void bind(Step& step);
+
+  const Registry& registry() const { return registry_; }
+  // The ops that have been reached so far.
+  const OpUsage& usage() const { return usage_; }
+  void noteUsage(const Step& step);
+
+ private:
+  const Registry& registry_;
+  std::unordered_map<void*, std::unique_ptr<FunctionCode>> functions_;
+  OpUsage usage_;
+};
+
+}  // namespace assay

@@ -1,0 +1,65 @@
+// The table of ops. One row is all that the executor, `assay ops` and the coverage test know of an op.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <unordered_map>
+
+#include "interpreter/exec/kernel.h"
+#include "interpreter/exec/op_view.h"
+
+namespace assay {
+
+// Runs once for each op, on its first execution: decodes the attributes and returns the kernel.
+using Binder = std::function<Kernel(OpView&)>;
+
+struct OpTraits {
+  // The element types that the operand at `typedOperand` may be declared with. Others are ill-formed.
+  TypeSet types = kAnyType;
+  size_t typedOperand = 0;
+  // Bit i is set if operand i arrives as a reference when it is one. Other references are read first.
+  uint64_t references = 0;
+  // The op hands values on or calls routines, and so keeps the marks of unspecified values right by itself.
+  // Otherwise one marked operand marks every result, and every resource among the operands.
+  bool forwards = false;
+};
+
+struct OpRow {
+  std::string name;
+  Binder bind;  // none for a terminator that only hands its operands back
+  OpTraits traits;
+};
+
+class Registry {
+ public:
+  // `definition` is a binder, or the kernel itself if the op has no attributes to read.
+  template <class Definition>
+  void add(std::string name, Definition definition, OpTraits traits = {}) {
+    if constexpr (std::is_convertible_v<Definition, Kernel (*)(OpView&)>) {
+      addRow({std::move(name), static_cast<Kernel (*)(OpView&)>(definition), traits});
+    } else if constexpr (std::is_invocable_v<const Definition&, OpView&>) {
+      addRow({std::move(name), std::move(definition), traits});
+    } else {
+      addRow({std::move(name), always(std::move(definition)), traits});
+    }
+  }
+  void addTerminator(std::string name) { addRow({std::move(name), nullptr, {.references = ~uint64_t{0}}}); }
+  void addRow(OpRow row);
+
+  // Attributes that no op of a dialect depends on unless it reads them. In every dialect those whose name starts with
+  // an underscore or has a dot are such.
+  void ignoreAttributes(std::string dialect, bool (*isIrrelevant)(const ir::Attribute&));
+  bool isIrrelevant(std::string_view dialect, const ir::Attribute& attribute) const;
+
+  const OpRow* find(std::string_view name) const;
+  const std::deque<OpRow>& rows() const { return rows_; }
+
+ private:
+  static Binder always(Kernel kernel);
+
+  std::deque<OpRow> rows_;
+  std::unordered_map<std::string_view, const OpRow*> byName_;
+  std::vector<std::pair<std::string, bool (*)(const ir::Attribute&)>> irrelevant_;
+};
+
+}  // namespace assay

@@ -1,0 +1,150 @@
+#include "interpreter/math/copy.h"
+
+#include <algorithm>
+
+#include "interpreter/math/axes.h"
+
+namespace assay::math {
+namespace {
+
+template <size_t Width>
+struct [[gnu::may_alias]] Bytes {
+  std::array<std::byte, Width> bytes;
+};
+
+// Calls `visit` with pointers to both tensors' elements, typed so that assignment copies one.
+template <class Visitor>
+void withElements(const Tensor& source, Tensor& target, Visitor visit) {
+  verifySameType(source, target);
+  const auto as = [&]<class T>() {
+    T* out = static_cast<T*>(target.mutableData());
+    visit(static_cast<const T*>(source.data()), out);
+  };
+  if (source.type().storage() == Storage::string) return as.template operator()<std::string>();
+  if (source.type().storage() == Storage::handle) return as.template operator()<Handle>();
+  switch (source.type().bytes()) {
+    case 1:
+      return as.template operator()<Bytes<1>>();
+    case 2:
+      return as.template operator()<Bytes<2>>();
+    case 4:
+      return as.template operator()<Bytes<4>>();
+    case 8:
+      return as.template operator()<Bytes<8>>();
+    default:
+      return as.template operator()<Bytes<16>>();
+  }
+}
+
+void checkRun(const Tensor& tensor, int64_t start, int64_t count) {
+  if (start < 0 || count < 0 || count > tensor.size() - start) {
+    throwError(ErrorKind::internal, {"internal fault in assay: ", count, " elements from ", start, " leave ", tensor});
+  }
+}
+
+void checkReach(const Tensor& tensor, const Layout& layout, const Shape& shape) {
+  int64_t lowest = layout.offset;
+  int64_t highest = layout.offset;
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    const int64_t reach = checkedMultiply(layout.strides.at(axis), shape[axis] - 1);
+    int64_t& end = reach < 0 ? lowest : highest;
+    end = checkedAdd(end, reach);
+  }
+  checkRun(tensor, lowest, highest - lowest + 1);
+}
+
+struct Loop {
+  int64_t length;
+  int64_t fromStride;
+  int64_t toStride;
+};
+
+// One loop for each axis, less those of length 1 and those that continue the one before. Never empty.
+std::vector<Loop> mergedLoops(const Layout& from, const Layout& to, const Shape& shape) {
+  std::vector<Loop> loops;
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    const Loop loop{shape[axis], from.strides[axis], to.strides[axis]};
+    if (loop.length == 1) continue;
+    if (!loops.empty() && loops.back().fromStride == loop.fromStride * loop.length &&
+        loops.back().toStride == loop.toStride * loop.length) {
+      loops.back() = {loops.back().length * loop.length, loop.fromStride, loop.toStride};
+    } else {
+      loops.push_back(loop);
+    }
+  }
+  if (loops.empty()) loops.push_back({1, 1, 1});
+  return loops;
+}
+
+template <class T>
+void runLoops(std::span<const Loop> loops, const T* in, T* out) {
+  const auto [length, fromStride, toStride] = loops.front();
+  if (loops.size() > 1) {
+    for (int64_t i = 0; i < length; ++i) runLoops(loops.subspan(1), in + i * fromStride, out + i * toStride);
+  } else if (fromStride == 1 && toStride == 1) {
+    std::copy_n(in, length, out);
+  } else if (fromStride == 0 && toStride == 1) {
+    std::fill_n(out, length, *in);
+  } else {
+    for (int64_t i = 0; i < length; ++i) out[i * toStride] = in[i * fromStride];
+  }
+}
+
+}  // namespace
+
+void copyStrided(const Tensor& source, const Layout& from, Tensor& target, const Layout& to, const Shape& shape) {
+  verifySameType(source, target);
+  if (elementCount(shape) == 0) return;
+  checkReach(source, from, shape);
+  checkReach(target, to, shape);
+  const std::vector<Loop> loops = mergedLoops(from, to, shape);
+  withElements(source, target, [&](const auto* in, auto* out) { runLoops(loops, in + from.offset, out + to.offset); });
+}
+
+Tensor readStrided(const Tensor& source, const Layout& from, const Shape& shape) {
+  Tensor result = Tensor::uninitialized(source.type(), shape);
+  copyStrided(source, from, result, {0, stridesOf(shape)}, shape);
+  return result;
+}
+
+void copyRun(const Tensor& source, int64_t from, Tensor& target, int64_t to, int64_t count) {
+  checkRun(source, from, count);
+  checkRun(target, to, count);
+  withElements(source, target, [&](const auto* in, auto* out) { std::copy_n(in + from, count, out + to); });
+}
+
+Tensor takeRuns(const Tensor& source, std::span<const int64_t> positions, int64_t length, Shape shape) {
+  Tensor result = Tensor::uninitialized(source.type(), std::move(shape));
+  require(result.size() == std::ssize(positions) * length, positions.size(), " runs of ", length, " cannot fill ", result);
+  if (length == 0) return result;
+  withElements(source, result, [&](const auto* in, auto* out) {
+    for (const int64_t position : positions) {
+      checkRun(source, position, length);
+      out = std::copy_n(in + position, length, out);
+    }
+  });
+  return result;
+}
+
+Tensor takeElement(const Tensor& source, int64_t position) {
+  Tensor result(source.type());
+  copyRun(source, position, result, 0, 1);
+  return result;
+}
+
+Tensor select(const Tensor& condition, const Tensor& onTrue, const Tensor& onFalse) {
+  verifySameType(onTrue, onFalse);
+  requireSameShape(onTrue, onFalse);
+  const std::span<const bool> chosen = condition.elements<bool>();
+  if (condition.rank() == 0) return chosen[0] ? onTrue : onFalse;
+  requireSameShape(condition, onTrue);
+  Tensor result = onFalse;
+  withElements(onTrue, result, [&](const auto* in, auto* out) {
+    for (size_t i = 0; i < chosen.size(); ++i) {
+      if (chosen[i]) out[i] = in[i];
+    }
+  });
+  return result;
+}
+
+}  // namespace assay::math

@@ -1,0 +1,18 @@
+#include "interpreter/ops/elementwise.h"
+
+namespace assay {
+
+Kernel elementwiseKernel(math::Elementwise function) {
+  const size_t arity = function.arity();
+  return Kernel::raw({arity, arity}, [function = std::move(function)](const Call& call) {
+    std::array<const Tensor*, 3> operands{};
+    for (size_t i = 0; i < call.operands.size(); ++i) operands[i] = &call.operand(i);
+    call.finish(function.apply(std::span(operands).first(call.operands.size())));
+  });
+}
+
+void addElementwise(Registry& ops, std::string name, const math::Elementwise& function) {
+  ops.add(std::move(name), elementwiseKernel(function), {.types = function.types()});
+}
+
+}  // namespace assay

@@ -1,0 +1,36 @@
+#include "interpreter/value/objects.h"
+
+#include <algorithm>
+
+namespace assay {
+
+std::string Tuple::describe() const {
+  std::string text;
+  for (const Tensor& member : members) text += (text.empty() ? "" : ", ") + assay::describe(member);
+  return "tuple<" + text + ">";
+}
+
+bool Tuple::fits(std::span<const Type> subtypes) const { return std::ranges::equal(members, subtypes, conforms); }
+
+Tensor makeTuple(Tensors members) { return Tensor::holding(dtype::tuple, std::make_shared<Tuple>(std::move(members))); }
+
+std::string Variable::describe() const { return value ? concat("variable of ", value) : "uninitialized variable"; }
+
+bool Variable::fits(std::span<const Type> subtypes) const {
+  return !value || (subtypes.size() == 1 && conforms(value, subtypes[0]));
+}
+
+const Tensor& Variable::read() const {
+  require(static_cast<bool>(value), "the variable '", name, "' is read while uninitialized");
+  return value;
+}
+
+Tensor dereferenced(Tensor value) {
+  if (value.type() != dtype::reference) return value;
+  const auto& variable = value.object<Variable>("a variable");
+  Tensor current = variable.read();
+  if (variable.unspecified) current.markUnspecified();
+  return current;
+}
+
+}  // namespace assay

@@ -1,0 +1,127 @@
+#include "interpreter/value/tensor.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+
+namespace assay {
+namespace {
+
+static_assert(sizeof(Handle) == dtype::resourceInfo.bytes);
+
+std::shared_ptr<void> allocateElements(ElementType type, size_t count, bool zeroed) {
+  if (type.storage() == Storage::string) return std::shared_ptr<std::string[]>(new std::string[count]);
+  if (type.storage() == Storage::handle) return std::shared_ptr<Handle[]>(new Handle[count]);
+  const size_t bytes = std::max<size_t>(count * type.bytes(), 1);
+  void* memory = zeroed ? std::calloc(bytes, 1) : std::malloc(bytes);
+  if (memory == nullptr) throw std::bad_alloc();
+  return {memory, std::free};
+}
+
+void checkRank(const Shape& shape) {
+  if (std::ssize(shape) > tensorLimits().rank) {
+    throwError(ErrorKind::limit, {"rank ", shape.size(), " exceeds the limit of ", tensorLimits().rank, " (--max-rank)"});
+  }
+}
+
+}  // namespace
+
+TensorLimits& tensorLimits() {
+  static TensorLimits limits;
+  return limits;
+}
+
+const Shape Tensor::kScalarShape;
+
+Tensor::Tensor(ElementType type, Shape shape) : type_(type) { allocate(std::move(shape), true); }
+
+Tensor Tensor::uninitialized(ElementType type, Shape shape) {
+  Tensor tensor;
+  tensor.type_ = type;
+  tensor.allocate(std::move(shape), false);
+  return tensor;
+}
+
+Tensor Tensor::holding(ElementType type, Handle object) {
+  Tensor tensor(type);
+  tensor.mutableElements<Handle>()[0] = std::move(object);
+  return tensor;
+}
+
+void Tensor::allocate(Shape shape, bool zeroed) {
+  if (shape.empty() && type_.isPlain()) return;
+  checkRank(shape);
+  const int64_t count = elementCount(shape);
+  if (count > tensorLimits().bytes / type_.bytes()) {
+    throwError(ErrorKind::limit, {tensorTypeText(shape, type_.name()), " exceeds the limit of ", tensorLimits().bytes,
+                                  " bytes for one tensor (--max-tensor-bytes)"});
+  }
+  body_ = std::make_shared<Body>(Body{std::move(shape), count, allocateElements(type_, count, zeroed)});
+}
+
+void* Tensor::unshare() {
+  if (body_.use_count() > 1 || body_->data.use_count() > 1) {
+    const std::shared_ptr<Body> shared = std::move(body_);
+    body_ = std::make_shared<Body>(Body{shared->shape, shared->size, allocateElements(type_, shared->size, false)});
+    const void* from = shared->data.get();
+    void* to = body_->data.get();
+    if (type_.isPlain()) {
+      std::memcpy(to, from, byteSize());
+    } else if (type_.storage() == Storage::string) {
+      std::copy_n(static_cast<const std::string*>(from), size(), static_cast<std::string*>(to));
+    } else {
+      std::copy_n(static_cast<const Handle*>(from), size(), static_cast<Handle*>(to));
+    }
+  }
+  return body_->data.get();
+}
+
+int64_t Tensor::dim(int64_t axis) const {
+  require(axis >= -rank() && axis < rank(), *this, " has no axis ", axis);
+  return shape()[axis < 0 ? axis + rank() : axis];
+}
+
+Tensor Tensor::reshaped(Shape shape) const {
+  require(elementCount(shape) == size(), "cannot reshape ", *this, " to ", shape);
+  if (shape == this->shape()) return *this;
+  checkRank(shape);
+  Tensor result;
+  if (type_.isPlain() && size() == 1) {
+    result = uninitialized(type_, std::move(shape));
+    std::memcpy(result.mutableData(), data(), byteSize());
+  } else {
+    result.type_ = type_;
+    result.body_ = std::make_shared<Body>(Body{std::move(shape), size(), body_->data});
+  }
+  result.unspecified_ = unspecified_;
+  return result;
+}
+
+Tensor Tensor::retyped(ElementType type) const {
+  const bool bothPlain = type.isPlain() && type_.isPlain() && type.bytes() == type_.bytes();
+  verify(*this && (bothPlain || type.storage() == type_.storage()), "cannot read ", *this, " as ", type);
+  Tensor result = *this;
+  result.type_ = type;
+  return result;
+}
+
+const Handle& Tensor::handle() const {
+  const std::span<const Handle> handles = elements<Handle>();
+  require(!handles.empty() && handles[0] != nullptr, *this, " holds no object");
+  return handles[0];
+}
+
+bool Tensor::ownsObject() const {
+  return handle().use_count() == 1 && body_.use_count() == 1 && body_->data.use_count() == 1;
+}
+
+void Tensor::refuseStorage(ElementType wanted) const {
+  invalid("expected ", wanted == dtype::object ? "a handle" : concat("elements of type ", wanted), ", got ", *this);
+}
+
+void appendText(std::string& out, const Tensor& tensor) {
+  const bool bare = tensor.type().is(kOpaque) && tensor.rank() == 0;
+  out += bare ? std::string(tensor.type().name()) : tensorTypeText(tensor.shape(), tensor.type().name());
+}
+
+}  // namespace assay

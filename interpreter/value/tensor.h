@@ -1,0 +1,161 @@
+// The one kind of run-time value. A resource, list, dataset, tuple or token is a scalar tensor that holds a handle.
+#pragma once
+
+#include <array>
+#include <complex>
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "interpreter/value/element_type.h"
+#include "interpreter/value/error.h"
+#include "interpreter/value/shape.h"
+
+namespace assay {
+
+struct Type;
+using Complex64 = std::complex<float>;
+using Complex128 = std::complex<double>;
+
+// What a handle points to.
+class Object {
+ public:
+  virtual ~Object() = default;
+
+  // For messages and printed results, such as "list of 3 tensor<2xf32>".
+  virtual std::string describe() const = 0;
+
+  // Whether the contents fit the subtypes of a declared resource, variant or tuple type.
+  virtual bool fits(std::span<const Type> /*subtypes*/) const { return true; }
+
+  // Set on a resource once an op has combined it with an unspecified value.
+  bool unspecified = false;
+};
+using Handle = std::shared_ptr<Object>;
+
+// The element type that is stored as the C++ type T.
+template <class T>
+constexpr ElementType elementTypeOf() {
+  if constexpr (std::same_as<T, bool>) return dtype::i1;
+  if constexpr (std::same_as<T, int8_t>) return dtype::i8;
+  if constexpr (std::same_as<T, int16_t>) return dtype::i16;
+  if constexpr (std::same_as<T, int32_t>) return dtype::i32;
+  if constexpr (std::same_as<T, int64_t>) return dtype::i64;
+  if constexpr (std::same_as<T, uint8_t>) return dtype::u8;
+  if constexpr (std::same_as<T, uint16_t>) return dtype::u16;
+  if constexpr (std::same_as<T, uint32_t>) return dtype::u32;
+  if constexpr (std::same_as<T, uint64_t>) return dtype::u64;
+  if constexpr (std::same_as<T, float>) return dtype::f32;
+  if constexpr (std::same_as<T, double>) return dtype::f64;
+  if constexpr (std::same_as<T, Complex64>) return dtype::c64;
+  if constexpr (std::same_as<T, Complex128>) return dtype::c128;
+  if constexpr (std::same_as<T, std::string>) return dtype::string;
+  if constexpr (std::same_as<T, Handle>) return dtype::object;
+}
+
+// The largest tensor that may be made, for the whole process.
+struct TensorLimits {
+  int64_t bytes = int64_t{2} << 30;
+  int64_t rank = 254;
+};
+TensorLimits& tensorLimits();
+
+// Elements are in row-major order and shared between copies. Writing to shared elements copies them first, so a
+// tensor behaves as a value and a sole owner updates in place. A plain scalar allocates nothing.
+class Tensor {
+ public:
+  // No value: an absent operand, an unset item, or a dead edge of a graph.
+  Tensor() = default;
+  // Zeros, empty strings or null handles.
+  Tensor(ElementType type, Shape shape);
+  // A scalar zero.
+  explicit Tensor(ElementType type) : type_(type) {
+    if (!type.isPlain()) allocate({}, false);
+  }
+
+  // For a caller that will write every element.
+  static Tensor uninitialized(ElementType type, Shape shape);
+  static Tensor holding(ElementType type, Handle object);
+
+  template <class T>
+  static Tensor scalar(T value) {
+    Tensor tensor(elementTypeOf<T>());
+    tensor.mutableElements<T>()[0] = std::move(value);
+    return tensor;
+  }
+
+  explicit operator bool() const { return type_ != dtype::none; }
+
+  ElementType type() const { return type_; }
+  const Shape& shape() const { return body_ ? body_->shape : kScalarShape; }
+  int64_t rank() const { return body_ ? static_cast<int64_t>(body_->shape.size()) : 0; }
+  int64_t size() const { return body_ ? body_->size : 1; }
+  // A negative axis counts from the end. An axis that the tensor lacks is a run-time error.
+  int64_t dim(int64_t axis) const;
+
+  // T must be how the element type is stored; value/convert.h reads any type as any other.
+  template <class T>
+  std::span<const T> elements() const& {
+    expectStorage(elementTypeOf<T>());
+    return {static_cast<const T*>(data()), static_cast<size_t>(size())};
+  }
+  template <class T>
+  void elements() && = delete;
+  template <class T>
+  std::span<T> mutableElements() & {
+    expectStorage(elementTypeOf<T>());
+    return {static_cast<T*>(mutableData()), static_cast<size_t>(size())};
+  }
+
+  const void* data() const { return body_ ? body_->data.get() : scalar_.data(); }
+  void* mutableData() { return body_ ? unshare() : scalar_.data(); }
+  size_t byteSize() const { return static_cast<size_t>(size() * type_.bytes()); }
+
+  // The same elements under another shape of the same size, or another type of the same width.
+  Tensor reshaped(Shape shape) const;
+  Tensor retyped(ElementType type) const;
+
+  // The first handle; a run-time error if there is none.
+  const Handle& handle() const;
+  // What the handle points to. `noun` names a T in the error that is raised when it is something else.
+  template <std::derived_from<Object> T>
+  T& object(const char* noun) const {
+    T* found = dynamic_cast<T*>(handle().get());
+    if (found == nullptr) fail("expected ", noun, ", got ", handle()->describe());
+    return *found;
+  }
+  // Whether nothing else can reach the object, so that changing it in place is not seen.
+  bool ownsObject() const;
+
+  // The engine does not promise these values (an unseeded draw, an overflowing cast). The executor spreads the mark.
+  bool unspecified() const { return unspecified_; }
+  void markUnspecified() { unspecified_ = true; }
+
+ private:
+  struct Body {
+    Shape shape;
+    int64_t size;
+    std::shared_ptr<void> data;
+  };
+  static const Shape kScalarShape;
+
+  void allocate(Shape shape, bool zeroed);
+  void* unshare();
+  void expectStorage(ElementType wanted) const {
+    if (type_.storage() != wanted.storage() || !*this) refuseStorage(wanted);
+  }
+  [[noreturn]] void refuseStorage(ElementType wanted) const;
+
+  ElementType type_;
+  std::shared_ptr<Body> body_;
+  alignas(8) std::array<std::byte, 16> scalar_{};
+  bool unspecified_ = false;
+};
+using Tensors = std::vector<Tensor>;
+
+// The tensor's type, such as "tensor<2x3xf32>".
+void appendText(std::string& out, const Tensor& tensor);
+
+}  // namespace assay
