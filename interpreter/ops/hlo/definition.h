@@ -1,0 +1,17 @@
+// Registers one definition under both of an op's names, stablehlo.NAME and mhlo.NAME.
+#pragma once
+
+#include "interpreter/exec/registry.h"
+
+namespace assay::hlo {
+
+// The element types of the specification's tensors.
+inline constexpr TypeSet kTensorElements = kBoolean | kNumeric | kQuantized;
+
+template <class Definition>
+void add(Registry& ops, std::string_view name, const Definition& definition, OpTraits traits = {}) {
+  ops.add(concat("stablehlo.", name), definition, traits);
+  ops.add(concat("mhlo.", name), definition, traits);
+}
+
+}  // namespace assay::hlo
