@@ -46,7 +46,7 @@ void forEachIndex(std::span<const int64_t> shape, Visitor visit) {
   Ints index(shape.size());
   do {
     visit(static_cast<const Ints&>(index));
-  } while (advance(index, shape));
+  } while (math::advance(index, shape));
 }
 
 // A shape seen as [outer, length, inner] around one axis.
