@@ -1,0 +1,1 @@
+"""Turns compact case definitions into corpus files, with expected values from real engines. See docs/corpus.md."""
