@@ -1,0 +1,268 @@
+#include "interpreter/math/product.h"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "interpreter/value/convert.h"
+
+namespace assay::math {
+namespace {
+
+// A tile's sums fill 12 of the 16 vector registers, and a panel of the right operand half of a 32 KB cache.
+constexpr int64_t kVectorBytes = 32;
+constexpr int64_t kTileRows = 6;
+constexpr int64_t kPanelDepth = 256;
+constexpr int64_t kBlockRows = 40 * kTileRows;
+
+template <class T>
+using Vector [[gnu::vector_size(kVectorBytes)]] = T;
+template <class T>
+constexpr int64_t kLanes = kVectorBytes / sizeof(T);
+
+// The loops are inlined into a caller that is compiled for AVX2 and into one that is not.
+#ifdef __x86_64__
+template <auto Loop, class... Arguments>
+[[gnu::target("avx2")]] void runWithAvx2(const Arguments&... arguments) {
+  Loop(arguments...);
+}
+#endif
+
+template <auto Loop, class... Arguments>
+void runVectorized(const Arguments&... arguments) {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx2")) return runWithAvx2<Loop>(arguments...);
+#endif
+  Loop(arguments...);
+}
+
+template <class T>
+struct Operand {
+  explicit Operand(const MatrixView& view)
+      : data(view.tensor.elements<T>().data() + view.start), rows(view.rows), columns(view.columns) {}
+
+  const T* data;
+  std::span<const int64_t> rows;
+  std::span<const int64_t> columns;
+};
+
+template <class T>
+struct Target {
+  T* data;
+  int64_t rowStride;
+};
+
+// The engines multiply complex numbers by the schoolbook formula, without C's rescue of infinities.
+template <class T>
+[[gnu::always_inline]] inline T times(T x, T y) {
+  if constexpr (Complex<T>) {
+    return {x.real() * y.real() - x.imag() * y.imag(), x.real() * y.imag() + x.imag() * y.real()};
+  } else {
+    return x * y;
+  }
+}
+
+bool isConsecutive(std::span<const int64_t> offsets) {
+  return std::ranges::adjacent_find(offsets, [](int64_t a, int64_t b) { return b != a + 1; }) == offsets.end();
+}
+
+template <class T>
+[[gnu::always_inline]] inline void multiplyByRows(const Operand<T>& lhs, const Operand<T>& rhs, Target<T> target) {
+  const size_t width = rhs.columns.size();
+  const bool consecutive = isConsecutive(rhs.columns);
+  for (const int64_t row : lhs.rows) {
+    T* __restrict sums = std::exchange(target.data, target.data + target.rowStride);
+    std::fill_n(sums, width, T{});
+    for (size_t k = 0; k < rhs.rows.size(); ++k) {
+      const T factor = lhs.data[row + lhs.columns[k]];
+      const T* in = rhs.data + rhs.rows[k];
+      if (consecutive) {
+        in += rhs.columns[0];
+        for (size_t j = 0; j < width; ++j) sums[j] += times(factor, in[j]);
+      } else {
+        for (size_t j = 0; j < width; ++j) sums[j] += times(factor, in[rhs.columns[j]]);
+      }
+    }
+  }
+}
+
+// Some rows and columns of the right operand, side by side and filled up with zeros to whole vectors.
+template <class T, int64_t Vectors>
+struct Panel {
+  static constexpr int64_t kWidth = Vectors * kLanes<T>;
+
+  [[gnu::always_inline]] Panel(const Operand<T>& rhs, int64_t firstRow, int64_t firstColumn)
+      : first(firstRow),
+        depth(std::min(kPanelDepth, std::ssize(rhs.rows) - firstRow)),
+        width(std::min(kWidth, std::ssize(rhs.columns) - firstColumn)) {
+    const std::span<const int64_t> columns = rhs.columns.subspan(firstColumn, width);
+    const bool whole = width == kWidth && isConsecutive(columns);
+    for (int64_t k = 0; k < depth; ++k) {
+      const T* in = rhs.data + rhs.rows[first + k];
+      T* out = values.data() + k * kWidth;
+      if (whole) {
+        std::memcpy(out, in + columns[0], kWidth * sizeof(T));
+      } else {
+        std::fill_n(out, kWidth, T{});
+        for (int64_t j = 0; j < width; ++j) out[j] = in[columns[j]];
+      }
+    }
+  }
+
+  int64_t first;
+  int64_t depth;
+  int64_t width;
+  alignas(kVectorBytes) std::array<T, kPanelDepth * kWidth> values;
+};
+
+// Continues the sums of a whole tile with the panel's products, or starts them if the panel is the first.
+template <class T, int64_t Vectors>
+[[gnu::always_inline]] inline void addToTile(const std::array<const T*, kTileRows>& rows, const int64_t* offsets,
+                                             const Panel<T, Vectors>& panel, Target<T> tile) {
+  std::array<Vector<T>, kTileRows * Vectors> sums{};
+  if (panel.first > 0) {
+#pragma GCC unroll 12
+    for (int64_t n = 0; n < kTileRows * Vectors; ++n) {
+      std::memcpy(&sums[n], tile.data + n / Vectors * tile.rowStride + n % Vectors * kLanes<T>, kVectorBytes);
+    }
+  }
+  for (int64_t k = 0; k < panel.depth; ++k) {
+#pragma GCC unroll 12
+    for (int64_t n = 0; n < kTileRows * Vectors; ++n) {
+      Vector<T> factors;
+      std::memcpy(&factors, panel.values.data() + (k * Vectors + n % Vectors) * kLanes<T>, kVectorBytes);
+      sums[n] += rows[n / Vectors][offsets[k]] * factors;
+    }
+  }
+#pragma GCC unroll 12
+  for (int64_t n = 0; n < kTileRows * Vectors; ++n) {
+    std::memcpy(tile.data + n / Vectors * tile.rowStride + n % Vectors * kLanes<T>, &sums[n], kVectorBytes);
+  }
+}
+
+// A tile that overhangs the target repeats the last row, and is summed aside.
+template <class T, int64_t Vectors>
+[[gnu::always_inline]] inline void addPanel(const Operand<T>& lhs, const Panel<T, Vectors>& panel, Target<T> target) {
+  constexpr int64_t kWidth = Panel<T, Vectors>::kWidth;
+  std::array<T, kTileRows * kWidth> aside{};
+  for (int64_t top = 0; top < std::ssize(lhs.rows); top += kTileRows) {
+    const int64_t height = std::min(kTileRows, std::ssize(lhs.rows) - top);
+    std::array<const T*, kTileRows> rows{};
+    for (int64_t i = 0; i < kTileRows; ++i) rows[i] = lhs.data + lhs.rows[top + std::min(i, height - 1)];
+    T* corner = target.data + top * target.rowStride;
+    const bool overhangs = height < kTileRows || panel.width < kWidth;
+    for (int64_t i = 0; overhangs && panel.first > 0 && i < height; ++i) {
+      std::copy_n(corner + i * target.rowStride, panel.width, aside.data() + i * kWidth);
+    }
+    addToTile(rows, lhs.columns.data() + panel.first, panel,
+              overhangs ? Target<T>{aside.data(), kWidth} : Target<T>{corner, target.rowStride});
+    for (int64_t i = 0; overhangs && i < height; ++i) {
+      std::copy_n(aside.data() + i * kWidth, panel.width, corner + i * target.rowStride);
+    }
+  }
+}
+
+template <class T>
+[[gnu::always_inline]] inline void multiplyByTiles(const Operand<T>& lhs, const Operand<T>& rhs, Target<T> target) {
+  for (int64_t top = 0; top < std::ssize(lhs.rows); top += kBlockRows) {
+    Operand<T> block = lhs;
+    block.rows = lhs.rows.subspan(top, std::min(kBlockRows, std::ssize(lhs.rows) - top));
+    for (int64_t k = 0; k < std::ssize(rhs.rows); k += kPanelDepth) {
+      for (int64_t left = 0; left < std::ssize(rhs.columns); left += 2 * kLanes<T>) {
+        const Target<T> corner{target.data + top * target.rowStride + left, target.rowStride};
+        if (std::ssize(rhs.columns) - left > kLanes<T>) {
+          addPanel(block, Panel<T, 2>(rhs, k, left), corner);
+        } else {
+          addPanel(block, Panel<T, 1>(rhs, k, left), corner);
+        }
+      }
+    }
+  }
+}
+
+// The sums of as many channels as a Lanes holds, for several rows at once so that their additions overlap.
+template <class Lanes, int64_t Height, class T>
+[[gnu::always_inline]] inline void sumChannels(const Operand<T>& lhs, int64_t top, int64_t channel, const T* rhs,
+                                               Target<T> target) {
+  std::array<Lanes, Height> sums{};
+  for (const int64_t offset : lhs.columns) {
+    Lanes factors;
+    std::memcpy(&factors, rhs + channel, sizeof(Lanes));
+    rhs += target.rowStride;
+#pragma GCC unroll 6
+    for (int64_t i = 0; i < Height; ++i) {
+      Lanes values;
+      std::memcpy(&values, lhs.data + lhs.rows[top + i] + offset + channel, sizeof(Lanes));
+      if constexpr (Complex<T>) {
+        sums[i] += times(values, factors);
+      } else {
+        sums[i] += values * factors;
+      }
+    }
+  }
+#pragma GCC unroll 6
+  for (int64_t i = 0; i < Height; ++i) {
+    std::memcpy(target.data + (top + i) * target.rowStride + channel, &sums[i], sizeof(Lanes));
+  }
+}
+
+template <int64_t Height, class T>
+[[gnu::always_inline]] inline void sumRows(const Operand<T>& lhs, int64_t top, const T* rhs, Target<T> target) {
+  int64_t channel = 0;
+  if constexpr (!Complex<T>) {
+    for (; channel + kLanes<T> <= target.rowStride; channel += kLanes<T>) {
+      sumChannels<Vector<T>, Height>(lhs, top, channel, rhs, target);
+    }
+  }
+  for (; channel < target.rowStride; ++channel) sumChannels<T, Height>(lhs, top, channel, rhs, target);
+}
+
+template <class T>
+[[gnu::always_inline]] inline void multiplyByChannels(const Operand<T>& lhs, const T* rhs, Target<T> target) {
+  int64_t top = 0;
+  for (; top + kTileRows <= std::ssize(lhs.rows); top += kTileRows) sumRows<kTileRows>(lhs, top, rhs, target);
+  for (; top < std::ssize(lhs.rows); ++top) sumRows<1>(lhs, top, rhs, target);
+}
+
+}  // namespace
+
+ElementType accumulatorType(ElementType result) {
+  verify(result.is(kBoolean | kNumeric | kQuantized | kQint), "cannot multiply elements of type ", result);
+  if (result.is(kInexact)) return computeType(result);
+  return result.bits() <= 32 && !result.is(kBoolean) ? dtype::i32 : dtype::i64;
+}
+
+Ints offsetTable(std::span<const int64_t> shape, std::span<const int64_t> strides) {
+  Ints offsets(elementCount(shape));
+  if (offsets.empty()) return offsets;
+  int64_t filled = 1;
+  for (size_t axis = shape.size(); axis-- > 0;) {
+    for (int64_t i = filled; i < filled * shape[axis]; ++i) offsets[i] = offsets[i - filled] + strides[axis];
+    filled *= shape[axis];
+  }
+  return offsets;
+}
+
+void multiplyMatrices(const MatrixView& lhs, const MatrixView& rhs, Tensor& target, int64_t start, int64_t rowStride) {
+  if (rhs.columns.empty()) return;
+  withAccumulator(target.type(), [&]<class T>() {
+    const Target<T> corner{target.mutableElements<T>().data() + start, rowStride};
+    if constexpr (!Complex<T>) {
+      if (lhs.rows.size() > 2 && !rhs.rows.empty()) {
+        return runVectorized<multiplyByTiles<T>>(Operand<T>(lhs), Operand<T>(rhs), corner);
+      }
+    }
+    runVectorized<multiplyByRows<T>>(Operand<T>(lhs), Operand<T>(rhs), corner);
+  });
+}
+
+Tensor multiplyChannels(const MatrixView& lhs, const Tensor& rhs) {
+  Tensor result = Tensor::uninitialized(rhs.type(), {std::ssize(lhs.rows), rhs.dim(1)});
+  withAccumulator(rhs.type(), [&]<class T>() {
+    const Target<T> target{result.mutableElements<T>().data(), rhs.dim(1)};
+    runVectorized<multiplyByChannels<T>>(Operand<T>(lhs), rhs.elements<T>().data(), target);
+  });
+  return result;
+}
+
+}  // namespace assay::math
