@@ -30,6 +30,16 @@ struct OpRow {
   OpTraits traits;
 };
 
+// What a dialect does to whole functions. Any of these may be null.
+struct FunctionHooks {
+  // Whether the module supplies an argument of the entry itself, so that a run takes no input for it.
+  bool (*binds)(ir::Function entry, size_t argument) = nullptr;
+  // Runs first in every run, and turns its inputs into the entry's arguments.
+  void (*beforeEntry)(Program& program, Context& context, ir::Function entry, Tensors& inputs) = nullptr;
+  // Runs once a function is laid out, before any of its ops is bound.
+  void (*afterLayOut)(FunctionCode& code) = nullptr;
+};
+
 class Registry {
  public:
   // `definition` is a binder, or the kernel itself if the op has no attributes to read.
@@ -51,6 +61,9 @@ class Registry {
   void ignoreAttributes(std::string dialect, bool (*isIrrelevant)(const ir::Attribute&));
   bool isIrrelevant(std::string_view dialect, const ir::Attribute& attribute) const;
 
+  void addHooks(FunctionHooks hooks) { hooks_.push_back(hooks); }
+  std::span<const FunctionHooks> hooks() const { return hooks_; }
+
   const OpRow* find(std::string_view name) const;
   const std::deque<OpRow>& rows() const { return rows_; }
 
@@ -60,6 +73,7 @@ class Registry {
   std::deque<OpRow> rows_;
   std::unordered_map<std::string_view, const OpRow*> byName_;
   std::vector<std::pair<std::string, bool (*)(const ir::Attribute&)>> irrelevant_;
+  std::vector<FunctionHooks> hooks_;
 };
 
 }  // namespace assay
