@@ -58,7 +58,7 @@ def float_literal(value: Any) -> str:
     """The shortest decimal that gives this numpy scalar back; the bits of a NaN or an infinity."""
     exact = float(value)
     if not np.isfinite(exact):
-        return "0x" + np.asarray(value).tobytes()[::-1].hex().upper()
+        return f"0x{np.asarray(value).tobytes()[::-1].hex().upper()}"
     if exact.is_integer() and abs(exact) < 1e9:
         return repr(exact)
     with np.errstate(over="ignore"):

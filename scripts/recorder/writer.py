@@ -44,6 +44,8 @@ def function(definition: Definition, case: Case) -> Function:
     attributes: dict[str, str | None] = {name: mlir.quoted(text) for name, text in origins.items() if text}
     if isinstance(case.outcome, Exception):
         attributes["assay.error"] = None
+    elif not case.inputs and not case.outcome:
+        raise RecordingError("a function with no argument, result or expected error is not a case")
     else:
         entry.results = _annotated(entry.results, "assay.expect", case.outcome)
         rtol, atol = tolerances(case.inputs, case.outcome, definition.checks)

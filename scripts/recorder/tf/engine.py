@@ -1,5 +1,6 @@
 """Runs TensorFlow's own kernels, with no graph rewrites, and carries values in and out."""
 
+import gc
 import re
 from collections.abc import Callable
 from typing import Any
@@ -45,6 +46,8 @@ def dtype(element: Any) -> Any:
 
 
 def element(tf_dtype: Any) -> Element:
+    if tf_dtype in (tf.resource, tf.variant):
+        raise RecordingError(f"a case cannot take or return a {tf_dtype.name}: use it inside a program")
     return element_of(tf_dtype.as_numpy_dtype)
 
 
@@ -69,4 +72,5 @@ def _to_array(result: Any) -> Array:
     return string(result) if isinstance(result, bytes) else np.asarray(result)
 
 
+gc.freeze()  # Each restart collects garbage, which is slow if it must walk TensorFlow's own objects.
 restart()

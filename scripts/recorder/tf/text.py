@@ -21,6 +21,7 @@ _PIPELINES: dict[Form, str] = {
 _NOISE = (
     r'device = ""',
     r'tf\.(?:_user_specified_name|_construction_context|_original_func_name) = "[^"]*"',
+    r'_(?:then|else)_func_name = "[^"]*"',
     r"tf\.(?:_input_shapes|_output_shapes) = \[[^\]]*\]",
     r"tf\.entry_function = \{[^}]*\}",
     r"_(?:read_only_resource_inputs|collective_manager_ids) = \[[^\]]*\]",
