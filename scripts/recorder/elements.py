@@ -105,6 +105,10 @@ def element_of(dtype: Any) -> Element:
     return _BY_DTYPE[np.dtype(dtype)]
 
 
+def element_named(spelling: str) -> Element:
+    return next(element for element in _BY_DTYPE.values() if element.mlir == spelling)
+
+
 def as_array(value: Any) -> Array:
     """An array stays as it is. Python's own numbers become i32, f32 and c64, and its text becomes byte strings."""
     array = np.asarray(value)

@@ -1,0 +1,90 @@
+"""Parses and runs text with jaxlib: on XLA's CPU backend, or in StableHLO's own interpreter."""
+
+import os
+import re
+from collections.abc import Sequence
+from typing import Any
+
+os.environ["XLA_FLAGS"] = "--xla_allow_excess_precision=false --xla_cpu_enable_fast_min_max=false"
+
+import jax
+import jax.extend
+import numpy as np
+from jax._src.interpreters.mlir import make_ir_context
+from jaxlib.mlir import ir
+from jaxlib.mlir.dialects import stablehlo
+
+from recorder import mlir
+from recorder.case import RecordingError
+from recorder.elements import Array, Element, element_named
+
+XLA = f"jax {jax.__version__}"
+INTERPRETER = f"the StableHLO interpreter of jaxlib {jax.__version__}"
+
+jax.config.update("jax_enable_x64", True)
+_context = make_ir_context()
+stablehlo.register_interpreter_dialect(_context)
+
+
+def parse(text: str) -> Any:
+    """A verified module."""
+    try:
+        return ir.Module.parse(text, _context)
+    except ir.MLIRError as error:
+        raise RecordingError(f"{error}\n{text}") from None
+
+
+def functions(module: Any, generic: bool = False) -> str:
+    """What a module holds, without locations."""
+    return "\n".join(op.operation.get_asm(print_generic_op_form=generic, use_local_scope=True) for op in module.body)
+
+
+def infer(name: str, operand_types: Sequence[str], attributes: str) -> list[str] | None:
+    """The result types of an op without regions, if they follow from its operands and attributes."""
+    with _context, ir.Location.unknown():
+        holder = parse(f"func.func private @f({', '.join(operand_types)})")
+        arguments = holder.body.operations[0].add_entry_block().arguments
+        named = {each.name: each.attr for each in ir.DictAttr(ir.Attribute.parse(attributes))}
+        try:
+            op = ir.Operation.create(name, operands=list(arguments), attributes=named, infer_type=True)
+        except (ValueError, ir.MLIRError):
+            return None
+        types = [str(result.type) for result in op.results]
+        op.erase()
+        return types
+
+
+def run_xla(text: str, inputs: Sequence[Array]) -> list[Array] | Exception:
+    """A program that does not compile is a wrong definition, not an error that it raises."""
+    backend = jax.extend.backend.get_backend("cpu")
+    try:
+        executable = backend.compile_and_load(text, backend.devices()[:1])
+    except jax.errors.JaxRuntimeError as error:
+        raise RecordingError(f"XLA does not compile it: {error}") from None
+    try:
+        return [np.asarray(result) for result in executable.execute([jax.device_put(array) for array in inputs])]
+    except jax.errors.JaxRuntimeError as error:
+        return error
+
+
+def _array(attribute: Any) -> Array:
+    """Read from the printed form, as jaxlib gives no access to the elements of the narrow types."""
+    element: Element = element_named(str(attribute.type.element_type))
+    content = re.fullmatch(r"dense<(.*)> : .*", str(attribute))[1]
+    if content.startswith('"'):
+        return np.frombuffer(bytes.fromhex(content[3:-1]), element.dtype).reshape(attribute.type.shape)
+    numbers = [_number(word, element) for word in re.findall(r"[^][, ]+", content)]
+    return np.resize(element(numbers), attribute.type.shape)
+
+
+def _number(word: str, element: Element) -> Any:
+    if word.startswith("0x"):
+        return np.frombuffer(int(word, 16).to_bytes(element.dtype.itemsize, "little"), element.dtype)[0]
+    return word == "true" if element.kind == "bool" else float(word) if element.kind == "float" else int(word)
+
+
+def run_interpreter(text: str, inputs: Sequence[Array]) -> list[Array]:
+    """It aborts the process on an error, on an op that it lacks and on a complex result."""
+    arguments = [ir.Attribute.parse(mlir.dense(array), _context) for array in inputs]
+    with _context, ir.Location.unknown():
+        return [_array(result) for result in stablehlo.eval_module(parse(text), arguments)]
