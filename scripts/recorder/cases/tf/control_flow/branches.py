@@ -6,6 +6,7 @@ from typing import Any
 import tensorflow as tf
 
 from recorder.cases.tf.control_flow._functions import STRUCTURED, add_to, counter, read, traced
+from recorder.cases.tf.control_flow._programs import nested
 from recorder.elements import f32, f64, i1, i8, i16, i32, i64, string, ui8
 from recorder.mlir import type_of
 from recorder.tf import op, program, written
@@ -78,10 +79,6 @@ for name, index in {"first": 0, "last": 1, "negative": -1}.items():
 
 def both_ways(p: Any, x: Any, y: Any) -> Any:
     return [tf.cond(each, lambda: (x + y, y), lambda: (x * y, x)) for each in (p, ~p)]
-
-
-def nested(x: Any) -> Any:
-    return tf.cond(x > 0, lambda: tf.cond(x > 10, lambda: x - 10, lambda: x * 100), lambda: -x)
 
 
 def ranks_differ(p: Any, x: Any) -> Any:

@@ -6,6 +6,7 @@ import tensorflow as tf
 from tensorflow.core.framework.attr_value_pb2 import AttrValue
 
 from recorder.cases.tf.control_flow._functions import GRAPHS
+from recorder.cases.tf.control_flow._programs import branches_inside, doubles_in_length, hits_zero, nested, triangle
 from recorder.elements import string
 from recorder.tf import graph, written
 
@@ -85,10 +86,6 @@ def dead_assert(x: Any, p: Any) -> Any:
     return merge(if_false, after(failing, x))
 
 
-def nested(x: Any) -> Any:
-    return tf.cond(x > 0, lambda: tf.cond(x > 10, lambda: x - 10, lambda: x * 100), lambda: -x)
-
-
 graph("tf_executor.Switch", "true", either, [4, 5], True, form=GRAPHS)
 graph("tf_executor.Switch", "false", either, [4, 5], False, form=GRAPHS)
 graph("tf_executor.Switch", "dead_side_would_fail", either, 0, False)
@@ -153,13 +150,6 @@ def power(base: Any, n: Any, parallel: int = 10) -> Any:
     return tf.while_loop(lambda i, p: i < n, lambda i, p: (i + 1, p * base), (0, base), parallel_iterations=parallel)
 
 
-def triangle(n: Any) -> Any:
-    def row(i: Any, total: Any) -> Any:
-        return i + 1, tf.while_loop(lambda j, t: j < i, lambda j, t: (j + 1, t + i * j), (0, total))[1]
-
-    return tf.while_loop(lambda i, total: i < n, row, (0, 0))
-
-
 def double_until(x: Any, limit: Any) -> Any:
     return tf.nest.flatten(tf.while_loop(lambda x: x < limit, lambda x: [x * 2], [x]))[0]
 
@@ -168,20 +158,8 @@ def loop_in_branch(x: Any, p: Any) -> Any:
     return tf.cond(p, lambda: double_until(x, 50), lambda: -x)
 
 
-def branch_in_loop(n: Any) -> Any:
-    return tf.while_loop(lambda n: n > 3, lambda n: [tf.cond(n % 3 > 0, lambda: n - 1, lambda: n // 3)], [n])
-
-
 def fibonacci(n: Any) -> Any:
     return tf.while_loop(lambda i, a, b: i < n, lambda i, a, b: (i + 1, b, a + b), (0, 0, 1))
-
-
-def grows(x: Any) -> Any:
-    return tf.while_loop(lambda x: tf.size(x) < 7, lambda x: [tf.concat([x, -x], 0)], [x], [tf.TensorShape([None])])
-
-
-def hits_zero(n: Any) -> Any:
-    return tf.while_loop(lambda n, q: n > -2, lambda n, q: (n - 1, q + 12 // n), (n, 0))
 
 
 graph("tf_executor.Enter", "constant_reaches_every_trip", power, [2, -3], 4, form=GRAPHS)
@@ -192,9 +170,9 @@ graph("tf_executor.Enter", "dead_frame", loop_in_branch, 3, False)
 graph("tf_executor.Exit", "zero_trips", double_until, 9, 5, form=GRAPHS)
 graph("tf_executor.Exit", "feeds_another_loop", lambda x: double_until(double_until(x, 10) + 1, 100), 3)
 graph("tf_executor.LoopCond", "many_trips", lambda n: tf.while_loop(lambda i: i < n, lambda i: [i + 1], [0]), 3000)
-graph("tf_executor.LoopCond", "branch_in_loop", branch_in_loop, 200, form=GRAPHS)
+graph("tf_executor.LoopCond", "branch_in_loop", branches_inside, 200, form=GRAPHS)
 graph("tf_executor.NextIteration", "shifts_its_state", fibonacci, 20, form=GRAPHS)
-graph("tf_executor.NextIteration", "changes_shape", grows, [1.5])
+graph("tf_executor.NextIteration", "changes_shape", doubles_in_length, [1.5])
 graph("tf_executor.NextIteration", "third_trip_fails", hits_zero, 2, error=True)
 
 _GENERIC_LOOP = """

@@ -5,6 +5,7 @@ from typing import Any
 import tensorflow as tf
 
 from recorder.cases.tf.control_flow._functions import add_to, counter, read, traced
+from recorder.cases.tf.control_flow._programs import branches_inside, doubles_in_length, hits_zero, triangle
 from recorder.elements import i64, string
 from recorder.tf import program, written
 
@@ -27,23 +28,8 @@ def sums_a_capture(n: Any, step: Any) -> Any:
     return tf.while_loop(lambda i, total: i < n, lambda i, total: (i + 1, total + step), (0, step))
 
 
-def triangle(n: Any) -> Any:
-    def row(i: Any, total: Any) -> Any:
-        return i + 1, tf.while_loop(lambda j, t: j < i, lambda j, t: (j + 1, t + i * j), (0, total))[1]
-
-    return tf.while_loop(lambda i, total: i < n, row, (0, 0))
-
-
-def branches_inside(n: Any) -> Any:
-    return tf.while_loop(lambda n: n > 3, lambda n: [tf.cond(n % 3 > 0, lambda: n - 1, lambda: n // 3)], [n])
-
-
 def capped(x: Any, most: Any) -> Any:
     return tf.while_loop(lambda x: x > 0, lambda x: [x + 2], [x], maximum_iterations=most)
-
-
-def doubles_in_length(x: Any) -> Any:
-    return tf.while_loop(lambda x: tf.size(x) < 7, lambda x: [tf.concat([x, -x], 0)], [x], [tf.TensorShape([None])])
 
 
 def gains_rank(x: Any) -> Any:
@@ -71,10 +57,6 @@ def drains(x: Any, count: Any) -> Any:
         return x[1:], count + 1
 
     return tf.while_loop(lambda x, _: tf.size(x) > 0, body, (x, count), (tf.TensorShape([None]), count.shape))
-
-
-def hits_zero(n: Any) -> Any:
-    return tf.while_loop(lambda n, q: n > -2, lambda n, q: (n - 1, q + 12 // n), (n, 0))
 
 
 def rotates(n: Any, a: Any, b: Any, c: Any) -> Any:
