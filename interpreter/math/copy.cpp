@@ -53,29 +53,6 @@ void checkReach(const Tensor& tensor, const Layout& layout, const Shape& shape) 
   checkRun(tensor, lowest, highest - lowest + 1);
 }
 
-struct Loop {
-  int64_t length;
-  int64_t fromStride;
-  int64_t toStride;
-};
-
-// One loop for each axis, less those of length 1 and those that continue the one before. Never empty.
-std::vector<Loop> mergedLoops(const Layout& from, const Layout& to, const Shape& shape) {
-  std::vector<Loop> loops;
-  for (size_t axis = 0; axis < shape.size(); ++axis) {
-    const Loop loop{shape[axis], from.strides[axis], to.strides[axis]};
-    if (loop.length == 1) continue;
-    if (!loops.empty() && loops.back().fromStride == loop.fromStride * loop.length &&
-        loops.back().toStride == loop.toStride * loop.length) {
-      loops.back() = {loops.back().length * loop.length, loop.fromStride, loop.toStride};
-    } else {
-      loops.push_back(loop);
-    }
-  }
-  if (loops.empty()) loops.push_back({1, 1, 1});
-  return loops;
-}
-
 template <class T>
 void runLoops(std::span<const Loop> loops, const T* in, T* out) {
   const auto [length, fromStride, toStride] = loops.front();
@@ -91,6 +68,22 @@ void runLoops(std::span<const Loop> loops, const T* in, T* out) {
 }
 
 }  // namespace
+
+std::vector<Loop> mergedLoops(const Layout& from, const Layout& to, const Shape& shape) {
+  std::vector<Loop> loops;
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    const Loop loop{shape[axis], from.strides[axis], to.strides[axis]};
+    if (loop.length == 1) continue;
+    if (!loops.empty() && loops.back().fromStride == loop.fromStride * loop.length &&
+        loops.back().toStride == loop.toStride * loop.length) {
+      loops.back() = {loops.back().length * loop.length, loop.fromStride, loop.toStride};
+    } else {
+      loops.push_back(loop);
+    }
+  }
+  if (loops.empty()) loops.push_back({1, 1, 1});
+  return loops;
+}
 
 void copyStrided(const Tensor& source, const Layout& from, Tensor& target, const Layout& to, const Shape& shape) {
   verifySameType(source, target);

@@ -13,6 +13,15 @@ struct Layout {
   Ints strides;
 };
 
+struct Loop {
+  int64_t length;
+  int64_t fromStride;
+  int64_t toStride;
+};
+
+// One loop for each axis, less those of length 1 and those that continue the one before. Never empty.
+std::vector<Loop> mergedLoops(const Layout& from, const Layout& to, const Shape& shape);
+
 // For each index of `shape`, copies the source's element to the target's.
 void copyStrided(const Tensor& source, const Layout& from, Tensor& target, const Layout& to, const Shape& shape);
 
