@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "interpreter/math/axes.h"
 #include "interpreter/math/copy.h"
 #include "interpreter/math/movement.h"
+#include "interpreter/math/scalar.h"
 #include "interpreter/value/convert.h"
 
 namespace assay::math {
@@ -30,24 +30,6 @@ void extendPositions(const Ints& from, const WindowAxis& axis, int64_t length, i
         to.push_back(outer * length + at / axis.inputDilation);
       }
     }
-  }
-}
-
-template <class T>
-T larger(T a, T b) {
-  if constexpr (Real<T>) {
-    return b > a || std::isnan(b) || (b == a && std::signbit(a)) ? b : a;
-  } else {
-    return std::max(a, b);
-  }
-}
-
-template <class T>
-T smaller(T a, T b) {
-  if constexpr (Real<T>) {
-    return b < a || std::isnan(b) || (b == a && std::signbit(b)) ? b : a;
-  } else {
-    return std::min(a, b);
   }
 }
 
@@ -174,8 +156,8 @@ Tensor pool(const Tensor& x, const Window& window, Pooling pooling, const Tensor
       return foldWindows(x, window, start, pooling == Pooling::average, std::plus<T>());
     }
     if constexpr (Ordered<T>) {
-      if (pooling == Pooling::max) return foldWindows(x, window, start, false, [](T a, T b) { return larger(a, b); });
-      return foldWindows(x, window, start, false, [](T a, T b) { return smaller(a, b); });
+      if (pooling == Pooling::max) return foldWindows(x, window, start, false, [](T a, T b) { return maximum(a, b); });
+      return foldWindows(x, window, start, false, [](T a, T b) { return minimum(a, b); });
     }
     invalid("elements of type ", x.type(), " have no order");
   });
