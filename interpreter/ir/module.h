@@ -7,21 +7,9 @@
 #include <vector>
 
 #include "interpreter/ir/op.h"
+#include "interpreter/ir/source.h"
 
 namespace assay::ir {
-
-// How deep brackets may nest, for the whole process. MLIR's parser recurses on them.
-int64_t& nestingLimit();
-
-// One module's text or bytecode, and where it starts in its file.
-struct Source {
-  std::string file;
-  std::string_view text;
-  int firstLine = 1;
-};
-
-// The parts of a file between `// -----` lines. Bytecode is one part.
-std::vector<Source> splitSource(const Source& whole);
 
 class Module {
  public:

@@ -54,6 +54,8 @@ class Op : public View {
   std::string_view name() const;
   std::string_view dialect() const;
   Location location() const;
+  // In generic form, regions included.
+  std::string text() const;
 
   std::vector<Value> operands() const;
   std::vector<Value> results() const;

@@ -7,6 +7,7 @@
 #include <string>
 
 #include <llvm/ADT/StringMap.h>
+#include <mlir/IR/Builders.h>
 #include <mlir/IR/OpImplementation.h>
 
 namespace assay::ir {

@@ -1,0 +1,84 @@
+cmake_minimum_required(VERSION 3.25)
+
+find_program(CCACHE ccache)
+if(CCACHE)
+  # With paths relative to the checkout, every checkout shares the cache.
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${CMAKE_CURRENT_SOURCE_DIR} CCACHE_DEPEND=1 ${CCACHE})
+endif()
+
+project(assay VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# Results must not depend on the CPU, so nothing is fused. Tensor arithmetic wraps, so signed overflow is defined.
+add_compile_options(-O1 -ffp-contract=off -fno-math-errno -fwrapv -fno-pie -ffunction-sections -fdata-sections
+                    -Wall -Wextra -Wno-missing-field-initializers -Wno-missing-designated-field-initializers)
+add_link_options(-fuse-ld=lld -no-pie -static-libstdc++ -Wl,--gc-sections)
+
+# MLIR's own CMake targets pull in the shared libLLVM, which alone takes longer to load than a small program to run.
+set(LLVM_ROOT /usr/lib/llvm-22 CACHE PATH "Where LLVM and MLIR 22 are installed")
+function(assay_import name)
+  add_library(${name} INTERFACE)
+  target_include_directories(${name} SYSTEM INTERFACE ${LLVM_ROOT}/include)
+  foreach(archive ${ARGN})
+    target_link_libraries(${name} INTERFACE ${LLVM_ROOT}/lib/lib${archive}.a)
+  endforeach()
+endfunction()
+assay_import(llvm_support LLVMSupport LLVMDemangle)
+assay_import(llvm_filecheck LLVMFileCheck)
+file(GLOB mlir_interfaces RELATIVE ${LLVM_ROOT}/lib ${LLVM_ROOT}/lib/libMLIR*Interface.a ${LLVM_ROOT}/lib/libMLIR*Interfaces.a)
+list(TRANSFORM mlir_interfaces REPLACE "^lib(.*)\\.a$" "\\1")
+assay_import(mlir MLIRArithDialect MLIRControlFlowDialect MLIRFuncDialect MLIRMathDialect MLIRQuantDialect
+             MLIRSCFDialect MLIRShapeDialect MLIRTensorDialect MLIRAffineDialect MLIRComplexDialect MLIRMemRefDialect
+             MLIRUBDialect MLIRArithUtils MLIRDialectUtils MLIRDialect MLIRAnalysis MLIRPresburger MLIRInferIntRangeCommon
+             ${mlir_interfaces} MLIRParser MLIRAsmParser MLIRBytecodeReader MLIRIR MLIRSupport)
+
+find_library(RE2_LIBRARY libre2.a re2 REQUIRED)
+find_library(FARMHASH_LIBRARY libfarmhash.a farmhash REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
+find_package(GTest REQUIRED)
+find_package(nlohmann_json REQUIRED)
+enable_testing()
+
+# A layer is a folder and a library. It sees the headers of the layers that it links and no others: its include path
+# holds just a link to its own folder.
+function(assay_layer name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/${name}/(tests/[^/]*|main\\.cpp)$")
+  add_library(${name} STATIC ${sources})
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include/${name})
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${name} ${PROJECT_BINARY_DIR}/include/${name}/${name} SYMBOLIC)
+  target_include_directories(${name} PUBLIC ${PROJECT_BINARY_DIR}/include/${name})
+  target_link_libraries(${name} PUBLIC ${ARGN})
+
+  file(GLOB tests CONFIGURE_DEPENDS ${name}/tests/*.cpp)
+  if(tests)
+    add_executable(${name}_tests EXCLUDE_FROM_ALL ${tests})
+    target_compile_options(${name}_tests PRIVATE -O0)
+    target_link_libraries(${name}_tests PRIVATE ${name} GTest::gtest_main)
+    add_dependencies(tests ${name}_tests)
+    add_test(NAME ${name} COMMAND ${name}_tests --gtest_brief=1 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  endif()
+endfunction()
+
+add_custom_target(tests)
+assay_layer(interpreter mlir llvm_support ${RE2_LIBRARY} ${FARMHASH_LIBRARY} Eigen3::Eigen)
+assay_layer(checkers interpreter llvm_filecheck)
+assay_layer(reports nlohmann_json::nlohmann_json)
+assay_layer(harness checkers reports CLI11::CLI11)
+
+# The loops are optimised in full. Op definitions index by what programs say, so there an index out of range stops.
+file(GLOB loops CONFIGURE_DEPENDS interpreter/value/*.cpp interpreter/math/*.cpp interpreter/exec/*.cpp)
+set_source_files_properties(${loops} PROPERTIES COMPILE_OPTIONS -O2)
+file(GLOB_RECURSE definitions CONFIGURE_DEPENDS interpreter/ops/*.cpp)
+set_source_files_properties(${definitions} PROPERTIES COMPILE_DEFINITIONS _GLIBCXX_ASSERTIONS)
+
+target_compile_definitions(harness PUBLIC ASSAY_VERSION="${PROJECT_VERSION}")
+add_executable(assay harness/main.cpp)
+target_link_libraries(assay PRIVATE harness)
+add_dependencies(tests assay)
+add_test(NAME corpus COMMAND assay check corpus WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

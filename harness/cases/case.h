@@ -1,0 +1,72 @@
+// A case is one named thing to run and judge.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+
+#include "interpreter/exec/program.h"
+#include "interpreter/ir/module.h"
+#include "reports/result.h"
+
+namespace assay {
+
+using reports::CaseResult;
+using reports::Status;
+
+struct CaseOptions {
+  RunOptions run;
+  // The outside programs that RUN lines may start: a name, and the words of its command.
+  std::map<std::string, std::vector<std::string>> tools;
+};
+
+struct Case {
+  std::string id;
+  std::string file;
+  int line = 0;
+  // Starts from a pass. An error that it throws becomes the result.
+  std::function<void(CaseResult&)> run;
+};
+
+// Takes each case as it is found. A case can run only during the call.
+using CaseSink = std::function<void(const Case&)>;
+
+// A file of MLIR, read.
+class CaseFile {
+ public:
+  explicit CaseFile(std::string path);
+
+  const std::string& path() const { return path_; }
+  ir::Source source() const { return {path_, text_}; }
+
+  // `file::@name`. Where the name is `main` or recurs in the file, a digest of the function follows, so that the id
+  // does not depend on the other cases.
+  std::string idOf(ir::Function function);
+  // For a case that is a whole module: `file`, with a digest of the module's text if the file has several.
+  std::string idOf(const ir::Source& module);
+
+  // Parses each module in turn. One that cannot be loaded becomes a case that says so.
+  void forEachModule(const CaseSink& sink, const std::function<void(const ir::Source&, const ir::Module&)>& visit);
+  void withModule(const ir::Source& source, const CaseSink& sink, const std::function<void(const ir::Module&)>& visit);
+
+ private:
+  std::string unique(std::string id);
+
+  std::string path_;
+  std::string text_;
+  std::map<std::string, int> definitions_;
+  std::map<std::string, int> ids_;
+};
+
+// A case that has this outcome without running anything.
+Case settledCase(std::string id, std::string file, int line, Status status, std::string reason);
+Case failedCase(std::string id, std::string file, const Error& error);
+
+void recordError(const Error& error, CaseResult& result);
+
+// Runs a function, and adds the ops that it reaches to the result even if it throws.
+Tensors runForCase(ir::Function entry, Tensors inputs, const RunOptions& options, CaseResult& result);
+
+CaseResult runCase(const Case& testCase);
+
+}  // namespace assay

@@ -1,0 +1,164 @@
+#include "harness/cli/arguments.h"
+
+#include <CLI/CLI.hpp>
+
+#include "interpreter/ir/source.h"
+#include "interpreter/value/file.h"
+
+namespace assay {
+namespace {
+
+// An option that takes one value each time it is given. The value is never split, whatever brackets or commas it has.
+CLI::Option* addRepeated(CLI::App& command, const std::string& name, std::vector<std::string>& values,
+                         const std::string& help) {
+  return command.add_option(name, help)
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+      ->each([&values](const std::string& value) { values.push_back(value); });
+}
+
+void addLimit(CLI::App& command, const std::string& name, int64_t& value, const std::string& help, int64_t most = INT64_MAX / 2) {
+  command.add_option(name, value, help)->check(CLI::Range(int64_t{1}, most).description(""))->capture_default_str()->group("Limits");
+}
+
+void addLoadLimits(CLI::App& command, Arguments& arguments) {
+  addLimit(command, "--max-file-bytes", arguments.limits.fileBytes, "Size of a file that is read");
+  addLimit(command, "--max-nesting", arguments.limits.nesting, "Depth of brackets in a program", 20'000);
+}
+
+void addRunOptions(CLI::App& command, Arguments& arguments) {
+  command.add_option("--seed", arguments.run.seed, "For generated inputs and unseeded random ops")->capture_default_str();
+  command.add_option("--timeout", arguments.run.maxSeconds, "Seconds for one run or case")
+      ->check(CLI::PositiveNumber.description(""))
+      ->capture_default_str()
+      ->group("Limits");
+  addLimit(command, "--max-steps", arguments.run.maxSteps, "Ops in one run");
+  addLimit(command, "--max-call-depth", arguments.run.maxCallDepth, "Depth of calls", 50'000);
+  addLimit(command, "--max-tensor-bytes", arguments.limits.tensor.bytes, "Size of one tensor");
+  addLimit(command, "--max-rank", arguments.limits.tensor.rank, "Rank of a tensor", 2'000);
+  addLoadLimits(command, arguments);
+}
+
+void addProgram(CLI::App& command, Arguments& arguments) {
+  command.add_option("PROGRAM", arguments.program, "MLIR text or bytecode; - is standard input")->required();
+  command.add_flag("--split-input-file", arguments.splitInputFile, "Take each part between `// -----` lines by itself");
+  command.add_flag("--verify-diagnostics", arguments.verifyDiagnostics, "Hold errors against expected-error comments");
+}
+
+void addReporting(CLI::App& command, Arguments& arguments) {
+  const auto add = [&](const std::string& name, std::string& value, const std::string& type, const std::string& help) {
+    return command.add_option(name, value, help)->type_name(type)->group("Reporting");
+  };
+  add("--report", arguments.report, "FILE.json", "Write the JSON report");
+  add("--junit", arguments.junit, "FILE.xml", "Write JUnit XML");
+  add("--html", arguments.html, "FILE.html", "Write one self-contained page");
+  CLI::Option* baseline = add("--baseline", arguments.baseline, "FILE", "Succeed when every status is the one listed");
+  command.add_flag("--update-baseline", arguments.updateBaseline, "Rewrite the baseline from this run")
+      ->needs(baseline)
+      ->group("Reporting");
+  add("--filter", arguments.filter, "REGEX", "Only the cases whose id contains a match");
+  add("--shard", arguments.shard, "I/N", "Only the I-th of N shards, from 1");
+  command.add_option("-j,--jobs", arguments.jobs, "Worker processes; one for each core by default")
+      ->check(CLI::Range(1, 1024).description(""))
+      ->group("Reporting");
+}
+
+void defineRun(CLI::App& command, Arguments& arguments) {
+  addProgram(command, arguments);
+  command.add_option("--entry", arguments.entry, "The function to run; @main or the only public one by default");
+  addRepeated(command, "--input", arguments.inputs, "A .npy file or an MLIR literal, once for each argument")->type_name("VALUE");
+  command.add_option("--output-dir", arguments.outputDir, "Write output_N.npy there instead of printing")->type_name("DIR");
+  command.add_flag("--trace-shapes", arguments.traceShapes, "Print the program with the shapes that were seen");
+  command.add_option("--trace", arguments.trace, "Write the shapes that were seen")->type_name("FILE.json");
+  command.add_option("--shapes", arguments.shapes, "What a shape that contradicts its declared type is")
+      ->check(CLI::IsMember({"error", "warn"}));
+  command.add_option("--repeat", arguments.repeat, "Run N times from fresh state, for timing")
+      ->check(CLI::PositiveNumber.description(""));
+  addRunOptions(command, arguments);
+}
+
+void defineSurvey(CLI::App& command, Arguments& arguments) {
+  command.add_option("PATH", arguments.paths, "Files, and folders to search")->required();
+  addReporting(command, arguments);
+  addRunOptions(command, arguments);
+  addLimit(command, "--max-memory-bytes", arguments.maxMemoryBytes, "Memory of one worker or tool");
+}
+
+void defineCheck(CLI::App& command, Arguments& arguments) {
+  defineSurvey(command, arguments);
+  addRepeated(command, "--tool", arguments.tools, "Let RUN lines start COMMAND under NAME")->type_name("NAME=COMMAND");
+  addRepeated(command, "--feature", arguments.features, "A feature for REQUIRES, UNSUPPORTED and XFAIL")->type_name("NAME");
+}
+
+void defineMerge(CLI::App& command, Arguments& arguments) {
+  command.add_option("REPORT", arguments.paths, "The JSON report of each shard")->required();
+  addReporting(command, arguments);
+}
+
+void definePrint(CLI::App& command, Arguments& arguments) {
+  addProgram(command, arguments);
+  addLoadLimits(command, arguments);
+}
+
+void defineOps(CLI::App& command, Arguments& arguments) { command.add_flag("--json", arguments.json, "Print JSON"); }
+
+struct Command {
+  const char* name;
+  const char* help;
+  const char* example;
+  void (*define)(CLI::App&, Arguments&);
+};
+
+constexpr std::array<Command, 6> kCommands{{
+    {"run", "Run a program and print its results", "run add.mlir --input x.npy --input 'dense<1> : tensor<i32>'", defineRun},
+    {"check", "Run cases and judge them", "check corpus --report report.json", defineCheck},
+    {"survey", "Run every function on generated inputs", "survey tests --html survey.html", defineSurvey},
+    {"merge", "Join the reports of shards", "merge shard-*.json --junit all.xml", defineMerge},
+    {"print", "Print a program in generic form", "print model.mlirbc", definePrint},
+    {"ops", "List the supported ops", "ops --json", defineOps},
+}};
+
+}  // namespace
+
+ProcessLimits ProcessLimits::current() { return {tensorLimits(), fileSizeLimit(), ir::nestingLimit()}; }
+
+void ProcessLimits::apply() const {
+  tensorLimits() = tensor;
+  fileSizeLimit() = fileBytes;
+  ir::nestingLimit() = nesting;
+}
+
+std::optional<Arguments> parseArguments(std::vector<std::string> words, const Console& console) {
+  Arguments arguments;
+  CLI::App app("A reference interpreter and conformance harness for tensor MLIR.", "assay");
+  app.set_version_flag("--version", std::string("assay ") + kVersion);
+  app.require_subcommand(1);
+  for (const Command& command : kCommands) {
+    CLI::App* subcommand = app.add_subcommand(command.name, command.help);
+    // Defining options is a good part of start-up, so only the command in use gets them.
+    if (words.empty() || words[0] != command.name) continue;
+    arguments.command = command.name;
+    command.define(*subcommand->footer(std::string("Example: assay ") + command.example), arguments);
+  }
+  if (!words.empty() && arguments.command.empty() && !words[0].starts_with('-')) {
+    invalid("there is no command ", quoted(std::string_view(words[0])), "; see assay --help");
+  }
+  // RUN lines spell these as MLIR's tools allow.
+  for (std::string& word : words) {
+    if (word == "-split-input-file" || word == "-verify-diagnostics") word.insert(0, "-");
+  }
+  std::ranges::reverse(words);
+  try {
+    app.parse(words);
+  } catch (const CLI::CallForHelp&) {
+    console.out(app.help());
+    return std::nullopt;
+  } catch (const CLI::CallForVersion& version) {
+    console.out(concat(version.what(), "\n"));
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    invalid(error.what(), "; see assay ", arguments.command, arguments.command.empty() ? "" : " ", "--help");
+  }
+  return arguments;
+}
+
+}  // namespace assay

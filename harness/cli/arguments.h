@@ -1,0 +1,61 @@
+// What a command line asks for.
+#pragma once
+
+#include <optional>
+
+#include "harness/cli/cli.h"
+#include "interpreter/exec/context.h"
+
+namespace assay {
+
+inline constexpr const char* kVersion = ASSAY_VERSION;
+
+// The limits that hold for the whole process.
+struct ProcessLimits {
+  static ProcessLimits current();
+  void apply() const;
+
+  TensorLimits tensor;
+  int64_t fileBytes;
+  int64_t nesting;
+};
+
+struct Arguments {
+  std::string command;
+  RunOptions run;
+  ProcessLimits limits = ProcessLimits::current();
+
+  // run and print
+  std::string program;
+  std::string entry;
+  std::vector<std::string> inputs;
+  std::string outputDir;
+  bool traceShapes = false;
+  std::string trace;
+  std::string shapes = "error";
+  int64_t repeat = 1;
+  bool splitInputFile = false;
+  bool verifyDiagnostics = false;
+
+  // check, survey and merge
+  std::vector<std::string> paths;
+  std::vector<std::string> tools;
+  std::vector<std::string> features;
+  std::string report;
+  std::string junit;
+  std::string html;
+  std::string baseline;
+  bool updateBaseline = false;
+  std::string filter;
+  std::string shard;
+  int jobs = 0;
+  int64_t maxMemoryBytes = int64_t{8} << 30;
+
+  // ops
+  bool json = false;
+};
+
+// Nothing if the line asked only for help or the version, which is printed. Wrong usage is an ill-formed input.
+std::optional<Arguments> parseArguments(std::vector<std::string> words, const Console& console);
+
+}  // namespace assay

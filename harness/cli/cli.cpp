@@ -1,0 +1,67 @@
+#include "harness/cli/cli.h"
+
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+
+#include <llvm/ADT/ScopeExit.h>
+#include <unistd.h>
+
+#include "harness/commands/commands.h"
+#include "interpreter/value/file.h"
+
+namespace assay {
+namespace {
+
+int dispatch(const Arguments& arguments, const Console& console) {
+  if (arguments.command == "run") return runCommand(arguments, console);
+  if (arguments.command == "print") return printCommand(arguments, console);
+  if (arguments.command == "ops") return opsCommand(arguments, console);
+  verify(console.confinedTo.empty(), "a RUN line can use assay run, print and ops, but not assay ", arguments.command);
+  return checkCommand(arguments, console);
+}
+
+}  // namespace
+
+ExitCode exitCodeOf(ErrorKind kind) {
+  switch (kind) {
+    case ErrorKind::invalid:
+      return kExitUsage;
+    case ErrorKind::unsupported:
+      return kExitUnsupported;
+    case ErrorKind::limit:
+      return kExitLimit;
+    case ErrorKind::internal:
+      return kExitInternal;
+    default:
+      return kExitFinding;
+  }
+}
+
+Console systemConsole() {
+  return {.in = [] { return readFile("-"); },
+          .out =
+              [](std::string_view text) {
+                const bool written = std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0;
+                verify(written, "cannot write to standard output: ", std::strerror(errno));
+              },
+          .err = [](std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); },
+          .outIsTerminal = isatty(STDOUT_FILENO) != 0,
+          .errIsTerminal = isatty(STDERR_FILENO) != 0};
+}
+
+int runCli(std::vector<std::string> arguments, const Console& console) {
+  const llvm::scope_exit restore([limits = ProcessLimits::current()] { limits.apply(); });
+  try {
+    const std::optional<Arguments> parsed = parseArguments(std::move(arguments), console);
+    if (!parsed) return kExitSuccess;
+    parsed->limits.apply();
+    return dispatch(*parsed, console);
+  } catch (...) {
+    const Error error = currentError();
+    console.err(error.diagnostic());
+    return exitCodeOf(error.kind);
+  }
+}
+
+}  // namespace assay

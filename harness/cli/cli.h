@@ -1,0 +1,41 @@
+// The command line. RUN lines call it too, in process.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "interpreter/value/error.h"
+
+namespace assay {
+
+enum ExitCode : uint8_t {
+  kExitSuccess = 0,
+  kExitFinding = 1,
+  kExitUsage = 2,
+  kExitUnsupported = 3,
+  kExitLimit = 4,
+  kExitInconclusive = 5,
+  kExitInternal = 70,
+  kExitInterrupted = 130,
+};
+
+ExitCode exitCodeOf(ErrorKind kind);
+
+// A command's standard streams.
+struct Console {
+  std::function<std::string()> in;
+  std::function<void(std::string_view)> out;
+  std::function<void(std::string_view)> err;
+  bool outIsTerminal = false;
+  bool errIsTerminal = false;
+  // Set for a RUN line, which may start no program and may write only under this folder.
+  std::string confinedTo;
+};
+
+Console systemConsole();
+
+// `arguments` lack the program's name. Errors are printed, not thrown.
+int runCli(std::vector<std::string> arguments, const Console& console);
+
+}  // namespace assay

@@ -1,0 +1,82 @@
+#include "harness/inputs/entry.h"
+
+#include <algorithm>
+
+#include <llvm/Support/FileSystem.h>
+
+#include "interpreter/value/npy.h"
+#include "interpreter/value/objects.h"
+
+namespace assay {
+namespace {
+
+constexpr size_t kNamesShown = 10;
+
+std::string namesOf(const std::vector<ir::Function>& functions) {
+  std::string names;
+  for (size_t i = 0; i < functions.size() && i < kNamesShown; ++i) names += concat(i == 0 ? "@" : ", @", functions[i].symbol());
+  return functions.size() > kNamesShown ? names + ", ..." : names;
+}
+
+Tensor variableHolding(ElementType kind, Tensor value) {
+  return Tensor::holding(kind, std::make_shared<Variable>("input", std::move(value)));
+}
+
+Tensor adopt(const Tensor& input, const Type& type) {
+  if (input.type() == dtype::tuple) {
+    Tensors members = input.object<Tuple>("a tuple").members;
+    for (size_t i = 0; i < members.size() && i < type.members.size(); ++i) members[i] = adopt(members[i], type.members[i]);
+    return makeTuple(std::move(members));
+  }
+  if (input.type().storage() == Storage::handle) return input;
+  if (type.form == Type::Form::reference) return variableHolding(dtype::reference, adoptElementType(input, type.element));
+  if (type.element != dtype::resource) return adoptElementType(input, type.element);
+  return variableHolding(dtype::resource, type.members.empty() ? input : adopt(input, type.members[0]));
+}
+
+}  // namespace
+
+ir::Function findEntry(const ir::Module& module, std::string_view name) {
+  if (name.starts_with('@')) name.remove_prefix(1);
+  const std::vector<ir::Function> functions = module.functions();
+  const auto refuse = [&](const std::string& message) { throw Error(ErrorKind::invalid, message, {module.root().location().file}); };
+  if (functions.empty()) refuse("the program has no function with a body");
+  std::vector<ir::Function> candidates = functions;
+  std::erase_if(candidates, [&](ir::Function function) { return function.symbol() != (name.empty() ? "main" : name); });
+  if (candidates.empty() && name.empty()) std::ranges::copy_if(functions, std::back_inserter(candidates), &ir::Function::isPublic);
+  if (candidates.size() == 1) return candidates[0];
+  if (!candidates.empty() && candidates[0].symbol() == candidates[1].symbol()) {
+    throw Error(ErrorKind::invalid, concat("the symbol @", candidates[0].symbol(), " is defined twice"), candidates[1].location());
+  }
+  refuse(concat("the program has no function @", name.empty() ? "main; choose one with --entry" : name, ". It has ", namesOf(functions)));
+  return {};
+}
+
+Tensor readInput(const std::string& value) {
+  if (value.ends_with(".npy") || llvm::sys::fs::exists(value)) return readNpy(value);
+  try {
+    return ir::parseLiteral(value);
+  } catch (Error& error) {
+    error.message = concat("the input ", quoted(value.substr(0, 80)), " is neither a file nor an MLIR literal: ", error.message);
+    throw;
+  }
+}
+
+Tensors adoptInputs(ir::Function entry, Tensors inputs) {
+  const std::vector<const Type*> types = entry.argumentTypes();
+  try {
+    verify(inputs.size() == types.size(), "@", entry.symbol(), " takes ", counted(types.size(), "input"), ", got ", inputs.size());
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      inputs[i] = adopt(inputs[i], *types[i]);
+      if (!conforms(inputs[i], *types[i])) {
+        invalid("input ", i, " is ", describe(inputs[i]), ", but @", entry.symbol(), " takes ", *types[i]);
+      }
+    }
+  } catch (Error& error) {
+    error.location = entry.location();
+    throw;
+  }
+  return inputs;
+}
+
+}  // namespace assay

@@ -1,0 +1,18 @@
+// The function that a run starts in, and the values that users give it.
+#pragma once
+
+#include "interpreter/ir/module.h"
+
+namespace assay {
+
+// The function of that name; with no name @main, else the only public function.
+ir::Function findEntry(const ir::Module& module, std::string_view name);
+
+// From a .npy file or an MLIR literal.
+Tensor readInput(const std::string& value);
+
+// The inputs as the function's arguments. A tensor given for a resource or reference becomes a new variable that holds
+// it. A wrong number of inputs, or one that does not fit its argument's type, is ill-formed.
+Tensors adoptInputs(ir::Function entry, Tensors inputs);
+
+}  // namespace assay

@@ -1,0 +1,247 @@
+// Runs laid-out code, and holds every value that it makes against its declared type.
+#include <algorithm>
+
+#include "interpreter/exec/code.h"
+#include "interpreter/exec/program.h"
+#include "interpreter/value/objects.h"
+
+namespace assay {
+namespace {
+
+// Making a tensor this large takes long enough to look at the clock.
+constexpr int64_t kLargeTensor = 4096;
+
+void locate(Error& error, ir::Op op) {
+  if (!error.location.file.empty()) return;
+  error.location = op.location();
+  if (op.name() != "func.func") error.op = op.name();
+}
+
+[[gnu::cold]] void contradict(const Context& context, ir::Op op, const std::string& what, const Tensor& value,
+                              const Type& type) {
+  Error error(ErrorKind::contradiction, concat(what, " is ", describe(value), ", but is declared ", type));
+  locate(error, op);
+  if (!context.options().onContradiction) throw error;
+  context.options().onContradiction(error);
+}
+
+[[gnu::cold]] void contradict(const Context& context, ir::Value defined, const char* noun, const Tensor& value) {
+  const ir::Op op = defined.definingOp() ? defined.definingOp() : defined.block().parent();
+  const std::string owner = op.name() == "func.func" ? concat(" of @", ir::Function(op).symbol()) : "";
+  contradict(context, op, concat(noun, " ", defined.position(), owner), value, defined.type());
+}
+
+Object* stateBehind(const Tensor& value) {
+  const bool isState = (value.type() == dtype::resource || value.type() == dtype::reference) && value.size() > 0;
+  return isState ? value.elements<Handle>()[0].get() : nullptr;
+}
+
+// Whether an operand is unspecified. If so, the resources among the operands are too from now on.
+bool spreadToResources(const Call& call) {
+  bool marked = false;
+  for (size_t i = 0; i < call.operands.size(); ++i) {
+    const Object* state = stateBehind(call.operand(i));
+    marked = marked || call.operand(i).unspecified() || (state != nullptr && state->unspecified);
+  }
+  for (size_t i = 0; marked && i < call.operands.size(); ++i) {
+    if (Object* state = stateBehind(call.operand(i))) state->unspecified = true;
+  }
+  return marked;
+}
+
+[[gnu::noinline]] void notifyOp(Observer& observer, const Step& step, const Tensor* frame) {
+  std::vector<const Tensor*> operands;
+  operands.reserve(step.operands.size());
+  for (const OperandSlot& operand : step.operands) operands.push_back(&frame[operand.slot]);
+  observer.onOp(step.op, operands);
+}
+
+void release(const Step& step, Tensor* frame) {
+  for (const uint32_t slot : step.released) frame[slot] = Tensor();
+}
+
+void enterBlock(Context& context, const BlockCode& block, Tensors& arguments) {
+  context.step();
+  const size_t count = block.arguments.types.size();
+  if (arguments.size() != count) invalid("passes ", counted(arguments.size(), "value"), " to a block that takes ", count);
+  std::ranges::move(arguments, context.frame + block.arguments.firstSlot);
+  if (Observer* observer = context.options().observer) observer->onBlock(block.block);
+  checkDefinitions(context, block.arguments, "argument");
+}
+
+// Replaces the arguments in `values` with the results, and returns the terminator that gave them.
+const Step& runRegion(Context& context, RegionCode& region, Tensors& values) {
+  Program& program = *region.program;
+  Tensor* const frame = context.frame;
+  for (BlockCode* block = &region.blocks.front();;) {
+    enterBlock(context, *block, values);
+    Step& last = block->steps.back();
+    for (Step* step = block->steps.data(); step != &last; ++step) {
+      runStep(context, program, *step);
+      release(*step, frame);
+    }
+    try {
+      if (last.row == nullptr) program.bind(last);
+      if (!last.row->bind) {
+        const Call call{context, frame, last.operands, {}};
+        values.resize(last.operands.size());
+        for (size_t i = 0; i < values.size(); ++i) values[i] = call.take(i);
+        release(last, frame);
+        return last;
+      }
+      verify(!last.successors.empty(), "cannot end a block; a terminator is missing");
+      Jump jump;
+      runStep(context, program, last, &jump);
+      release(last, frame);
+      verify(jump.successor < last.successors.size(), "has too few successors");
+      block = &region.blocks[last.successors[jump.successor]];
+      values = std::move(jump.arguments);
+    } catch (...) {
+      rethrowAt(last.op);
+    }
+  }
+}
+
+class FrameScope {
+ public:
+  FrameScope(Context& context, Tensors slots) : context_(context), slots_(std::move(slots)), outer_(context.frame) {
+    if (context.callDepth >= context.options().maxCallDepth) {
+      throwError(ErrorKind::limit,
+                 {"calls nest deeper than the limit of ", context.options().maxCallDepth, " (--max-call-depth)"});
+    }
+    context.frame = slots_.data();
+    ++context.callDepth;
+  }
+  FrameScope(const FrameScope&) = delete;
+  FrameScope& operator=(const FrameScope&) = delete;
+  ~FrameScope() {
+    context_.frame = outer_;
+    --context_.callDepth;
+  }
+
+ private:
+  Context& context_;
+  Tensors slots_;
+  Tensor* outer_;
+};
+
+void checkReturned(const Context& context, const FunctionCode& function, const Step& terminator, Tensors& values) {
+  if (values.size() != function.resultTypes.size()) {
+    throw Error(ErrorKind::invalid,
+                concat("@", function.function.symbol(), " returns ", counted(values.size(), "value"),
+                       ", but is declared with ", function.resultTypes.size()),
+                terminator.op.location());
+  }
+  for (size_t i = 0; i < values.size(); ++i) {
+    const Type& type = *function.resultTypes[i];
+    if (&type == terminator.operandTypes[i]) continue;
+    if (type.form != Type::Form::reference) values[i] = dereferenced(std::move(values[i]));
+    if (conforms(values[i], type)) continue;
+    contradict(context, terminator.op, concat("result ", i, " of @", function.function.symbol()), values[i], type);
+  }
+}
+
+void callFunction(Context& context, FunctionCode& function, Tensors& values) {
+  if (function.body.blocks.empty()) unsupported("the function @", function.function.symbol(), " has no body");
+  if (values.size() != function.argumentTypes.size()) {
+    invalid("@", function.function.symbol(), " takes ", counted(function.argumentTypes.size(), "argument"), ", got ",
+            values.size());
+  }
+  for (size_t i = 0; i < values.size(); ++i) {
+    if (values[i].type() == dtype::reference && function.argumentTypes[i]->form != Type::Form::reference) {
+      values[i] = dereferenced(std::move(values[i]));
+    }
+  }
+  const FrameScope scope(context, Tensors(function.slotCount));
+  try {
+    checkReturned(context, function, runRegion(context, function.body, values), values);
+  } catch (Error& error) {
+    // An open frame at the end of the stack waits for the location of its call.
+    if (error.location.file.empty()) throw;
+    if (error.stack.empty()) error.stack.push_back({"", error.location});
+    error.stack.back().function = function.function.symbol();
+    if (context.callDepth > 1) error.stack.emplace_back();
+    throw;
+  }
+}
+
+}  // namespace
+
+void rethrowAt(ir::Op op) {
+  Error error = currentError();
+  locate(error, op);
+  if (!error.stack.empty() && error.stack.back().location.file.empty()) error.stack.back().location = op.location();
+  throw error;
+}
+
+void checkDefinitions(Context& context, const Definitions& definitions, const char* noun) {
+  const Tensor* values = context.frame + definitions.firstSlot;
+  Observer* const observer = context.options().observer;
+  for (size_t i = 0; i < definitions.types.size(); ++i) {
+    const Tensor& value = values[i];
+    if (observer != nullptr && value) observer->onValue(definitions.values[i], value);
+    if (!conforms(value, *definitions.types[i]) && value) contradict(context, definitions.values[i], noun, value);
+    context.sawUnspecified = context.sawUnspecified || value.unspecified();
+    if (value.size() >= kLargeTensor) context.checkBudgets();
+  }
+}
+
+void runStep(Context& context, Program& program, Step& step, Jump* jump) {
+  try {
+    if (!step.kernel) {
+      if (step.row == nullptr) program.bind(step);
+      verify(static_cast<bool>(step.kernel), "must be the last op of its block");
+    }
+    context.step();
+    Tensor* const frame = context.frame;
+    const Call call{context, frame, step.operands, {frame + step.results.firstSlot, step.results.types.size()}, jump};
+    if (Observer* observer = context.options().observer) notifyOp(*observer, step, frame);
+    const bool marked = context.sawUnspecified && !step.row->traits.forwards && spreadToResources(call);
+    step.kernel.invoke(call);
+    if (marked) std::ranges::for_each(call.results, &Tensor::markUnspecified);
+    checkDefinitions(context, step.results, "result");
+  } catch (...) {
+    rethrowAt(step.op);
+  }
+}
+
+Routine::Routine(FunctionCode& function) : function_(&function), region_(&function.body) {}
+
+Tensors Routine::operator()(Context& context, Tensors arguments) const {
+  if (function_ != nullptr) {
+    callFunction(context, *function_, arguments);
+  } else if (surroundings_ != nullptr) {
+    const FrameScope scope(context, *surroundings_);
+    runRegion(context, *region_, arguments);
+  } else {
+    runRegion(context, *region_, arguments);
+  }
+  return arguments;
+}
+
+Routine Routine::captured(const Context& context) const {
+  Routine closure = *this;
+  if (function_ == nullptr) {
+    closure.surroundings_ = std::make_shared<Tensors>(context.frame, context.frame + region_->function->slotCount);
+  }
+  return closure;
+}
+
+std::span<const Type* const> Routine::argumentTypes() const {
+  return function_ != nullptr ? function_->argumentTypes : region_->blocks.front().arguments.types;
+}
+
+std::vector<const Type*> Routine::resultTypes() const {
+  return function_ != nullptr ? function_->resultTypes : region_->blocks.back().steps.back().operandTypes;
+}
+
+ir::Block Routine::entryBlock() const { return region_->blocks.empty() ? ir::Block() : region_->blocks.front().block; }
+
+void Routine::verifySignature(std::string_view role, size_t arguments, size_t results) const {
+  const size_t takes = argumentTypes().size();
+  const size_t gives = resultTypes().size();
+  if (takes != arguments) invalid(role, " must take ", counted(arguments, "argument"), ", but takes ", takes);
+  if (gives != results) invalid(role, " must give ", counted(results, "result"), ", but gives ", gives);
+}
+
+}  // namespace assay

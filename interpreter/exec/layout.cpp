@@ -1,0 +1,127 @@
+// Gives a function's values their slots and finds where each is used last.
+#include <algorithm>
+#include <unordered_set>
+
+#include "interpreter/exec/code.h"
+
+namespace assay {
+namespace {
+
+using SlotSet = std::unordered_set<uint32_t>;
+
+[[noreturn]] void refuse(ir::Op op, const std::string& message) {
+  Error error(ErrorKind::invalid, message, op.location());
+  error.op = op.name();
+  throw error;
+}
+
+// A step frees the values of its own block that it is the last to use. `shared` are those that other blocks use.
+void markLastUses(BlockCode& block, const SlotSet& shared) {
+  SlotSet unseen;
+  const auto addOwn = [&](const Definitions& definitions) {
+    for (uint32_t i = 0; i < definitions.values.size(); ++i) {
+      if (!shared.contains(definitions.firstSlot + i)) unseen.insert(definitions.firstSlot + i);
+    }
+  };
+  addOwn(block.arguments);
+  for (const Step& step : block.steps) addOwn(step.results);
+
+  for (auto step = block.steps.rbegin(); step != block.steps.rend(); ++step) {
+    std::unordered_map<uint32_t, int> uses;
+    for (const OperandSlot& operand : step->operands) ++uses[operand.slot];
+    for (const uint32_t slot : step->captured) uses[slot] += 2;
+    for (OperandSlot& operand : step->operands) operand.lastUse = uses[operand.slot] == 1 && unseen.contains(operand.slot);
+    for (uint32_t i = 0; i < step->results.values.size(); ++i) uses[step->results.firstSlot + i] = 0;
+    for (const auto& [slot, count] : uses) {
+      if (unseen.erase(slot) > 0) step->released.push_back(slot);
+    }
+  }
+}
+
+class Layout {
+ public:
+  Layout(Program& program, FunctionCode& function) : program_(program), function_(function) {}
+
+  // Adds to `outer` the slots from outside that the region uses.
+  RegionCode region(ir::Region source, SlotSet& outer) {
+    const std::vector<ir::Block> blocks = source.blocks();
+    const uint32_t firstSlot = function_.slotCount;
+    RegionCode code{&program_, &function_, std::vector<BlockCode>(blocks.size())};
+    std::unordered_map<void*, size_t> positions;
+    // Blocks may be written in any order, so all their values are numbered first.
+    for (size_t i = 0; i < blocks.size(); ++i) {
+      positions[blocks[i].impl()] = i;
+      number(blocks[i], code.blocks[i]);
+    }
+    SlotSet shared;
+    for (BlockCode& block : code.blocks) {
+      for (Step& step : block.steps) {
+        connect(step, positions);
+        const auto noteUse = [&](uint32_t slot) {
+          if (slot < firstSlot) {
+            outer.insert(slot);
+          } else if (slot < block.arguments.firstSlot || slot >= endOf(block.steps.back().results)) {
+            shared.insert(slot);
+          } else if (slot >= step.results.firstSlot) {
+            refuse(step.op, "uses a value before it is defined");
+          }
+        };
+        for (const OperandSlot& operand : step.operands) noteUse(operand.slot);
+        for (const uint32_t slot : step.captured) noteUse(slot);
+      }
+    }
+    for (BlockCode& block : code.blocks) markLastUses(block, shared);
+    return code;
+  }
+
+ private:
+  static uint32_t endOf(const Definitions& definitions) { return definitions.firstSlot + definitions.values.size(); }
+
+  Definitions define(std::vector<ir::Value> values) {
+    Definitions definitions{function_.slotCount, {}, std::move(values)};
+    for (const ir::Value value : definitions.values) {
+      slots_[value.impl()] = function_.slotCount++;
+      definitions.types.push_back(&value.type());
+    }
+    return definitions;
+  }
+
+  void number(ir::Block source, BlockCode& block) {
+    block.block = source;
+    block.arguments = define(source.arguments());
+    for (const ir::Op op : source.ops()) block.steps.push_back({.results = define(op.results()), .op = op});
+    if (block.steps.empty()) refuse(source.parent(), "has a block without a terminator");
+  }
+
+  void connect(Step& step, const std::unordered_map<void*, size_t>& positions) {
+    for (const ir::Value operand : step.op.operands()) {
+      const auto found = slots_.find(operand.impl());
+      if (found == slots_.end()) refuse(step.op, "uses a value that is defined outside its function or region");
+      step.operands.push_back({found->second, false});
+      step.operandTypes.push_back(&operand.type());
+    }
+    for (const ir::Block successor : step.op.successors()) step.successors.push_back(positions.at(successor.impl()));
+    SlotSet captured;
+    for (const ir::Region nested : step.op.regions()) step.regions.push_back(region(nested, captured));
+    step.captured.assign(captured.begin(), captured.end());
+    std::ranges::sort(step.captured);
+  }
+
+  Program& program_;
+  FunctionCode& function_;
+  std::unordered_map<void*, uint32_t> slots_;
+};
+
+}  // namespace
+
+std::unique_ptr<FunctionCode> layOut(Program& program, ir::Function function) {
+  auto code = std::make_unique<FunctionCode>(FunctionCode{function, function.argumentTypes(), function.resultTypes()});
+  SlotSet outer;
+  code->body = Layout(program, *code).region(function.regions()[0], outer);
+  if (function.hasBody() && code->body.blocks[0].arguments.types != code->argumentTypes) {
+    refuse(function, "the arguments of its body differ from those of its type");
+  }
+  return code;
+}
+
+}  // namespace assay

@@ -1,0 +1,31 @@
+#include "interpreter/exec/registry.h"
+
+#include <algorithm>
+
+namespace assay {
+
+void Registry::addRow(OpRow row) {
+  if (byName_.contains(row.name)) throwError(ErrorKind::internal, {"the op '", row.name, "' is registered twice"});
+  const OpRow& added = rows_.emplace_back(std::move(row));
+  byName_.emplace(added.name, &added);
+}
+
+void Registry::ignoreAttributes(std::string dialect, bool (*isIrrelevant)(const ir::Attribute&)) {
+  irrelevant_.emplace_back(std::move(dialect), isIrrelevant);
+}
+
+bool Registry::isIrrelevant(std::string_view dialect, const ir::Attribute& attribute) const {
+  if (attribute.name().starts_with('_') || attribute.name().find('.') != std::string_view::npos) return true;
+  return std::ranges::any_of(irrelevant_, [&](const auto& rule) { return rule.first == dialect && rule.second(attribute); });
+}
+
+const OpRow* Registry::find(std::string_view name) const {
+  const auto found = byName_.find(name);
+  return found == byName_.end() ? nullptr : found->second;
+}
+
+Binder Registry::always(Kernel kernel) {
+  return [kernel = std::move(kernel)](OpView&) { return kernel; };
+}
+
+}  // namespace assay

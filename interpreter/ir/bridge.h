@@ -1,0 +1,60 @@
+// Between MLIR's classes and the views of them. Only files that include MLIR anyway include this.
+#pragma once
+
+#include <string>
+#include <unordered_map>
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringMap.h>
+#include <mlir/IR/BuiltinAttributes.h>
+#include <mlir/IR/Dialect.h>
+#include <mlir/IR/Operation.h>
+
+#include "interpreter/ir/op.h"
+
+namespace assay::ir {
+
+// What the views remember about a module. It is a dialect because that is how an MLIRContext carries data.
+struct ModuleData : mlir::Dialect {
+  explicit ModuleData(mlir::MLIRContext* context)
+      : Dialect(getDialectNamespace(), context, mlir::TypeID::get<ModuleData>()) {}
+  static llvm::StringLiteral getDialectNamespace() { return "assay"; }
+  static ModuleData& of(mlir::MLIRContext* context) { return *context->getOrLoadDialect<ModuleData>(); }
+
+  Location locate(mlir::Location location) const;
+
+  std::string file;
+  int firstLine = 1;
+  bool isText = true;
+  std::unordered_map<const void*, Type> types;
+  std::unordered_map<mlir::Operation*, llvm::StringMap<mlir::Operation*>> symbols;
+};
+
+inline mlir::Operation* unwrap(Op op) { return static_cast<mlir::Operation*>(op.impl()); }
+inline mlir::Attribute unwrap(const Attribute& view) { return mlir::Attribute::getFromOpaquePointer(view.impl()); }
+inline Attribute wrap(mlir::Attribute attribute, std::string_view name) {
+  return {attribute.getAsOpaquePointer(), name};
+}
+
+template <class Printable>
+std::string printed(const Printable& printable) {
+  std::string text;
+  llvm::raw_string_ostream(text) << printable;
+  return text;
+}
+
+const Type& decodeType(mlir::Type type);
+
+// From TensorFlow's name for it, as in DT_FLOAT or `halfref`, without affixes and in lower case.
+std::optional<ElementType> tensorFlowElementType(std::string_view name);
+
+// The value of a dense, sparse, dense_resource, array or tensor_proto attribute; absent for any other.
+Tensor decodeElements(mlir::Attribute attribute);
+
+// Dimensions such as "2x?x3" or "4, ?"; absent if malformed.
+std::optional<Shape> parseDimensions(llvm::StringRef text, char separator);
+
+// What lies between the first '<' and the last '>'.
+inline llvm::StringRef angleBody(llvm::StringRef text) { return text.split('<').second.rsplit('>').first.trim(); }
+
+}  // namespace assay::ir

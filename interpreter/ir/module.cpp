@@ -1,0 +1,161 @@
+#include "interpreter/ir/module.h"
+
+#include <map>
+
+#include <llvm/Support/SourceMgr.h>
+#include <mlir/AsmParser/AsmParser.h>
+#include <mlir/AsmParser/AsmParserState.h>
+#include <mlir/Bytecode/BytecodeReader.h>
+#include <mlir/IR/AsmState.h>
+#include <mlir/IR/BuiltinOps.h>
+#include <mlir/Parser/Parser.h>
+#include <re2/re2.h>
+
+#include "interpreter/ir/bridge.h"
+#include "interpreter/ir/syntax/dialects.h"
+#include "interpreter/value/file.h"
+#include "interpreter/value/objects.h"
+
+namespace assay::ir {
+namespace {
+
+// An MLIR context that keeps its first error instead of printing it.
+struct QuietContext {
+  explicit QuietContext(const Source& source) {
+    mlir::DialectRegistry registry;
+    registerDialects(registry);
+    context.appendDialectRegistry(registry);
+    context.allowUnregisteredDialects();
+    ModuleData& data = ModuleData::of(&context);
+    data.file = source.file;
+    data.firstLine = source.firstLine;
+    data.isText = !source.isBytecode();
+    context.getDiagEngine().registerHandler([this, &data](mlir::Diagnostic& diagnostic) {
+      if (error || diagnostic.getSeverity() != mlir::DiagnosticSeverity::Error) return;
+      error.emplace(ErrorKind::invalid, diagnostic.str(), data.locate(diagnostic.getLocation()));
+    });
+  }
+
+  [[noreturn]] void raise() {
+    if (!error) error.emplace(ErrorKind::invalid, "not valid MLIR", Location{ModuleData::of(&context).file});
+    static const RE2 kUnknownOp(R"(custom op '(\w+\.[\w.]+)'(?: is unknown| ?$))");
+    if (RE2::PartialMatch(error->message, kUnknownOp, &error->op)) {
+      error->kind = ErrorKind::unsupported;
+      error->message = "the custom syntax of this op is not supported";
+    } else if (error->message.find("vhlo") != std::string::npos) {
+      error->kind = ErrorKind::unsupported;
+      error->message = "this is a vhlo portable artifact; `stablehlo-translate --deserialize` turns it into a program";
+    }
+    throw Error(*error);
+  }
+
+  mlir::MLIRContext context{mlir::MLIRContext::Threading::DISABLED};
+  std::optional<Error> error;
+};
+
+// A `loc(...)` names a place in some other source. Messages should point into the text that the user gave us.
+void relocateIntoText(const mlir::AsmParserState& positions, const llvm::SourceMgr& sources, mlir::Block& block) {
+  for (mlir::Operation& top : block) {
+    top.walk([&](mlir::Operation* op) {
+      const auto* definition = positions.getOpDef(op);
+      if (definition == nullptr) return;
+      const auto [line, column] = sources.getLineAndColumn(definition->loc.Start);
+      op->setLoc(mlir::FileLineColLoc::get(op->getContext(), "", line, column));
+    });
+  }
+}
+
+mlir::LogicalResult parseInto(mlir::Block& block, const Source& source, mlir::MLIRContext& context) {
+  const mlir::ParserConfig config(&context, /*verifyAfterParse=*/false);
+  auto buffer = llvm::MemoryBuffer::getMemBufferCopy(withoutByteOrderMark(source.text), source.file);
+  if (source.isBytecode()) return mlir::readBytecodeFile(*buffer, &block, config);
+  screenText(source);
+  llvm::SourceMgr sources;
+  sources.AddNewSourceBuffer(std::move(buffer), {});
+  mlir::AsmParserState positions;
+  const bool hasLocations = source.text.find("loc(") != std::string_view::npos;
+  if (failed(mlir::parseAsmSourceFile(sources, &block, config, hasLocations ? &positions : nullptr))) {
+    return mlir::failure();
+  }
+  if (hasLocations) relocateIntoText(positions, sources, block);
+  return mlir::success();
+}
+
+}  // namespace
+
+Location ModuleData::locate(mlir::Location location) const {
+  const auto place = mlir::dyn_cast<mlir::FileLineColRange>(location);
+  if (!place || !isText || place.getStartLine() == 0) return {file};
+  return {file, static_cast<int>(place.getStartLine()) + firstLine - 1, static_cast<int>(place.getStartColumn())};
+}
+
+struct Module::State : QuietContext {
+  using QuietContext::QuietContext;
+  mlir::OwningOpRef<mlir::ModuleOp> root;
+};
+
+Module::Module(const Source& source) : state_(std::make_unique<State>(source)) {
+  mlir::Block block;
+  if (failed(parseInto(block, source, state_->context))) state_->raise();
+  state_->root = mlir::detail::constructContainerOpForParserIfNecessary<mlir::ModuleOp>(
+      &block, &state_->context, mlir::UnknownLoc::get(&state_->context));
+  if (!state_->root) state_->raise();
+}
+
+Module::Module(Module&&) noexcept = default;
+Module& Module::operator=(Module&&) noexcept = default;
+Module::~Module() = default;
+
+Op Module::root() const { return Op(state_->root.get().getOperation()); }
+
+std::vector<Function> Module::functions() const {
+  std::vector<Op> found;
+  unwrap(root())->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation* op) {
+    if (Op(op).name() == "func.func") found.emplace_back(op);
+    return mlir::isa<mlir::ModuleOp>(op) ? mlir::WalkResult::advance() : mlir::WalkResult::skip();
+  });
+  std::vector<Function> functions;
+  for (const Op op : found) {
+    if (const Function function(op); function.hasBody()) functions.push_back(function);
+  }
+  return functions;
+}
+
+std::string Module::print(const std::function<std::string(Op)>& note) const {
+  mlir::AsmState::LocationMap lines;
+  mlir::AsmState state(unwrap(root()), mlir::OpPrintingFlags().printGenericOpForm().assumeVerified(), &lines);
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  unwrap(root())->print(stream, state);
+  if (!text.ends_with('\n')) text += '\n';
+  if (!note) return text;
+
+  std::map<unsigned, std::string> notes;
+  for (const auto& [op, position] : lines) notes[position.first] += note(Op(op));
+  std::string annotated;
+  unsigned number = 0;
+  for (const llvm::StringRef line : llvm::split(llvm::StringRef(text).drop_back(), '\n')) {
+    const std::string& comment = notes[++number];
+    annotated += line.str() + (comment.empty() ? "" : "  // " + comment) + "\n";
+  }
+  return annotated;
+}
+
+Tensor parseLiteral(std::string_view text) {
+  const Source source{"", text};
+  screenText(source);
+  QuietContext quiet(source);
+  const mlir::Attribute literal = mlir::parseAttribute(text, &quiet.context);
+  if (!literal) quiet.raise();
+  return literalValue(wrap(literal, "literal"));
+}
+
+Tensor literalValue(const Attribute& literal) {
+  if (literal.kind() == Attribute::Kind::unit) return Tensor(dtype::token);
+  if (literal.kind() != Attribute::Kind::list) return literal.as<Tensor>();
+  Tensors members;
+  for (const Attribute& member : literal.as<std::vector<Attribute>>()) members.push_back(literalValue(member));
+  return makeTuple(std::move(members));
+}
+
+}  // namespace assay::ir

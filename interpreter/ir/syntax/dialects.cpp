@@ -1,0 +1,108 @@
+#include "interpreter/ir/syntax/dialects.h"
+
+#include <llvm/ADT/StringSet.h>
+#include <mlir/Dialect/Arith/IR/Arith.h>
+#include <mlir/Dialect/ControlFlow/IR/ControlFlow.h>
+#include <mlir/Dialect/Func/IR/FuncOps.h>
+#include <mlir/Dialect/Math/IR/Math.h>
+#include <mlir/Dialect/Quant/IR/Quant.h>
+#include <mlir/Dialect/SCF/IR/SCF.h>
+#include <mlir/Dialect/Shape/IR/Shape.h>
+#include <mlir/Dialect/Tensor/IR/Tensor.h>
+#include <mlir/IR/DialectImplementation.h>
+
+namespace assay::ir {
+namespace {
+
+const SyntaxTable& syntaxTable() {
+  static const SyntaxTable table = [] {
+    SyntaxTable all;
+    addTfExecutorSyntax(all);
+    return all;
+  }();
+  return table;
+}
+
+class SyntaxDialect : public mlir::Dialect {
+ public:
+  SyntaxDialect(llvm::StringRef name, mlir::MLIRContext* context, mlir::TypeID id) : Dialect(name, context, id) {
+    allowUnknownOperations();
+    allowUnknownTypes();
+  }
+
+  std::optional<ParseOpHook> getParseOperationHook(llvm::StringRef opName) const override {
+    const auto found = syntaxTable().find(opName);
+    return found == syntaxTable().end() ? std::nullopt : std::optional<ParseOpHook>(*found->second);
+  }
+
+  mlir::Attribute parseAttribute(mlir::DialectAsmParser& parser, mlir::Type type) const override {
+    return mlir::OpaqueAttr::get(mlir::StringAttr::get(getContext(), getNamespace()), parser.getFullSymbolSpec(),
+                                 type ? type : mlir::NoneType::get(getContext()));
+  }
+
+  // Subtypes are parsed and printed again, so that aliases and spacing do not make two types of one.
+  mlir::Type parseType(mlir::DialectAsmParser& parser) const override {
+    const llvm::StringRef spelling = parser.getFullSymbolSpec();
+    if (!spelling.starts_with("resource<") && !spelling.starts_with("variant<")) return Dialect::parseType(parser);
+    llvm::StringRef name;
+    llvm::SmallVector<mlir::Type> subtypes;
+    if (parser.parseKeyword(&name) || parser.parseLess() || parser.parseTypeList(subtypes) || parser.parseGreater()) {
+      return {};
+    }
+    std::string text;
+    llvm::raw_string_ostream stream(text);
+    llvm::interleaveComma(subtypes, stream);
+    return opaqueType(getContext(), getNamespace(), (name + "<" + text + ">").str());
+  }
+};
+
+// The address of an entry identifies its dialect to MLIR.
+const llvm::StringSet<>& syntaxDialects() {
+  static const llvm::StringSet<> names = [] {
+    llvm::StringSet<> all{"tf_type"};
+    for (const llvm::StringRef op : syntaxTable().keys()) all.insert(op.split('.').first);
+    return all;
+  }();
+  return names;
+}
+
+}  // namespace
+
+void registerDialects(mlir::DialectRegistry& registry) {
+  registry.insert<mlir::arith::ArithDialect, mlir::cf::ControlFlowDialect, mlir::func::FuncDialect,
+                  mlir::math::MathDialect, mlir::quant::QuantDialect, mlir::scf::SCFDialect, mlir::shape::ShapeDialect,
+                  mlir::tensor::TensorDialect>();
+  for (const auto& entry : syntaxDialects()) {
+    const mlir::TypeID id = mlir::TypeID::getFromOpaquePointer(&entry);
+    registry.insert(id, entry.first(), [id, name = entry.first()](mlir::MLIRContext* context) {
+      return context->getOrLoadDialect(name, id, [&] { return std::make_unique<SyntaxDialect>(name, context, id); });
+    });
+  }
+}
+
+mlir::Type opaqueType(mlir::MLIRContext* context, llvm::StringRef dialect, llvm::StringRef name) {
+  return mlir::OpaqueType::get(mlir::StringAttr::get(context, dialect), name);
+}
+
+mlir::Attribute opaqueAttribute(mlir::MLIRContext* context, llvm::StringRef dialect, llvm::StringRef body) {
+  return mlir::OpaqueAttr::get(mlir::StringAttr::get(context, dialect), body, mlir::NoneType::get(context));
+}
+
+void ensureTerminator(mlir::Region& region, llvm::StringRef name, mlir::Location location) {
+  mlir::Block& block = region.empty() ? region.emplaceBlock() : region.back();
+  if (block.empty() || block.back().getName().getStringRef() != name) {
+    block.push_back(mlir::Operation::create(mlir::OperationState(location, name)));
+  }
+}
+
+mlir::ParseResult parseTerminator(mlir::OpAsmParser& parser, mlir::OperationState& op) {
+  llvm::SmallVector<mlir::OpAsmParser::UnresolvedOperand> operands;
+  llvm::SmallVector<mlir::Type> types;
+  const llvm::SMLoc place = parser.getCurrentLocation();
+  return mlir::failure(parser.parseOperandList(operands) || parser.parseOptionalAttrDict(op.attributes) ||
+                       (!operands.empty() && parser.parseColonTypeList(types)) ||
+                       parser.parseOptionalAttrDict(op.attributes) ||
+                       parser.resolveOperands(operands, types, place, op.operands));
+}
+
+}  // namespace assay::ir

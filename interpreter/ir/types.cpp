@@ -1,0 +1,158 @@
+// Decodes MLIR's types, the opaque ones of other dialects included.
+#include <mlir/AsmParser/AsmParser.h>
+#include <mlir/Dialect/Quant/IR/QuantTypes.h>
+#include <mlir/IR/BuiltinTypes.h>
+
+#include "interpreter/ir/bridge.h"
+
+namespace assay::ir {
+namespace {
+
+using Form = Type::Form;
+
+Type formOnly(Form form) { return {.form = form}; }
+
+Type scalarOf(std::optional<ElementType> element) {
+  return element ? Type{.form = Form::scalar, .element = *element, .shape = Shape{}} : formOnly(Form::unsupported);
+}
+
+Type withMembers(ElementType element, mlir::TupleType members) {
+  if (!members) return formOnly(Form::unsupported);
+  Type type = scalarOf(element);
+  for (const mlir::Type member : members) type.members.push_back(decodeType(member));
+  return type;
+}
+
+Type decodeQuantized(mlir::quant::QuantizedType type) {
+  if (mlir::isa<mlir::quant::CalibratedQuantizedType>(type)) return decodeType(type.getExpressedType());
+  Quantization quantization;
+  if (const auto perTensor = mlir::dyn_cast<mlir::quant::UniformQuantizedType>(type)) {
+    quantization.scales = {perTensor.getScale()};
+    quantization.zeroPoints = {perTensor.getZeroPoint()};
+  } else if (const auto perAxis = mlir::dyn_cast<mlir::quant::UniformQuantizedPerAxisType>(type)) {
+    quantization.axis = perAxis.getQuantizedDimension();
+    quantization.scales = perAxis.getScales().vec();
+    quantization.zeroPoints = perAxis.getZeroPoints().vec();
+  } else {
+    return formOnly(Form::unsupported);
+  }
+  quantization.expressed = decodeType(type.getExpressedType()).element;
+  if (!type.getStorageType().isInteger() || type.getStorageTypeIntegralWidth() < 2 ||
+      !quantization.expressed.is(kReal)) {
+    return formOnly(Form::unsupported);
+  }
+  quantization.storage = ElementType::integer(static_cast<int>(type.getStorageTypeIntegralWidth()), type.isSigned());
+  quantization.min = type.getStorageTypeMin();
+  quantization.max = type.getStorageTypeMax();
+  return scalarOf(ElementType::quantized(quantization));
+}
+
+Type decodeTensorFlow(llvm::StringRef data, mlir::MLIRContext* context) {
+  llvm::StringRef name = data.split('<').first;
+  if (name == "control") return scalarOf(dtype::token);
+  const bool isReference = name.consume_back("ref");
+  Type type = scalarOf(tensorFlowElementType(name));
+  if (type.form == Form::unsupported) return type;
+  if (type.element.is(kResource | kVariant) && data.contains('<')) {
+    const mlir::Type members = mlir::parseType(("tuple<" + angleBody(data) + ">").str(), context);
+    type = withMembers(type.element, mlir::dyn_cast_or_null<mlir::TupleType>(members));
+  }
+  if (isReference) type.form = Form::reference;
+  return type;
+}
+
+Type decodeOpaque(mlir::OpaqueType type) {
+  const llvm::StringRef dialect = type.getDialectNamespace();
+  const llvm::StringRef name = type.getTypeData().split('<').first;
+  if (dialect == "tf_type" || dialect == "tf") return decodeTensorFlow(type.getTypeData(), type.getContext());
+  const bool isHlo = dialect == "stablehlo" || dialect == "mhlo";
+  if ((isHlo || dialect == "tf_executor" || dialect == "tfl") && (name == "token" || name == "control")) {
+    return scalarOf(dtype::token);
+  }
+  const bool isAny = dialect == "tfr" || (isHlo && (name == "future" || name == "async_bundle"));
+  return formOnly(isAny ? Form::any : Form::unsupported);
+}
+
+Shape decodeBounds(mlir::Attribute encoding) {
+  const auto opaque = mlir::dyn_cast_or_null<mlir::OpaqueAttr>(encoding);
+  if (!opaque || !opaque.getAttrData().contains("bounds")) return {};
+  llvm::StringRef list = angleBody(opaque.getAttrData());
+  if (list.contains('[')) list = list.split('[').second.split(']').first;
+  return parseDimensions(list, ',').value_or(Shape{});
+}
+
+Type decodeTensor(mlir::TensorType tensor) {
+  Type type = decodeType(tensor.getElementType());
+  if (type.form == Form::any || type.form == Form::unsupported) return formOnly(Form::unsupported);
+  if (type.form == Form::scalar) type.form = Form::tensor;
+  type.shape.reset();
+  if (const auto ranked = mlir::dyn_cast<mlir::RankedTensorType>(tensor)) {
+    type.shape = ranked.getShape().vec();
+    std::ranges::replace(*type.shape, mlir::ShapedType::kDynamic, kDynamic);
+    type.bounds = decodeBounds(ranked.getEncoding());
+  }
+  return type;
+}
+
+Type decode(mlir::Type type, const std::string& text) {
+  if (const auto tensor = mlir::dyn_cast<mlir::TensorType>(type)) return decodeTensor(tensor);
+  if (const auto integer = mlir::dyn_cast<mlir::IntegerType>(type)) {
+    if (integer.getWidth() < 1 || integer.getWidth() > 64) return formOnly(Form::unsupported);
+    return scalarOf(ElementType::integer(static_cast<int>(integer.getWidth()), !integer.isUnsigned()));
+  }
+  if (const auto quantized = mlir::dyn_cast<mlir::quant::QuantizedType>(type)) return decodeQuantized(quantized);
+  if (const auto opaque = mlir::dyn_cast<mlir::OpaqueType>(type)) return decodeOpaque(opaque);
+  if (const auto tuple = mlir::dyn_cast<mlir::TupleType>(type)) return withMembers(dtype::tuple, tuple);
+  if (mlir::isa<mlir::FunctionType>(type)) return formOnly(Form::any);
+  if (mlir::isa<mlir::NoneType>(type)) return scalarOf(dtype::none);
+  if (type.isIndex() || text == "!shape.size") return scalarOf(dtype::index);
+  if (text == "!shape.shape") return {.element = dtype::index, .shape = Shape{kDynamic}};
+  if (text == "!shape.witness") return scalarOf(dtype::i1);
+  return scalarOf(ElementType::named(text));
+}
+
+}  // namespace
+
+const Type& decodeType(mlir::Type type) {
+  auto& cache = ModuleData::of(type.getContext()).types;
+  if (const auto found = cache.find(type.getAsOpaquePointer()); found != cache.end()) return found->second;
+  std::string text = printed(type);
+  Type decoded = decode(type, text);
+  decoded.text = std::move(text);
+  return cache.emplace(type.getAsOpaquePointer(), std::move(decoded)).first->second;
+}
+
+std::optional<ElementType> tensorFlowElementType(std::string_view name) {
+  static constexpr std::array<std::pair<std::string_view, ElementType>, 7> kRenamed{{
+      {"bool", dtype::i1},
+      {"half", dtype::f16},
+      {"bfloat16", dtype::bf16},
+      {"float", dtype::f32},
+      {"double", dtype::f64},
+      {"complex64", dtype::c64},
+      {"complex128", dtype::c128},
+  }};
+  for (const auto& [spelling, type] : kRenamed) {
+    if (spelling == name) return type;
+  }
+  llvm::StringRef rest = name;
+  const bool isSigned = !rest.consume_front("u");
+  if (int bits = 0; rest.consume_front("int") && !rest.getAsInteger(10, bits) && bits >= 2 && bits <= 64) {
+    return ElementType::integer(bits, isSigned);
+  }
+  const std::optional<ElementType> own = ElementType::named(concat("!tf_type.", name));
+  return own ? own : ElementType::named(name);
+}
+
+std::optional<Shape> parseDimensions(llvm::StringRef text, char separator) {
+  Shape shape;
+  if (text.empty()) return shape;
+  for (const llvm::StringRef part : llvm::split(text, separator)) {
+    int64_t dimension = kDynamic;
+    if (part.trim() != "?" && (part.trim().getAsInteger(10, dimension) || dimension < kDynamic)) return std::nullopt;
+    shape.push_back(dimension);
+  }
+  return shape;
+}
+
+}  // namespace assay::ir

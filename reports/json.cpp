@@ -1,0 +1,138 @@
+#include "reports/json.h"
+
+#include <cmath>
+#include <limits>
+#include <stdexcept>
+
+#include <nlohmann/json.hpp>
+
+namespace assay::reports {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+// The text fields of a case that are left out when empty.
+constexpr std::array<std::pair<const char*, std::string CaseResult::*>, 6> kOptionalTexts{{
+    {"detail", &CaseResult::detail},
+    {"op", &CaseResult::op},
+    {"source", &CaseResult::source},
+    {"trace", &CaseResult::trace},
+    {"command", &CaseResult::command},
+    {"recorded_with", &CaseResult::recordedWith},
+}};
+
+std::string dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
+double milliseconds(double seconds) { return std::round(seconds * 1000) / 1000; }
+
+// JSON has no infinity: the library writes null.
+double readError(const Json& json) { return json.is_null() ? std::numeric_limits<double>::infinity() : json.get<double>(); }
+
+Json write(const ElementError& error) {
+  return {{"index", error.index},       {"got", error.got},           {"want", error.want},
+          {"absolute", error.absolute}, {"relative", error.relative}, {"ulps", error.ulps}};
+}
+
+ElementError readElement(const Json& json) {
+  return {json.at("index"),               json.at("got"),
+          json.at("want"),                readError(json.at("absolute")),
+          readError(json.at("relative")), readError(json.at("ulps"))};
+}
+
+Json write(const ValueMismatch& mismatch) {
+  return {{"result", mismatch.result},      {"differing", mismatch.differing}, {"total", mismatch.total},
+          {"first", write(mismatch.first)}, {"worst", write(mismatch.worst)},  {"heat", mismatch.heat}};
+}
+
+ValueMismatch readMismatch(const Json& json) {
+  ValueMismatch mismatch{json.at("result"), json.at("differing"), json.at("total"), readElement(json.at("first")),
+                         readElement(json.at("worst"))};
+  for (const Json& row : json.at("heat")) {
+    std::vector<double>& cells = mismatch.heat.emplace_back();
+    for (const Json& cell : row) cells.push_back(readError(cell));
+  }
+  return mismatch;
+}
+
+CaseResult readCase(const Json& json) {
+  const std::optional<Status> status = statusNamed(json.at("status").get<std::string>());
+  if (!status) throw std::runtime_error("unknown status " + dump(json.at("status")));
+  CaseResult result{json.at("id"), json.at("file"), json.value("line", 0), *status, json.value("reason", "")};
+  for (const auto& [key, member] : kOptionalTexts) result.*member = json.value(key, "");
+  if (json.contains("mismatch")) result.mismatch = readMismatch(json["mismatch"]);
+  const Json ops = json.value("ops", Json::object());
+  for (const auto& [op, types] : ops.items()) result.ops[op] = types.get<std::set<std::string>>();
+  result.warnings = json.value("warnings", std::vector<std::string>());
+  result.seconds = json.value("seconds", 0.0);
+  return result;
+}
+
+Report readReport(std::string_view text) {
+  Report report;
+  // Each case is converted and dropped as soon as it is parsed, so a large report is never in memory as JSON.
+  std::string section;
+  const Json json = Json::parse(text, [&](int depth, Json::parse_event_t event, Json& parsed) {
+    if (depth > 64) throw std::runtime_error("it nests too deeply");
+    if (depth == 1 && event == Json::parse_event_t::key) section = parsed;
+    const bool isCase = depth == 2 && event == Json::parse_event_t::object_end && section == "cases";
+    if (isCase) report.cases.push_back(readCase(parsed));
+    return !isCase;
+  });
+  if (json.at("schema_version") != kSchemaVersion) {
+    throw std::runtime_error("its schema_version is " + dump(json["schema_version"]) + ", which this assay does not know");
+  }
+  if (json.at("summary").at("total") != report.cases.size()) throw std::runtime_error("its summary disagrees with its cases");
+  report.version = json.value("assay_version", "");
+  report.command = json.value("command", "");
+  report.partial = json.value("partial", false);
+  if (json.contains("shard")) report.shard = {json["shard"].at("index"), json["shard"].at("count")};
+  if (json.contains("corpus")) {
+    report.corpusSize = json["corpus"].at("size");
+    report.corpusDigest = json["corpus"].at("digest");
+  }
+  report.seconds = json.value("seconds", 0.0);
+  return report;
+}
+
+}  // namespace
+
+std::string caseToJson(const CaseResult& result) {
+  Json json{{"id", result.id}, {"file", result.file}, {"status", statusName(result.status)}, {"reason", result.reason}};
+  if (result.line > 0) json["line"] = result.line;
+  for (const auto& [key, member] : kOptionalTexts) {
+    if (!(result.*member).empty()) json[key] = result.*member;
+  }
+  if (result.mismatch) json["mismatch"] = write(*result.mismatch);
+  for (const auto& [op, types] : result.ops) json["ops"][op] = types;
+  if (!result.warnings.empty()) json["warnings"] = result.warnings;
+  json["seconds"] = milliseconds(result.seconds);
+  return dump(json);
+}
+
+std::string reportToJson(const Report& report) {
+  Json head{{"schema_version", kSchemaVersion},
+            {"assay_version", report.version},
+            {"command", report.command},
+            {"partial", report.partial},
+            {"corpus", {{"size", report.corpusSize}, {"digest", report.corpusDigest}}},
+            {"seconds", milliseconds(report.seconds)}};
+  if (report.shard) head["shard"] = {{"index", report.shard->index}, {"count", report.shard->count}};
+  head["summary"]["total"] = report.cases.size();
+  const auto counts = report.counts();
+  for (size_t i = 0; i < counts.size(); ++i) head["summary"][std::string(kStatusNames[i])] = counts[i];
+  std::string text = dump(head);
+  text.back() = ',';
+  text += "\n\"cases\":[";
+  for (const CaseResult& result : report.cases) text += (&result == report.cases.data() ? "\n" : ",\n") + caseToJson(result);
+  return text += "\n]}\n";
+}
+
+CaseResult caseFromJson(std::string_view text) try { return readCase(Json::parse(text)); } catch (const Json::exception& error) {
+  throw std::runtime_error(error.what());
+}
+
+Report reportFromJson(std::string_view text) try { return readReport(text); } catch (const Json::exception& error) {
+  throw std::runtime_error(error.what());
+}
+
+}  // namespace assay::reports

@@ -1,0 +1,78 @@
+// What became of each case. Every form of report is made from this.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace assay::reports {
+
+enum class Status : uint8_t { pass, fail, unsupported, invalid, inconclusive, limit, crash, skipped };
+inline constexpr std::array<std::string_view, 8> kStatusNames{"pass",         "fail",  "unsupported", "invalid",
+                                                              "inconclusive", "limit", "crash",       "skipped"};
+
+std::string_view statusName(Status status);
+std::optional<Status> statusNamed(std::string_view name);
+
+struct ElementError {
+  std::vector<int64_t> index;
+  std::string got;
+  std::string want;
+  double absolute = 0;
+  double relative = 0;
+  double ulps = 0;
+};
+
+struct ValueMismatch {
+  int64_t result = 0;
+  int64_t differing = 0;
+  int64_t total = 0;
+  ElementError first;
+  ElementError worst;
+  std::vector<std::vector<double>> heat;
+};
+
+struct CaseResult {
+  std::string id;
+  std::string file;
+  int line = 0;  // of the fault if there is one, else of the case; 0 if there is none
+  Status status = Status::pass;
+  std::string reason;  // one line
+  std::string detail;  // the whole diagnostic
+  std::string op;      // at fault
+  std::string source;  // the text of `line`, for a case that does not pass
+  std::string trace;   // shapes seen on the way to the fault
+  std::string command;  // that runs this case alone
+  std::string recordedWith;
+  std::optional<ValueMismatch> mismatch;
+  std::map<std::string, std::set<std::string>, std::less<>> ops;  // that ran, with their element types
+  std::vector<std::string> warnings;
+  double seconds = 0;
+};
+
+struct Shard {
+  int index = 1;
+  int count = 1;
+};
+
+struct Report {
+  std::string version;  // of assay
+  std::string command;  // check or survey
+  bool partial = false;  // the run was interrupted
+  std::optional<Shard> shard;
+  int64_t corpusSize = 0;  // cases in all shards together
+  std::string corpusDigest;  // of their ids; shards of one corpus agree on it
+  double seconds = 0;
+  std::vector<CaseResult> cases;  // sorted by id
+
+  std::array<int64_t, kStatusNames.size()> counts() const;
+  int64_t count(Status status) const { return counts()[static_cast<size_t>(status)]; }
+  void sortCases();
+};
+
+}  // namespace assay::reports
