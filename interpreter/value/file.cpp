@@ -75,7 +75,7 @@ std::string readFile(const std::string& path) {
 
 void writeFile(const std::string& path, std::string_view contents) {
   // Renaming would replace a device, pipe or link such as /dev/stdout instead of writing to it.
-  const bool special = path == "-" || fs::is_other(path) || fs::is_symlink_file(path);
+  const bool special = path == "-" || (fs::exists(path) && !fs::is_regular_file(path)) || fs::is_symlink_file(path);
   if (const std::error_code code = special ? writeInPlace(path, contents) : writeAndRename(path, contents)) {
     throw Error(ErrorKind::invalid, "cannot write: " + code.message(), {path});
   }

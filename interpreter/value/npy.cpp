@@ -106,10 +106,9 @@ std::string inRowMajorOrder(std::string_view data, const Header& header) {
 std::string stringElement(std::string_view item, bool unicode) {
   std::string text(item);
   if (unicode) {
-    std::vector<llvm::UTF32> codePoints(item.size() / 4);
-    std::ranges::copy(item, reinterpret_cast<char*>(codePoints.data()));
-    text.clear();
-    verify(llvm::convertUTF32ToUTF8String(codePoints, text), "a string in the array is not valid Unicode");
+    std::wstring codePoints(item.size() / sizeof(wchar_t), 0);
+    std::memcpy(codePoints.data(), item.data(), item.size());
+    verify(llvm::convertWideToUTF8(codePoints, text), "a string in the array is not valid Unicode");
   }
   text.erase(text.find_last_not_of('\0') + 1);
   return text;
