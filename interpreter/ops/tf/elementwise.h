@@ -13,7 +13,7 @@ template <class T, class Value>
 decltype(auto) flushed(const Value& value) {
   if constexpr (Complex<Value>) {
     return Value(flushed<T>(value.real()), flushed<T>(value.imag()));
-  } else if constexpr (Real<Value>) {
+  } else if constexpr (Real<Value> && Inexact<T>) {
     using Part = decltype(std::abs(T()));
     return std::abs(value) < std::numeric_limits<Part>::min() ? std::copysign(Value(), value) : Value(value);
   } else {

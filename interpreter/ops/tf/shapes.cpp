@@ -62,9 +62,7 @@ Tensor reshape(const Tensor& x, const Ints& sizes) {
   Shape shape = sizes;
   if (const auto inferred = std::ranges::find(shape, -1); inferred != shape.end()) {
     const int64_t total = std::ranges::count(sizes, 0) > 0 ? productOfPositive(x.shape()) : x.size();
-    const int64_t known = productOfPositive(sizes);
-    require(total % known == 0, "cannot reshape ", x, " to ", sizes);
-    *inferred = total / known;
+    *inferred = total / productOfPositive(sizes);
   }
   require(elementCount(shape) == x.size(), "cannot reshape ", x, " to ", sizes);
   return x.reshaped(std::move(shape));
