@@ -1,0 +1,229 @@
+// The `arith` and `math` ops on floats, by IEEE 754: denormals are kept.
+#include <algorithm>
+#include <cmath>
+
+#include "interpreter/math/axes.h"
+#include "interpreter/math/scalar.h"
+#include "interpreter/ops/elementwise.h"
+#include "interpreter/ops/upstream/words.h"
+
+namespace assay {
+namespace {
+
+using math::Elementwise;
+using upstream::kSignless;
+using upstream::Outcome;
+using upstream::resultElement;
+using upstream::Word;
+
+// The `fastmath` flags that promise something of the values. The others only allow a less exact result.
+struct FastMath {
+  explicit FastMath(OpView& op)
+      : noNaN(upstream::hasFlag(op, "fastmath", "fast") || upstream::hasFlag(op, "fastmath", "nnan")),
+        noInfinity(upstream::hasFlag(op, "fastmath", "fast") || upstream::hasFlag(op, "fastmath", "ninf")) {}
+
+  bool isBrokenBy(const Tensor& x) const {
+    const auto breaks = [&](double value) { return (noNaN && std::isnan(value)) || (noInfinity && std::isinf(value)); };
+    return (noNaN || noInfinity) && x.type().is(kReal) && std::ranges::any_of(toVector<double>(x), breaks);
+  }
+
+  bool noNaN;
+  bool noInfinity;
+};
+
+// The operands must have one shape, and an operand or a result that breaks a promise makes the results poison.
+Kernel checked(OpView& op, const Kernel& kernel) {
+  return Kernel::raw(kernel.arity(), [kernel, flags = FastMath(op)](const Call& call) {
+    bool poison = false;
+    for (size_t i = 0; i < call.operands.size(); ++i) {
+      math::requireSameShape(call.operand(0), call.operand(i));
+      poison = poison || flags.isBrokenBy(call.operand(i));
+    }
+    kernel.invoke(call);
+    poison = poison || std::ranges::any_of(call.results, [&](const Tensor& x) { return flags.isBrokenBy(x); });
+    if (poison) std::ranges::for_each(call.results, &Tensor::markUnspecified);
+  });
+}
+
+void addFloat(Registry& ops, std::string name, const Kernel& kernel) {
+  ops.add(std::move(name), [kernel](OpView& op) { return checked(op, kernel); }, {.types = kReal});
+}
+
+// Evaluated in f64. For + - * / and roots, rounding that to a narrower float is the same as rounding once.
+Kernel unary(double (*function)(double)) {
+  return elementwiseKernel(Elementwise::unary([function](Real auto x) { return function(x); }));
+}
+
+Kernel binary(double (*function)(double, double)) {
+  return elementwiseKernel(Elementwise::binary([function](Real auto x, Real auto y) { return function(x, y); }));
+}
+
+Kernel test(bool (*function)(double)) {
+  return elementwiseKernel(Elementwise::unary([function](Real auto x) { return function(x); }));
+}
+
+Tensor isNormal(const Tensor& x) {
+  const double least = x.type().smallestNormal();
+  return Elementwise::unary([least](Real auto value) { return std::isfinite(value) && std::abs(value) >= least; })(x);
+}
+
+// For each predicate in MLIR's order, from `false` to `true`, the outcomes that satisfy it.
+Kernel compare(OpView& op) {
+  static constexpr std::array<std::string_view, 16> kOutcomes{"",   "=",  ">",   ">=", "<",   "<=",  "<>", "<=>",
+                                                              "?=", "?>", "?>=", "?<", "?<=", "?<>", "?",  "?<=>"};
+  const auto predicate = op.attr<int64_t>("predicate");
+  verify(predicate >= 0 && predicate < std::ssize(kOutcomes), "there is no predicate ", predicate);
+  const auto holds = [outcomes = kOutcomes[predicate]](Real auto x, Real auto y) {
+    const char ordered = x < y ? '<' : x > y ? '>' : '=';
+    return outcomes.find(std::isunordered(x, y) ? '?' : ordered) != std::string_view::npos;
+  };
+  return checked(op, elementwiseKernel(Elementwise::binary(holds)));
+}
+
+void expectNearestEven(OpView& op) {
+  if (op.attr("roundingmode", 0) != 0) unsupported("a rounding mode other than to_nearest_even");
+}
+
+Kernel resize(OpView& op) {
+  expectNearestEven(op);
+  return checked(op, [type = resultElement(op, kReal)](const Tensor& x) { return convert(x, type); });
+}
+
+// The scale is a power of two, by which extending multiplies and truncating divides.
+template <bool Extends>
+Kernel resizeScaled(OpView& op) {
+  expectNearestEven(op);
+  if (op.operandType(1).element.name() != "f8E8M0FNU") unsupported("a scale of another type than f8E8M0FNU");
+  const auto scaled = Elementwise::binary([](Real auto x, Real auto scale) { return Extends ? x * scale : x / scale; });
+  return checked(op, [scaled, type = resultElement(op, kReal)](const Tensor& x, const Tensor& scale) {
+    const ElementType wider = Extends ? type : x.type();
+    return convert(scaled(convert(x, wider), convert(scale, wider)), type);
+  });
+}
+
+// The integers that a tensor's words stand for, in i64 or ui64.
+Tensor readWords(const Tensor& x, bool isSigned) {
+  return upstream::mapWords(x, isSigned ? dtype::i64 : dtype::u64,
+                            [&](Word word) { return Outcome{isSigned ? word.asSigned : word.asUnsigned}; });
+}
+
+template <bool IsSigned>
+Kernel fromInteger(OpView& op) {
+  return [type = resultElement(op, kReal)](const Tensor& x) { return convert(readWords(x, IsSigned), type); };
+}
+
+// Toward zero. What the integer type cannot hold is poison.
+template <bool IsSigned>
+Kernel toInteger(OpView& op) {
+  return [type = resultElement(op, kSignless)](const Tensor& x) {
+    const double end = std::ldexp(1, type.bits() - (IsSigned ? 1 : 0));
+    const auto fits = [&](double value) { return std::trunc(value) >= (IsSigned ? -end : 0) && value < end; };
+    Tensor result = upstream::mapWords(convert(x, IsSigned ? dtype::i64 : dtype::u64), type,
+                                       [](Word word) { return Outcome{word.asSigned}; });
+    if (!std::ranges::all_of(toVector<double>(x), fits)) result.markUnspecified();
+    return result;
+  };
+}
+
+Kernel bitcast(OpView& op) {
+  const ElementType type = resultElement(op, kBoolean | kInteger | kReal);
+  verify(type.bits() == op.operandType(0).element.bits(), "the element types must have the same width");
+  const ElementType bits = ElementType::integer(type.bits(), false);
+  // A signed integer sits extended in its bytes, where a float does not.
+  return [type, bits](const Tensor& x) {
+    const Tensor raw = x.type().is(kReal) ? x.retyped(bits) : convert(x, bits);
+    return type.is(kReal) ? raw.retyped(type) : convert(raw, type);
+  };
+}
+
+Tensor integerPower(const Tensor& base, const Tensor& exponent) {
+  static const auto kPower = Elementwise::binary([](Real auto x, Real auto y) { return std::pow(x, y); });
+  verify(exponent.type().is(kSignless), "expected an integer exponent, got ", exponent);
+  return convert(kPower(convert(base, dtype::f64), convert(readWords(exponent, true), dtype::f64)), base.type());
+}
+
+Tensors sineAndCosine(const Tensor& x) {
+  return {Elementwise::unary([](Real auto angle) { return std::sin(math::wide(angle)); })(x),
+          Elementwise::unary([](Real auto angle) { return std::cos(math::wide(angle)); })(x)};
+}
+
+void addArith(Registry& ops) {
+  addFloat(ops, "arith.addf", binary([](double x, double y) { return x + y; }));
+  ops.add("arith.bitcast", bitcast, {.types = kSignless | kReal});
+  ops.add("arith.cmpf", compare, {.types = kReal});
+  addFloat(ops, "arith.divf", binary([](double x, double y) { return x / y; }));
+  ops.add("arith.extf", resize, {.types = kReal});
+  ops.add("arith.fptosi", toInteger<true>, {.types = kReal});
+  ops.add("arith.fptoui", toInteger<false>, {.types = kReal});
+  addFloat(ops, "arith.maximumf", binary(math::maximum));
+  addFloat(ops, "arith.maxnumf", binary([](double x, double y) { return std::fmax(x, y); }));
+  addFloat(ops, "arith.minimumf", binary(math::minimum));
+  addFloat(ops, "arith.minnumf", binary([](double x, double y) { return std::fmin(x, y); }));
+  addFloat(ops, "arith.mulf", binary([](double x, double y) { return x * y; }));
+  addFloat(ops, "arith.negf", unary([](double x) { return -x; }));
+  addFloat(ops, "arith.remf", binary([](double x, double y) { return std::fmod(x, y); }));
+  ops.add("arith.scaling_extf", resizeScaled<true>, {.types = kReal});
+  ops.add("arith.scaling_truncf", resizeScaled<false>, {.types = kReal});
+  ops.add("arith.sitofp", fromInteger<true>, {.types = kSignless});
+  addFloat(ops, "arith.subf", binary([](double x, double y) { return x - y; }));
+  ops.add("arith.truncf", resize, {.types = kReal});
+  ops.add("arith.uitofp", fromInteger<false>, {.types = kSignless});
+  ops.add("tensor.bitcast", bitcast, {.types = kBoolean | kInteger | kReal});
+}
+
+void addMath(Registry& ops) {
+  const auto clamp = []<Real T>(T x, T low, T high) { return math::maximum(math::minimum(x, high), low); };
+  const auto fused = []<Real T>(T x, T y, T z, math::Width width) -> double {
+    return width.bits < 32 ? std::fma(math::wide(x), math::wide(y), math::wide(z)) : std::fma(x, y, z);
+  };
+  addFloat(ops, "math.absf", unary([](double x) { return std::abs(x); }));
+  addFloat(ops, "math.acos", unary([](double x) { return std::acos(x); }));
+  addFloat(ops, "math.acosh", unary([](double x) { return std::acosh(x); }));
+  addFloat(ops, "math.asin", unary([](double x) { return std::asin(x); }));
+  addFloat(ops, "math.asinh", unary([](double x) { return std::asinh(x); }));
+  addFloat(ops, "math.atan", unary([](double x) { return std::atan(x); }));
+  addFloat(ops, "math.atan2", binary([](double y, double x) { return std::atan2(y, x); }));
+  addFloat(ops, "math.atanh", unary([](double x) { return std::atanh(x); }));
+  addFloat(ops, "math.cbrt", unary([](double x) { return std::cbrt(x); }));
+  addFloat(ops, "math.ceil", unary([](double x) { return std::ceil(x); }));
+  addFloat(ops, "math.clampf", elementwiseKernel(Elementwise::ternary(clamp)));
+  addFloat(ops, "math.copysign", binary([](double x, double y) { return std::copysign(x, y); }));
+  addFloat(ops, "math.cos", unary([](double x) { return std::cos(x); }));
+  addFloat(ops, "math.cosh", unary([](double x) { return std::cosh(x); }));
+  addFloat(ops, "math.erf", unary([](double x) { return std::erf(x); }));
+  addFloat(ops, "math.erfc", unary([](double x) { return std::erfc(x); }));
+  addFloat(ops, "math.exp", unary([](double x) { return std::exp(x); }));
+  addFloat(ops, "math.exp2", unary([](double x) { return std::exp2(x); }));
+  addFloat(ops, "math.expm1", unary([](double x) { return std::expm1(x); }));
+  addFloat(ops, "math.floor", unary([](double x) { return std::floor(x); }));
+  addFloat(ops, "math.fma", elementwiseKernel(Elementwise::ternary(fused)));
+  addFloat(ops, "math.fpowi", integerPower);
+  addFloat(ops, "math.isfinite", test([](double x) { return std::isfinite(x); }));
+  addFloat(ops, "math.isinf", test([](double x) { return std::isinf(x); }));
+  addFloat(ops, "math.isnan", test([](double x) { return std::isnan(x); }));
+  addFloat(ops, "math.isnormal", isNormal);
+  addFloat(ops, "math.log", unary([](double x) { return std::log(x); }));
+  addFloat(ops, "math.log10", unary([](double x) { return std::log10(x); }));
+  addFloat(ops, "math.log1p", unary([](double x) { return std::log1p(x); }));
+  addFloat(ops, "math.log2", unary([](double x) { return std::log2(x); }));
+  addFloat(ops, "math.powf", binary([](double x, double y) { return std::pow(x, y); }));
+  addFloat(ops, "math.round", unary([](double x) { return std::round(x); }));
+  addFloat(ops, "math.roundeven", unary([](double x) { return std::nearbyint(x); }));
+  addFloat(ops, "math.rsqrt", unary([](double x) { return 1 / std::sqrt(x); }));
+  addFloat(ops, "math.sin", unary([](double x) { return std::sin(x); }));
+  addFloat(ops, "math.sincos", sineAndCosine);
+  addFloat(ops, "math.sinh", unary([](double x) { return std::sinh(x); }));
+  addFloat(ops, "math.sqrt", unary([](double x) { return std::sqrt(x); }));
+  addFloat(ops, "math.tan", unary([](double x) { return std::tan(x); }));
+  addFloat(ops, "math.tanh", unary([](double x) { return std::tanh(x); }));
+  addFloat(ops, "math.trunc", unary([](double x) { return std::trunc(x); }));
+}
+
+}  // namespace
+
+void addUpstreamFloats(Registry& ops) {
+  addArith(ops);
+  addMath(ops);
+}
+
+}  // namespace assay

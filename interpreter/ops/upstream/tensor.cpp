@@ -1,0 +1,287 @@
+// The `tensor` dialect. What it leaves undefined, such as an index out of bounds, is an error.
+#include <algorithm>
+#include <set>
+
+#include "interpreter/exec/registry.h"
+#include "interpreter/math/axes.h"
+#include "interpreter/math/copy.h"
+#include "interpreter/math/movement.h"
+
+namespace assay {
+namespace {
+
+// In a list of static values, stands for the next operand.
+constexpr int64_t kFromOperand = INT64_MIN;
+
+// Fills lists of static values from the operands that follow the tensors.
+class DynamicValues {
+ public:
+  explicit DynamicValues(const Tensors& operands) : operands_(operands) {}
+
+  Ints fill(Ints values, int64_t placeholder = kFromOperand) {
+    for (int64_t& value : values) {
+      if (value != placeholder) continue;
+      verify(!operands_.empty(), "has too few operands for its dynamic values");
+      value = scalarInteger(operands_.front());
+      operands_ = operands_.subspan(1);
+    }
+    return values;
+  }
+
+ private:
+  std::span<const Tensor> operands_;
+};
+
+Shape declaredShape(const OpView& op) {
+  const PartialShape& shape = op.resultType().shape;
+  if (!shape) invalid("the result must be ranked");
+  return *shape;
+}
+
+int64_t positionAt(const Tensor& x, const Tensors& indices) {
+  const Ints index = DynamicValues(indices).fill(Ints(x.rank(), kFromOperand));
+  require(std::ranges::equal(index, x.shape(), [](int64_t i, int64_t length) { return i >= 0 && i < length; }) &&
+              indices.size() == index.size(),
+          "index ", index, " is not in ", x);
+  return math::positionOf(index, x.shape());
+}
+
+Tensor extract(const Tensor& x, const Tensors& indices) { return math::takeElement(x, positionAt(x, indices)); }
+
+Tensor insert(const Tensor& element, Tensor x, const Tensors& indices) {
+  math::requireRank(element, 0, "the element");
+  math::copyRun(element, 0, x, positionAt(x, indices), 1);
+  return x;
+}
+
+Tensor dim(const Tensor& x, int64_t axis) {
+  require(axis >= 0, x, " has no axis ", axis);
+  return fromScalar(dtype::index, x.dim(axis));
+}
+
+Kernel empty(OpView& op) {
+  return [type = op.resultType().element, shape = declaredShape(op)](const Tensors& sizes) {
+    Tensor result(type, DynamicValues(sizes).fill(shape, kDynamic));
+    if (result.size() > 0) result.markUnspecified();
+    return result;
+  };
+}
+
+Kernel splat(OpView& op) {
+  return [shape = declaredShape(op)](const Tensor& element, const Tensors& sizes) {
+    return math::broadcastTo(element, DynamicValues(sizes).fill(shape, kDynamic));
+  };
+}
+
+Kernel fromElementList(OpView& op) {
+  return [type = op.resultType().element, shape = declaredShape(op)](const Tensors& elements) {
+    verify(isStatic(shape) && elementCount(shape) == std::ssize(elements), "needs one operand for each element");
+    return elements.empty() ? Tensor(type, shape) : math::stack(elements, 0).reshaped(shape);
+  };
+}
+
+// Writes what the body yields for an index to that element of `result`.
+void generateAt(Context& context, const Routine& body, const Ints& index, Tensor& result) {
+  Tensors arguments;
+  for (const int64_t i : index) arguments.push_back(fromScalar(dtype::index, i));
+  const Tensor element = body(context, std::move(arguments)).at(0);
+  math::requireRank(element, 0, "the yielded element");
+  math::copyRun(element, 0, result, math::positionOf(index, result.shape()), 1);
+  if (element.unspecified()) result.markUnspecified();
+}
+
+Routine elementBody(OpView& op) {
+  const Routine body = op.region(0);
+  body.verifySignature("the body", declaredShape(op).size(), 1);
+  return body;
+}
+
+Kernel generate(OpView& op) {
+  return [type = op.resultType().element, shape = declaredShape(op), body = elementBody(op)](Context& context,
+                                                                                             const Tensors& sizes) {
+    Tensor result(type, DynamicValues(sizes).fill(shape, kDynamic));
+    math::forEachIndex(Shape(result.shape()), [&](const Ints& index) { generateAt(context, body, index, result); });
+    return result;
+  };
+}
+
+Kernel pad(OpView& op) {
+  op.ignore({"nofold", "operandSegmentSizes"});
+  return [staticLow = op.attr<Ints>("static_low"), staticHigh = op.attr<Ints>("static_high"), body = elementBody(op)](
+             Context& context, const Tensor& x, const Tensors& amounts) {
+    DynamicValues values(amounts);
+    const Ints low = values.fill(staticLow);
+    const Ints high = values.fill(staticHigh);
+    Tensor result = math::pad(x, Tensor(x.type()), low, high);
+    math::forEachIndex(Shape(result.shape()), [&](const Ints& index) {
+      for (size_t axis = 0; axis < index.size(); ++axis) {
+        const int64_t inside = index[axis] - low[axis];
+        if (inside < 0 || inside >= x.shape()[axis]) return generateAt(context, body, index, result);
+      }
+    });
+    return result;
+  };
+}
+
+Tensor reshape(const Tensor& x, const Ints& shape) {
+  require(elementCount(shape) == x.size(), "cannot reshape ", x, " to ", shape);
+  return x.reshaped(shape);
+}
+
+// The shape in which each group of neighbouring axes has become one.
+Shape collapsed(const Shape& shape, const std::vector<Ints>& groups) {
+  Shape result;
+  for (const Ints& group : groups) result.push_back(elementCount(math::pick(shape, group)));
+  return result;
+}
+
+std::vector<Ints> reassociation(OpView& op) {
+  std::vector<Ints> groups;
+  Ints axes;
+  for (const ir::Attribute& group : op.attr<std::vector<ir::Attribute>>("reassociation")) {
+    groups.push_back(group.as<Ints>());
+    axes.insert(axes.end(), groups.back().begin(), groups.back().end());
+  }
+  verify(axes == math::sequence(std::ssize(axes)), "the groups must list the axes in order, got ", axes);
+  return groups;
+}
+
+Kernel collapseShape(OpView& op) {
+  return [groups = reassociation(op)](const Tensor& x) { return reshape(x, collapsed(x.shape(), groups)); };
+}
+
+Kernel expandShape(OpView& op) {
+  return [groups = reassociation(op), sizes = op.attr<Ints>("static_output_shape")](const Tensor& x,
+                                                                                    const Tensors& dynamic) {
+    const Shape shape = DynamicValues(dynamic).fill(sizes);
+    require(collapsed(shape, groups) == x.shape(), "cannot expand ", x, " to ", shape);
+    return reshape(x, shape);
+  };
+}
+
+Kernel concatenate(OpView& op) {
+  return [axis = op.attr<int64_t>("dim")](const Tensors& parts) { return math::concatenate(parts, axis); };
+}
+
+struct Slice {
+  Slice filled(const Tensors& operands) const {
+    DynamicValues values(operands);
+    return {values.fill(offsets), values.fill(sizes), values.fill(strides), kept};
+  }
+
+  Ints offsets;
+  Shape sizes;
+  Ints strides;
+  Ints kept;  // the axes that the smaller tensor has; it may lack those whose static size is 1
+};
+
+Slice staticSlice(OpView& op, const Type& smaller) {
+  op.ignore({"operandSegmentSizes"});
+  Slice slice{op.attr<Ints>("static_offsets"), op.attr<Ints>("static_sizes"), op.attr<Ints>("static_strides"), {}};
+  if (!smaller.shape) invalid("the slice must be ranked");
+  const Shape& declared = *smaller.shape;
+  for (size_t axis = 0; axis < slice.sizes.size(); ++axis) {
+    const bool matchesNext = slice.kept.size() < declared.size() && declared[slice.kept.size()] == 1;
+    const bool canDrop = slice.sizes.size() - axis > declared.size() - slice.kept.size();
+    if (slice.sizes[axis] != 1 || matchesNext || !canDrop) slice.kept.push_back(static_cast<int64_t>(axis));
+  }
+  return slice;
+}
+
+Kernel extractSlice(OpView& op) {
+  return [pattern = staticSlice(op, op.resultType())](const Tensor& x, const Tensors& dynamic) {
+    const Slice slice = pattern.filled(dynamic);
+    return math::slice(x, slice.offsets, slice.sizes, slice.strides).reshaped(math::pick(slice.sizes, slice.kept));
+  };
+}
+
+Kernel insertSlice(OpView& op) {
+  return [pattern = staticSlice(op, op.operandType(0))](const Tensor& update, Tensor x, const Tensors& dynamic) {
+    const Slice slice = pattern.filled(dynamic);
+    require(update.shape() == math::pick(slice.sizes, slice.kept), update, " does not have the sizes ", slice.sizes);
+    return math::updateSlice(std::move(x), update.reshaped(slice.sizes), slice.offsets, slice.strides);
+  };
+}
+
+// The slices of a gather or a scatter: each is whole but for the indexed axes, where it has one element.
+struct IndexedSlices {
+  IndexedSlices(const Tensor& x, const Tensor& indices, const Ints& axes) : sizes(x.shape()) {
+    math::requireDistinctAxes(axes, x.rank(), "the indexed axes");
+    require(!axes.empty() && indices.dim(-1) == std::ssize(axes), indices, " must have an index for each of ", axes);
+    for (const int64_t axis : axes) sizes[axis] = 1;
+    for (size_t i = 0; const int64_t index : integers(indices)) {
+      const int64_t axis = axes[i % axes.size()];
+      require(index >= 0 && index < x.dim(axis), "index ", index, " is out of range for axis ", axis, " of ", x);
+      if (i++ % axes.size() == 0) starts.emplace_back(x.rank());
+      starts.back()[axis] = index;
+    }
+    whole = reduced = Shape(indices.shape().begin(), indices.shape().end() - 1);
+    whole.insert(whole.end(), sizes.begin(), sizes.end());
+    for (const int64_t axis : math::otherAxes(axes, x.rank())) reduced.push_back(sizes[axis]);
+  }
+
+  std::vector<Ints> starts;
+  Shape sizes;
+  // Of all the slices together, with and without the indexed axes.
+  Shape whole;
+  Shape reduced;
+};
+
+Kernel gather(OpView& op) {
+  op.ignore({"unique"});
+  return
+      [axes = op.attr<Ints>("gather_dims"), rank = declaredShape(op).size()](const Tensor& x, const Tensor& indices) {
+        const IndexedSlices slices(x, indices, axes);
+        Tensor result(x.type(), slices.whole.size() == rank ? slices.whole : slices.reduced);
+        for (int64_t at = 0; const Ints& start : slices.starts) {
+          const Tensor slice = math::slice(x, start, slices.sizes);
+          math::copyRun(slice, 0, result, at, slice.size());
+          at += slice.size();
+        }
+        return result;
+      };
+}
+
+Kernel scatter(OpView& op) {
+  verify(op.attr("unique", false), "the indices must be declared unique");
+  return [axes = op.attr<Ints>("scatter_dims")](const Tensor& updates, Tensor x, const Tensor& indices) {
+    const IndexedSlices slices(x, indices, axes);
+    require(updates.shape() == slices.whole || updates.shape() == slices.reduced, updates, " must have the shape ",
+            slices.whole, " or ", slices.reduced);
+    require(std::set(slices.starts.begin(), slices.starts.end()).size() == slices.starts.size(),
+            "an index is repeated");
+    const Ints strides = math::stridesOf(slices.sizes);
+    for (int64_t at = 0; const Ints& start : slices.starts) {
+      const Tensor update = math::readStrided(updates, {at, strides}, slices.sizes);
+      x = math::updateSlice(std::move(x), update, start);
+      at += update.size();
+    }
+    return x;
+  };
+}
+
+}  // namespace
+
+void addUpstreamTensor(Registry& ops) {
+  ops.add("tensor.cast", [](Tensor x) { return x; }, {.forwards = true});
+  ops.add("tensor.collapse_shape", collapseShape);
+  ops.add("tensor.concat", concatenate);
+  ops.add("tensor.dim", dim);
+  ops.add("tensor.empty", empty);
+  ops.add("tensor.expand_shape", expandShape);
+  ops.add("tensor.extract", extract);
+  ops.add("tensor.extract_slice", extractSlice);
+  ops.add("tensor.from_elements", fromElementList);
+  ops.add("tensor.gather", gather);
+  ops.add("tensor.generate", generate);
+  ops.add("tensor.insert", insert);
+  ops.add("tensor.insert_slice", insertSlice);
+  ops.add("tensor.pad", pad);
+  ops.add("tensor.rank", [](const Tensor& x) { return fromScalar(dtype::index, x.rank()); });
+  ops.add("tensor.reshape", reshape);
+  ops.add("tensor.scatter", scatter);
+  ops.add("tensor.splat", splat);
+  ops.addTerminator("tensor.yield");
+}
+
+}  // namespace assay
