@@ -53,10 +53,16 @@ struct FunctionCode {
 // Ill-formed if a value is used before its definition or a block is empty.
 std::unique_ptr<FunctionCode> layOut(Program& program, ir::Function function);
 
+// For an op that runs each region at most once: the values from outside that die with it die instead at their last
+// use inside, where they can be updated in place.
+void passOwnershipInward(Step& step);
+
 // For ops that schedule steps themselves. `runStep` binds and runs a step and checks its results, but releases nothing.
 void runStep(Context& context, Program& program, Step& step, Jump* jump = nullptr);
 // Shows the values in the slots to the observer and holds them against their types. Absent ones are passed over.
 void checkDefinitions(Context& context, const Definitions& definitions, const char* noun);
+// Raises a contradiction at the op, or passes it to the run's handler if there is one.
+void contradict(const Context& context, ir::Op op, std::string message);
 // Rethrows the exception being handled as an Error, located at the op unless it is located already.
 [[noreturn]] void rethrowAt(ir::Op op);
 

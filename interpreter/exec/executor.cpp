@@ -19,10 +19,7 @@ void locate(Error& error, ir::Op op) {
 
 [[gnu::cold]] void contradict(const Context& context, ir::Op op, const std::string& what, const Tensor& value,
                               const Type& type) {
-  Error error(ErrorKind::contradiction, concat(what, " is ", describe(value), ", but is declared ", type));
-  locate(error, op);
-  if (!context.options().onContradiction) throw error;
-  context.options().onContradiction(error);
+  assay::contradict(context, op, concat(what, " is ", describe(value), ", but is declared ", type));
 }
 
 [[gnu::cold]] void contradict(const Context& context, ir::Value defined, const char* noun, const Tensor& value) {
@@ -166,6 +163,13 @@ void callFunction(Context& context, FunctionCode& function, Tensors& values) {
 }
 
 }  // namespace
+
+void contradict(const Context& context, ir::Op op, std::string message) {
+  Error error(ErrorKind::contradiction, std::move(message));
+  locate(error, op);
+  if (!context.options().onContradiction) throw error;
+  context.options().onContradiction(error);
+}
 
 void rethrowAt(ir::Op op) {
   Error error = currentError();

@@ -15,22 +15,26 @@ using SlotSet = std::unordered_set<uint32_t>;
   throw error;
 }
 
-// A step frees the values of its own block that it is the last to use. `shared` are those that other blocks use.
-void markLastUses(BlockCode& block, const SlotSet& shared) {
-  SlotSet unseen;
-  const auto addOwn = [&](const Definitions& definitions) {
+// The block's values, less the `shared` ones that other blocks use.
+SlotSet ownSlots(const BlockCode& block, const SlotSet& shared) {
+  SlotSet own;
+  const auto add = [&](const Definitions& definitions) {
     for (uint32_t i = 0; i < definitions.values.size(); ++i) {
-      if (!shared.contains(definitions.firstSlot + i)) unseen.insert(definitions.firstSlot + i);
+      if (!shared.contains(definitions.firstSlot + i)) own.insert(definitions.firstSlot + i);
     }
   };
-  addOwn(block.arguments);
-  for (const Step& step : block.steps) addOwn(step.results);
+  add(block.arguments);
+  for (const Step& step : block.steps) add(step.results);
+  return own;
+}
 
+// Has each of these slots freed by the last step that uses it.
+void markLastUses(BlockCode& block, SlotSet unseen) {
   for (auto step = block.steps.rbegin(); step != block.steps.rend(); ++step) {
     std::unordered_map<uint32_t, int> uses;
     for (const OperandSlot& operand : step->operands) ++uses[operand.slot];
     for (const uint32_t slot : step->captured) uses[slot] += 2;
-    for (OperandSlot& operand : step->operands) operand.lastUse = uses[operand.slot] == 1 && unseen.contains(operand.slot);
+    for (OperandSlot& operand : step->operands) operand.lastUse |= uses[operand.slot] == 1 && unseen.contains(operand.slot);
     for (uint32_t i = 0; i < step->results.values.size(); ++i) uses[step->results.firstSlot + i] = 0;
     for (const auto& [slot, count] : uses) {
       if (unseen.erase(slot) > 0) step->released.push_back(slot);
@@ -70,7 +74,7 @@ class Layout {
         for (const uint32_t slot : step.captured) noteUse(slot);
       }
     }
-    for (BlockCode& block : code.blocks) markLastUses(block, shared);
+    for (BlockCode& block : code.blocks) markLastUses(block, ownSlots(block, shared));
     return code;
   }
 
@@ -113,6 +117,12 @@ class Layout {
 };
 
 }  // namespace
+
+void passOwnershipInward(Step& step) {
+  for (RegionCode& region : step.regions) {
+    if (region.blocks.size() == 1) markLastUses(region.blocks[0], {step.released.begin(), step.released.end()});
+  }
+}
 
 std::unique_ptr<FunctionCode> layOut(Program& program, ir::Function function) {
   auto code = std::make_unique<FunctionCode>(FunctionCode{function, function.argumentTypes(), function.resultTypes()});
