@@ -53,7 +53,7 @@ mlir::DictionaryAttr asDictionary(const Attribute& attribute) {
   std::string body = angleBody(data).rtrim(',').str();
   RE2::Replace(&body, kKeyword, "");
   RE2::GlobalReplace(&body, kBareCase, R"(= "\1")");
-  const auto dictionary = reparse<mlir::DictionaryAttr>(attribute, "{" + body + "}");
+  const auto dictionary = reparse<mlir::DictionaryAttr>(attribute, "{" + body + "\n}");
   if (!dictionary) refuse(attribute, "a record of distinct `name = value` entries");
   return dictionary;
 }

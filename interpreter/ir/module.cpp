@@ -12,6 +12,7 @@
 #include <re2/re2.h>
 
 #include "interpreter/ir/bridge.h"
+#include "interpreter/ir/hex_booleans.h"
 #include "interpreter/ir/syntax/dialects.h"
 #include "interpreter/value/file.h"
 #include "interpreter/value/objects.h"
@@ -67,7 +68,9 @@ void relocateIntoText(const mlir::AsmParserState& positions, const llvm::SourceM
 
 mlir::LogicalResult parseInto(mlir::Block& block, const Source& source, mlir::MLIRContext& context) {
   const mlir::ParserConfig config(&context, /*verifyAfterParse=*/false);
-  auto buffer = llvm::MemoryBuffer::getMemBufferCopy(withoutByteOrderMark(source.text), source.file);
+  std::string text(withoutByteOrderMark(source.text));
+  if (!source.isBytecode()) packHexBooleans(text);
+  auto buffer = llvm::MemoryBuffer::getMemBufferCopy(text, source.file);
   if (source.isBytecode()) return mlir::readBytecodeFile(*buffer, &block, config);
   screenText(source);
   llvm::SourceMgr sources;
@@ -79,6 +82,21 @@ mlir::LogicalResult parseInto(mlir::Block& block, const Source& source, mlir::ML
   }
   if (hasLocations) relocateIntoText(positions, sources, block);
   return mlir::success();
+}
+
+// Releases of MLIR disagree on the hex form of i1 elements, and all of them read a list.
+mlir::OpPrintingFlags printingFlags(mlir::Operation* root) {
+  mlir::OpPrintingFlags flags;
+  const auto avoidHex = [&](mlir::DenseIntElementsAttr elements) {
+    if (elements.getElementType().isInteger(1) && flags.shouldPrintElementsAttrWithHex(elements)) {
+      flags.printLargeElementsAttrWithHex(-1);
+    }
+  };
+  root->walk([&](mlir::Operation* op) {
+    op->getRawDictionaryAttrs().walk(avoidHex);
+    if (mlir::Attribute properties = op->getPropertiesAsAttribute()) properties.walk(avoidHex);
+  });
+  return flags.printGenericOpForm().assumeVerified();
 }
 
 }  // namespace
@@ -123,7 +141,7 @@ std::vector<Function> Module::functions() const {
 
 std::string Module::print(const std::function<std::string(Op)>& note) const {
   mlir::AsmState::LocationMap lines;
-  mlir::AsmState state(unwrap(root()), mlir::OpPrintingFlags().printGenericOpForm().assumeVerified(), &lines);
+  mlir::AsmState state(unwrap(root()), printingFlags(unwrap(root())), &lines);
   std::string text;
   llvm::raw_string_ostream stream(text);
   unwrap(root())->print(stream, state);

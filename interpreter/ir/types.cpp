@@ -69,8 +69,11 @@ Type decodeOpaque(mlir::OpaqueType type) {
   if ((isHlo || dialect == "tf_executor" || dialect == "tfl") && (name == "token" || name == "control")) {
     return scalarOf(dtype::token);
   }
-  const bool isAny = dialect == "tfr" || (isHlo && (name == "future" || name == "async_bundle"));
-  return formOnly(isAny ? Form::any : Form::unsupported);
+  if (isHlo && (name == "future" || name == "async_bundle")) {
+    const mlir::Type members = mlir::parseType(("tuple<" + angleBody(type.getTypeData()) + ">").str(), type.getContext());
+    return {.form = Form::any, .members = withMembers(dtype::object, mlir::dyn_cast_or_null<mlir::TupleType>(members)).members};
+  }
+  return formOnly(dialect == "tfr" ? Form::any : Form::unsupported);
 }
 
 Shape decodeBounds(mlir::Attribute encoding) {

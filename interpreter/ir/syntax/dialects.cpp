@@ -17,6 +17,7 @@ namespace {
 const SyntaxTable& syntaxTable() {
   static const SyntaxTable table = [] {
     SyntaxTable all;
+    addHloSyntax(all);
     addTfExecutorSyntax(all);
     return all;
   }();

@@ -17,6 +17,7 @@ using OpParser = mlir::ParseResult (*)(mlir::OpAsmParser& parser, mlir::Operatio
 // By the op's full name.
 using SyntaxTable = llvm::StringMap<OpParser>;
 
+void addHloSyntax(SyntaxTable& table);
 void addTfExecutorSyntax(SyntaxTable& table);
 
 // Makes the upstream dialects, and those with an entry in the table, load when a program first names them.
