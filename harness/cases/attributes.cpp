@@ -85,20 +85,25 @@ Expectation readExpectation(ir::Function function, CaseResult& result) {
 
 }  // namespace
 
+bool findAttributeCases(CaseFile& file, const ir::Module& module, const CaseOptions& options, const CaseSink& sink) {
+  bool found = false;
+  for (const ir::Function function : module.functions()) {
+    if (!isCase(function)) continue;
+    found = true;
+    sink({file.idOf(function), file.path(), function.location().line, [&](CaseResult& result) {
+            try {
+              judge(function, readExpectation(function, result), options.run, result);
+            } catch (Error& error) {
+              if (error.location.file.empty()) error.location = function.location();
+              throw;
+            }
+          }});
+  }
+  return found;
+}
+
 void findAttributeCases(CaseFile& file, const CaseOptions& options, const CaseSink& sink) {
-  file.forEachModule(sink, [&](const ir::Source&, const ir::Module& module) {
-    for (const ir::Function function : module.functions()) {
-      if (!isCase(function)) continue;
-      sink({file.idOf(function), file.path(), function.location().line, [&](CaseResult& result) {
-              try {
-                judge(function, readExpectation(function, result), options.run, result);
-              } catch (Error& error) {
-                if (error.location.file.empty()) error.location = function.location();
-                throw;
-              }
-            }});
-    }
-  });
+  file.forEachModule(sink, [&](const ir::Source&, const ir::Module& module) { findAttributeCases(file, module, options, sink); });
 }
 
 }  // namespace assay

@@ -12,7 +12,11 @@ void findCases(const std::string& path, const CaseOptions& options, const CaseSi
     found = true;
     sink(testCase);
   };
-  findAttributeCases(file, options, counting);
+  if (isSelfChecking(file)) {
+    findSelfCheckingCases(file, options, counting);
+  } else {
+    findAttributeCases(file, options, counting);
+  }
   if (!found) sink(settledCase(path, path, 0, Status::skipped, "the file holds no case"));
 }
 

@@ -8,8 +8,14 @@ namespace assay {
 // The cases of a file or case folder, of whatever kind.
 void findCases(const std::string& path, const CaseOptions& options, const CaseSink& sink);
 
-// Functions with assay.* attributes.
+// Functions with assay.* attributes. The second form says whether the module has any.
 void findAttributeCases(CaseFile& file, const CaseOptions& options, const CaseSink& sink);
+bool findAttributeCases(CaseFile& file, const ir::Module& module, const CaseOptions& options, const CaseSink& sink);
+
+// A file with check.* ops, @check.* calls or a RUN line for StableHLO's interpreter. Each module is a case, unless its
+// functions are.
+bool isSelfChecking(const CaseFile& file);
+void findSelfCheckingCases(CaseFile& file, const CaseOptions& options, const CaseSink& sink);
 
 Case folderCase(const std::string& folder, const CaseOptions& options);
 

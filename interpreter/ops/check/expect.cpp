@@ -1,0 +1,100 @@
+#include "interpreter/ops/check/expect.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "interpreter/math/axes.h"
+#include "interpreter/value/convert.h"
+#include "interpreter/value/literal.h"
+
+namespace assay::check {
+namespace {
+
+// Real and imaginary parts side by side.
+Tensor partsOf(const Tensor& x) {
+  if (!x.type().is(kComplex)) return x;
+  return fromElements(x.type().component(), {x.size(), 2}, x.type().component(), x.data(), 2 * x.size());
+}
+
+// Equal encodings of the same sign are in the order of their numbers, so this counts the floats from zero.
+uint64_t stepsFromZero(const Tensor& parts, int64_t position, bool isNegative) {
+  const ElementType type = parts.type();
+  uint64_t bits = 0;
+  std::memcpy(&bits, static_cast<const std::byte*>(parts.data()) + position * type.bytes(), type.bytes());
+  return isNegative ? bits & ((uint64_t{1} << (type.bits() - 1)) - 1) : bits;
+}
+
+void verifyComparable(const Tensor& got, const Tensor& want) {
+  verify(got.type().is(kBoolean | kNumeric | kQuantized), "cannot compare values of type ", got);
+  math::verifySameType(got, want);
+  if (got.shape() != want.shape()) throwError(ErrorKind::check, {"got ", got, ", want ", want});
+}
+
+template <class Predicate>
+void expectEach(const Tensor& got, const Tensor& want, Predicate holds, const std::string& rule) {
+  int64_t first = 0;
+  int64_t failures = 0;
+  for (int64_t i = got.size() - 1; i >= 0; --i) {
+    if (holds(i)) continue;
+    first = i;
+    ++failures;
+  }
+  if (failures == 0) return;
+  throwError(ErrorKind::check,
+             {"element ", math::indexAt(first, got.shape()), " is ", elementText(got, first), ", want ",
+              elementText(want, first), rule, " (", failures, " of ", counted(got.size(), "element"), " failed)"});
+}
+
+}  // namespace
+
+void expectEqual(const Tensor& got, const Tensor& want) {
+  verifyComparable(got, want);
+  const auto compare = [&]<class T>() {
+    const std::vector<T> x = toVector<T>(got);
+    const std::vector<T> y = toVector<T>(want);
+    expectEach(got, want, [&](int64_t i) { return x[i] == y[i]; }, "");
+  };
+  withComputeType<kBoolean | kNumeric | kQuantized>(got.type(), compare);
+}
+
+void expectAlmostEqual(const Tensor& got, const Tensor& want, double tolerance) {
+  if (!got.type().is(kInexact)) {
+    expectEqual(got, want);
+    return;
+  }
+  verifyComparable(got, want);
+  const std::vector<Complex128> x = toVector<Complex128>(got);
+  const std::vector<Complex128> y = toVector<Complex128>(want);
+  const auto near = [&](double a, double b) {
+    if (std::isfinite(a) && std::isfinite(b)) return std::abs(a - b) <= tolerance;
+    return a == b || (std::isnan(a) && std::isnan(b));
+  };
+  const auto holds = [&](int64_t i) { return near(x[i].real(), y[i].real()) && near(x[i].imag(), y[i].imag()); };
+  expectEach(got, want, holds, concat(" within ", tolerance));
+}
+
+void expectClose(const Tensor& got, const Tensor& want, uint64_t leastUlps, uint64_t mostUlps) {
+  verify(got.type().is(kInexact), "counts ULPs between floats or complex numbers, not in ", got);
+  verifyComparable(got, want);
+  const Tensor gotParts = partsOf(got);
+  const Tensor wantParts = partsOf(want);
+  const std::vector<double> x = toVector<double>(gotParts);
+  const std::vector<double> y = toVector<double>(wantParts);
+  const auto distance = [&](int64_t i) -> uint64_t {
+    if (x[i] == y[i] || (std::isnan(x[i]) && std::isnan(y[i]))) return 0;
+    if (!std::isfinite(x[i]) || !std::isfinite(y[i])) return UINT64_MAX;
+    const uint64_t a = stepsFromZero(gotParts, i, std::signbit(x[i]));
+    const uint64_t b = stepsFromZero(wantParts, i, std::signbit(y[i]));
+    return std::signbit(x[i]) == std::signbit(y[i]) ? std::max(a, b) - std::min(a, b) : a + b;
+  };
+  const auto holds = [&](int64_t i) {
+    const uint64_t ulps = got.type().is(kComplex) ? std::max(distance(2 * i), distance(2 * i + 1)) : distance(i);
+    return ulps >= leastUlps && ulps <= mostUlps;
+  };
+  expectEach(
+      got, want, holds,
+      leastUlps == 0 ? concat(" within ", mostUlps, " ULP") : concat(" at ", leastUlps, " to ", mostUlps, " ULP"));
+}
+
+}  // namespace assay::check

@@ -1,0 +1,21 @@
+// The comparisons of StableHLO's test suite, behind the check.* ops and the @check.* custom calls. Each raises an
+// error of kind `check` that shows the first differing element. Shapes must agree; differing element types are
+// ill-formed.
+#pragma once
+
+#include "interpreter/value/tensor.h"
+
+namespace assay::check {
+
+// By IEEE 754's equality: the zeros are equal, and NaN is equal to nothing.
+void expectEqual(const Tensor& got, const Tensor& want);
+
+// Floats, and each part of a complex number, differ by at most `tolerance`. NaN matches NaN, and an infinity only
+// itself. Other types must be equal.
+void expectAlmostEqual(const Tensor& got, const Tensor& want, double tolerance);
+
+// Floats, or the farther parts of complex numbers, are `leastUlps` to `mostUlps` steps of their type apart. Two NaNs
+// are 0 apart, and a NaN or an infinity is 2^64 - 1 from anything else.
+void expectClose(const Tensor& got, const Tensor& want, uint64_t leastUlps, uint64_t mostUlps);
+
+}  // namespace assay::check
