@@ -14,6 +14,10 @@ namespace assay::ir {
 namespace {
 
 Type staticType(mlir::Type declared) {
+  // cf.switch keeps its cases in a vector.
+  if (const auto vector = mlir::dyn_cast<mlir::VectorType>(declared)) {
+    declared = mlir::RankedTensorType::get(vector.getShape(), vector.getElementType());
+  }
   Type type = decodeType(declared);
   if (type.form != Type::Form::tensor) unsupported("constants of type ", type, " are not supported");
   verify(isStatic(type.shape), "a constant cannot have the dynamic type ", type);
