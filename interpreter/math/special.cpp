@@ -36,7 +36,12 @@ double ndtri(double probability) {
 
 double lgamma(double x) { return Eigen::numext::lgamma(x); }
 double digamma(double x) { return Eigen::numext::digamma(x); }
-double polygamma(double order, double x) { return order < 0 ? std::nan("") : Eigen::numext::polygamma(order, x); }
+
+double polygamma(double order, double x) {
+  if (order < 0 || order != std::floor(order)) return std::nan("");
+  if (order == 0) return digamma(x);
+  return std::pow(-1, order + 1) * std::tgamma(order + 1) * zeta(order + 1, x);
+}
 
 double zeta(double x, double q) {
   // Eigen adds one term for each step from q up to 9.
@@ -44,6 +49,8 @@ double zeta(double x, double q) {
   if (q < kLowestOffset && q != std::floor(q) && x > 1 && x == std::floor(x)) {
     unsupported("the zeta function is not implemented for offsets below ", kLowestOffset);
   }
+  // Where every term is zero, Eigen's bound on the rest of them is NaN.
+  if (x > 1 && q > 1 && std::pow(q, -x) == 0) return std::pow(q, 1 - x) / (x - 1);
   return Eigen::numext::zeta(x, q);
 }
 

@@ -17,10 +17,10 @@ func.func @f64(
   return %0 : tensor<4xi1>
 }
 
-func.func @is_strict(
+func.func @at_the_tolerance(
     %arg0: tensor<2xf32> {assay.input = dense<1.0> : tensor<2xf32>},
-    %arg1: tensor<2xf32> {assay.input = dense<[1.25, 1.5]> : tensor<2xf32>})
-    -> (tensor<2xi1> {assay.expect = dense<true> : tensor<2xi1>}) {
+    %arg1: tensor<2xf32> {assay.input = dense<[1.5, 1.75]> : tensor<2xf32>})
+    -> (tensor<2xi1> {assay.expect = dense<[true, false]> : tensor<2xi1>}) {
   %0 = "tf.ApproximateEqual"(%arg0, %arg1) {tolerance = 0.5 : f32} : (tensor<2xf32>, tensor<2xf32>) -> tensor<2xi1>
   return %0 : tensor<2xi1>
 }

@@ -26,11 +26,11 @@ func.func @f64(
 }
 
 func.func @corners_f32(
-    %arg0: tensor<8xf32> {assay.input = dense<[0xFF800000, -2.0, -1.0, 0.0, 1.0, 2.0, 0x7F800000, 0x7FC00000]> : tensor<8xf32>})
-    -> (tensor<8xf32> {assay.expect = dense<[0xFF800000, 0xFF800000, 0xFF800000, 0xFFC00000, -0.7812128, -0.10703243, 0xFFC00000, 0xFFC00000]> : tensor<8xf32>})
+    %arg0: tensor<7xf32> {assay.input = dense<[0xFF800000, -2.0, -1.0, 1.0, 2.0, 0x7F800000, 0x7FC00000]> : tensor<7xf32>})
+    -> (tensor<7xf32> {assay.expect = dense<[0xFF800000, 0xFF800000, 0xFF800000, -0.7812128, -0.10703243, 0xFFC00000, 0x7FC00000]> : tensor<7xf32>})
     attributes {assay.rtol = 1.0e-05} {
-  %0 = "tf.BesselY1"(%arg0) : (tensor<8xf32>) -> tensor<8xf32>
-  return %0 : tensor<8xf32>
+  %0 = "tf.BesselY1"(%arg0) : (tensor<7xf32>) -> tensor<7xf32>
+  return %0 : tensor<7xf32>
 }
 
 func.func @corners_f64(

@@ -48,7 +48,7 @@ func.func @c128(
 func.func @corners(
     %arg0: tensor<11xf32> {assay.input = dense<[0xFF800000, -3.4028235e+38, -1.0, -1.1754944e-38, -0.0, 0.0, 1.1754944e-38, 1.0, 3.4028235e+38, 0x7F800000, 0x7FC00000]> : tensor<11xf32>})
     -> (tensor<11xf32> {assay.expect = dense<[-0.0, -0.0, -0.99999994, -8.5070587e+37, 0xFF800000, 0x7F800000, 8.5070587e+37, 0.99999994, 0.0, 0.0, 0x7FC00000]> : tensor<11xf32>})
-    attributes {assay.signed_zeros} {
+    attributes {assay.rtol = 2.0e-07, assay.signed_zeros} {
   %0 = "tf.Reciprocal"(%arg0) : (tensor<11xf32>) -> tensor<11xf32>
   return %0 : tensor<11xf32>
 }

@@ -3,8 +3,8 @@ module attributes {assay.recorded_with = "tensorflow 2.19.1"} {
 
 func.func @f32(
     %arg0: tensor<3x1xf32> {assay.input = dense<[[1.1], [2.0], [7.0]]> : tensor<3x1xf32>},
-    %arg1: tensor<4xf32> {assay.input = dense<[0.2, 1.0, 30.0, -1.5]> : tensor<4xf32>})
-    -> (tensor<3x4xf32> {assay.expect = dense<[[16.16038, 10.584447, 7.1287827, 0x7FC00000], [26.267378, 1.644934, 0.03389506, 9.379247], [78125.28, 1.0083493, 2.5237393e-10, 0.0018255125]]> : tensor<3x4xf32>})
+    %arg1: tensor<4xf32> {assay.input = dense<[0.2, 1.0, 30.0, -1.25]> : tensor<4xf32>})
+    -> (tensor<3x4xf32> {assay.expect = dense<[[16.16038, 10.584447, 7.1287827, 0x7FC00000], [26.267378, 1.644934, 0.03389506, 19.181877], [78125.28, 1.0083493, 2.5237393e-10, -16376.697]]> : tensor<3x4xf32>})
     attributes {assay.rtol = 1.0e-05} {
   %0 = "tf.Zeta"(%arg0, %arg1) : (tensor<3x1xf32>, tensor<4xf32>) -> tensor<3x4xf32>
   return %0 : tensor<3x4xf32>
@@ -21,8 +21,8 @@ func.func @corners_f32(
 
 func.func @f64(
     %arg0: tensor<3x1xf64> {assay.input = dense<[[1.1], [2.0], [7.0]]> : tensor<3x1xf64>},
-    %arg1: tensor<4xf64> {assay.input = dense<[0.2, 1.0, 30.0, -1.5]> : tensor<4xf64>})
-    -> (tensor<3x4xf64> {assay.expect = dense<[[16.1603832402604, 10.584448464950801, 7.128784913990907, 0x7FF8000000000000], [26.26737720542378, 1.6449340668482266, 0.033895060357739946, 9.379246644989124], [78125.28343945024, 1.008349277381923, 2.5237396404386447e-10, 0.001830564038275255]]> : tensor<3x4xf64>})
+    %arg1: tensor<4xf64> {assay.input = dense<[0.2, 1.0, 30.0, -1.25]> : tensor<4xf64>})
+    -> (tensor<3x4xf64> {assay.expect = dense<[[16.1603832402604, 10.584448464950801, 7.128784913990907, 0x7FF8000000000000], [26.26737720542378, 1.6449340668482266, 0.033895060357739946, 19.181879647671604], [78125.28343945024, 1.008349277381923, 2.5237396404386447e-10, -16376.697317279035]]> : tensor<3x4xf64>})
     attributes {assay.rtol = 1.0e-13} {
   %0 = "tf.Zeta"(%arg0, %arg1) : (tensor<3x1xf64>, tensor<4xf64>) -> tensor<3x4xf64>
   return %0 : tensor<3x4xf64>
@@ -35,6 +35,14 @@ func.func @corners_f64(
     attributes {assay.rtol = 1.0e-13} {
   %0 = "tf.Zeta"(%arg0, %arg1) : (tensor<7x1xf64>, tensor<6xf64>) -> tensor<7x6xf64>
   return %0 : tensor<7x6xf64>
+}
+
+func.func @underflows(
+    %arg0: tensor<f64> {assay.input = dense<200.0> : tensor<f64>},
+    %arg1: tensor<2xf64> {assay.input = dense<[1000.0, 1.0e+300]> : tensor<2xf64>})
+    -> (tensor<2xf64> {assay.expect = dense<0.0> : tensor<2xf64>}) {
+  %0 = "tf.Zeta"(%arg0, %arg1) : (tensor<f64>, tensor<2xf64>) -> tensor<2xf64>
+  return %0 : tensor<2xf64>
 }
 
 }

@@ -4,21 +4,19 @@ module attributes {assay.recorded_with = "tensorflow 2.19.1"} {
 func.func @f32(
     %arg0: tensor<f32> {assay.input = dense<0.1> : tensor<f32>},
     %arg1: tensor<f32> {assay.input = dense<-1.0> : tensor<f32>},
-    %arg2: tensor<i32> {assay.input = dense<7> : tensor<i32>})
-    -> (tensor<7xf32> {assay.expect = dense<[0.1, -0.083333336, -0.26666668, -0.45000002, -0.6333333, -0.81666666, -1.0]> : tensor<7xf32>})
-    attributes {assay.atol = 2.0e-07, assay.rtol = 2.0e-06} {
-  %0 = "tf.LinSpace"(%arg0, %arg1, %arg2) : (tensor<f32>, tensor<f32>, tensor<i32>) -> tensor<7xf32>
-  return %0 : tensor<7xf32>
+    %arg2: tensor<i32> {assay.input = dense<23> : tensor<i32>})
+    -> (tensor<23xf32> {assay.expect = dense<[0.1, 0.05, 0.0, -0.05, -0.1, -0.15, -0.2, -0.25, -0.3, -0.35, -0.4, -0.45000002, -0.5, -0.55, -0.6, -0.65000004, -0.7, -0.75, -0.8, -0.85, -0.90000004, -0.95, -1.0]> : tensor<23xf32>}) {
+  %0 = "tf.LinSpace"(%arg0, %arg1, %arg2) : (tensor<f32>, tensor<f32>, tensor<i32>) -> tensor<23xf32>
+  return %0 : tensor<23xf32>
 }
 
 func.func @f64(
     %arg0: tensor<f64> {assay.input = dense<0.1> : tensor<f64>},
     %arg1: tensor<f64> {assay.input = dense<-1.0> : tensor<f64>},
-    %arg2: tensor<i32> {assay.input = dense<7> : tensor<i32>})
-    -> (tensor<7xf64> {assay.expect = dense<[0.1, -0.08333333333333334, -0.2666666666666667, -0.45000000000000007, -0.6333333333333334, -0.8166666666666668, -1.0]> : tensor<7xf64>})
-    attributes {assay.atol = 1.0e-15, assay.rtol = 1.0e-14} {
-  %0 = "tf.LinSpace"(%arg0, %arg1, %arg2) : (tensor<f64>, tensor<f64>, tensor<i32>) -> tensor<7xf64>
-  return %0 : tensor<7xf64>
+    %arg2: tensor<i32> {assay.input = dense<23> : tensor<i32>})
+    -> (tensor<23xf64> {assay.expect = dense<[0.1, 0.05, 0.0, -0.05, -0.1, -0.15000000000000002, -0.2, -0.25, -0.30000000000000004, -0.35000000000000003, -0.4, -0.45, -0.5, -0.55, -0.6000000000000001, -0.65, -0.7000000000000001, -0.75, -0.8, -0.8500000000000001, -0.9, -0.9500000000000001, -1.0]> : tensor<23xf64>}) {
+  %0 = "tf.LinSpace"(%arg0, %arg1, %arg2) : (tensor<f64>, tensor<f64>, tensor<i32>) -> tensor<23xf64>
+  return %0 : tensor<23xf64>
 }
 
 func.func @one(

@@ -25,7 +25,7 @@ Kernel equality(OpView& op) {
 
 Kernel approximateEqual(OpView& op) {
   const auto tolerance = static_cast<float>(op.attr("tolerance", 1e-5));
-  const auto isClose = binary([tolerance](Inexact auto x, Inexact auto y) { return std::abs(x - y) < tolerance; });
+  const auto isClose = binary([tolerance](Inexact auto x, Inexact auto y) { return std::abs(x - y) <= tolerance; });
   return [isClose](const Tensor& x, const Tensor& y) {
     math::requireSameShape(x, y);
     return isClose(x, y);

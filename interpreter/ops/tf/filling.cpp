@@ -39,18 +39,23 @@ Kernel oneHot(OpView& op) {
   };
 }
 
-// start + i * step for each i below `count`, with each operation rounded to the type.
+template <Real T>
+T roundedTo(ElementType type, T value) {
+  return elementAt<T>(fromScalar(type, value), 0);
+}
+
+// start + i * step for each i below `count`. TensorFlow fuses the two operations in f32 and f64 alone.
 template <Ordered T>
 Tensor progression(ElementType type, T start, T step, int64_t count) {
   Tensor values = Tensor::uninitialized(elementTypeOf<T>(), {count});
-  const auto round = [&] {
-    if constexpr (Real<T>) values = convert(convert(values, type), elementTypeOf<T>());
-  };
-  for (int64_t i = 0; T& value : values.mutableElements<T>()) value = static_cast<T>(i++);
-  round();
-  for (T& value : values.mutableElements<T>()) value *= step;
-  round();
-  for (T& value : values.mutableElements<T>()) value += start;
+  for (int64_t position = 0; T& value : values.mutableElements<T>()) {
+    const auto i = static_cast<T>(position++);
+    if constexpr (Real<T>) {
+      value = type == values.type() ? std::fma(i, step, start) : start + roundedTo(type, roundedTo(type, i) * step);
+    } else {
+      value = start + i * step;
+    }
+  }
   return convert(values, type);
 }
 
@@ -65,8 +70,7 @@ int64_t rangeLength(ElementType type, T start, T limit, T delta) {
     require(count <= INT64_MAX, "the range has too many elements to count");
     return static_cast<int64_t>(count);
   } else {
-    const auto rounded = [&](T value) { return elementAt<T>(fromScalar(type, value), 0); };
-    const T count = std::ceil(std::abs(rounded(rounded(limit - start) / delta)));
+    const T count = std::ceil(std::abs(roundedTo(type, roundedTo(type, limit - start) / delta)));
     require(count < 0x1p63, "the range has too many elements to count");
     return static_cast<int64_t>(count);
   }

@@ -1,4 +1,6 @@
 // Reductions along axes, and scans.
+#include <algorithm>
+
 #include "interpreter/math/axes.h"
 #include "interpreter/math/reduce.h"
 #include "interpreter/ops/tf/elementwise.h"
@@ -67,11 +69,18 @@ Kernel argExtremum(OpView& op) {
   };
 }
 
+// TensorFlow's running logsumexp steps over a NaN, and makes one of two positive infinities.
+bool derailsLogSumExp(const Tensor& x) {
+  return std::ranges::any_of(toVector<double>(x), [](double value) { return std::isnan(value) || value == HUGE_VAL; });
+}
+
 template <Fold Operation>
 Kernel scan(OpView& op) {
   const math::ScanOptions options{.exclusive = op.attr("exclusive", false), .reverse = op.attr("reverse", false)};
   return [options](const Tensor& x, int64_t axis) {
-    return tf::flushDenormals(math::scan(tf::flushDenormals(x), axis, Operation, options));
+    Tensor result = tf::flushDenormals(math::scan(tf::flushDenormals(x), axis, Operation, options));
+    if (Operation == Fold::logSumExp && derailsLogSumExp(x)) result.markUnspecified();
+    return result;
   };
 }
 

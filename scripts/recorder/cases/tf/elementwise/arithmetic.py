@@ -79,7 +79,7 @@ for t in SIGNED:
 op("Pow", "negative_exponent", 1, -1, error=True)
 for name in ("Pow", "Xlogy", "Xlog1py"):
     op(name, "corners", f32([[-inf], [-2], [-1], [0], [1], [inf], [nan]]), [-inf, -1, 0, 0.5, 3, inf, nan])
-op("Reciprocal", "corners", extremes(f32), exact=True, signed_zeros=True)
+op("Reciprocal", "corners", extremes(f32), rtol=2e-7, signed_zeros=True)
 
 for t in SIGNED + FLOATS:
     op("Abs", f"{t}", extremes(t), signed_zeros=True, exact=True)

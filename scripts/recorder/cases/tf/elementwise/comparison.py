@@ -19,7 +19,7 @@ for name in ("Equal", "NotEqual"):
 
 for t in (f32, f64):
     op("ApproximateEqual", f"{t}", t([1, 1, inf, nan]), t([1.000001, 1.0001, inf, nan]))
-op("ApproximateEqual", "is_strict", [1.0, 1.0], [1.25, 1.5], tolerance=0.5)
+op("ApproximateEqual", "at_the_tolerance", [1.0, 1.0], [1.5, 1.75], tolerance=0.5)
 op("ApproximateEqual", "does_not_broadcast", [1.0, 1.0], [1.0], error=True)
 
 for name in ("LogicalAnd", "LogicalOr"):

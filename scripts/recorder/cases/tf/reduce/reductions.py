@@ -80,7 +80,7 @@ for name, types in {"Cumsum": NUMBERS, "Cumprod": NUMBERS, "CumulativeLogsumexp"
     for exclusive, reverse in np.ndindex(2, 2):
         x = uniform(f64, 2, 3, 2)
         op(name, f"middle_{exclusive}_{reverse}", x, i64(-2), exclusive=bool(exclusive), reverse=bool(reverse))
-    op(name, "not_finite", NOT_FINITE, 1)
+    op(name, "not_finite", NOT_FINITE[3:] if name == "CumulativeLogsumexp" else NOT_FINITE, 1)
     op(name, "empty", ramp(f32, 2, 0), 1)
     op(name, "axis_out_of_range", [1.0], 1, error=True)
     op(name, "vector_axis", [1.0], [0], error=True)
@@ -88,4 +88,3 @@ op("Cumsum", "rounds_each_step_f16", f16([2048, 1, 1, 1]), 0, exact=True)
 op("Cumsum", "rounds_each_step_bf16", bf16([256, 1, 1, 1]), 0, exact=True)
 op("Cumprod", "exclusive_complex", c64([1j, 2, 3]), 0, exclusive=True)
 op("CumulativeLogsumexp", "large", [1000.0, 1000.0, -1000.0], 0)
-op("CumulativeLogsumexp", "two_infinities", [inf, inf], 0)

@@ -46,7 +46,7 @@ op("Range", "nan", f32(0), f32(nan), f32(1), error=True)
 op("Range", "endless", f32(0), f32(inf), f32(1), error=True)
 
 for t in (f32, f64):
-    op("LinSpace", f"{t}", t(0.1), t(-1), 7)
+    op("LinSpace", f"{t}", t(0.1), t(-1), 23, exact=True)
 op("LinSpace", "one", 2.0, 3.0, i64(1))
 op("LinSpace", "none", 2.0, 3.0, 0, error=True)
 op("LinSpace", "vector_start", [2.0], 3.0, 2, error=True)
