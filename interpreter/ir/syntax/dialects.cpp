@@ -19,6 +19,7 @@ const SyntaxTable& syntaxTable() {
     SyntaxTable all;
     addHloSyntax(all);
     addTfExecutorSyntax(all);
+    addTflSyntax(all);
     return all;
   }();
   return table;
