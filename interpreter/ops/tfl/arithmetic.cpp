@@ -1,0 +1,164 @@
+// Arithmetic on two operands that broadcast together.
+#include <bit>
+#include <cmath>
+
+#include "interpreter/math/axes.h"
+#include "interpreter/math/scalar.h"
+#include "interpreter/ops/elementwise.h"
+#include "interpreter/ops/tfl/quantized.h"
+
+namespace assay::tfl {
+namespace {
+
+using math::Elementwise;
+
+template <class Function>
+Kernel centeredBinary(const Affine& result, Function function) {
+  const auto loop = Elementwise::binary([function]<std::same_as<int64_t> T>(T x, T y) -> int64_t {
+    return function(static_cast<int32_t>(x), static_cast<int32_t>(y));
+  });
+  return [result, loop](const Tensor& x, const Tensor& y) { return result.stored(loop(centered(x), centered(y))); };
+}
+
+Kernel clamped(const Elementwise& loop, Clamp clamp) {
+  return [loop, clamp](const Tensor& x, const Tensor& y) { return clamp(loop(x, y)); };
+}
+
+// Brings two operands to one scale, `headroom` bits finer than twice the coarser of theirs.
+struct CommonScale {
+  CommonScale(const OpView& op, int headroom) {
+    const double lhsScale = operandAffine(op, 0).scale;
+    const double rhsScale = operandAffine(op, 1).scale;
+    scale = std::ldexp(2 * std::max(lhsScale, rhsScale), -headroom);
+    bits = headroom;
+    lhsFactor = Multiplier::of(std::ldexp(lhsScale / scale, -headroom));
+    rhsFactor = Multiplier::of(std::ldexp(rhsScale / scale, -headroom));
+  }
+
+  int32_t lhs(int32_t x) const { return lhsFactor(x << bits); }
+  int32_t rhs(int32_t y) const { return rhsFactor(y << bits); }
+
+  double scale;
+  int bits;
+  Multiplier lhsFactor;
+  Multiplier rhsFactor;
+};
+
+Kernel quantizedSum(OpView& op, int32_t sign) {
+  expectStorage(op, 2, {dtype::i8, dtype::u8, dtype::i16});
+  const Affine result = resultAffine(op, fusedClamp(op));
+  const CommonScale common(op, result.type.bits() == 16 ? 15 : 20);
+  const Multiplier toResult = Multiplier::of(common.scale / result.scale);
+  return centeredBinary(result, [=](int32_t x, int32_t y) { return toResult(common.lhs(x) + sign * common.rhs(y)); });
+}
+
+Kernel add(OpView& op) {
+  if (isQuantized(op)) return quantizedSum(op, 1);
+  return clamped(Elementwise::binary([]<Numeric T>(T x, T y) { return x + y; }), fusedClamp(op));
+}
+
+Kernel sub(OpView& op) {
+  if (isQuantized(op)) return quantizedSum(op, -1);
+  return clamped(Elementwise::binary([]<Numeric T>(T x, T y) { return x - y; }), fusedClamp(op));
+}
+
+Kernel mul(OpView& op) {
+  if (!isQuantized(op)) return clamped(Elementwise::binary([]<Numeric T>(T x, T y) { return x * y; }), fusedClamp(op));
+  expectStorage(op, 2, {dtype::i8, dtype::u8, dtype::i16});
+  const Affine result = resultAffine(op, fusedClamp(op));
+  const Multiplier toResult = Multiplier::of(operandAffine(op, 0).scale * operandAffine(op, 1).scale / result.scale);
+  return centeredBinary(result, [toResult](int32_t x, int32_t y) { return toResult(x * y); });
+}
+
+template <Ordered T>
+T nonzero(T divisor) {
+  require(divisor != 0, "division by zero");
+  return divisor;
+}
+
+Kernel div(OpView& op) {
+  if (!isQuantized(op)) {
+    const math::Overloaded quotient{[]<Integer T>(T x, T y) { return math::truncatedQuotient(x, nonzero(y)); },
+                                    []<Real T>(T x, T y) { return x / y; }};
+    return clamped(Elementwise::binary(quotient), fusedClamp(op));
+  }
+  expectStorage(op, 2, {dtype::u8});
+  const Affine result = resultAffine(op, fusedClamp(op));
+  const Multiplier toResult = Multiplier::of(operandAffine(op, 0).scale / (operandAffine(op, 1).scale * result.scale));
+  return centeredBinary(result, [toResult](int32_t x, int32_t y) {
+    const int32_t dividend = nonzero(y) < 0 ? -x : x;
+    const Multiplier inverse = math::fixedReciprocal(std::abs(y), 31);
+    const int headroom = std::countl_zero(static_cast<uint32_t>(dividend < 0 ? ~dividend : dividend)) - 1;
+    const int32_t quotient = math::fixedProduct(dividend << headroom, inverse.significand);
+    return toResult.shifted(inverse.exponent - headroom)(quotient);
+  });
+}
+
+Kernel squaredDifference(OpView& op) {
+  if (!isQuantized(op)) {
+    return elementwiseKernel(Elementwise::binary([]<Ordered T>(T x, T y) { return (x - y) * (x - y); }));
+  }
+  expectStorage(op, 2, {dtype::i8});
+  const Affine result = resultAffine(op);
+  const CommonScale common(op, 7);
+  const Multiplier toResult = Multiplier::of(common.scale * common.scale / result.scale);
+  return centeredBinary(result, [=](int32_t x, int32_t y) {
+    const int32_t difference = common.lhs(x) - common.rhs(y);
+    return toResult(difference * difference);
+  });
+}
+
+Tensor addN(Tensors terms) {
+  verify(!terms.empty(), "has nothing to add");
+  static const auto kSum = Elementwise::binary([]<Ordered T>(T x, T y) { return x + y; });
+  for (const Tensor& term : std::span(terms).subspan(1)) {
+    math::requireSameShape(terms[0], term);
+    terms[0] = kSum(terms[0], term);
+  }
+  return terms[0];
+}
+
+struct Power {
+  template <Real T>
+  double operator()(T x, T y) const {
+    return std::pow(math::wide(x), math::wide(y));
+  }
+  template <Integer T>
+  T operator()(T x, T y) const {
+    require(std::cmp_greater_equal(y, 0), "an integer cannot be raised to the power ", y);
+    return math::integerPower(x, static_cast<uint64_t>(y));
+  }
+};
+
+}  // namespace
+}  // namespace assay::tfl
+
+namespace assay {
+
+void addTflArithmetic(Registry& ops) {
+  using namespace tfl;
+  ops.add("tfl.add", add);
+  ops.add("tfl.add_n", addN, {.types = kInteger | kReal});
+  addBinary(ops, "tfl.atan2", []<Real T>(T y, T x) { return std::atan2(math::wide(y), math::wide(x)); });
+  addBinary(ops, "tfl.bitwise_xor", []<Integer T>(T x, T y) { return x ^ y; });
+  ops.add("tfl.div", tfl::div);
+  // Unlike div, this refuses a float divisor of zero too, and floors the quotient in f64.
+  addBinary(ops, "tfl.floor_div",
+            math::Overloaded{[]<Integer T>(T x, T y) { return math::floorQuotient(x, nonzero(y)); },
+                             []<Real T>(T x, T y) { return std::floor(math::wide(x) / nonzero(y)); }});
+  addBinary(ops, "tfl.floor_mod",
+            []<Ordered T>(T x, T y) { return math::floorRemainder(x, Real<T> ? y : nonzero(y)); });
+  // A NaN on either side gives the second operand.
+  addOnStorage(ops, "tfl.maximum",
+               elementwiseKernel(Elementwise::binary([]<Ordered T>(T x, T y) { return x > y ? x : y; })));
+  addOnStorage(ops, "tfl.minimum",
+               elementwiseKernel(Elementwise::binary([]<Ordered T>(T x, T y) { return x < y ? x : y; })));
+  ops.add("tfl.mul", mul);
+  addBinary(ops, "tfl.pow", Power{});
+  addBinary(ops, "tfl.right_shift",
+            []<Integer T>(T x, T y, math::Width width) { return x >> std::clamp<T>(y, 0, width.bits - 1); });
+  ops.add("tfl.squared_difference", squaredDifference);
+  ops.add("tfl.sub", sub);
+}
+
+}  // namespace assay

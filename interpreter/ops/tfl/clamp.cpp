@@ -1,0 +1,39 @@
+#include "interpreter/ops/tfl/clamp.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "interpreter/math/elementwise.h"
+
+namespace assay::tfl {
+
+Tensor Clamp::operator()(const Tensor& x) const {
+  if (std::isinf(low) && std::isinf(high)) return x;
+  return math::Elementwise::unary([*this]<Ordered T>(T value) {
+    const auto real = static_cast<double>(value);
+    if (real < low) return static_cast<T>(low);
+    return real > high ? static_cast<T>(high) : value;
+  })(x);
+}
+
+Activation fusedActivation(OpView& op, std::string_view fallback) {
+  return static_cast<Activation>(
+      op.choice("fused_activation_function", {"NONE", "RELU", "RELU_N1_TO_1", "RELU6", "TANH", "SIGN_BIT"}, fallback));
+}
+
+Clamp clampOf(Activation activation) {
+  switch (activation) {
+    case Activation::none:
+      return {};
+    case Activation::relu:
+      return kRelu;
+    case Activation::reluN1To1:
+      return kReluN1To1;
+    case Activation::relu6:
+      return kRelu6;
+    default:
+      unsupported("a fused TANH or SIGN_BIT, which TFLite's kernel for this op would leave out");
+  }
+}
+
+}  // namespace assay::tfl

@@ -1,0 +1,143 @@
+// Constants, dense and sparse.
+#include "interpreter/ops/tfl/constant.h"
+
+#include <re2/re2.h>
+
+#include "interpreter/exec/registry.h"
+#include "interpreter/math/axes.h"
+#include "interpreter/math/gather.h"
+
+namespace assay::tfl {
+namespace {
+
+// The payload of a quantized or unsigned constant is signless.
+Tensor withDeclaredType(const Tensor& payload, ElementType type) {
+  const bool bothIntegers = payload.type().is(kInteger) && type.storageType().is(kInteger);
+  return bothIntegers && payload.type().bytes() == type.bytes() ? convert(payload, type) : payload;
+}
+
+Kernel constant(OpView& op) {
+  op.ignore({"qtype"});
+  return [value = withDeclaredType(op.attr<Tensor>("value"), op.resultType().element)] { return value; };
+}
+
+Kernel noValue(OpView& op) {
+  op.ignore({"value"});
+  return [] { return Tensor(); };
+}
+
+// The numbers of `name = [...]` in an attribute's text; none if it has no such entry.
+Ints listIn(std::string_view text, const char* name) {
+  std::string list;
+  RE2::PartialMatch(re2::StringPiece(text.data(), text.size()), concat(name, R"(\s*=\s*\[([^\]]*)\])"), &list);
+  static const RE2 kNumber(R"((-?\d+))");
+  re2::StringPiece rest(list);
+  Ints numbers;
+  for (int64_t number = 0; RE2::FindAndConsume(&rest, kNumber, &number);) numbers.push_back(number);
+  return numbers;
+}
+
+// One axis of a sparse tensor, or of its blocks. Each item of the level above has all `length` children if the level
+// is dense, and otherwise those in indices[segments[item] : segments[item + 1]].
+struct Level {
+  bool dense = true;
+  int64_t length = 0;
+  int64_t stride = 0;
+  Ints segments;
+  Ints indices;
+};
+
+std::vector<Level> levelsOf(const std::string& sparsity, const Shape& shape) {
+  static const RE2 kLevel(R"(<\s*format\s*=\s*(DENSE|SPARSE_CSR)\s*,\s*dense_size\s*=\s*(\d+)([^>]*)>)");
+  std::vector<Level> levels;
+  re2::StringPiece rest(sparsity);
+  std::string format;
+  std::string lists;
+  for (int64_t length = 0; RE2::FindAndConsume(&rest, kLevel, &format, &length, &lists);) {
+    levels.push_back({format == "DENSE", length, 0, listIn(lists, "segments"), listIn(lists, "indices")});
+  }
+
+  // The levels visit the tensor's axes, counted in blocks, and then the axes of a block.
+  const Ints order = listIn(sparsity, "traversal_order");
+  const Ints blocked = listIn(sparsity, "block_map");
+  verify(order.size() == levels.size() && order.size() == shape.size() + blocked.size(),
+         "the sparsity has the wrong number of levels for the shape ", shape);
+  math::requirePermutation(order, std::ssize(order));
+  Shape lengths = shape;
+  Ints strides = math::stridesOf(shape);
+  for (const int64_t axis : blocked) {
+    const int64_t block = levels[std::ranges::find(order, std::ssize(lengths)) - order.begin()].length;
+    verify(axis >= 0 && axis < std::ssize(shape) && block > 0 && lengths[axis] % block == 0, "blocks of ", block,
+           " do not divide axis ", axis, " of the shape ", shape);
+    lengths.push_back(block);
+    strides.push_back(strides[axis]);
+    lengths[axis] /= block;
+    strides[axis] *= block;
+  }
+  for (size_t i = 0; i < levels.size(); ++i) {
+    levels[i].length = lengths[order[i]];
+    levels[i].stride = strides[order[i]];
+  }
+  return levels;
+}
+
+Ints childPositions(const Level& level, const Ints& parents) {
+  verify(level.dense || level.segments.size() == parents.size() + 1, "a sparse level has ",
+         counted(level.segments.size(), "segment boundary"), " for ", counted(parents.size(), "item"));
+  Ints children;
+  for (size_t item = 0; item < parents.size(); ++item) {
+    const int64_t first = level.dense ? 0 : level.segments[item];
+    const int64_t end = level.dense ? level.length : level.segments[item + 1];
+    verify(
+        level.dense || (first >= 0 && first <= end && end <= std::ssize(level.indices) && end - first <= level.length),
+        "a sparse level has the segment [", first, ", ", end, ")");
+    for (int64_t child = first; child < end; ++child) {
+      const int64_t index = level.dense ? child : level.indices[child];
+      verify(index >= 0 && index < level.length, "a sparse level of length ", level.length, " has the index ", index);
+      children.push_back(parents[item] + index * level.stride);
+    }
+  }
+  return children;
+}
+
+// Only `compressed_data` is the constant: `value` is a stand-in of the right shape.
+Kernel sparseConstant(OpView& op) {
+  op.ignore({"qtype", "value"});
+  const Type& type = op.resultType();
+  verify(isStatic(type.shape), "the result's shape must be static");
+  const Tensor data = withDeclaredType(op.attr<Tensor>("compressed_data"), type.element);
+  Tensor value(data.type(), *type.shape);
+  Ints positions{0};
+  for (const Level& level : levelsOf(op.attr<ir::Attribute>("s_param").text(), value.shape())) {
+    positions = childPositions(level, positions);
+  }
+  verify(std::ssize(positions) == data.size(), "the sparsity places ", counted(positions.size(), "element"), ", got ",
+         data);
+  value = math::scatterRows(std::move(value), positions, data, 1, math::Combine::replace);
+  return [value] { return value; };
+}
+
+}  // namespace
+
+bool isConstant(ir::Value value) {
+  const ir::Op op = value.definingOp();
+  const std::string_view name = op ? op.name() : "";
+  return name.starts_with("tfl.pseudo_") || name.ends_with(".constant") || name == "tf.Const";
+}
+
+}  // namespace assay::tfl
+
+namespace assay {
+
+void addTflConstant(Registry& ops) {
+  using namespace tfl;
+  // Sparse constants are dense by the time that any op sees them.
+  ops.add("tfl.densify", [](Tensor x) { return x; });
+  ops.add("tfl.no_value", noValue);
+  ops.add("tfl.pseudo_const", constant);
+  ops.add("tfl.pseudo_qconst", constant);
+  ops.add("tfl.pseudo_sparse_const", sparseConstant);
+  ops.add("tfl.pseudo_sparse_qconst", sparseConstant);
+}
+
+}  // namespace assay

@@ -1,0 +1,115 @@
+// Ops that read and write at given indices, or find them.
+#include "interpreter/math/axes.h"
+#include "interpreter/math/elementwise.h"
+#include "interpreter/math/movement.h"
+#include "interpreter/math/rearrange.h"
+#include "interpreter/math/segment.h"
+#include "interpreter/math/sort.h"
+#include "interpreter/ops/tfl/quantized.h"
+
+namespace assay::tfl {
+namespace {
+
+using math::Combine;
+
+Kernel gather(OpView& op) {
+  return [axis = op.attr<int64_t>("axis"), batchRank = op.attr("batch_dims", 0)](
+             const Tensor& x, const Tensor& indices) { return math::gather(x, indices, axis, batchRank); };
+}
+
+Tensor gatherNd(const Tensor& x, const Tensor& indices) { return math::gatherNd(x, indices); }
+
+// A quantized table gives floats if the result is declared so.
+Kernel embeddingLookup(OpView& op) {
+  const auto rows = [](const Tensor& indices, const Tensor& table) {
+    math::requireRank(indices, 1, "the indices");
+    math::requireRankAtLeast(table, 2, "the table");
+    return math::gather(table, indices);
+  };
+  const ElementType stored = op.operandType(1).element;
+  const ElementType result = op.resultType().element;
+  if (!stored.is(kQuantized) || !result.is(kReal)) return onStorage(op, rows);
+  const Quantization& quantization = stored.quantization();
+  if (!stored.storageType().is(kSigned) || quantization.axis.value_or(0) != 0 ||
+      std::ranges::count(quantization.zeroPoints, 0) != std::ssize(quantization.zeroPoints)) {
+    unsupported("a table of type ", stored);
+  }
+  return [=, scales = fromVector(dtype::f32, quantization.scales)](const Tensor& indices, const Tensor& table) {
+    static const auto kProduct = math::Elementwise::binary([]<Real T>(T x, T y) { return x * y; });
+    const Tensor values = convert(rows(indices, table.retyped(stored.storageType())), dtype::f32);
+    const Tensor factors = scales.size() == 1 ? scales : math::gather(scales, indices);
+    return convert(kProduct(values, math::broadcastInAxes(factors, values.shape(), {0})), result);
+  };
+}
+
+Tensor scatterNd(const Tensor& indices, const Tensor& updates, const Ints& shape) {
+  // Booleans add up as counts.
+  const Tensor terms = updates.type() == dtype::i1 ? convert(updates, dtype::i32) : updates;
+  return convert(math::scatterNd({terms.type(), shape}, indices, terms, Combine::add), updates.type());
+}
+
+// Of repeated indices the last wins.
+Tensor sparseToDense(const Tensor& indices, const Ints& shape, const Tensor& values, const Tensor& background) {
+  require(indices.rank() <= 2 && background.size() == 1, "cannot place ", indices, " over ", background);
+  const Tensor rows = indices.rank() == 2 ? indices : indices.reshaped({indices.size(), 1});
+  require(rows.dim(1) == std::ssize(shape), indices, " does not index the shape ", shape);
+  return math::scatterNd(math::broadcastTo(background.reshaped({}), shape), rows,
+                         values.rank() == 0 ? math::broadcastTo(values, {rows.dim(0)}) : values, Combine::replace);
+}
+
+Kernel oneHot(OpView& op) {
+  return [axis = op.attr<int64_t>("axis")](const Tensor& indices, const Tensor& depth, const Tensor& on,
+                                           const Tensor& off) {
+    require(depth.size() == 1 && on.size() == 1 && off.size() == 1, "the depth and the two values must be scalars");
+    return math::oneHot(indices, integers(depth)[0], on.reshaped({}), off.reshaped({}), axis);
+  };
+}
+
+Tensor segmentSum(const Tensor& x, const Tensor& ids) {
+  const int64_t count = math::sortedSegmentCount(ids);
+  const math::EqualSlices used(ids, 0);
+  require(std::ssize(used.firsts) == count, "the segment ids must start at 0 and skip none");
+  return math::foldSortedSegments(x, ids, count, Combine::add);
+}
+
+template <Combine Fold>
+Tensor unsortedSegments(const Tensor& x, const Tensor& ids, const Tensor& count) {
+  require(count.size() == 1, "needs one number of segments, got ", count);
+  return math::foldSegments(x, ids, integers(count)[0], Fold);
+}
+
+Kernel unique(OpView& op) {
+  op.ignore({"idx_out_type"});
+  return [indexType = op.resultType(1).element](const Tensor& x) {
+    math::requireRank(x, 1, "the operand");
+    const math::EqualSlices classes(x, 0);
+    return Tensors{math::takeAlong(x, 0, classes.firsts), fromVector(indexType, classes.classOf)};
+  };
+}
+
+Tensor where(const Tensor& condition) { return math::nonzeroIndices(condition); }
+
+}  // namespace
+}  // namespace assay::tfl
+
+namespace assay {
+
+void addTflIndexing(Registry& ops) {
+  using namespace tfl;
+  constexpr OpTraits kNumbers{.types = kInteger | kReal};
+  ops.add("tfl.embedding_lookup", embeddingLookup);
+  addOnStorage(ops, "tfl.gather", gather);
+  addOnStorage(ops, "tfl.gather_nd", gatherNd);
+  addOnStorage(ops, "tfl.one_hot", oneHot);
+  addOnStorage(ops, "tfl.scatter_nd", scatterNd);
+  ops.add("tfl.segment_sum", segmentSum, kNumbers);
+  addOnStorage(ops, "tfl.sparse_to_dense", sparseToDense);
+  addOnStorage(ops, "tfl.unique", unique);
+  ops.add("tfl.unsorted_segment_max", unsortedSegments<Combine::max>, kNumbers);
+  ops.add("tfl.unsorted_segment_min", unsortedSegments<Combine::min>, kNumbers);
+  ops.add("tfl.unsorted_segment_prod", unsortedSegments<Combine::multiply>, kNumbers);
+  ops.add("tfl.unsorted_segment_sum", unsortedSegments<Combine::add>, kNumbers);
+  addOnStorage(ops, "tfl.where", where);
+}
+
+}  // namespace assay

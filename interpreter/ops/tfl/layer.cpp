@@ -1,0 +1,164 @@
+#include "interpreter/ops/tfl/layer.h"
+
+#include <cmath>
+
+#include "interpreter/math/contract.h"
+#include "interpreter/math/elementwise.h"
+
+namespace assay::tfl {
+namespace {
+
+using math::Elementwise;
+
+double largestMagnitude(const Tensor& values) {
+  int64_t largest = 0;
+  for (const int64_t value : values.elements<int32_t>()) largest = std::max(largest, std::abs(value));
+  return static_cast<double>(largest);
+}
+
+bool hasZeroPoint(ElementType type) {
+  return std::ranges::any_of(type.quantization().zeroPoints, [](int64_t zeroPoint) { return zeroPoint != 0; });
+}
+
+// Rewrites an item as centered int8 values that just cover its range, and returns their scale.
+float quantizeItem(std::span<float> item, bool asymmetric) {
+  float low = 0;
+  float high = 0;
+  for (const float x : item) {
+    if (!std::isfinite(x)) unsupported("a hybrid op cannot quantize ", double{x});
+    low = std::min(low, x);
+    high = std::max(high, x);
+  }
+  if (low == high) return 1;
+  if (!asymmetric) {
+    const float reach = std::max(-low, high);
+    for (float& x : item) x = std::clamp(std::round(x * (127 / reach)), -127.0F, 127.0F);
+    return reach / 127;
+  }
+  // The zero point is reckoned from the end of the range that is nearer to zero.
+  const double step = (double{high} - low) / 255;
+  const double ideal = 128 - low / step < 127 + high / step ? -128 - low / step : 127 - high / step;
+  const auto zeroPoint = static_cast<float>(std::round(std::clamp(ideal, -128.0, 127.0)));
+  const auto scale = static_cast<float>(step);
+  for (float& x : item) x = std::clamp(std::round(zeroPoint + x * (1 / scale)), -128.0F, 127.0F) - zeroPoint;
+  return scale;
+}
+
+Tensor hybridSums(const Tensor& input, const Tensor& weights, const Contraction& contract, const LayerRules& rules) {
+  const Quantization& quantization = weights.type().quantization();
+  if (!isHybridWeight(weights.type()) || (quantization.axis && quantization.axis != rules.channelAxis)) {
+    unsupported("float operands with weights of type ", weights.type());
+  }
+  Shape itemsShape = input.shape();
+  if (!itemsShape.empty())
+    std::fill(rules.itemsAreRows ? itemsShape.end() - 1 : itemsShape.begin() + 1, itemsShape.end(), 1);
+  Tensor itemScales(dtype::f32, itemsShape);
+  const std::span<float> scales = itemScales.mutableElements<float>();
+  std::vector<float> values = toVector<float>(input);
+  for (size_t item = 0; item < scales.size(); ++item) {
+    const size_t length = values.size() / scales.size();
+    scales[item] = quantizeItem(std::span(values).subspan(item * length, length), rules.asymmetric);
+  }
+
+  static const auto kProduct = Elementwise::binary([]<Real T>(T x, T y) { return x * y; });
+  const Tensor sums = convert(
+      integerSums(fromVector(dtype::i32, input.shape(), values), centered(weights), contract, rules.channelAxis),
+      dtype::f32);
+  const Tensor weightScales = fromVector(dtype::f32, quantization.scales);
+  return convert(rules.scalesInTurn ? kProduct(kProduct(sums, weightScales), itemScales)
+                                    : kProduct(sums, kProduct(itemScales, weightScales)),
+                 input.type());
+}
+
+}  // namespace
+
+Tensor rowProducts(const Tensor& input, const Tensor& weights, ElementType type) {
+  return math::matrixProduct(input, weights, type, {.rhs = true});
+}
+
+// Floats are faster, and exact while no sum can outgrow their significand.
+Tensor integerSums(const Tensor& input, const Tensor& weights, const Contraction& contract,
+                   std::optional<int64_t> channelAxis) {
+  const int64_t terms = weights.size() / std::max<int64_t>(channelAxis ? weights.dim(*channelAxis) : 1, 1);
+  const double bound = largestMagnitude(input) * largestMagnitude(weights) * static_cast<double>(terms);
+  if (bound >= 0x1p53) return contract(input, weights, dtype::i64);
+  return convert(contract(input, weights, bound < 0x1p24 ? dtype::f32 : dtype::f64), dtype::i64);
+}
+
+bool isHybridWeight(ElementType type) {
+  return isStoredAs(type, {dtype::i8, ElementType::integer(4, true)}) && !hasZeroPoint(type);
+}
+
+Tensor realSums(const Tensor& input, const Tensor& weights, const Contraction& contract, const LayerRules& rules) {
+  if (weights.type().is(kQuantized)) return hybridSums(input, weights, contract, rules);
+  return contract(input, weights, input.type());
+}
+
+Layer::Layer(const OpView& op, Clamp clamp, LayerRules rules) : clamp_(clamp), rules_(rules) {
+  const ElementType input = op.operandType(rules.input).element;
+  const ElementType weights = op.operandType(1).element;
+  const ElementType result = op.resultType().element;
+  const size_t biasIndex = std::max<size_t>(rules.input, 1) + 1;
+  const ElementType bias = biasIndex < op.operandCount() ? op.operandType(biasIndex).element : dtype::none;
+  if (input.is(kReal)) {
+    const bool weightsFit = weights.is(kReal) || isHybridWeight(weights);
+    if (!weightsFit || result != input || (bias != dtype::none && !bias.is(kReal))) refuseTypes(op);
+    return;
+  }
+
+  const bool isUnsigned = isStoredAs(input, {dtype::u8});
+  if (!isStoredAs(input, {dtype::i8, dtype::u8, dtype::i16})) refuseTypes(op);
+  if (!isStoredAs(result, {input.storageType(), isUnsigned ? dtype::i16 : dtype::none})) refuseTypes(op);
+  if (!isStoredAs(weights, {input.storageType()}) &&
+      (isUnsigned || !isStoredAs(weights, {dtype::i8, ElementType::integer(4, true)}))) {
+    refuseTypes(op);
+  }
+  if (bias != dtype::none && !bias.storageType().is(kSigned)) refuseTypes(op);
+  const Quantization& quantization = weights.quantization();
+  const bool perChannel = quantization.scales.size() > 1;
+  if (perChannel && (isUnsigned || quantization.axis != rules.channelAxis)) {
+    unsupported("weights of ", weights.storageType(), " with a scale for each index of axis ", *quantization.axis);
+  }
+  if (!isUnsigned && (perChannel || !rules.weightsHaveZeroPoint) && hasZeroPoint(weights)) {
+    unsupported("signed weights with a zero point");
+  }
+
+  result_.emplace(result, clamp);
+  wide_ = input.bits() == 16;
+  const double inputScale = Affine(input).scale;
+  for (const double scale : quantization.scales) {
+    const double product = inputScale * static_cast<float>(scale);
+    const bool rounded = isUnsigned || (rules.roundsScaleProduct && !perChannel);
+    toResult_.push_back(Multiplier::of((rounded ? static_cast<float>(product) : product) / result_->scale));
+  }
+}
+
+Tensor Layer::operator()(const Tensor& input, const Tensor& weights, const Tensor* bias,
+                         const Contraction& contract) const {
+  Tensor sums = result_ ? integerSums(centered(input), centered(weights), contract, rules_.channelAxis)
+                        : realSums(input, weights, contract, rules_);
+  if (bias != nullptr)
+    require(bias->size() == sums.dim(-1), "the bias, ", *bias, ", does not fit ", sums.dim(-1), " channels");
+  if (result_) return requantized(std::move(sums), bias);
+  static const auto kSum = Elementwise::binary([]<Real T>(T x, T y) { return x + y; });
+  return clamp_(bias == nullptr ? sums : kSum(sums, convert(bias->reshaped({bias->size()}), sums.type())));
+}
+
+// The bias counts in units of the sums, whatever scale its type declares.
+Tensor Layer::requantized(Tensor sums, const Tensor* bias) const {
+  if (sums.size() == 0) return {result_->type, sums.shape()};
+  const auto channels = static_cast<size_t>(sums.dim(-1));
+  const Ints offsets = bias == nullptr ? Ints(channels) : toVector<int64_t>(*bias);
+  std::vector<Multiplier> factors = toResult_;
+  factors.resize(channels, toResult_[0]);
+  const std::span<int64_t> values = sums.mutableElements<int64_t>();
+  for (int64_t* row = values.data(); row != values.data() + values.size(); row += channels) {
+    for (size_t channel = 0; channel < channels; ++channel) {
+      const int64_t sum = row[channel] + offsets[channel];
+      row[channel] = result_->stored(wide_ ? factors[channel].wide(sum) : factors[channel](static_cast<int32_t>(sum)));
+    }
+  }
+  return convert(sums, result_->type);
+}
+
+}  // namespace assay::tfl

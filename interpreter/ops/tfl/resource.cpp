@@ -1,0 +1,111 @@
+// Variables and hash tables, which last for a run.
+#include <map>
+
+#include "interpreter/exec/registry.h"
+#include "interpreter/math/axes.h"
+#include "interpreter/math/copy.h"
+#include "interpreter/math/movement.h"
+#include "interpreter/value/objects.h"
+
+namespace assay::tfl {
+namespace {
+
+// From int64 to strings or the other way. Only its first import counts, and of equal keys the first.
+struct Table : Object {
+  std::string describe() const override { return concat("table of ", counted(positions.size(), "key")); }
+
+  Tensor values;  // absent before the import
+  std::map<std::string, int64_t> positions;
+};
+
+struct Resources {
+  std::map<std::pair<std::string, std::string>, Handle> variables;
+  std::map<int64_t, Handle> tables;
+};
+
+// The handle as a tensor of the declared shape, which is [] or [1].
+Tensor handleTensor(const Type& declared, const Handle& handle) {
+  const Tensor scalar = Tensor::holding(dtype::resource, handle);
+  return declared.shape && !declared.shape->empty() ? scalar.reshaped({1}) : scalar;
+}
+
+Kernel varHandle(OpView& op) {
+  const std::pair key{op.attr("container", ""), op.attr("shared_name", "")};
+  return [key, &declared = op.resultType()](Context& context) {
+    Handle& variable = context.state<Resources>().variables[key];
+    if (variable == nullptr) variable = std::make_shared<Variable>(key.second);
+    return handleTensor(declared, variable);
+  };
+}
+
+void assignVariable(const Tensor& handle, Tensor value) {
+  handle.object<Variable>("a variable").value = std::move(value);
+}
+
+// Quantized values are not rescaled on the way.
+Kernel readVariable(OpView& op) {
+  return [type = op.resultType().element](const Tensor& handle) {
+    const Tensor& value = handle.object<Variable>("a variable").read();
+    require(value.type().storageType() == type.storageType(), "cannot read ", value, " as ", type);
+    return value.retyped(type);
+  };
+}
+
+Kernel hashtable(OpView& op) {
+  op.ignore({"key_dtype", "value_dtype"});  // the import's operands have them
+  return [id = op.attr<int64_t>("table_id"), &declared = op.resultType()](Context& context) {
+    Handle& table = context.state<Resources>().tables[id];
+    if (table == nullptr) table = std::make_shared<Table>();
+    return handleTensor(declared, table);
+  };
+}
+
+std::vector<std::string> keyTexts(const Tensor& keys) {
+  if (keys.type().is(kString)) return {keys.elements<std::string>().begin(), keys.elements<std::string>().end()};
+  std::vector<std::string> texts;
+  for (const int64_t key : integers(keys)) texts.push_back(std::to_string(key));
+  return texts;
+}
+
+void hashtableImport(const Tensor& handle, const Tensor& keys, const Tensor& values) {
+  auto& table = handle.object<Table>("a table");
+  math::requireSameShape(keys, values);
+  if (table.values) return;
+  table.values = values.reshaped({values.size()});
+  for (int64_t position = 0; std::string& key : keyTexts(keys)) table.positions.emplace(std::move(key), position++);
+}
+
+Tensor hashtableFind(const Tensor& handle, const Tensor& keys, const Tensor& fallback) {
+  const auto& table = handle.object<Table>("a table");
+  require(static_cast<bool>(table.values), "the table has not been imported");
+  require(fallback.size() > 0 && fallback.type() == table.values.type(), fallback, " is no default for this table");
+  Tensor found = math::broadcastTo(math::takeElement(fallback, 0), keys.shape());
+  for (int64_t position = 0; const std::string& key : keyTexts(keys)) {
+    const auto entry = table.positions.find(key);
+    if (entry != table.positions.end()) math::copyRun(table.values, entry->second, found, position, 1);
+    ++position;
+  }
+  return found;
+}
+
+Tensor hashtableSize(const Tensor& handle) {
+  return fromVector(dtype::i64, Ints{std::ssize(handle.object<Table>("a table").positions)});
+}
+
+}  // namespace
+}  // namespace assay::tfl
+
+namespace assay {
+
+void addTflResource(Registry& ops) {
+  using namespace tfl;
+  ops.add("tfl.assign_variable", assignVariable);
+  ops.add("tfl.hashtable", hashtable);
+  ops.add("tfl.hashtable_find", hashtableFind);
+  ops.add("tfl.hashtable_import", hashtableImport);
+  ops.add("tfl.hashtable_size", hashtableSize);
+  ops.add("tfl.read_variable", readVariable);
+  ops.add("tfl.var_handle", varHandle);
+}
+
+}  // namespace assay
