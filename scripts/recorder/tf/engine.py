@@ -17,7 +17,7 @@ VERSION = f"tensorflow {tf.__version__}"
 # These say that the op is ill-formed or has no kernel, which is no error of a running program.
 _NOT_RUN = re.compile(
     r"Could not find device for node|No OpKernel was registered|No registered '\w+' OpKernel|Value for attr '"
-    r"|NodeDef (missing|mentions)|cannot compute \w+ as input|Length for attr '"
+    r"|NodeDef (missing|mentions)|cannot compute \w+ as input|Length for attr '|No attr named '"
 )
 
 tf.get_logger().setLevel("ERROR")

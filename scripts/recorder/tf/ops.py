@@ -99,7 +99,9 @@ def _record(op_name: str, operands: Sequence[Any], given: dict[str, Any]) -> Cas
         raise RecordingError(f"the op has the attributes {list(kinds)}, not {sorted(unknown)}")
     groups = _operand_groups(op_def.input_arg, operands)
     inputs = [array for group in groups for array in group]
-    every = _operand_attributes(op_def.input_arg, groups) | given
+    # The runtime fills in other defaults itself, but not those of types.
+    default_types = {each.name: each.default_value.type for each in op_def.attr if each.default_value.type}
+    every = default_types | _operand_attributes(op_def.input_arg, groups) | given
     result_groups = _result_groups(op_def, every)
     elements = [attributes.element_type(each) for group in result_groups for each in group]
 
