@@ -5,17 +5,6 @@
 namespace assay::hlo {
 namespace {
 
-// Runs checks whose errors, of either kind, must all be of one.
-template <class Checks>
-void raisingAs(ErrorKind kind, const Checks& checks) {
-  try {
-    checks();
-  } catch (Error& error) {
-    if (error.kind == ErrorKind::invalid || error.kind == ErrorKind::runtime) error.kind = kind;
-    throw;
-  }
-}
-
 void verifyQuantization(const Type& type, Granularity finest) {
   const Quantization& quantization = type.element.quantization();
   for (const int64_t zeroPoint : quantization.zeroPoints) {
@@ -37,6 +26,7 @@ void verifyQuantization(const Type& type, Granularity finest) {
 
 void verifyDeclaration(const Type& type, Granularity finest) {
   if (type.form == Type::Form::unsupported) unsupported("the type ", type, " is not supported");
+  verify(type.form == Type::Form::tensor || type.element.is(kOpaque), "expected a tensor, got ", type);
   if (type.element.is(kQuantized)) verifyQuantization(type, finest);
 }
 
@@ -49,7 +39,37 @@ void verifyResults(const OpView& op, const TensorTypes& inferred) {
     if (type.element == dtype::none) type.element = declared.element;
     verify(compatibleElements(type.element, declared.element) && compatible(type.shape, declared.shape), "result ", i,
            " is ", type, ", but is declared as ", declared);
+    for (size_t axis = 0; axis < std::min(declared.bounds.size(), type.shape.size()); ++axis) {
+      verify(declared.bounds[axis] == kDynamic || type.shape[axis] <= declared.bounds[axis], "result ", i, " is ", type,
+             ", which exceeds the bounds of ", declared);
+    }
   }
+}
+
+// Gives the operand types that the rule has accepted. No operand has them if one was declared without a rank.
+TensorTypes applyToDeclarations(const OpView& op, const Rule& rule, const Kernel& kernel, Granularity finest,
+                                bool readsValues) {
+  kernel.verifyOperandCount(op.operandCount());
+  for (const Type* type : resultTypes(op)) verifyDeclaration(*type, finest);
+  TensorTypes declared;
+  for (const ir::Value operand : op.op().operands()) {
+    const Type& type = operand.type();
+    verifyDeclaration(type, finest);
+    if (!type.shape) continue;
+    declared.push_back(
+        {type.element, *type.shape, readsValues && type.element.is(kInteger) ? constantValue(operand) : Tensor()});
+  }
+  if (declared.size() != op.operandCount()) return TensorTypes(op.operandCount());
+  raisingAs(ErrorKind::invalid, [&] { verifyResults(op, rule(declared)); });
+  return declared;
+}
+
+void applyToOperands(const Call& call, const Rule& rule) {
+  TensorTypes types;
+  for (size_t i = 0; i < call.operands.size(); ++i) {
+    types.push_back({call.operand(i).type(), call.operand(i).shape(), call.operand(i)});
+  }
+  raisingAs(ErrorKind::runtime, [&] { rule(types); });
 }
 
 bool isScalarTensor(const Type& type) {
@@ -77,32 +97,56 @@ TensorTypes typesOf(const Tensors& tensors) {
 }
 
 Kernel constrained(OpView& op, Rule rule, Kernel kernel, Granularity finest) {
-  kernel.verifyOperandCount(op.operandCount());
-  for (const Type* type : resultTypes(op)) verifyDeclaration(*type, finest);
-  TensorTypes declared;
-  for (const Type* type : operandTypes(op)) {
-    verifyDeclaration(*type, finest);
-    if (type->shape) declared.push_back({type->element, *type->shape});
-  }
-  if (declared.size() == op.operandCount()) {
-    raisingAs(ErrorKind::invalid, [&] { verifyResults(op, rule(declared)); });
-  } else {
-    declared.assign(op.operandCount(), {});
-  }
+  TensorTypes accepted = applyToDeclarations(op, rule, kernel, finest, false);
   const Arity arity{op.operandCount(), op.operandCount()};
-  return Kernel::raw(arity, [declared, rule = std::move(rule), kernel = std::move(kernel)](const Call& call) {
-    bool accepted = true;
-    for (size_t i = 0; i < declared.size(); ++i) {
-      accepted =
-          accepted && call.operand(i).type() == declared[i].element && call.operand(i).shape() == declared[i].shape;
-    }
-    if (!accepted) {
-      TensorTypes types;
-      for (size_t i = 0; i < declared.size(); ++i) types.push_back(typeOf(call.operand(i)));
-      raisingAs(ErrorKind::runtime, [&] { rule(types); });
+  return Kernel::raw(arity, [accepted, rule = std::move(rule), kernel = std::move(kernel)](const Call& call) {
+    for (size_t i = 0; i < accepted.size(); ++i) {
+      if (call.operand(i).type() == accepted[i].element && call.operand(i).shape() == accepted[i].shape) continue;
+      applyToOperands(call, rule);
+      break;
     }
     kernel.invoke(call);
   });
+}
+
+Kernel constrainedByValues(OpView& op, Rule rule, Kernel kernel, Granularity finest) {
+  applyToDeclarations(op, rule, kernel, finest, true);
+  const Arity arity{op.operandCount(), op.operandCount()};
+  return Kernel::raw(arity, [rule = std::move(rule), kernel = std::move(kernel)](const Call& call) {
+    applyToOperands(call, rule);
+    kernel.invoke(call);
+  });
+}
+
+std::optional<Ints> knownIntegers(const TensorType& type, int64_t count, std::string_view what) {
+  verifyElements(type, kInteger, what);
+  verify(type.shape == Shape{count}, what, " must be a vector of the static length ", count, ", got ", type);
+  return type.value ? std::optional(integers(type.value)) : std::nullopt;
+}
+
+Shape shapeOperand(const TensorType& type, int64_t rank, std::string_view what) {
+  const std::optional<Ints> sizes = knownIntegers(type, rank, what);
+  if (!sizes) return Shape(rank, kDynamic);
+  verify(std::ranges::all_of(*sizes, [](int64_t size) { return size >= 0; }), what, " ", *sizes,
+         " has a negative size");
+  return *sizes;
+}
+
+Shape outputShape(const TensorType& operand) {
+  verifyRank(operand, 1, "the output shape");
+  verify(operand.shape[0] != kDynamic && operand.shape[0] <= tensorLimits().rank, "the output shape ", operand,
+         " must have a static length that a rank can have");
+  return shapeOperand(operand, operand.shape[0], "the output shape");
+}
+
+Tensor constantValue(ir::Value value) {
+  const ir::Op op = value.definingOp();
+  return op && mnemonic(op) == "constant" ? op.attribute("value").as<Tensor>() : Tensor();
+}
+
+std::string_view mnemonic(ir::Op op) {
+  const std::string_view dialect = op.dialect();
+  return dialect == "stablehlo" || dialect == "mhlo" ? op.name().substr(dialect.size() + 1) : "";
 }
 
 const Shape& staticResultShape(const OpView& op, size_t index) {
@@ -179,6 +223,25 @@ std::vector<const Type*> resultTypes(const OpView& op) {
   std::vector<const Type*> types(op.resultCount());
   for (size_t i = 0; i < types.size(); ++i) types[i] = &op.resultType(i);
   return types;
+}
+
+std::vector<const Type*> memberTypes(const Type& tuple) {
+  verify(tuple.element == dtype::tuple, "expected a tuple, got ", tuple);
+  std::vector<const Type*> types;
+  for (const Type& member : tuple.members) types.push_back(&member);
+  return types;
+}
+
+ElementType verifyScalarFunction(const Routine& region, std::span<const ElementType> arguments, std::string_view role) {
+  region.verifySignature(role, arguments.size(), 1);
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    const Type& type = *region.argumentTypes()[i];
+    verify(isScalarTensor(type) && compatibleElements(type.element, arguments[i]), "argument ", i, " of ", role,
+           " must be ", TensorType{arguments[i], {}}, ", got ", type);
+  }
+  const Type& result = *region.resultTypes()[0];
+  verify(isScalarTensor(result), role, " must return a tensor of rank 0, got ", result);
+  return result.element;
 }
 
 std::vector<ElementType> verifyReducer(const Routine& body, std::span<const ElementType> inputs) {

@@ -21,6 +21,7 @@ struct TensorType {
 
   ElementType element;
   Shape shape;
+  Tensor value = {};  // only for constrainedByValues, and absent while it is unknown
 };
 using TensorTypes = std::vector<TensorType>;
 void appendText(std::string& out, const TensorType& type);
@@ -36,6 +37,32 @@ using Rule = std::function<TensorTypes(const TensorTypes& operands)>;
 enum class Granularity : uint8_t { perTensor, perAxis };
 
 Kernel constrained(OpView& op, Rule rule, Kernel kernel, Granularity finest = Granularity::perTensor);
+
+// For a rule that reads integer operands. It sees those that are constants when the op is bound, and all on each run.
+Kernel constrainedByValues(OpView& op, Rule rule, Kernel kernel, Granularity finest = Granularity::perTensor);
+
+// Runs checks whose errors, of either kind, must all be of one.
+template <class Checks>
+void raisingAs(ErrorKind kind, const Checks& checks) {
+  try {
+    checks();
+  } catch (Error& error) {
+    if (error.kind == ErrorKind::invalid || error.kind == ErrorKind::runtime) error.kind = kind;
+    throw;
+  }
+}
+
+// The values of a vector operand that has one integer for each of `count` axes, if they are known.
+std::optional<Ints> knownIntegers(const TensorType& type, int64_t count, std::string_view what);
+// The sizes in such an operand, or kDynamic for each.
+Shape shapeOperand(const TensorType& type, int64_t rank, std::string_view what);
+// The same for an operand that also gives the result its rank.
+Shape outputShape(const TensorType& operand);
+
+// The value of an SSA value that is a constant, or an absent tensor.
+Tensor constantValue(ir::Value value);
+// The name of a stablehlo or mhlo op without its dialect; empty for any other op.
+std::string_view mnemonic(ir::Op op);
 
 // The declared shape of a result that the op's definition takes from its type. Ill-formed unless it is static.
 const Shape& staticResultShape(const OpView& op, size_t index = 0);
@@ -62,6 +89,10 @@ void verifyPositive(std::span<const int64_t> values, std::string_view what);
 void verifyTypes(std::span<const Type* const> got, std::span<const Type* const> wanted, std::string_view what);
 std::vector<const Type*> operandTypes(const OpView& op);
 std::vector<const Type*> resultTypes(const OpView& op);
+std::vector<const Type*> memberTypes(const Type& tuple);
+
+// A region takes scalars of these element types and returns one scalar, whose element type is given back.
+ElementType verifyScalarFunction(const Routine& region, std::span<const ElementType> arguments, std::string_view role);
 
 // The body of a reduction takes two scalars for each of `inputs`, of their element types or wider ones of the same
 // kind, and returns one. Gives the element types that it works in.

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "interpreter/math/axes.h"
+#include "interpreter/math/quantize.h"
 #include "interpreter/ops/hlo/constraints.h"
 
 namespace assay::hlo {
@@ -14,29 +14,17 @@ std::vector<double> roundedTo(ElementType type, const std::vector<double>& value
   return toVector<double>(fromVector(type, values));
 }
 
-// Calls `visit` with each value and the position of its scale and zero point.
-template <class Visitor>
-void forEachChannel(std::vector<double>& values, const Shape& shape, const Quantization& quantization, Visitor visit) {
-  int64_t inner = 1;
-  if (quantization.axis) {
-    const math::AxisSplit split(shape, *quantization.axis);
-    require(split.length == std::ssize(quantization.scales), counted(quantization.scales.size(), "scale"),
-            " cannot quantize axis ", *quantization.axis, " of the shape ", shape);
-    inner = split.inner;
-  }
-  for (size_t i = 0; i < values.size(); ++i) visit(values[i], i / inner % quantization.scales.size());
-}
-
 Tensor quantize(const Tensor& x, ElementType type) {
   const Quantization& quantization = type.quantization();
   const ElementType expressed = quantization.expressed;
   const std::vector<double> scales = roundedTo(expressed, quantization.scales);
   const std::vector<double> zeroPoints =
       roundedTo(expressed, {quantization.zeroPoints.begin(), quantization.zeroPoints.end()});
+  const math::QuantizedChannels channels(x.shape(), quantization);
   std::vector<double> values = toVector<double>(convert(x, expressed));
-  forEachChannel(values, x.shape(), quantization, [&](double& value, size_t channel) { value /= scales[channel]; });
+  channels.forEach([&](int64_t i, int64_t channel) { values[i] /= scales[channel]; });
   values = roundedTo(expressed, values);
-  forEachChannel(values, x.shape(), quantization, [&](double& value, size_t channel) { value += zeroPoints[channel]; });
+  channels.forEach([&](int64_t i, int64_t channel) { values[i] += zeroPoints[channel]; });
   values = roundedTo(expressed, values);
   for (double& value : values) {
     value =
@@ -49,16 +37,20 @@ Tensor quantize(const Tensor& x, ElementType type) {
 
 ElementType expressedType(ElementType type) { return type.is(kQuantized) ? type.quantization().expressed : type; }
 
+std::optional<int64_t> quantizedAxis(ElementType type) {
+  return type.is(kQuantized) ? type.quantization().axis : std::nullopt;
+}
+
 Tensor dequantize(const Tensor& x) {
   if (!x.type().is(kQuantized)) return x;
   const Quantization& quantization = x.type().quantization();
   const std::vector<double> scales = roundedTo(quantization.expressed, quantization.scales);
+  const math::QuantizedChannels channels(x.shape(), quantization);
   std::vector<double> values = toVector<double>(x);
-  forEachChannel(values, x.shape(), quantization, [&](double& value, size_t channel) {
-    value -= static_cast<double>(quantization.zeroPoints[channel]);
+  channels.forEach([&](int64_t i, int64_t channel) { values[i] -= static_cast<double>(quantization.zeroPoints[channel]);
   });
   values = roundedTo(quantization.expressed, values);
-  forEachChannel(values, x.shape(), quantization, [&](double& value, size_t channel) { value *= scales[channel]; });
+  channels.forEach([&](int64_t i, int64_t channel) { values[i] *= scales[channel]; });
   return fromVector(quantization.expressed, x.shape(), values);
 }
 
@@ -81,6 +73,12 @@ Kernel dequantizing(const OpView& op, Kernel kernel) {
     }
     call.finish(std::move(values));
   });
+}
+
+Kernel moving(const OpView& op, Kernel kernel) {
+  const ElementType moved = op.resultType().element;
+  const auto isAlike = [&](const Type* type) { return !type->element.is(kQuantized) || type->element == moved; };
+  return std::ranges::all_of(operandTypes(op), isAlike) ? kernel : dequantizing(op, std::move(kernel));
 }
 
 }  // namespace assay::hlo

@@ -126,4 +126,5 @@ def _dense_list(array: re.Match[str]) -> str:
 def as_mhlo(generic: str) -> str:
     """Text in generic form under MHLO's names, where lists of integers are dense tensors."""
     renamed = re.sub(r'(?<=[#!])stablehlo\b|(?<=")stablehlo(?=\.[\w-]+"\()', "mhlo", generic)
+    renamed = re.sub(r"#mhlo<(rng_\w+) (\w+)>", r"#mhlo.\1<\2>", renamed)
     return re.sub(r"array<(i64|i1)(?:: ([^>]*))?>", _dense_list, renamed)

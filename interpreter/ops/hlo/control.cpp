@@ -1,0 +1,160 @@
+// Control flow, composites, tuples and tokens.
+#include <algorithm>
+
+#include "interpreter/ops/hlo/constraints.h"
+#include "interpreter/ops/hlo/definition.h"
+#include "interpreter/value/objects.h"
+
+namespace assay {
+namespace hlo {
+namespace {
+
+Tensors markedIf(bool unspecified, Tensors values) {
+  if (unspecified) std::ranges::for_each(values, &Tensor::markUnspecified);
+  return values;
+}
+
+void verifyScalar(const Type& type, ElementType element, std::string_view what) {
+  verify(type.form == Type::Form::tensor && type.element == element && compatible(type.shape, Shape()), what,
+         " must be a ", TensorType{element, {}}, ", got ", type);
+}
+
+std::vector<Routine> branchesOf(OpView& op) {
+  std::vector<Routine> branches;
+  for (size_t i = 0; i < op.regionCount(); ++i) {
+    branches.push_back(op.region(i));
+    branches[i].verifySignature("a branch", 0, op.resultCount());
+    verifyTypes(branches[i].resultTypes(), resultTypes(op), "a branch's results");
+  }
+  return branches;
+}
+
+Kernel ifOp(OpView& op) {
+  verifyScalar(op.operandType(0), dtype::i1, "the predicate");
+  verify(op.regionCount() == 2, "needs two branches, got ", op.regionCount());
+  return [branches = branchesOf(op)](Context& context, const Tensor& predicate) {
+    const bool unspecified = predicate.unspecified();
+    return markedIf(unspecified, branches[scalarBoolean(predicate) ? 0 : 1](context, {}));
+  };
+}
+
+// An index that is out of range takes the last branch.
+Kernel caseOp(OpView& op) {
+  verifyScalar(op.operandType(0), dtype::i32, "the index");
+  verify(op.regionCount() > 0, "needs at least one branch");
+  return [branches = branchesOf(op)](Context& context, const Tensor& index) {
+    const bool unspecified = index.unspecified();
+    const size_t taken = std::min(static_cast<size_t>(scalarInteger(index)), branches.size() - 1);
+    return markedIf(unspecified, branches[taken](context, {}));
+  };
+}
+
+Kernel whileOp(OpView& op) {
+  const Routine condition = op.region(0);
+  const Routine body = op.region(1);
+  condition.verifySignature("the condition", op.operandCount(), 1);
+  verifyScalar(*condition.resultTypes()[0], dtype::i1, "the condition's result");
+  verifyTypes(condition.argumentTypes(), operandTypes(op), "the condition's arguments");
+  verifyTypes(body.argumentTypes(), operandTypes(op), "the body's arguments");
+  verifyTypes(body.resultTypes(), operandTypes(op), "the body's results");
+  verifyTypes(resultTypes(op), operandTypes(op), "the results");
+  return [=](Context& context, Tensors state) {
+    bool unspecified = false;
+    Tensors verdict;
+    while (true) {
+      verdict = state;
+      verdict = condition(context, std::move(verdict));
+      unspecified = unspecified || verdict[0].unspecified();
+      if (!scalarBoolean(verdict[0])) return markedIf(unspecified, std::move(state));
+      state = body(context, std::move(state));
+    }
+  };
+}
+
+// Its meaning is its decomposition; any regions are for those who know the name.
+Kernel composite(OpView& op) {
+  op.ignore({"composite_attributes", "version"});
+  const auto name = op.attr<std::string>("name");
+  const size_t dot = name.find('.');
+  verify(dot != std::string::npos && dot > 0 && !name.ends_with('.'), "the name ", quoted(name),
+         " must have a namespace, as in \"space.op\"");
+  const Routine decomposition = op.function("decomposition");
+  verifyTypes(decomposition.argumentTypes(), operandTypes(op), "the decomposition's arguments");
+  verifyTypes(decomposition.resultTypes(), resultTypes(op), "the decomposition's results");
+  if (op.regionCount() > 0) op.region(0);
+  return [=](Context& context, Tensors operands) { return decomposition(context, std::move(operands)); };
+}
+
+Kernel optimizationBarrier(OpView& op) {
+  verifyTypes(resultTypes(op), operandTypes(op), "the results");
+  return constrained(op, [](const TensorTypes& in) { return in; }, [](Tensors operands) { return operands; });
+}
+
+// Hands on its first operand.
+template <size_t OperandCount>
+Kernel identity(OpView& op) {
+  op.ignore({"cross_program_prefetch_index", "kind", "entry_metadata", "exit_metadata"});
+  verify(op.operandCount() == OperandCount, "takes ", counted(OperandCount, "operand"), ", got ", op.operandCount());
+  verifyTypes(resultTypes(op), std::array{&op.operandType(0)}, "the results");
+  return [](Tensor x, const Tensor* /*token*/) { return x; };
+}
+
+Kernel afterAll(OpView& op) {
+  const auto rule = [](const TensorTypes& in) {
+    for (const TensorType& type : in) verify(type.element == dtype::token, "takes only tokens, got ", type);
+    return TensorTypes{{dtype::token, {}}};
+  };
+  return constrained(op, rule, [](const Tensors& /*tokens*/) { return Tensor(dtype::token); });
+}
+
+Kernel tuple(OpView& op) {
+  verifyTypes(memberTypes(op.resultType()), operandTypes(op), "the tuple's members");
+  return makeTuple;
+}
+
+Kernel getTupleElement(OpView& op) {
+  const auto index = op.attr<int64_t>("index");
+  const std::vector<const Type*> members = memberTypes(op.operandType(0));
+  verifyAxis(index, std::ssize(members), "the index");
+  verifyTypes(resultTypes(op), std::array{members[index]}, "the results");
+  return [=](const Tensor& tuple) {
+    const Tensors& values = tuple.object<Tuple>("a tuple").members;
+    require(index < std::ssize(values), "the tuple has no member ", index);
+    Tensor member = values[index];
+    if (tuple.unspecified()) member.markUnspecified();
+    return member;
+  };
+}
+
+// What XLA's importers note about layout and origin.
+bool isIrrelevant(const ir::Attribute& attribute) {
+  const std::string_view name = attribute.name();
+  return name == "xla_shape" || name == "result_layout" || name == "device" || name == "name";
+}
+
+}  // namespace
+
+}  // namespace hlo
+
+void addHloControl(Registry& ops) {
+  using namespace hlo;
+  constexpr OpTraits kForwards{.forwards = true};
+  add(ops, "if", ifOp, kForwards);
+  add(ops, "case", caseOp, kForwards);
+  add(ops, "while", whileOp, kForwards);
+  add(ops, "composite", composite, kForwards);
+  add(ops, "optimization_barrier", optimizationBarrier, kForwards);
+  add(ops, "tuple", tuple, kForwards);
+  add(ops, "get_tuple_element", getTupleElement, kForwards);
+  add(ops, "after_all", afterAll);
+  add(ops, "create_token", afterAll);
+  ops.add("mhlo.add_dependency", identity<2>, kForwards);
+  ops.add("mhlo.copy", identity<1>, kForwards);
+  ops.add("mhlo.domain", identity<1>, kForwards);
+  for (const char* dialect : {"stablehlo", "mhlo"}) {
+    ops.addTerminator(concat(dialect, ".return"));
+    ops.ignoreAttributes(dialect, isIrrelevant);
+  }
+}
+
+}  // namespace assay

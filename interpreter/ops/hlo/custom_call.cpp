@@ -1,0 +1,163 @@
+// custom_call, with the table of the targets that we know.
+#include <algorithm>
+
+#include "interpreter/math/axes.h"
+#include "interpreter/ops/check/expect.h"
+#include "interpreter/ops/hlo/constraints.h"
+#include "interpreter/ops/hlo/definition.h"
+#include "interpreter/ops/hlo/targets.h"
+
+namespace assay {
+namespace hlo {
+namespace {
+
+void verifyLayouts(const ir::Attribute& attribute, std::vector<const Type*> types) {
+  const auto layouts = attribute.as<std::vector<ir::Attribute>>();
+  verify(layouts.size() == types.size(), attribute.name(), " has ", layouts.size(), " entries for ",
+         counted(types.size(), "value"));
+  for (size_t i = 0; i < types.size(); ++i) {
+    verify(types[i]->element != dtype::tuple, "a tuple cannot have a layout");
+    if (types[i]->shape) math::requirePermutation(layouts[i].as<Ints>(), std::ssize(*types[i]->shape));
+  }
+}
+
+const Type& memberAt(const Type& type, std::span<const int64_t> path) {
+  if (path.empty()) return type;
+  verifyAxis(path[0], std::ssize(type.members), "an index into an aliased tuple");
+  return memberAt(type.members[path[0]], path.subspan(1));
+}
+
+void verifyAlias(const OpView& op, const ir::Attribute& alias) {
+  const Type& operand = memberAt(op.operandType(alias.field<int64_t>("operand_index", 0)),
+                                 alias.field<Ints>("operand_tuple_indices", {}));
+  const auto path = alias.field<Ints>("output_tuple_indices", {});
+  const bool several = op.resultCount() > 1;
+  verify(!several || !path.empty(), "an alias must name one of the results");
+  const Type& result = memberAt(op.resultType(several ? path[0] : 0), std::span(path).subspan(several ? 1 : 0));
+  verify(compatibleTypes(operand, result), "a result of type ", result, " cannot alias an operand of type ", operand);
+}
+
+// The attributes that tell a compiler how to call the target.
+void verifyCallingConvention(OpView& op) {
+  op.ignore({"has_side_effect", "custom_call_schedule", "result_tilings"});
+  const ir::Attribute operandLayouts = op.find("operand_layouts");
+  const ir::Attribute resultLayouts = op.find("result_layouts");
+  verify(!operandLayouts == !resultLayouts, "operand_layouts and result_layouts must be given together");
+  if (operandLayouts) {
+    verifyLayouts(operandLayouts, operandTypes(op));
+    const bool packed = op.resultCount() == 1 && op.resultType().element == dtype::tuple;
+    verifyLayouts(resultLayouts, packed ? memberTypes(op.resultType()) : resultTypes(op));
+  }
+  for (const ir::Attribute& alias : op.attr<std::vector<ir::Attribute>>("output_operand_aliases", {}))
+    verifyAlias(op, alias);
+  constexpr int64_t kTypedFfi = 4;
+  const bool typed = op.attr("api_version", 1) == kTypedFfi;
+  const ir::Attribute config = op.find("backend_config");
+  verify(!config || typed == (config.kind() == ir::Attribute::Kind::dictionary),
+         "backend_config must be a dictionary under api_version 4, and a string under any other");
+}
+
+// Each {N} in the message stands for the operand N places after the condition.
+Kernel shapeAssertion(OpView& op) {
+  return [message = op.attr("error_message", "a shape assertion failed")](bool holds, const Tensors& inputs) {
+    if (holds) return;
+    std::string text = message;
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      const std::string slot = concat("{", i, "}");
+      for (size_t at = text.find(slot); at != std::string::npos; at = text.find(slot, at)) {
+        text.replace(at, slot.size(), concat(scalarInteger(inputs[i])));
+      }
+    }
+    fail(text);
+  };
+}
+
+// An annotation for a compiler.
+Kernel annotation(OpView& op) {
+  verifyTypes(resultTypes(op), operandTypes(op), "the results");
+  return [](Tensors operands) { return operands; };
+}
+
+// A check gives nothing, or true.
+template <auto Expect>
+Kernel checking(OpView& op) {
+  return [count = op.resultCount()](const Tensor& got, const Tensor& want) {
+    Expect(got, want);
+    return Tensors(count, Tensor::scalar(true));
+  };
+}
+
+// The tolerances are those of StableHLO's interpreter.
+void expectClose(const Tensor& got, const Tensor& want) { check::expectClose(got, want, 0, 3); }
+void expectAlmostEqual(const Tensor& got, const Tensor& want) { check::expectAlmostEqual(got, want, 1e-3); }
+void expectSame(const Tensor& got, const Tensor& want) { check::expectAlmostEqual(got, want, 1e-4); }
+
+struct Target {
+  std::string_view name;
+  Kernel (*bind)(OpView&);
+};
+
+constexpr std::array<Target, 15> kTargets{{
+    {"ApproxTopK", approximateTopK},
+    {"LayoutConstraint", annotation},
+    {"Sharding", annotation},
+    {"annotate_device_placement", annotation},
+    {"check.eq", checking<expectSame>},
+    {"check.expect_almost_eq", checking<expectAlmostEqual>},
+    {"check.expect_close", checking<expectClose>},
+    {"check.expect_eq", checking<check::expectEqual>},
+    {"mhlo.tan", [](OpView& op) { return bindAs(op, "mhlo.tan"); }},
+    {"mhlo.topk", topKTarget},
+    {"shape_assertion", shapeAssertion},
+    {"stablehlo.dynamic_approx_top_k", dynamicApproximateTopK},
+    {"stablehlo.dynamic_reduce_window", dynamicReduceWindow},
+    {"stablehlo.dynamic_rng_bit_generator", dynamicRngBitGenerator},
+    {"stablehlo.dynamic_top_k", dynamicTopK},
+}};
+
+// Results get their shapes from the other operands, so those that end the list for a compiler's sake are dropped.
+Kernel withoutShapeOperands(OpView& op, Kernel kernel) {
+  const size_t dropped = op.attr<Ints>("indices_of_shape_operands", {}).size();
+  if (dropped == 0) return kernel;
+  verify(dropped <= op.operandCount(), "indices_of_shape_operands names more operands than there are");
+  const size_t kept = op.operandCount() - dropped;
+  kernel.verifyOperandCount(kept);
+  return Kernel::raw({kept + dropped, kept + dropped}, [=, kernel = std::move(kernel)](const Call& call) {
+    kernel.invoke({call.context, call.slots, call.operands.first(kept), call.results});
+  });
+}
+
+Kernel customCall(OpView& op) {
+  raisingAs(ErrorKind::invalid, [&] { verifyCallingConvention(op); });
+  op.ignore({"called_computations", "indices_of_shape_operands"});
+  const auto name = op.attr<std::string>("call_target_name");
+  const auto* target = std::ranges::find(kTargets, name, &Target::name);
+  if (target != kTargets.end()) return target->bind(op);
+  if (name.starts_with("mhlo.") && std::ranges::count(kSharedWithChlo, name.substr(5)) > 0) return bindAs(op, name);
+  if (Kernel routine = lapackRoutine(op, name)) return withoutShapeOperands(op, std::move(routine));
+  unsupported("the custom call target ", quoted(name), " is not supported");
+}
+
+}  // namespace
+
+ir::Attribute backendOption(OpView& op, std::string_view name) {
+  ir::Attribute config = op.find("mhlo.backend_config");
+  if (!config) config = op.find("backend_config");
+  const bool hasEntries = config && config.kind() == ir::Attribute::Kind::dictionary;
+  return hasEntries ? config.field(name) : ir::Attribute(nullptr, name);
+}
+
+Routine calledComputation(OpView& op) {
+  const auto called = op.attr<std::vector<ir::Attribute>>("called_computations");
+  verify(called.size() == 1, "called_computations must name one function, got ", called.size());
+  return op.function(called[0]);
+}
+
+}  // namespace hlo
+
+void addHloCustomCall(Registry& ops) {
+  using namespace hlo;
+  add(ops, "custom_call", customCall);
+}
+
+}  // namespace assay

@@ -1,0 +1,189 @@
+// Reading and writing windows at computed indices: gather and scatter.
+#include <algorithm>
+
+#include "interpreter/math/axes.h"
+#include "interpreter/math/indexed_windows.h"
+#include "interpreter/ops/hlo/definition.h"
+#include "interpreter/ops/hlo/quantized.h"
+#include "interpreter/ops/hlo/reducer.h"
+
+namespace assay {
+namespace hlo {
+namespace {
+
+using math::IndexedWindows;
+
+// `names` are the record's names for the members of IndexedWindows, in their order.
+IndexedWindows readWindows(const ir::Attribute& record, const std::array<std::string_view, 5>& names) {
+  record.expectFields({names[0], names[1], names[2], names[3], names[4], "index_vector_dim"});
+  const auto axes = [&](size_t member) { return record.field<Ints>(names[member], {}); };
+  return {axes(0), axes(1), axes(2), axes(3), axes(4), record.field<int64_t>("index_vector_dim", 0)};
+}
+
+IndexedWindows gatherWindows(OpView& op) {
+  op.ignore({"indices_are_sorted"});
+  return readWindows(op.attr<ir::Attribute>("dimension_numbers"),
+                     {"offset_dims", "collapsed_slice_dims", "operand_batching_dims", "start_indices_batching_dims",
+                      "start_index_map"});
+}
+
+TensorTypes gatherRule(const TensorTypes& in, const IndexedWindows& windows, const Shape& sizes) {
+  const TensorType& x = in[0];
+  verifyElements(in[1], kInteger, "the indices");
+  windows.check(x.shape, in[1].shape);
+  verifyLength(sizes, x.rank(), "slice_sizes");
+  const Ints kept = windows.keptAxes(x.rank());
+  for (int64_t axis = 0; axis < x.rank(); ++axis) {
+    verify(x.shape[axis] == kDynamic || sizes[axis] <= x.shape[axis], "slices of sizes ", sizes, " do not fit into ",
+           x);
+    verify(sizes[axis] <= 1 || std::ranges::count(kept, axis) > 0, "slices of sizes ", sizes, " cannot drop axis ",
+           axis);
+  }
+  return {{x.element, windows.windowsShape(in[1].shape, sizes)}};
+}
+
+Tensor gatherSlices(const Tensor& x, const Tensor& indices, const IndexedWindows& windows, const Shape& sizes) {
+  Tensor result = math::gatherWindows(x, indices, windows, sizes);
+  if (result.size() > 0 && elementCount(sizes) == 0) result.markUnspecified();
+  return result;
+}
+
+Kernel gather(OpView& op) {
+  const IndexedWindows windows = gatherWindows(op);
+  const auto sizes = op.attr<Ints>("slice_sizes");
+  verify(std::ranges::all_of(sizes, [](int64_t size) { return size >= 0; }), "slice_sizes ", sizes,
+         " cannot be negative");
+  return constrained(
+      op, [=](const TensorTypes& in) { return gatherRule(in, windows, sizes); },
+      moving(op, [=](const Tensor& x, const Tensor& indices) { return gatherSlices(x, indices, windows, sizes); }));
+}
+
+Kernel dynamicGather(OpView& op) {
+  const IndexedWindows windows = gatherWindows(op);
+  const Kernel kernel = [=](const Tensor& x, const Tensor& indices, const Ints& sizes) {
+    return gatherSlices(x, indices, windows, sizes);
+  };
+  return constrainedByValues(
+      op,
+      [=](const TensorTypes& in) { return gatherRule(in, windows, shapeOperand(in[2], in[0].rank(), "slice_sizes")); },
+      moving(op, kernel));
+}
+
+// Takes whole slices along one axis; the leading axes of the operand and the indices are a shared batch.
+Kernel torchIndexSelect(OpView& op) {
+  const auto dim = op.attr<int64_t>("dim");
+  const auto batchDims = op.attr<int64_t>("batch_dims");
+  const auto geometry = [=](const Shape& x, const Shape& indices) {
+    const int64_t axis = math::wrapAxis(dim, std::ssize(x));
+    const int64_t batch = batchDims < 0 ? batchDims + std::ssize(indices) : batchDims;
+    verify(batch >= 0 && batch <= std::min(axis, std::ssize(indices)), "batch_dims ", batchDims, " is out of range");
+    IndexedWindows windows{{}, {axis}, math::sequence(batch), math::sequence(batch), {axis}, std::ssize(indices)};
+    for (int64_t kept = batch; kept < std::ssize(x); ++kept) {
+      if (kept != axis) windows.windowAxes.push_back(kept < axis ? kept : kept - 1 + std::ssize(indices) - batch);
+    }
+    Shape sizes = x;
+    std::fill_n(sizes.begin(), batch, 1);
+    sizes[axis] = 1;
+    for (size_t i = 0; i < x.size(); ++i) sizes[i] = x[i] == 0 ? 0 : sizes[i];
+    return std::pair(windows, sizes);
+  };
+  const auto rule = [=](const TensorTypes& in) {
+    const auto [windows, sizes] = geometry(in[0].shape, in[1].shape);
+    return gatherRule(in, windows, sizes);
+  };
+  const Kernel kernel = [=](const Tensor& x, const Tensor& indices) {
+    const auto [windows, sizes] = geometry(x.shape(), indices.shape());
+    return gatherSlices(x, indices, windows, sizes);
+  };
+  return constrained(op, rule, moving(op, kernel));
+}
+
+// The size of an update's window along each axis of the inputs.
+Shape windowSizes(const IndexedWindows& windows, int64_t rank, const Shape& updates) {
+  Shape sizes(rank, 1);
+  const Ints kept = windows.keptAxes(rank);
+  for (size_t i = 0; i < kept.size(); ++i) sizes[kept[i]] = updates[windows.windowAxes[i]];
+  return sizes;
+}
+
+TensorTypes scatterRule(const TensorTypes& in, const IndexedWindows& windows, const Reducer& reducer) {
+  const Shape shape = mergeShapes(std::span(in).first(reducer.count()), "the inputs");
+  const Shape updates = mergeShapes(std::span(in).last(reducer.count()), "the updates");
+  const TensorType& indices = in[reducer.count()];
+  verifyElements(indices, kInteger, "the indices");
+  windows.check(shape, indices.shape);
+  verifyRank(in.back(), std::ssize(windows.windowsShape(indices.shape, shape)), "the updates");
+  const Shape sizes = windowSizes(windows, std::ssize(shape), updates);
+  mergeShapes(windows.windowsShape(indices.shape, sizes), updates, "the indexed windows and the updates");
+  for (const int64_t axis : windows.keptAxes(std::ssize(shape))) {
+    verify(shape[axis] == kDynamic || sizes[axis] <= shape[axis], "windows of sizes ", sizes, " do not fit into ",
+           in[0]);
+  }
+  return reducer.resultTypes(std::span(in).last(reducer.count()), shape);
+}
+
+// Windows are applied in the order of their indices. XLA skips a window that is partly outside the inputs, and the
+// specification only the part: the result is XLA's, marked as unspecified.
+Tensors scatterWindows(Context& context, const IndexedWindows& windows, const Reducer& reducer, Tensors operands) {
+  const Tensor indices = operands[reducer.count()];
+  const Shape shape = operands.front().shape();
+  const Shape updateShape = operands.back().shape();
+  Tensors updates(operands.end() - static_cast<ptrdiff_t>(reducer.count()), operands.end());
+  operands.resize(reducer.count());
+  Accumulation accumulation(context, reducer, std::move(operands), std::move(updates));
+  if (elementCount(updateShape) == 0) return std::move(accumulation).finish();
+
+  const Shape sizes = windowSizes(windows, std::ssize(shape), updateShape);
+  const Ints updateStrides = math::stridesOf(updateShape);
+  const std::vector<math::Loop> loops =
+      math::mergedLoops({0, math::pick(updateStrides, windows.windowAxes)},
+                        {0, math::pick(math::stridesOf(shape), windows.keptAxes(std::ssize(shape)))},
+                        math::pick(updateShape, windows.windowAxes));
+  Shape batch = updateShape;
+  for (const int64_t axis : windows.windowAxes) batch[axis] = 1;
+  Ints index(batch.size());
+  bool straddles = false;
+  windows.forEachStart(indices, std::ssize(shape), [&](const Ints& start) {
+    bool inside = true;
+    bool overlaps = true;
+    for (size_t axis = 0; axis < shape.size(); ++axis) {
+      inside = inside && start[axis] >= 0 && start[axis] <= shape[axis] - sizes[axis];
+      overlaps = overlaps && start[axis] > -sizes[axis] && start[axis] < shape[axis];
+    }
+    if (inside) accumulation.combine(loops, math::positionOf(index, updateShape), math::positionOf(start, shape));
+    straddles = straddles || (overlaps && !inside);
+    math::advance(index, batch);
+  });
+  Tensors results = std::move(accumulation).finish();
+  if (straddles) std::ranges::for_each(results, &Tensor::markUnspecified);
+  return results;
+}
+
+Kernel scatter(OpView& op) {
+  op.ignore({"indices_are_sorted", "unique_indices"});
+  const IndexedWindows windows = readWindows(op.attr<ir::Attribute>("scatter_dimension_numbers"),
+                                             {"update_window_dims", "inserted_window_dims", "input_batching_dims",
+                                              "scatter_indices_batching_dims", "scatter_dims_to_operand_dims"});
+  verify(op.operandCount() % 2 == 1, "takes inputs, indices and an update for each input");
+  const Reducer reducer(op, op.region(0), op.operandCount() / 2);
+  return constrained(
+      op, [=](const TensorTypes& in) { return scatterRule(in, windows, reducer); },
+      [=](Context& context, Tensors operands) {
+        return scatterWindows(context, windows, reducer, std::move(operands));
+      });
+}
+
+}  // namespace
+
+}  // namespace hlo
+
+void addHloIndexing(Registry& ops) {
+  using namespace hlo;
+  constexpr OpTraits kAny{.types = kTensorElements};
+  add(ops, "gather", gather, kAny);
+  add(ops, "dynamic_gather", dynamicGather, kAny);
+  add(ops, "torch_index_select", torchIndexSelect, kAny);
+  add(ops, "scatter", scatter, kAny);
+}
+
+}  // namespace assay

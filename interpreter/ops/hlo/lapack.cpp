@@ -1,0 +1,198 @@
+// The LAPACK routines that JAX calls on the CPU, as custom calls such as @lapack_sgetrf_ffi. Their options are letters,
+// as in LAPACK, and their results end in a status.
+#include <algorithm>
+
+#include "interpreter/math/axes.h"
+#include "interpreter/math/copy.h"
+#include "interpreter/math/factorize.h"
+#include "interpreter/math/matrices.h"
+#include "interpreter/math/movement.h"
+#include "interpreter/ops/hlo/linear_algebra.h"
+#include "interpreter/ops/hlo/targets.h"
+
+namespace assay::hlo {
+namespace {
+
+using Batch = math::Matrices<Complex128>;
+
+// The position of an option's letter among `letters`.
+size_t letterOf(OpView& op, std::string_view name, std::string_view letters) {
+  const auto code = backendOption(op, name).as<int64_t>();
+  const size_t position = letters.find(static_cast<char>(code));
+  if (position == std::string_view::npos) unsupported("the option ", name, " = ", code, " is not supported");
+  return position;
+}
+
+bool usesLower(OpView& op) { return letterOf(op, "uplo", "LU") == 0; }
+
+Tensor successes(const Tensor& matrices) {
+  return {dtype::i32, Shape(matrices.shape().begin(), matrices.shape().end() - 2)};
+}
+
+// What a routine leaves behind in memory that it only works in.
+Tensor scratch(Tensor like) {
+  like.markUnspecified();
+  return like;
+}
+
+// The diagonal that starts `offset` rows down, as real numbers.
+Tensor realDiagonal(const Tensor& x, int64_t offset) {
+  Shape shape(x.shape().begin(), x.shape().end() - 1);
+  shape.back() = std::max<int64_t>(shape.back() - offset, 0);
+  math::Layout layout{offset * x.dim(-1), math::stridesOf(x.shape())};
+  layout.strides[x.rank() - 2] += 1;
+  return convert(math::readStrided(x, layout, shape), x.type().component());
+}
+
+// The lower triangles of `lower`, with the rest from `upper`.
+Tensor joinTriangles(const Tensor& lower, const Tensor& upper) {
+  Batch joined(lower);
+  Batch rest(upper);
+  joined.requireSquare();
+  for (int64_t n = 0; n < joined.count; ++n) {
+    for (int64_t i = 0; i < joined.rows; ++i) {
+      joined(n, i, i) = joined(n, i, i).real();
+      for (int64_t j = i + 1; j < joined.columns; ++j) joined(n, i, j) = rest(n, i, j);
+    }
+  }
+  return convert(joined.tensor, lower.type());
+}
+
+Kernel potrf(OpView& op) {
+  return [lower = usesLower(op)](const Tensor& x) {
+    Tensors results = math::packedCholesky(lower ? x : math::adjoint(x));
+    if (!lower) results[0] = math::adjoint(results[0]);
+    return results;
+  };
+}
+
+Kernel trsm(OpView& op) {
+  const TriangularSystem system{letterOf(op, "side", "LR") == 0,
+                                {usesLower(op), letterOf(op, "diag", "NU") == 1},
+                                static_cast<TriangularSystem::Transpose>(letterOf(op, "trans_x", "NTC"))};
+  return [=](const Tensor& a, const Tensor& b) {
+    raisingAs(ErrorKind::runtime, [&] { system.rule({typeOf(a), typeOf(b)}); });
+    return system.solve(a, b);
+  };
+}
+
+Tensors geqrf(const Tensor& x) {
+  const Tensors results = math::packedQr(x, false);
+  return {results[0], results[2]};
+}
+
+Tensors geqp3(const Tensor& x, const Tensor& fixed) {
+  if (std::ranges::count(integers(fixed), 0) != fixed.size()) unsupported("fixed columns are not supported");
+  return math::packedQr(x, true);
+}
+
+Tensor orgqr(const Tensor& packed, const Tensor& scales) {
+  Batch identity(Tensor(packed.type(), packed.shape()));
+  identity.setDiagonalToOne();
+  return math::applyReflectors(packed, scales, convert(identity.tensor, packed.type()), false);
+}
+
+Kernel ormqr(OpView& op) {
+  const auto left = backendOption(op, "left").as<bool>();
+  const auto adjoint = backendOption(op, "transpose").as<bool>();
+  return [=](const Tensor& packed, const Tensor& scales, const Tensor& y) {
+    return left ? math::applyReflectors(packed, scales, y, adjoint)
+                : math::adjoint(math::applyReflectors(packed, scales, math::adjoint(y), !adjoint));
+  };
+}
+
+Kernel gehrd(OpView& op) {
+  const auto low = backendOption(op, "low").as<int64_t>();
+  const auto high = backendOption(op, "high").as<int64_t>();
+  return [=](const Tensor& x) {
+    if (low != 1 || high != x.dim(-1)) unsupported("reducing a part of a matrix is not supported");
+    Tensors results = math::packedHessenberg(x);
+    results.push_back(successes(x));
+    return results;
+  };
+}
+
+// The upper triangle is reduced from the far corner, which is the lower one's reduction with the axes reversed.
+Kernel sytrd(OpView& op) {
+  return [lower = usesLower(op)](const Tensor& x) {
+    const auto oriented = [&](const Tensor& y, int64_t axes) {
+      return lower ? y : math::reverse(y, axes == 1 ? Ints{y.rank() - 1} : Ints{y.rank() - 2, y.rank() - 1});
+    };
+    const Tensor a = oriented(x, 2);
+    const Tensors reduced = math::packedHessenberg(joinTriangles(a, math::adjoint(a)));
+    return Tensors{oriented(joinTriangles(reduced[0], a), 2), oriented(realDiagonal(reduced[0], 0), 1),
+                   oriented(realDiagonal(reduced[0], 1), 1), oriented(reduced[1], 1), successes(x)};
+  };
+}
+
+Tensors gtsv(const Tensor& below, const Tensor& diagonal, const Tensor& above, const Tensor& b) {
+  const Tensors solved = math::solveTridiagonalWithPivots(below, diagonal, above, b);
+  return {scratch(below), scratch(diagonal), scratch(above), solved[0], solved[1]};
+}
+
+Kernel gesdd(OpView& op) {
+  const auto vectors = static_cast<math::Svd::Vectors>(letterOf(op, "mode", "NSA"));
+  return [=, left = &op.resultType(2), right = &op.resultType(3)](const Tensor& x) {
+    const math::Svd svd(x, vectors);
+    // Vectors that are not asked for still have their room, full or thin.
+    const auto room = [&](const Type* type, int64_t side) {
+      Shape shape = x.shape();
+      shape[x.rank() - 2] = shape.back() = side;
+      return scratch(Tensor(x.type(), isStatic(type->shape) ? *type->shape : shape));
+    };
+    const bool wanted = vectors != math::Svd::Vectors::none;
+    return Tensors{scratch(x), convert(svd.values, x.type().component()), wanted ? svd.u : room(left, x.dim(-2)),
+                   wanted ? scratch(math::adjoint(svd.v)) : room(right, x.dim(-1)), successes(x)};
+  };
+}
+
+Kernel syevd(OpView& op) {
+  letterOf(op, "mode", "NV");
+  return [lower = usesLower(op)](const Tensor& x) {
+    const math::HermitianEigen eigen(lower ? x : math::adjoint(x));
+    return Tensors{eigen.vectors, convert(eigen.values, x.type().component()), successes(x)};
+  };
+}
+
+template <auto Function>
+Kernel withoutOptions(OpView& /*op*/) {
+  return Function;
+}
+
+struct LapackRoutine {
+  std::string_view real;
+  std::string_view complex;
+  Kernel (*bind)(OpView&);
+};
+
+constexpr std::array<LapackRoutine, 13> kRoutines{{
+    {"gehrd", "gehrd", gehrd},
+    {"geqp3", "geqp3", withoutOptions<geqp3>},
+    {"geqrf", "geqrf", withoutOptions<geqrf>},
+    {"gesdd", "gesdd", gesdd},
+    {"gesvd", "gesvd", gesdd},
+    {"getrf", "getrf", withoutOptions<math::packedLu>},
+    {"gtsv", "gtsv", withoutOptions<gtsv>},
+    {"orgqr", "ungqr", withoutOptions<orgqr>},
+    {"ormqr", "unmqr", ormqr},
+    {"potrf", "potrf", potrf},
+    {"syevd", "heevd", syevd},
+    {"sytrd", "hetrd", sytrd},
+    {"trsm", "trsm", trsm},
+}};
+
+}  // namespace
+
+Kernel lapackRoutine(OpView& op, std::string_view target) {
+  for (const auto& [letter, type] :
+       {std::pair("s", dtype::f32), {"d", dtype::f64}, {"c", dtype::c64}, {"z", dtype::c128}}) {
+    for (const LapackRoutine& routine : kRoutines) {
+      if (target != concat("lapack_", letter, type.is(kComplex) ? routine.complex : routine.real, "_ffi")) continue;
+      verify(op.operandType(0).element == type, target, " takes elements of type ", type, ", got ", op.operandType(0));
+      return routine.bind(op);
+    }
+  }
+  return {};
+}
+
+}  // namespace assay::hlo

@@ -1,0 +1,30 @@
+// The binders of the custom_call targets that live beside the ops that they resemble.
+#pragma once
+
+#include "interpreter/exec/kernel.h"
+#include "interpreter/exec/op_view.h"
+
+namespace assay::hlo {
+
+// An entry of a custom call's backend_config or mhlo.backend_config, or an absent attribute.
+ir::Attribute backendOption(OpView& op, std::string_view name);
+// The one function in called_computations.
+Routine calledComputation(OpView& op);
+
+// The functions that MHLO has as CHLO defines them. StableHLO carries them as custom calls such as @mhlo.erf.
+inline constexpr std::array<std::string_view, 8> kSharedWithChlo{"acos",  "acosh", "asin", "asinh",
+                                                                 "atanh", "cosh",  "erf",  "sinh"};
+// Binds an op as the op of another name.
+Kernel bindAs(OpView& op, std::string_view name);
+
+Kernel dynamicReduceWindow(OpView& op);
+Kernel dynamicRngBitGenerator(OpView& op);
+Kernel topKTarget(OpView& op);
+Kernel dynamicTopK(OpView& op);
+Kernel approximateTopK(OpView& op);
+Kernel dynamicApproximateTopK(OpView& op);
+
+// For a target such as lapack_sgetrf_ffi. None if there is no such routine.
+Kernel lapackRoutine(OpView& op, std::string_view target);
+
+}  // namespace assay::hlo

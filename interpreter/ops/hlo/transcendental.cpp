@@ -1,0 +1,86 @@
+// Elementwise transcendental functions, evaluated in f64 and rounded once.
+#include "interpreter/exec/program.h"
+#include "interpreter/math/scalar.h"
+#include "interpreter/math/special.h"
+#include "interpreter/ops/hlo/elementwise.h"
+#include "interpreter/ops/hlo/targets.h"
+
+namespace assay {
+namespace hlo {
+namespace {
+
+using math::wide;
+
+double exponential(double x) { return std::exp(x); }
+// XLA multiplies by the sine and cosine, which an infinite angle does not have, however small the modulus.
+Complex128 exponential(Complex128 z) { return std::isinf(z.imag()) ? Complex128(NAN, NAN) : std::exp(z); }
+
+double cubeRoot(double x) { return std::cbrt(x); }
+Complex128 cubeRoot(Complex128 z) {
+  const double angle = std::arg(z) / 3;
+  return std::cbrt(std::abs(z)) * Complex128(std::cos(angle), std::sin(angle));
+}
+
+double arcTangent(double y, double x) { return std::atan2(y, x); }
+Complex128 arcTangent(Complex128 y, Complex128 x) {
+  const Complex128 i(0, 1);
+  return -i * std::log((x + i * y) / std::sqrt(x * x + y * y));
+}
+
+struct Power {
+  template <Real T>
+  double operator()(T x, T y) const {
+    return std::pow(wide(x), wide(y));
+  }
+  template <Complex T>
+  Complex128 operator()(T x, T y) const {
+    if (y == T() || x == T(1)) return 1;
+    if (x == T() && y.imag() == 0 && y.real() > 0) return 0;
+    return std::exp(wide(y) * std::log(wide(x)));
+  }
+  // A negative power is the integer part of the reciprocal.
+  template <Integer T>
+  T operator()(T x, T y) const {
+    if constexpr (std::is_signed_v<T>) {
+      if (y < 0 && x != 1 && x != -1) return 0;
+    }
+    return math::integerPower(x, y);
+  }
+};
+
+}  // namespace
+
+Kernel bindAs(OpView& op, std::string_view name) {
+  const OpRow* row = op.program().registry().find(name);
+  if (row == nullptr) unsupported(name, " is not supported");
+  verify(op.operandType(0).element.is(row->traits.types), "does not take elements of type ", op.operandType(0).element);
+  return row->bind(op);
+}
+
+}  // namespace hlo
+
+void addHloTranscendental(Registry& ops) {
+  using namespace hlo;
+  const auto addFunction = [&](std::string_view name, auto function) {
+    addUnary(ops, name, [=](Inexact auto x) { return function(wide(x)); }, {.hasAccuracy = true});
+  };
+  addFunction("exponential", [](auto x) { return exponential(x); });
+  addFunction("exponential_minus_one", [](auto x) { return math::expm1(x); });
+  addFunction("log", [](auto x) { return std::log(x); });
+  addFunction("log_plus_one", [](auto x) { return math::log1p(x); });
+  addFunction("logistic", [](auto x) { return math::logistic(x); });
+  addFunction("sqrt", [](auto x) { return std::sqrt(x); });
+  addFunction("rsqrt", [](auto x) { return 1.0 / std::sqrt(x); });
+  addFunction("cbrt", [](auto x) { return cubeRoot(x); });
+  addFunction("sine", [](auto x) { return std::sin(x); });
+  addFunction("cosine", [](auto x) { return std::cos(x); });
+  addFunction("tan", [](auto x) { return std::tan(x); });
+  addFunction("tanh", [](auto x) { return std::tanh(x); });
+  addBinary(ops, "atan2", []<Inexact T>(T y, T x) { return arcTangent(wide(y), wide(x)); });
+  addBinary(ops, "power", Power());
+  for (const std::string_view name : kSharedWithChlo) {
+    ops.add(concat("mhlo.", name), [=](OpView& op) { return bindAs(op, concat("chlo.", name)); }, {.types = kInexact});
+  }
+}
+
+}  // namespace assay
