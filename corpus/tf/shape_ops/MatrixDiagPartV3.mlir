@@ -73,6 +73,15 @@ func.func @empty(
   return %0 : tensor<0xi32>
 }
 
+func.func @padding_in_a_vector(
+    %arg0: tensor<2x3x4xi32> {assay.input = dense<[[[1, 2, 3, 4], [5, 6, 7, 8], [9, 10, 11, 12]], [[13, 14, 15, 16], [17, 18, 19, 20], [21, 22, 23, 24]]]> : tensor<2x3x4xi32>},
+    %arg1: tensor<2xi32> {assay.input = dense<[0, 2]> : tensor<2xi32>},
+    %arg2: tensor<1xi32> {assay.input = dense<-1> : tensor<1xi32>})
+    -> (tensor<2x3x3xi32> {assay.expect = dense<[[[-1, 3, 8], [2, 7, 12], [1, 6, 11]], [[-1, 15, 20], [14, 19, 24], [13, 18, 23]]]> : tensor<2x3x3xi32>}) {
+  %0 = "tf.MatrixDiagPartV3"(%arg0, %arg1, %arg2) : (tensor<2x3x4xi32>, tensor<2xi32>, tensor<1xi32>) -> tensor<2x3x3xi32>
+  return %0 : tensor<2x3x3xi32>
+}
+
 func.func @no_such_diagonal(
     %arg0: tensor<2x3x4xi32> {assay.input = dense<[[[1, 2, 3, 4], [5, 6, 7, 8], [9, 10, 11, 12]], [[13, 14, 15, 16], [17, 18, 19, 20], [21, 22, 23, 24]]]> : tensor<2x3x4xi32>},
     %arg1: tensor<i32> {assay.input = dense<4> : tensor<i32>},

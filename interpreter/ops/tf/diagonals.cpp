@@ -57,7 +57,8 @@ Tensor matrixDiagPart(const Tensor& x) { return math::readDiagonals(x, {}, Tenso
 
 Kernel bandedMatrixDiagPart(OpView& op) {
   return [aligned = alignment(op)](const Tensor& x, const Ints& k, const Tensor& padding) {
-    return math::readDiagonals(x, bandOf(aligned, k), padding);
+    require(padding.size() == 1, "the padding value must have one element, got ", padding);
+    return math::readDiagonals(x, bandOf(aligned, k), padding.reshaped({}));
   };
 }
 
