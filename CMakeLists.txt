@@ -74,6 +74,10 @@ assay_layer(harness checkers reports CLI11::CLI11)
 
 # The loops are optimised in full. Op definitions index by what programs say, so there an index out of range stops.
 file(GLOB loops CONFIGURE_DEPENDS interpreter/value/*.cpp interpreter/math/*.cpp interpreter/exec/*.cpp)
+# These definitions hold the loops of their elementwise ops, which vectorise only at -O2.
+foreach(family activations arithmetic comparison elementwise)
+  list(APPEND loops interpreter/ops/tf/${family}.cpp)
+endforeach()
 set_source_files_properties(${loops} PROPERTIES COMPILE_OPTIONS -O2)
 file(GLOB_RECURSE definitions CONFIGURE_DEPENDS interpreter/ops/*.cpp)
 set_source_files_properties(${definitions} PROPERTIES COMPILE_DEFINITIONS _GLIBCXX_ASSERTIONS)
