@@ -40,5 +40,7 @@ class Program:
         self.op_name = op_name
         self.text = f"func.func @main{signature} {{\n{textwrap.indent(textwrap.dedent(body).strip(), '  ')}\n}}"
 
-    def __call__(self, name: str, operands: Sequence[Any], results: Sequence[Any] = (), **checks: Unpack[Checks]) -> None:
+    def __call__(
+        self, name: str, operands: Sequence[Any], results: Sequence[Any] = (), **checks: Unpack[Checks]
+    ) -> None:
         derived(self.op_name, name, self.text, *operands, how=_HOW, expect=results, **checks)

@@ -15,7 +15,7 @@ constexpr TypeSet kComparable = kBoolean | kNumeric | kQint | kString;
 
 template <bool Equal>
 Kernel equality(OpView& op) {
-  const Kernel compare = tf::onStorage(binary([](const auto& x, const auto& y) { return (x == y) == Equal; }));
+  Kernel compare = tf::onStorage(binary([](const auto& x, const auto& y) { return (x == y) == Equal; }));
   if (op.attr("incompatible_shape_error", true)) return compare;
   return Kernel::raw(compare.arity(), [compare](const Call& call) {
     if (math::broadcastShapeIfAny(call.operand(0).shape(), call.operand(1).shape())) return compare.invoke(call);

@@ -38,7 +38,13 @@ for predicate, holds in enumerate(table):
     op("arith.cmpf", f"predicate_{predicate}", [x, y], [holds], {"predicate": f"{predicate} : i64"})
 
 op("arith.extf", "f16", [f16([0.1, 6e-8, -inf])], [f64(f16([0.1, 6e-8, -inf]))], exact=True)
-op("arith.truncf", "rounds_once", [f64([1 + 2**-11 + 2**-40, 1 + 2**-11, 1e9])], [f16([1 + 2**-10, 1, inf])], exact=True)
+op(
+    "arith.truncf",
+    "rounds_once",
+    [f64([1 + 2**-11 + 2**-40, 1 + 2**-11, 1e9])],
+    [f16([1 + 2**-10, 1, inf])],
+    exact=True,
+)
 op("arith.truncf", "to_nearest_even", [[1 + 3 * 2.0**-8]], [bf16([1 + 2**-6])], {"roundingmode": "0 : i32"}, exact=True)
 op("arith.scaling_extf", "f4", [f4E2M1FN([1.5, -6]), f8E8M0FNU([4, 0.25])], [f32([6, -1.5])], exact=True)
 op("arith.scaling_truncf", "f8", [f32([6.1, -1.5]), f8E8M0FNU([4, 0.25])], [f8E4M3FN([1.5, -6])], exact=True)

@@ -87,19 +87,31 @@ for t, bits in WIDTHS.items():
         op("arith.trunci", f"{t}", [i64([2, -1, 2**40 + 9])], [word(t, [2, -1, 9])])
 
 for name, widened in (("index_cast", -2), ("index_castui", 254)):
-    Program(name, "(%x: i8, %y: tensor<1xindex>) -> (index, tensor<1xi8>)", f"""
+    Program(
+        name,
+        "(%x: i8, %y: tensor<1xindex>) -> (index, tensor<1xi8>)",
+        f"""
         %0 = arith.{name} %x : i8 to index
         %1 = arith.{name} %y : tensor<1xindex> to tensor<1xi8>
         return %0, %1 : index, tensor<1xi8>
-    """)("both_ways", [i8(-2), i64([257])], [i64(widened), i8([1])])
+    """,
+    )("both_ways", [i8(-2), i64([257])], [i64(widened), i8([1])])
 
-Program("addi", "(%x: tensor<?xi32>, %y: tensor<?xi32>) -> tensor<?xi32>", """
+Program(
+    "addi",
+    "(%x: tensor<?xi32>, %y: tensor<?xi32>) -> tensor<?xi32>",
+    """
     %0 = arith.addi %x, %y : tensor<?xi32>
     return %0 : tensor<?xi32>
-""")("does_not_broadcast", [[1], [1, 2]], error=True)
+""",
+)("does_not_broadcast", [[1], [1, 2]], error=True)
 
 op("arith.select", "each_element", [[True, False], f32([1, 2]), f32([3, 4])], [f32([1, 4])])
-Program("select", "(%c: i1, %x: tensor<?xi32>, %y: tensor<?xi32>) -> tensor<?xi32>", """
+Program(
+    "select",
+    "(%c: i1, %x: tensor<?xi32>, %y: tensor<?xi32>) -> tensor<?xi32>",
+    """
     %0 = arith.select %c, %x, %y : tensor<?xi32>
     return %0 : tensor<?xi32>
-""")("whole_operand", [False, [1], [2, 3]], [[2, 3]])
+""",
+)("whole_operand", [False, [1], [2, 3]], [[2, 3]])

@@ -31,7 +31,11 @@ op("const_size", ([], [SIZE]), {"seven": ([], [7])}, value="7 : index")
 op("const_witness", ([], [WITNESS]), {"fails": ([], [False])}, passing="false")
 op("shape_of", ([VALUE], [EXTENTS]), {"matrix": ([ramp(i32, 2, 0)], [[2, 0]]), "scalar": ([i32(1)], [[]])})
 op("dim", ([VALUE, "index"], ["index"]), {"last": ([ramp(i32, 1, 2), 1], [2]), "negative": ([i32([1]), -1], None)})
-op("value_as_shape", (["tensor<?xi32>"], [SHAPE]), {"sizes": ([i32([4, 0])], [[4, 0]]), "negative": ([i32([-1])], None)})
+op(
+    "value_as_shape",
+    (["tensor<?xi32>"], [SHAPE]),
+    {"sizes": ([i32([4, 0])], [[4, 0]]), "negative": ([i32([-1])], None)},
+)
 op("from_extents", ([SIZE, "index"], [SHAPE]), {"two": ([2, 3], [[2, 3]])})
 op("from_extent_tensor", ([EXTENTS], [SHAPE]), {"two": ([[2, 3]], [[2, 3]])})
 op("to_extent_tensor", ([SHAPE], [EXTENTS]), {"two": ([[2, 3]], [[2, 3]])})
@@ -43,12 +47,16 @@ op("rank", ([SHAPE], [SIZE]), {"matrix": ([[2, 3]], [2]), "scalar": ([[]], [0])}
 op("num_elements", ([SHAPE], [SIZE]), {"matrix": ([[2, 3]], [6]), "scalar": ([[]], [1])})
 op("get_extent", ([SHAPE, SIZE], [SIZE]), {"last": ([[2, 3], 1], [3]), "past_the_end": ([[2, 3], 2], None)})
 op("concat", ([SHAPE] * 2, [SHAPE]), {"both": ([[2], [3, 4]], [[2, 3, 4]]), "scalar": ([[], [3]], [[3]])})
-op("split_at", ([SHAPE, "index"], [SHAPE] * 2), {
-    "from_the_front": ([[4, 5, 6], 1], [[4], [5, 6]]),
-    "from_the_back": ([[4, 5, 6], -1], [[4, 5], [6]]),
-    "at_the_end": ([[4, 5, 6], 3], [[4, 5, 6], []]),
-    "before_the_start": ([[4, 5, 6], -4], None),
-})
+op(
+    "split_at",
+    ([SHAPE, "index"], [SHAPE] * 2),
+    {
+        "from_the_front": ([[4, 5, 6], 1], [[4], [5, 6]]),
+        "from_the_back": ([[4, 5, 6], -1], [[4, 5], [6]]),
+        "at_the_end": ([[4, 5, 6], 3], [[4, 5, 6], []]),
+        "before_the_start": ([[4, 5, 6], -4], None),
+    },
+)
 
 op("add", ([SIZE] * 2, [SIZE]), {"sizes": ([2, 3], [5])})
 op("mul", ([SIZE] * 2, [SIZE]), {"sizes": ([2, 3], [6])})
@@ -67,16 +75,23 @@ op("cstr_eq", ([SHAPE] * 3, [WITNESS]), {"equal": ([[2]] * 3, [True]), "differ":
 op("cstr_require", (["i1"], [WITNESS]), {"holds": ([True], [True]), "fails": ([False], None)}, msg='"must hold"')
 op("assuming_all", ([WITNESS] * 2, [WITNESS]), {"all": ([True, True], [True]), "one": ([True, False], [False])})
 
-case = Program("assuming", "(%w: !shape.witness, %x: i32) -> i32", """
+case = Program(
+    "assuming",
+    "(%w: !shape.witness, %x: i32) -> i32",
+    """
     %0 = shape.assuming %w -> i32 {
       shape.assuming_yield %x : i32
     }
     return %0 : i32
-""")
+""",
+)
 case("holds", [True, 7], [7])
 case("fails", [False, 7], error=True)
 
-Program("reduce", "(%shape: tensor<?xindex>, %initial: index) -> index", """
+Program(
+    "reduce",
+    "(%shape: tensor<?xindex>, %initial: index) -> index",
+    """
     %0 = shape.reduce(%shape, %initial) : tensor<?xindex> -> index {
     ^bb0(%axis: index, %extent: index, %sum: index):
       %1 = arith.muli %axis, %extent : index
@@ -84,4 +99,5 @@ Program("reduce", "(%shape: tensor<?xindex>, %initial: index) -> index", """
       shape.yield %2 : index
     }
     return %0 : index
-""")("weighted_sum", [i64([7, 5, 3]), i64(100)], [i64(111)])
+""",
+)("weighted_sum", [i64([7, 5, 3]), i64(100)], [i64(111)])

@@ -16,7 +16,9 @@ def single(text: str, arguments: str, result: str) -> Program:
 
 
 op("tensor.bitcast", "to_unsigned", [[-1]], [ui32([2**32 - 1])])
-single("cast %x : tensor<*xi32> to tensor<?x4xi32>", "%x: tensor<*xi32>", "tensor<?x4xi32>")("refines", [MATRIX], [MATRIX])
+single("cast %x : tensor<*xi32> to tensor<?x4xi32>", "%x: tensor<*xi32>", "tensor<?x4xi32>")(
+    "refines", [MATRIX], [MATRIX]
+)
 single("rank %x : tensor<*xi32>", "%x: tensor<*xi32>", "index")("unranked", [CUBE], [i64(3)])
 
 case = single("dim %x, %i : tensor<*xi32>", "%x: tensor<*xi32>, %i: index", "index")
@@ -40,28 +42,40 @@ case = single("splat %e[%n] : tensor<2x?xi32>", "%e: i32, %n: index", "tensor<2x
 case("dynamic", [7, i64(1)], [[[7], [7]]])
 case("negative", [7, i64(-1)], error=True)
 
-Program("empty", "(%n: index) -> tensor<?xindex>", """
+Program(
+    "empty",
+    "(%n: index) -> tensor<?xindex>",
+    """
     %0 = tensor.empty(%n) : tensor<?x3xf32>
     %1 = shape.shape_of %0 : tensor<?x3xf32> -> tensor<?xindex>
     return %1 : tensor<?xindex>
-""")("has_its_shape", [i64(2)], [i64([2, 3])])
+""",
+)("has_its_shape", [i64(2)], [i64([2, 3])])
 
-Program("generate", "(%n: index) -> tensor<2x?xindex>", """
+Program(
+    "generate",
+    "(%n: index) -> tensor<2x?xindex>",
+    """
     %0 = tensor.generate %n {
     ^bb0(%i: index, %j: index):
       %1 = arith.subi %i, %j : index
       tensor.yield %1 : index
     } : tensor<2x?xindex>
     return %0 : tensor<2x?xindex>
-""")("differences", [i64(3)], [i64([[0, -1, -2], [1, 0, -1]])])
+""",
+)("differences", [i64(3)], [i64([[0, -1, -2], [1, 0, -1]])])
 
-Program("pad", "(%x: tensor<1x2xindex>, %n: index) -> tensor<?x?xindex>", """
+Program(
+    "pad",
+    "(%x: tensor<1x2xindex>, %n: index) -> tensor<?x?xindex>",
+    """
     %0 = tensor.pad %x low[%n, 0] high[0, %n] {
     ^bb0(%i: index, %j: index):
       tensor.yield %j : index
     } : tensor<1x2xindex> to tensor<?x?xindex>
     return %0 : tensor<?x?xindex>
-""")("with_the_column", [i64([[7, 8]]), i64(1)], [i64([[0, 1, 2], [7, 8, 2]])])
+""",
+)("with_the_column", [i64([[7, 8]]), i64(1)], [i64([[0, 1, 2], [7, 8, 2]])])
 
 case = single(
     "reshape %x(%s) : (tensor<3x4xi32>, tensor<?xi32>) -> tensor<*xi32>",
@@ -72,7 +86,9 @@ case("fits", [MATRIX, [2, 6]], [MATRIX.reshape(2, 6)])
 case("infers_nothing", [MATRIX, [2, -1]], error=True)
 
 case = single(
-    "collapse_shape %x [[0, 1], [2]] : tensor<?x?x2xi32> into tensor<?x2xi32>", "%x: tensor<?x?x2xi32>", "tensor<?x2xi32>"
+    "collapse_shape %x [[0, 1], [2]] : tensor<?x?x2xi32> into tensor<?x2xi32>",
+    "%x: tensor<?x?x2xi32>",
+    "tensor<?x2xi32>",
 )
 case("leading_axes", [CUBE], [CUBE.reshape(6, 2)])
 case = single("collapse_shape %x [] : tensor<1x1xi32> into tensor<i32>", "%x: tensor<1x1xi32>", "tensor<i32>")
@@ -85,7 +101,9 @@ case = single(
 )
 case("fits", [MATRIX, i64(2)], [MATRIX.reshape(3, 2, 2)])
 case("wrong_size", [MATRIX, i64(3)], error=True)
-case = single("expand_shape %x [] output_shape [1] : tensor<i32> into tensor<1xi32>", "%x: tensor<i32>", "tensor<1xi32>")
+case = single(
+    "expand_shape %x [] output_shape [1] : tensor<i32> into tensor<1xi32>", "%x: tensor<i32>", "tensor<1xi32>"
+)
 case("from_a_scalar", [7], [[7]])
 
 op("tensor.concat", "columns", [MATRIX, -MATRIX[:, :1]], [np.hstack([MATRIX, -MATRIX[:, :1]])], {"dim": "1 : i64"})

@@ -2,7 +2,9 @@
 
 from math import inf, nan
 
+from recorder.case import derived
 from recorder.elements import COMPLEX, FLOATS, INTEGERS, SIGNED, c64, f16, f32, f64, i8, i16, i32, i64, string, ui8
+from recorder.mlir import single_op
 from recorder.tf import op
 from recorder.values import extremes, ramp, uniform
 
@@ -109,3 +111,12 @@ op("ClipByValue", "one_scalar_bound", [0, 5, 9], 1, [8, 4, 7])
 op("ClipByValue", "crossed_bounds", [0.0, 5.0], 3.0, 1.0)
 op("ClipByValue", "nan", [nan, 0.0, 5.0, 0.0], [1.0, nan, 1.0, 1.0], [2.0, 2.0, nan, nan])
 op("ClipByValue", "does_not_broadcast", [0.0, 0.0], [1.0], [2.0], error=True)
+
+# The dialect allows integers in these, and the engine's Python functions or its lowering to XLA say what they mean.
+for name, operands, how, expected in (
+    ("RealDiv", [[7, -7], [2, 2]], "the quotient toward zero", [3, -3]),
+    ("Reciprocal", [[-1, 2]], "the quotient toward zero", [-1, 0]),
+    ("Round", [[-1, 3]], "an integer rounds to itself", [-1, 3]),
+):
+    text = single_op(f"tf.{name}", ["tensor<2xi32>"] * len(operands), ["tensor<2xi32>"], {})
+    derived(name, "i32", text, *operands, how=how, expect=[expected])

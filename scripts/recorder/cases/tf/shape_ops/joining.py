@@ -1,6 +1,8 @@
 """Ops that join several tensors into one, or cut one into several."""
 
+from recorder.case import derived
 from recorder.elements import bf16, c128, f32, i1, i32, i64, string
+from recorder.mlir import single_op
 from recorder.tf import op
 from recorder.values import ramp
 
@@ -47,3 +49,11 @@ op("SplitV", "too_much", CUBE, i32([5, -1]), 1, num_split=2, error=True)
 op("SplitV", "two_inferred", CUBE, i32([-1, -1]), 1, num_split=2, error=True)
 op("SplitV", "negative", CUBE, i32([6, -2]), 1, num_split=2, error=True)
 op("SplitV", "wrong_count", CUBE, i32([2, 2]), 1, num_split=3, error=True)
+
+# The engine rewrites this op before it runs a graph, and has no kernel that works.
+PARALLEL = single_op(
+    "tf.ParallelConcat", ["tensor<?x2xi32>"] * 2, ["tensor<2x2xi32>"], {"shape": "#tf_type.shape<2x2>"}
+)
+HOW = "each operand is one row of the result"
+derived("ParallelConcat", "rows", PARALLEL, [[1, 2]], [[3, 4]], how=HOW, expect=[[[1, 2], [3, 4]]])
+derived("ParallelConcat", "two_rows_in_one", PARALLEL, ramp(i32, 2, 2), ramp(i32, 0, 2), how=HOW, error=True)

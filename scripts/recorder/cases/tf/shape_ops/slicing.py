@@ -55,8 +55,16 @@ for draw in range(24):
     masks |= {"new_axis_mask": added & draw, "shrink_axis_mask": shrunk & forward}
     op("StridedSlice", f"random_{draw}", CUBE, firsts, lasts, steps, **masks)
 
-op("StridedSliceGrad", "masks", [2, 3], [0, 1, 0], [0, 0, 0], [1, 1, -1], [[1.0, 2.0, 3.0]], **{
-    "new_axis_mask": 0b001, "shrink_axis_mask": 0b010, "begin_mask": 0b100, "end_mask": 0b100})
+op(
+    "StridedSliceGrad",
+    "masks",
+    [2, 3],
+    [0, 1, 0],
+    [0, 0, 0],
+    [1, 1, -1],
+    [[1.0, 2.0, 3.0]],
+    **{"new_axis_mask": 0b001, "shrink_axis_mask": 0b010, "begin_mask": 0b100, "end_mask": 0b100},
+)
 op("StridedSliceGrad", "empty_slice", [3], [1], [1], [1], f32([]))
 op("StridedSliceGrad", "wrong_shape", [3], [0], [2], [1], [1.0], error=True)
 
