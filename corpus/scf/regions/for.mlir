@@ -9,7 +9,7 @@ func.func @signed_steps(
         i8 {assay.expect = dense<4> : tensor<i8>}) {
   %zero = arith.constant 0 : i8
   %one = arith.constant 1 : i8
-  %0:2 = scf.for %i = %lower to %upper step %step iter_args(%n = %zero, %last = %zero) -> (i8, i8) : i8 {
+  %0:2 = scf.for %i = %lower to %upper step %step iter_args(%n = %zero, %at = %zero) -> (i8, i8) : i8 {
     %1 = arith.addi %n, %one : i8
     scf.yield %1, %i : i8, i8
   }
@@ -24,7 +24,7 @@ func.func @signed_negative_bound(
         i8 {assay.expect = dense<0> : tensor<i8>}) {
   %zero = arith.constant 0 : i8
   %one = arith.constant 1 : i8
-  %0:2 = scf.for %i = %lower to %upper step %step iter_args(%n = %zero, %last = %zero) -> (i8, i8) : i8 {
+  %0:2 = scf.for %i = %lower to %upper step %step iter_args(%n = %zero, %at = %zero) -> (i8, i8) : i8 {
     %1 = arith.addi %n, %one : i8
     scf.yield %1, %i : i8, i8
   }
@@ -39,7 +39,7 @@ func.func @signed_stops_before_wrapping(
         i8 {assay.expect = dense<100> : tensor<i8>}) {
   %zero = arith.constant 0 : i8
   %one = arith.constant 1 : i8
-  %0:2 = scf.for %i = %lower to %upper step %step iter_args(%n = %zero, %last = %zero) -> (i8, i8) : i8 {
+  %0:2 = scf.for %i = %lower to %upper step %step iter_args(%n = %zero, %at = %zero) -> (i8, i8) : i8 {
     %1 = arith.addi %n, %one : i8
     scf.yield %1, %i : i8, i8
   }
@@ -55,7 +55,7 @@ func.func @signed_zero_step(
     attributes {assay.error} {
   %zero = arith.constant 0 : i8
   %one = arith.constant 1 : i8
-  %0:2 = scf.for %i = %lower to %upper step %step iter_args(%n = %zero, %last = %zero) -> (i8, i8) : i8 {
+  %0:2 = scf.for %i = %lower to %upper step %step iter_args(%n = %zero, %at = %zero) -> (i8, i8) : i8 {
     %1 = arith.addi %n, %one : i8
     scf.yield %1, %i : i8, i8
   }
@@ -70,7 +70,7 @@ func.func @unsigned_steps(
         i8 {assay.expect = dense<4> : tensor<i8>}) {
   %zero = arith.constant 0 : i8
   %one = arith.constant 1 : i8
-  %0:2 = scf.for unsigned %i = %lower to %upper step %step iter_args(%n = %zero, %last = %zero) -> (i8, i8) : i8 {
+  %0:2 = scf.for unsigned %i = %lower to %upper step %step iter_args(%n = %zero, %at = %zero) -> (i8, i8) : i8 {
     %1 = arith.addi %n, %one : i8
     scf.yield %1, %i : i8, i8
   }
@@ -85,7 +85,7 @@ func.func @unsigned_negative_bound(
         i8 {assay.expect = dense<-56> : tensor<i8>}) {
   %zero = arith.constant 0 : i8
   %one = arith.constant 1 : i8
-  %0:2 = scf.for unsigned %i = %lower to %upper step %step iter_args(%n = %zero, %last = %zero) -> (i8, i8) : i8 {
+  %0:2 = scf.for unsigned %i = %lower to %upper step %step iter_args(%n = %zero, %at = %zero) -> (i8, i8) : i8 {
     %1 = arith.addi %n, %one : i8
     scf.yield %1, %i : i8, i8
   }
@@ -100,7 +100,7 @@ func.func @unsigned_stops_before_wrapping(
         i8 {assay.expect = dense<100> : tensor<i8>}) {
   %zero = arith.constant 0 : i8
   %one = arith.constant 1 : i8
-  %0:2 = scf.for unsigned %i = %lower to %upper step %step iter_args(%n = %zero, %last = %zero) -> (i8, i8) : i8 {
+  %0:2 = scf.for unsigned %i = %lower to %upper step %step iter_args(%n = %zero, %at = %zero) -> (i8, i8) : i8 {
     %1 = arith.addi %n, %one : i8
     scf.yield %1, %i : i8, i8
   }
@@ -116,7 +116,7 @@ func.func @unsigned_zero_step(
     attributes {assay.error} {
   %zero = arith.constant 0 : i8
   %one = arith.constant 1 : i8
-  %0:2 = scf.for unsigned %i = %lower to %upper step %step iter_args(%n = %zero, %last = %zero) -> (i8, i8) : i8 {
+  %0:2 = scf.for unsigned %i = %lower to %upper step %step iter_args(%n = %zero, %at = %zero) -> (i8, i8) : i8 {
     %1 = arith.addi %n, %one : i8
     scf.yield %1, %i : i8, i8
   }

@@ -15,7 +15,7 @@ def samples(bits: int, signed: bool) -> list[int]:
     return sorted({(value - lowest) % (1 << bits) + lowest for value in (0, 3, -1, -7, 1 << bits - 1)})
 
 
-def operands(t: Element, pairs: list[tuple[int, int]]) -> list[object]:
+def operands(t: Element, pairs: list[tuple[int, ...]]) -> list[object]:
     return [word(t, [pair[side] for pair in pairs]) for side in (0, 1)]
 
 

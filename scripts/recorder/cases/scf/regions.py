@@ -40,7 +40,7 @@ for label, keyword in (("signed", ""), ("unsigned", "unsigned ")):
         f"""
         %zero = arith.constant 0 : i8
         %one = arith.constant 1 : i8
-        %0:2 = scf.for {keyword}%i = %lower to %upper step %step iter_args(%n = %zero, %last = %zero) -> (i8, i8) : i8 {{
+        %0:2 = scf.for {keyword}%i = %lower to %upper step %step iter_args(%n = %zero, %at = %zero) -> (i8, i8) : i8 {{
           %1 = arith.addi %n, %one : i8
           scf.yield %1, %i : i8, i8
         }}

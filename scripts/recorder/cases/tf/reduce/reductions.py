@@ -46,7 +46,7 @@ op("EuclideanNorm", "overflows", [1e30, 1e30], 0)
 op("EuclideanNorm", "negative_element", [-3.0], i32([]))
 
 
-def long_sums(x):
+def long_sums(x: tf.Tensor) -> tuple[tf.Tensor, ...]:
     """Long enough for each path of the summing tree, and for a sum in index order to lose digits."""
     wide = tf.tile(x, [20011, 1])
     return tf.reduce_sum(tf.transpose(wide), 1), tf.reduce_sum(wide[:301], 0), tf.reduce_max(tf.reshape(wide, [-1]))

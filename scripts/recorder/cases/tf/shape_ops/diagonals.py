@@ -27,7 +27,7 @@ op("MatrixSetDiag", "wrong_batch", WIDE, ramp(i32, 1, 3), error=True)
 
 # The diagonals of each band of WIDE, and the shape that one matrix's are packed in.
 BANDS = {"above": (2, (2,)), "below": ([-1], (2,)), "around": ([-2, 2], (5, 3)), "upper": ([1, 3], (3, 3))}
-ALIGNED = [("V2", "", {}), ("V3", "", {})]
+ALIGNED: list[tuple[str, str, dict[str, str]]] = [("V2", "", {}), ("V3", "", {})]
 ALIGNED += [("V3", f"_{align}", {"align": align}) for align in ("LEFT_LEFT", "LEFT_RIGHT", "RIGHT_RIGHT")]
 for version, suffix, align in ALIGNED:
     for label, (k, shape) in BANDS.items():

@@ -106,7 +106,7 @@ op("DepthToSpace", "not_divisible", ramp(i32, 1, 1, 1, 6), block_size=2, error=T
 # The engine has the other layout only on GPUs.
 for name, shape in (("SpaceToDepth", (1, 2, 2, 4)), ("DepthToSpace", (1, 8, 1, 2))):
 
-    def transposed(x, name=name):
+    def transposed(x: tf.Tensor, name: str = name) -> tf.Tensor:
         moved = getattr(tf.raw_ops, name)(input=tf.transpose(x, [0, 2, 3, 1]), block_size=2)
         return tf.transpose(moved, [0, 3, 1, 2])
 
