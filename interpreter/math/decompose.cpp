@@ -14,6 +14,9 @@ namespace {
 double conjugated(double x) { return x; }
 Complex128 conjugated(Complex128 x) { return std::conj(x); }
 
+double direction(double x) { return std::isnan(x) ? x : std::copysign(1.0, x); }
+Complex128 direction(Complex128 x) { return x / std::abs(x); }
+
 // Whether the matrix is positive definite.
 template <class T>
 bool factorInPlace(Matrices<T>& a, int64_t n) {
@@ -164,8 +167,8 @@ Lu::Lu(const Tensor& x) {
       if (eliminate(a, n, &permutation.mutableElements<int64_t>()[n * a.rows])) sign = product = -1;
       for (int64_t i = 0; i < a.rows; ++i) {
         const T pivot = a(n, i, i);
-        singular = singular || pivot == T{};
-        sign = pivot == T{} ? T{} : sign * (pivot / std::abs(pivot));
+        singular = singular || !(std::abs(pivot) > 0);
+        sign = pivot == T{} ? T{} : sign * direction(pivot);
         product *= pivot;
         logDeterminant.mutableElements<T>()[n] += std::log(std::abs(pivot));
       }

@@ -23,7 +23,7 @@ class Convolver {
   Tensor convolve(const Tensor& input, const Tensor& filter, ElementType result) const {
     math::verifySameType(input, filter);
     const math::Convolution convolution = describe(input.shape(), filter.shape());
-    require(filter.size() > 0 || kind_ == Kind::depthwise, "the filter ", filter, " must not be empty");
+    require(filter.size() > 0 || filter.dim(-1) * filter.dim(-2) == 0, "the filter ", filter, " has no taps");
     return math::convolve(input, filter.reshaped(grouped(filter.shape())), convolution, result);
   }
 
@@ -46,7 +46,8 @@ class Convolver {
  private:
   // A depthwise filter [height, width, features, multiplier] is one with a group for each feature.
   Shape grouped(const Shape& filter) const {
-    return kind_ == Kind::depthwise ? Shape{filter[0], filter[1], 1, filter[2] * filter[3]} : filter;
+    return kind_ == Kind::depthwise ? Shape{filter[0], filter[1], filter[2] > 0 ? 1 : 0, filter[2] * filter[3]}
+                                    : filter;
   }
 
   math::Convolution describe(const Shape& input, const Shape& filter) const {
@@ -64,7 +65,7 @@ class Convolver {
     const int64_t taken = filter[rank - 2];
     require(kind_ == Kind::depthwise ? features == taken : taken > 0 && features > 0 && features % taken == 0,
             "a filter for ", counted(taken, "feature"), " does not fit an input with ", features);
-    convolution.featureGroups = kind_ == Kind::depthwise ? features : features / taken;
+    convolution.featureGroups = kind_ == Kind::depthwise ? std::max<int64_t>(features, 1) : features / taken;
     return convolution;
   }
 

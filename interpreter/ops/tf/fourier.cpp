@@ -21,7 +21,10 @@ Ints fftLengths(const Tensor& x, const Tensor& given, int64_t rank, bool holdsFr
 Binder realTransform(int64_t rank, bool inverse) {
   return [=](OpView& op) -> Kernel {
     return [=, type = resultElement(op, inverse ? kReal : kComplex)](const Tensor& x, const Tensor& given) {
-      return (inverse ? math::inverseRealFft : math::realFft)(x, fftLengths(x, given, rank, inverse), type);
+      Tensor result = (inverse ? math::inverseRealFft : math::realFft)(x, fftLengths(x, given, rank, inverse), type);
+      // The engine writes nothing if the input is empty.
+      if (x.size() == 0 && result.size() > 0) result.markUnspecified();
+      return result;
     };
   };
 }

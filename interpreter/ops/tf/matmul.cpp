@@ -1,4 +1,7 @@
 // Matrix products, Einsum and Cross.
+#include <algorithm>
+#include <cmath>
+
 #include "interpreter/exec/registry.h"
 #include "interpreter/math/axes.h"
 #include "interpreter/math/contract.h"
@@ -28,10 +31,14 @@ Kernel matMul(OpView& op) {
   };
 }
 
+// The engine may skip a zero that would meet an infinity or NaN.
 Kernel sparseMatMul(OpView& op) {
   op.ignore({"a_is_sparse", "b_is_sparse"});
   return [transposed = transposeAttributes(op)](const Tensor& a, const Tensor& b) {
-    return multiply(a, b, dtype::f32, transposed);
+    Tensor product = multiply(a, b, dtype::f32, transposed);
+    if (std::ranges::any_of(product.elements<float>(), [](float x) { return std::isnan(x); }))
+      product.markUnspecified();
+    return product;
   };
 }
 

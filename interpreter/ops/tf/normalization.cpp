@@ -87,6 +87,10 @@ Kernel fusedBatchNorm(OpView& op) {
       };
       results = {Tensor(), updated(mean, norm.mean), updated(variance, unbiased), norm.mean, norm.variance};
       for (Tensor& statistic : std::span(results).subspan(1)) statistic = convert(statistic, scale.type());
+    } else {
+      // The engine leaves these unwritten.
+      results[3].markUnspecified();
+      results[4].markUnspecified();
     }
     results[0] = convert(norm.normalize(x, attributes.features), x.type());
     if (reserved != nullptr) results.push_back(reserveSpace(*reserved));

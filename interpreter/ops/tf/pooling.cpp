@@ -71,8 +71,17 @@ Ints firstMaxima(const Tensor& x, const math::Window& window) {
   return positions;
 }
 
-// The engine starts from the lowest finite number and passes over NaN.
+// Whether the engine keeps a NaN depends on where it falls in a vector register.
 Tensor largest(const Tensor& x, const math::Window& window) {
+  Tensor maxima = math::pool(x, window, math::Pooling::max);
+  if (std::ranges::any_of(toVector<double>(maxima), [](double value) { return std::isnan(value); })) {
+    maxima.markUnspecified();
+  }
+  return maxima;
+}
+
+// Over a plane the engine starts from the lowest finite number and always passes over NaN.
+Tensor largestInPlane(const Tensor& x, const math::Window& window) {
   if (!x.type().is(kReal)) return math::pool(x, window, math::Pooling::max);
   const double lowest = -x.type().largestFinite();
   const auto raise =
@@ -84,11 +93,12 @@ Tensor poolMaxima(const Pool& pool, const Tensor& x) {
   math::Window window = pool.sliding.window(x.shape(), pool.sizes);
   const int64_t axis = pool.sliding.featureAxis();
   const math::WindowAxis features = std::exchange(window[axis], {});
-  if (features.size == 1 || x.rank() != 4) return largest(x, pool.window(x.shape()));
+  if (x.rank() == 5) return largest(x, pool.window(x.shape()));
+  if (features.size == 1) return largestInPlane(x, pool.window(x.shape()));
   require(features.stride == features.size && x.dim(axis) % features.size == 0 && window == math::Window(4),
           "pooling over features must cut them into equal parts, and cannot also pool over space");
   window[axis] = features;
-  return math::pool(x, window, math::Pooling::max);
+  return largest(x, window);
 }
 
 template <int64_t Rank>

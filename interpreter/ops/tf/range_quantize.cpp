@@ -31,14 +31,13 @@ class Scheme {
         steps_(std::ldexp(1.0, type.bits()) - 1),
         lowest_(static_cast<float>(type.lowestInteger())),
         highest_(static_cast<float>(type.highestInteger())),
-        scaledLowest_(lowest_ + (op.attr("narrow_range", false) ? 1.0F : 0.0F)) {
-    require(mode != Mode::minFirst || !channels.axis(), "the mode MIN_FIRST does not take an axis");
-  }
+        scaledLowest_(lowest_ + (op.attr("narrow_range", false) ? 1.0F : 0.0F)) {}
 
   std::vector<Range> ranges(const Tensor& x, const Tensor& min, const Tensor& max) const {
     for (const Tensor* bound : {&min, &max}) {
       if (channels.axis() || bound->size() != 1) channels.requireParameter(*bound, x, "a bound of the range");
     }
+    require(mode != Mode::minFirst || min.size() == 1, "the mode MIN_FIRST takes one range for the whole tensor");
     std::vector<Range> ranges;
     for (int64_t i = 0; i < min.size(); ++i) ranges.push_back({min.elements<float>()[i], max.elements<float>()[i]});
     return ranges;

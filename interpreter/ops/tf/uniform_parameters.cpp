@@ -14,11 +14,11 @@ UniformAttributes::UniformAttributes(OpView& op, std::string_view prefix)
 }
 
 UniformParameters::UniformParameters(const UniformAttributes& attributes, const Tensor& x, const Tensor& givenScales,
-                                     const Tensor& givenZeroPoints)
+                                     const Tensor& givenZeroPoints, bool anyScales)
     : attributes(attributes), scales(toVector<float>(givenScales)), zeroPoints(toVector<int32_t>(givenZeroPoints)) {
   attributes.channels.requireParameter(givenScales, x, "the scales");
   attributes.channels.requireParameter(givenZeroPoints, x, "the zero points");
-  for (const float scale : scales) require(scale > 0, "the scale ", scale, " must be positive");
+  for (const float scale : scales) require(anyScales || scale > 0, "the scale ", scale, " must be positive");
 }
 
 int32_t UniformParameters::store(int32_t level, int64_t channel) const {

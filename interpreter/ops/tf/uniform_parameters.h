@@ -15,9 +15,9 @@ struct UniformAttributes {
 };
 
 struct UniformParameters {
-  // Scales that are not positive, or that do not fit `x`, are run-time errors.
+  // Scales that do not fit `x` are a run-time error, as without `anyScales` are those that are not positive.
   UniformParameters(const UniformAttributes& attributes, const Tensor& x, const Tensor& givenScales,
-                    const Tensor& givenZeroPoints);
+                    const Tensor& givenZeroPoints, bool anyScales = false);
 
   // A pair for the whole tensor serves every channel.
   float scale(int64_t channel) const { return scales[scales.size() == 1 ? 0 : channel]; }

@@ -11,21 +11,23 @@
 namespace assay {
 namespace {
 
+Tensor stored(const Tensor& levels, const UniformParameters& output, ElementType type) {
+  const auto store = [&](int32_t level, int64_t channel) { return output.store(level, channel); };
+  return convert(output.attributes.channels.map<int32_t>(levels, store), type);
+}
+
 // The engine passes through 32 bits before it clamps, so a quotient past them has no promised result.
 Kernel quantize(OpView& op) {
   return [attributes = UniformAttributes(op, ""), type = resultElement(op, kQint)](
              const Tensor& x, const Tensor& scales, const Tensor& zeroPoints) {
-    const UniformParameters output(attributes, x, scales, zeroPoints);
+    const UniformParameters output(attributes, x, scales, zeroPoints, /*anyScales=*/true);
     const Tensor quotients = attributes.channels.map<float>(x, [&](float value, int64_t channel) {
       return math::roundToInteger(value * (1 / output.scale(channel)), math::Ties::up);
     });
     const Tensor levels = storeLevels(quotients, dtype::qint32);
-    Tensor stored = attributes.channels.map<int64_t>(levels, [&](int64_t level, int64_t channel) {
-      if (!levels.unspecified()) return int64_t{output.store(static_cast<int32_t>(level), channel)};
-      return std::max(std::min(level + output.zeroPoint(channel), attributes.max), attributes.min);
-    });
-    if (levels.unspecified()) stored.markUnspecified();
-    return convert(stored, type);
+    Tensor result = stored(levels, output, type);
+    if (levels.unspecified()) result.markUnspecified();
+    return result;
   };
 }
 
@@ -53,11 +55,6 @@ Tensor rescaled(const Tensor& x, const UniformParameters& input, const UniformPa
     rescales.emplace_back(static_cast<double>(input.scale(channel)) / output.scale(channel));
   }
   return channels.map<int32_t>(levels, [&](int32_t level, int64_t channel) { return rescales[channel](level); });
-}
-
-Tensor stored(const Tensor& levels, const UniformParameters& output, ElementType type) {
-  const auto store = [&](int32_t level, int64_t channel) { return output.store(level, channel); };
-  return convert(output.attributes.channels.map<int32_t>(levels, store), type);
 }
 
 Kernel requantize(OpView& op) {
@@ -94,9 +91,7 @@ Kernel clipByValue(OpView& op) {
     attributes.channels.requireParameter(zeroPoints, x, "the zero points");
     const auto bound = [&](const Tensor& given) {
       math::verifySameType(x, given);
-      require(given.rank() == 0 || given.shape() == x.shape(), "a bound for ", x,
-              " must be a scalar or have its shape, got ", given);
-      return convert(given, dtype::i32);
+      return convert(attributes.channels.spread(given, x, "a bound"), dtype::i32);
     };
     return convert(kClip(convert(x, dtype::i32), bound(min), bound(max)), x.type());
   };
