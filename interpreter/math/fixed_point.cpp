@@ -211,22 +211,22 @@ int16_t tabulatedTanh(int32_t x) {
 }
 
 template <std::floating_point T>
-PiecewiseLinear::PiecewiseLinear(const std::function<T(T)>& function, Range<T> input, Range<T> output) {
-  const T step = (input.high - input.low) / 512;
-  const T unitsPerReal = 65536 / (output.high - output.low);
-  const auto units = [&](T x) { return function(x) * unitsPerReal; };
+PiecewiseLinear::PiecewiseLinear(const std::function<T(T)>& function, T low, T high, T resultSpan) {
+  const T step = (high - low) / 512;
+  const T unitsPerReal = 65536 / resultSpan;
+  const auto start = [&](int piece) { return std::fma(static_cast<T>(piece), step, low); };
+  const auto rounded = [&](T x) { return std::round(function(x) * unitsPerReal); };
   const auto knot = [](T value) { return static_cast<int16_t>(std::fmin(std::fmax(value, T{-32768}), T{32767})); };
   for (int piece = 0; piece < 512; ++piece) {
-    const T start = input.low + static_cast<T>(piece) * step;
-    const T atStart = std::round(units(start));
-    const T chord = std::round((units(input.low + static_cast<T>(piece + 1) * step) + atStart) / 2);
-    const T correction = std::round((chord - std::round(units(start + step / 2))) / 2);
+    const T atStart = rounded(start(piece));
+    const T chord = std::round(std::fma(function(start(piece + 1)), unitsPerReal, atStart) / 2);
+    const T correction = std::round((chord - rounded(start(piece) + step / 2)) / 2);
     knots_[piece] = knot(std::isinf(atStart) ? atStart : atStart - correction);
   }
-  knots_[512] = knot(std::round(units(input.high)));
+  knots_[512] = knot(rounded(high));
 }
 
-template PiecewiseLinear::PiecewiseLinear(const std::function<float(float)>&, Range<float>, Range<float>);
-template PiecewiseLinear::PiecewiseLinear(const std::function<double(double)>&, Range<double>, Range<double>);
+template PiecewiseLinear::PiecewiseLinear(const std::function<float(float)>&, float, float, float);
+template PiecewiseLinear::PiecewiseLinear(const std::function<double(double)>&, double, double, double);
 
 }  // namespace assay::math

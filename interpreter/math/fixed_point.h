@@ -86,16 +86,11 @@ int16_t tabulatedTanh(int32_t x);
 // A function from int16 to int16, as 512 straight pieces.
 class PiecewiseLinear {
  public:
-  // The real values that the lowest and the highest int16 stand for.
+  // The arguments from the lowest int16 to the highest stand for `low` to `high`, and the results for a range of
+  // `resultSpan` around zero. Each knot is moved by half the error at the middle of the piece that it starts. All is
+  // computed in T.
   template <std::floating_point T>
-  struct Range {
-    T low;
-    T high;
-  };
-
-  // Each knot is moved by half the error at the middle of the piece that it starts. All is computed in T.
-  template <std::floating_point T>
-  PiecewiseLinear(const std::function<T(T)>& function, Range<T> input, Range<T> output);
+  PiecewiseLinear(const std::function<T(T)>& function, T low, T high, T resultSpan);
 
   int16_t operator()(int16_t x) const {
     const int piece = (x >> 7) + 256;

@@ -20,6 +20,12 @@ Binder clamping(Clamp clamp) {
   };
 }
 
+// Unlike the other clamps, it takes NaN to 0.
+Kernel relu6(OpView& op) {
+  if (!op.operandType(0).element.is(kReal)) return clamping(kRelu6)(op);
+  return elementwiseKernel(Elementwise::unary([]<Real T>(T x) { return x > 0 ? std::min<T>(x, 6) : 0; }));
+}
+
 Kernel leakyRelu(OpView& op) {
   const auto alpha = static_cast<float>(op.attr<double>("alpha"));
   if (!isQuantized(op)) {
@@ -131,7 +137,7 @@ Kernel elu(OpView& op) {
 Kernel gelu(OpView& op) {
   const auto function = [approximate = op.attr("approximate", false)]<Real T>(T x) {
     if (!approximate) return T{0.5} * x * static_cast<T>(std::erfc(wide(x * static_cast<T>(-std::sqrt(0.5)))));
-    const T cubic = x + static_cast<T>(0.044715) * x * x * x;
+    const T cubic = std::fma(static_cast<T>(0.044715) * x * x, x, x);
     return T{0.5} * x * (1 + static_cast<T>(std::tanh(wide(static_cast<T>(std::sqrt(2 / std::numbers::pi)) * cubic))));
   };
   if (!isQuantized(op)) return elementwiseKernel(Elementwise::unary(function));
@@ -153,7 +159,7 @@ void addTflActivation(Registry& ops) {
   ops.add("tfl.logistic", logistic);
   ops.add("tfl.prelu", prelu);
   ops.add("tfl.relu", clamping(kRelu));
-  ops.add("tfl.relu6", clamping(kRelu6));
+  ops.add("tfl.relu6", relu6);
   ops.add("tfl.relu_0_to_1", clamping({0, 1}));
   ops.add("tfl.relu_n1_to_1", clamping(kReluN1To1));
   ops.add("tfl.tanh", tfl::tanh);

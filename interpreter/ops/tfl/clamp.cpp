@@ -10,7 +10,7 @@ namespace assay::tfl {
 Tensor Clamp::operator()(const Tensor& x) const {
   if (std::isinf(low) && std::isinf(high)) return x;
   return math::Elementwise::unary([*this]<Ordered T>(T value) {
-    const auto real = static_cast<double>(value);
+    const auto real = static_cast<std::conditional_t<Real<T>, T, float>>(value);
     if (real < low) return static_cast<T>(low);
     return real > high ? static_cast<T>(high) : value;
   })(x);
@@ -34,6 +34,13 @@ Clamp clampOf(Activation activation) {
     default:
       unsupported("a fused TANH or SIGN_BIT, which TFLite's kernel for this op would leave out");
   }
+}
+
+Clamp fusedClamp(OpView& op) {
+  const Clamp clamp = clampOf(fusedActivation(op));
+  if (!op.resultType().element.is(kReal)) return clamp;
+  constexpr float kLargest = std::numeric_limits<float>::max();
+  return {std::max(clamp.low, -kLargest), std::min(clamp.high, kLargest)};
 }
 
 }  // namespace assay::tfl

@@ -26,6 +26,7 @@ Activation fusedActivation(OpView& op, std::string_view fallback = "NONE");
 
 // Unsupported unless the activation is a clamp.
 Clamp clampOf(Activation activation);
-inline Clamp fusedClamp(OpView& op) { return clampOf(fusedActivation(op)); }
+// Outside the recurrent ops even NONE is a clamp, to the finite floats.
+Clamp fusedClamp(OpView& op);
 
 }  // namespace assay::tfl

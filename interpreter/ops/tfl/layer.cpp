@@ -30,17 +30,18 @@ float quantizeItem(std::span<float> item, bool asymmetric) {
     high = std::max(high, x);
   }
   if (low == high) return 1;
+  const auto rounded = [](float x) { return std::trunc(x + std::copysign(0.5F, x)); };
   if (!asymmetric) {
     const float reach = std::max(-low, high);
-    for (float& x : item) x = std::clamp(std::round(x * (127 / reach)), -127.0F, 127.0F);
+    for (float& x : item) x = std::clamp(rounded(x * (127 / reach)), -127.0F, 127.0F);
     return reach / 127;
   }
   // The zero point is reckoned from the end of the range that is nearer to zero.
-  const double step = (double{high} - low) / 255;
+  const double step = double{high - low} / 255;
   const double ideal = 128 - low / step < 127 + high / step ? -128 - low / step : 127 - high / step;
   const auto zeroPoint = static_cast<float>(std::round(std::clamp(ideal, -128.0, 127.0)));
   const auto scale = static_cast<float>(step);
-  for (float& x : item) x = std::clamp(std::round(zeroPoint + x * (1 / scale)), -128.0F, 127.0F) - zeroPoint;
+  for (float& x : item) x = std::clamp(zeroPoint + rounded(x * (1 / scale)), -128.0F, 127.0F) - zeroPoint;
   return scale;
 }
 

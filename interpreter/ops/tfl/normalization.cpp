@@ -89,9 +89,9 @@ Kernel softmax16(const OpView& op, float beta) {
   expectStorage(op, 1, {dtype::i16});
   const Affine result = resultAffine(op);
   require(std::abs(result.scale * 32768 - 1) <= 1e-3F, "the result's scale must be 1/32768");
-  constexpr Table::Range<double> kQ0{-32768 * (2.0 / 65535), 32767 * (2.0 / 65535)};
-  const Table exponential(std::function([](double x) { return std::exp(x); }), {-10, 0}, kQ0);
-  const Table oneOverOnePlus(std::function([](double x) { return 1 / (1 + x); }), {0, 1}, kQ0);
+
+  const Table exponential(std::function([](double x) { return std::exp(x); }), -10.0, 0.0, 2.0);
+  const Table oneOverOnePlus(std::function([](double x) { return 1 / (1 + x); }), 0.0, 1.0, 2.0);
   const Multiplier toTable = Multiplier::of(operandAffine(op).scale * beta / (10.0 / 65535));
   return [=](const Tensor& x) {
     if (x.rank() > 0 && x.dim(-1) > 65536) unsupported("rows whose sum TFLite may not hold in 32 bits");

@@ -10,11 +10,6 @@ namespace {
 // A whole number, or an infinity, as far as 32 bits hold it.
 int32_t saturated(float x) { return static_cast<int32_t>(std::fmin(std::fmax(double{x}, INT32_MIN), INT32_MAX)); }
 
-math::PiecewiseLinear::Range<float> realRange(const Affine& type) {
-  return {type.scale * static_cast<float>(type.min - type.zeroPoint),
-          type.scale * static_cast<float>(type.max - type.zeroPoint)};
-}
-
 }  // namespace
 
 Affine::Affine(ElementType quantized, Clamp clamp) : type(quantized) {
@@ -82,11 +77,12 @@ Kernel centeredKernel(const Affine& result, std::function<int64_t(int32_t)> func
   };
 }
 
-Kernel tabulatedKernel(const OpView& op, const std::function<float(float)>& function) {
+Kernel tabulatedKernel(const OpView& op, const std::function<float(float)>& function, bool roundsSpanOnce) {
   const Affine input = operandAffine(op);
   const Affine result = resultAffine(op);
   if (input.type.storageType() == dtype::i16) {
-    const math::PiecewiseLinear table(function, realRange(input), realRange(result));
+    const float span = roundsSpanOnce ? 65535 * result.scale : 32767 * result.scale + 32768 * result.scale;
+    const math::PiecewiseLinear table(function, -32768 * input.scale, 32767 * input.scale, span);
     return centeredKernel(result, [table](int32_t x) { return table(static_cast<int16_t>(x)); });
   }
   return centeredKernel(result, [function, scale = input.scale, inverse = 1 / result.scale](int32_t x) {

@@ -48,7 +48,8 @@ void expectStorage(const OpView& op, size_t operands, Storages storages);
 Kernel centeredKernel(const Affine& result, std::function<int64_t(int32_t)> function);
 
 // Applies a function of real numbers the way that TFLite tabulates it: exactly in 8 bits, and in straight pieces in 16.
-Kernel tabulatedKernel(const OpView& op, const std::function<float(float)>& function);
+// There, its kernels differ in how often they round the width of the result's range.
+Kernel tabulatedKernel(const OpView& op, const std::function<float(float)>& function, bool roundsSpanOnce = false);
 
 // For an op that moves or picks elements: the kernel sees storage integers, and its results get their declared types.
 Kernel onStorage(const OpView& op, const Kernel& kernel);

@@ -108,7 +108,7 @@ Kernel sum(OpView& op) {
   return reducing(op, [input, result, ratio = input.scale / result.scale](const Rows& rows) {
     const float offset = static_cast<float>(-input.zeroPoint) * ratio * static_cast<float>(rows.length());
     return rows.map<int64_t>(result.type, [&](std::span<const int64_t> row) {
-      return row.empty() ? 0 : result.stored(std::llround(static_cast<float>(total(row)) * ratio + offset));
+      return row.empty() ? 0 : result.stored(std::llround(std::fma(static_cast<float>(total(row)), ratio, offset)));
     });
   });
 }

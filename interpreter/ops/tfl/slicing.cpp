@@ -20,8 +20,8 @@ Tensor asPartOf(const Tensor& part, ElementType whole) {
   require(whole.storageType() == dtype::u8, part, " differs in scale or zero point from the result");
   const float ratio = from.scale * (1 / to.scale);
   const float offset = static_cast<float>(-from.zeroPoint) * ratio;
-  return to.stored(
-      math::Elementwise::unary([=]<Real T>(T x) { return std::round(x * ratio + offset); })(convert(part, dtype::f32)));
+  return to.stored(math::Elementwise::unary([=]<Real T>(T x) { return std::round(std::fma(x, ratio, offset)); })(
+      convert(part, dtype::f32)));
 }
 
 Kernel concatenation(OpView& op) {

@@ -41,7 +41,9 @@ Kernel log(OpView& op) {
   expectStorage(op, 1, {dtype::i8, dtype::i16});
   const Affine result = resultAffine(op);
   const float lowest = static_cast<float>(result.min - result.zeroPoint) * result.scale;
-  return tabulatedKernel(op, [lowest](float x) { return x > 0 ? static_cast<float>(std::log(wide(x))) : lowest; });
+  return tabulatedKernel(
+      op, [lowest](float x) { return x > 0 ? static_cast<float>(std::log(wide(x))) : lowest; },
+      /*roundsSpanOnce=*/true);
 }
 
 Kernel rsqrt(OpView& op) {
