@@ -14,6 +14,7 @@ bool namesType(const ir::Attribute& attribute) {
 // Placement, and what the importer derives from the operand and result types: T, Tidx, Tout, N and their like.
 bool isIrrelevant(const ir::Attribute& attribute) {
   const std::string_view name = attribute.name();
+  if (name == "attr_map") return true;  // a note that the quantizer leaves for its later passes
   if (name == "device" || name == "name" || name == "N" || namesType(attribute)) return true;
   return attribute.kind() == ir::Attribute::Kind::list &&
          (name.starts_with('T') || name.ends_with("types") || name == "U") &&
