@@ -66,22 +66,37 @@ bool isConsecutive(std::span<const int64_t> offsets) {
   return std::ranges::adjacent_find(offsets, [](int64_t a, int64_t b) { return b != a + 1; }) == offsets.end();
 }
 
+// The sums for a few columns, side by side so that their additions overlap.
+template <size_t Width, class T>
+[[gnu::always_inline]] inline void sumColumns(const T* row, std::span<const int64_t> offsets, const Operand<T>& rhs,
+                                              size_t left, T* target) {
+  std::array<T, Width> sums{};
+  for (size_t k = 0; k < offsets.size(); ++k) {
+#pragma GCC unroll 8
+    for (size_t j = 0; j < Width; ++j) sums[j] += times(row[offsets[k]], rhs.data[rhs.rows[k] + rhs.columns[left + j]]);
+  }
+  std::ranges::copy(sums, target + left);
+}
+
 template <class T>
 [[gnu::always_inline]] inline void multiplyByRows(const Operand<T>& lhs, const Operand<T>& rhs, Target<T> target) {
+  constexpr size_t kAtOnce = 8;
   const size_t width = rhs.columns.size();
-  const bool consecutive = isConsecutive(rhs.columns);
+  const bool vectorizes = width >= kAtOnce && isConsecutive(rhs.columns);
   for (const int64_t row : lhs.rows) {
     T* __restrict sums = std::exchange(target.data, target.data + target.rowStride);
-    std::fill_n(sums, width, T{});
-    for (size_t k = 0; k < rhs.rows.size(); ++k) {
-      const T factor = lhs.data[row + lhs.columns[k]];
-      const T* in = rhs.data + rhs.rows[k];
-      if (consecutive) {
-        in += rhs.columns[0];
+    if (vectorizes) {
+      std::fill_n(sums, width, T{});
+      for (size_t k = 0; k < rhs.rows.size(); ++k) {
+        const T factor = lhs.data[row + lhs.columns[k]];
+        const T* in = rhs.data + rhs.rows[k] + rhs.columns[0];
         for (size_t j = 0; j < width; ++j) sums[j] += times(factor, in[j]);
-      } else {
-        for (size_t j = 0; j < width; ++j) sums[j] += times(factor, in[rhs.columns[j]]);
       }
+    } else {
+      size_t left = 0;
+      for (; left + kAtOnce <= width; left += kAtOnce)
+        sumColumns<kAtOnce>(lhs.data + row, lhs.columns, rhs, left, sums);
+      for (; left < width; ++left) sumColumns<1>(lhs.data + row, lhs.columns, rhs, left, sums);
     }
   }
 }

@@ -67,7 +67,7 @@ EQUATIONS = {
     "capitals": ("aA,Ab->ab", [2, 3], [3, 2]),
 }
 for name, (equation, *shapes) in EQUATIONS.items():
-    op("Einsum", name, [whole(f32, *shape) for shape in shapes], equation=equation, exact=True)  # type: ignore[arg-type]
+    op("Einsum", name, [whole(f32, *shape) for shape in shapes], equation=equation, exact=True)
 op("Einsum", "labels_do_not_broadcast", [whole(f32, 1), whole(f32, 3)], equation="i,i->i", error=True)
 op("Einsum", "output_lacks_ellipsis", [square], equation="...i->i", error=True)
 op("Einsum", "too_few_labels", [square], equation="i->i", error=True)

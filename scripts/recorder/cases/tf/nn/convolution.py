@@ -35,7 +35,7 @@ for ops, features in ((PLANAR, 2), (DEPTHWISE, 4)):
     planar("same", [2, 3, 4, 2], [2, 3, 2, 2], [2, 3, 4, features], padding="SAME")
     planar("same_strided", [1, 5, 4, 2], [3, 3, 2, 2], [1, 3, 2, features], padding="SAME", strides=[1, 2, 2, 1])
     planar("stride_leaves_a_rest", [1, 6, 5, 2], [2, 1, 2, 2], [1, 2, 2, features], strides=[1, 3, 3, 1])
-    edges = {"padding": "EXPLICIT", "explicit_paddings": [0, 0, 2, 0, 1, 3, 0, 0]}
+    edges: dict[str, Any] = {"padding": "EXPLICIT", "explicit_paddings": [0, 0, 2, 0, 1, 3, 0, 0]}
     planar("explicit", [1, 2, 2, 2], [2, 2, 2, 2], [1, 3, 5, features], **edges)
     planar("features_differ", [1, 3, 3, 3], [2, 2, 2, 2], [1, 2, 2, features], error=True)
     planar("filter_far_too_large", [1, 2, 2, 2], [4, 4, 2, 2], [1, 1, 1, features], error=True)
