@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "interpreter/exec/code.h"
+#include "interpreter/ir/composite.h"
 #include "interpreter/value/objects.h"
 
 namespace assay {
@@ -65,9 +66,14 @@ Routine Program::routine(ir::Function function) {
 }
 
 void Program::bind(Step& step) {
-  const OpRow* row = registry_.find(step.op.name());
+  const bool isComposite = static_cast<bool>(ir::definitionOf(step.op));
+  const OpRow* row = registry_.find(isComposite ? "tfr.func" : step.op.name());
   if (row == nullptr) unsupported("this op is not supported");
-  noteUsage(step);
+  if (isComposite) {
+    usage_.try_emplace(row->name);
+  } else {
+    noteUsage(step);
+  }
   verifyTypes(step, row->traits);
   OpView view(*this, step);
   if (row->bind) {

@@ -99,6 +99,9 @@ Type decodeTensor(mlir::TensorType tensor) {
 
 Type decode(mlir::Type type, const std::string& text) {
   if (const auto tensor = mlir::dyn_cast<mlir::TensorType>(type)) return decodeTensor(tensor);
+  if (const auto vector = mlir::dyn_cast<mlir::VectorType>(type); vector && !vector.isScalable()) {
+    return decodeTensor(mlir::RankedTensorType::get(vector.getShape(), vector.getElementType()));
+  }
   if (const auto integer = mlir::dyn_cast<mlir::IntegerType>(type)) {
     if (integer.getWidth() < 1 || integer.getWidth() > 64) return formOnly(Form::unsupported);
     return scalarOf(ElementType::integer(static_cast<int>(integer.getWidth()), !integer.isUnsigned()));

@@ -95,7 +95,7 @@ def _is_string(tensor: Any) -> bool:
 def string_buffer(strings: Sequence[bytes]) -> bytes:
     """How TFLite stores strings: their count, the offset of each and of the end, and their bytes."""
     offsets = itertools.accumulate(map(len, strings), initial=4 * (len(strings) + 2))
-    return np.array([len(strings), *offsets], "<i4").tobytes() + b"".join(strings)
+    return struct.pack(f"<{len(strings) + 2}i", len(strings), *offsets) + b"".join(strings)
 
 
 def _content(tensor_type: int, data: bytes, shape: list[int], element: str) -> str:

@@ -20,6 +20,7 @@ const SyntaxTable& syntaxTable() {
     addHloSyntax(all);
     addTfExecutorSyntax(all);
     addTflSyntax(all);
+    addTfrSyntax(all);
     return all;
   }();
   return table;

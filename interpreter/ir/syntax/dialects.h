@@ -20,6 +20,7 @@ using SyntaxTable = llvm::StringMap<OpParser>;
 void addHloSyntax(SyntaxTable& table);
 void addTfExecutorSyntax(SyntaxTable& table);
 void addTflSyntax(SyntaxTable& table);
+void addTfrSyntax(SyntaxTable& table);
 
 // Makes the upstream dialects, and those with an entry in the table, load when a program first names them.
 void registerDialects(mlir::DialectRegistry& registry);
