@@ -52,8 +52,9 @@ TensorTypes applyToDeclarations(const OpView& op, const Rule& rule, const Kernel
   kernel.verifyOperandCount(op.operandCount());
   for (const Type* type : resultTypes(op)) verifyDeclaration(*type, finest);
   TensorTypes declared;
+  size_t position = 0;
   for (const ir::Value operand : op.op().operands()) {
-    const Type& type = operand.type();
+    const Type& type = op.operandType(position++);
     verifyDeclaration(type, finest);
     if (!type.shape) continue;
     declared.push_back(

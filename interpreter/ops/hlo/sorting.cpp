@@ -231,6 +231,7 @@ Kernel dynamicApproximateTopK(OpView& op) { return exactTopK(op, std::nullopt); 
 void addHloSorting(Registry& ops) {
   using namespace hlo;
   add(ops, "sort", sort, {.types = kTensorElements});
+  ops.add("chlo.top_k", topK, {.types = kTensorElements});
   ops.add("mhlo.topk", topK, {.types = kTensorElements});
 }
 
