@@ -10,6 +10,7 @@
 #include <mlir/Dialect/Shape/IR/Shape.h>
 #include <mlir/Dialect/Tensor/IR/Tensor.h>
 #include <mlir/IR/DialectImplementation.h>
+#include <re2/re2.h>
 
 namespace assay::ir {
 namespace {
@@ -26,6 +27,16 @@ const SyntaxTable& syntaxTable() {
   return table;
 }
 
+// The bounds of a tensor type have two spellings, which must not make two types of one.
+std::string withShortBounds(std::string spelling) {
+  static const RE2 kBounds(R"((?:type_extensions\s*<\s*bounds\s*=\s*\[|bounds\s*<)\s*([^\]>]*?)\s*\]?\s*>)");
+  static const RE2 kComma(R"(\s*,\s*)");
+  std::string bounds;
+  if (!llvm::StringRef(spelling).contains("bounds") || !RE2::FullMatch(spelling, kBounds, &bounds)) return spelling;
+  RE2::GlobalReplace(&bounds, kComma, ", ");
+  return "bounds<" + bounds + ">";
+}
+
 class SyntaxDialect : public mlir::Dialect {
  public:
   SyntaxDialect(llvm::StringRef name, mlir::MLIRContext* context, mlir::TypeID id) : Dialect(name, context, id) {
@@ -39,7 +50,9 @@ class SyntaxDialect : public mlir::Dialect {
   }
 
   mlir::Attribute parseAttribute(mlir::DialectAsmParser& parser, mlir::Type type) const override {
-    return mlir::OpaqueAttr::get(mlir::StringAttr::get(getContext(), getNamespace()), parser.getFullSymbolSpec(),
+    std::string spelling = parser.getFullSymbolSpec().str();
+    if (getNamespace() == "stablehlo") spelling = withShortBounds(std::move(spelling));
+    return mlir::OpaqueAttr::get(mlir::StringAttr::get(getContext(), getNamespace()), spelling,
                                  type ? type : mlir::NoneType::get(getContext()));
   }
 
