@@ -46,24 +46,7 @@ void expectEach(const Tensor& got, const Tensor& want, Predicate holds, const st
               elementText(want, first), rule, " (", failures, " of ", counted(got.size(), "element"), " failed)"});
 }
 
-}  // namespace
-
-void expectEqual(const Tensor& got, const Tensor& want) {
-  verifyComparable(got, want);
-  const auto compare = [&]<class T>() {
-    const std::vector<T> x = toVector<T>(got);
-    const std::vector<T> y = toVector<T>(want);
-    expectEach(got, want, [&](int64_t i) { return x[i] == y[i]; }, "");
-  };
-  withComputeType<kBoolean | kNumeric | kQuantized>(got.type(), compare);
-}
-
-void expectAlmostEqual(const Tensor& got, const Tensor& want, double tolerance) {
-  if (!got.type().is(kInexact)) {
-    expectEqual(got, want);
-    return;
-  }
-  verifyComparable(got, want);
+void expectWithin(const Tensor& got, const Tensor& want, double tolerance) {
   const std::vector<Complex128> x = toVector<Complex128>(got);
   const std::vector<Complex128> y = toVector<Complex128>(want);
   const auto near = [&](double a, double b) {
@@ -71,7 +54,22 @@ void expectAlmostEqual(const Tensor& got, const Tensor& want, double tolerance) 
     return a == b || (std::isnan(a) && std::isnan(b));
   };
   const auto holds = [&](int64_t i) { return near(x[i].real(), y[i].real()) && near(x[i].imag(), y[i].imag()); };
-  expectEach(got, want, holds, concat(" within ", tolerance));
+  expectEach(got, want, holds, tolerance == 0 ? "" : concat(" within ", tolerance));
+}
+
+}  // namespace
+
+void expectEqual(const Tensor& got, const Tensor& want) { expectAlmostEqual(got, want, 0); }
+
+void expectAlmostEqual(const Tensor& got, const Tensor& want, double tolerance) {
+  verifyComparable(got, want);
+  if (got.type().is(kInexact)) {
+    expectWithin(got, want, tolerance);
+    return;
+  }
+  const std::vector<uint64_t> x = toVector<uint64_t>(got);
+  const std::vector<uint64_t> y = toVector<uint64_t>(want);
+  expectEach(got, want, [&](int64_t i) { return x[i] == y[i]; }, "");
 }
 
 void expectClose(const Tensor& got, const Tensor& want, uint64_t leastUlps, uint64_t mostUlps) {

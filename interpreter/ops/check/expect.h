@@ -7,7 +7,7 @@
 
 namespace assay::check {
 
-// By IEEE 754's equality: the zeros are equal, and NaN is equal to nothing.
+// The zeros are equal, and NaN matches NaN.
 void expectEqual(const Tensor& got, const Tensor& want);
 
 // Floats, and each part of a complex number, differ by at most `tolerance`. NaN matches NaN, and an infinity only
