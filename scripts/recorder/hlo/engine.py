@@ -5,12 +5,15 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-os.environ["XLA_FLAGS"] = "--xla_allow_excess_precision=false --xla_cpu_enable_fast_min_max=false"
+os.environ["XLA_FLAGS"] = (
+    "--xla_allow_excess_precision=false --xla_cpu_enable_fast_min_max=false --xla_force_host_platform_device_count=6"
+)
 
 import jax
 import jax.extend
 import numpy as np
 from jax._src.interpreters.mlir import make_ir_context
+from jaxlib import xla_client
 from jaxlib.mlir import ir
 from jaxlib.mlir.dialects import stablehlo
 
@@ -67,6 +70,31 @@ def run_xla(text: str, inputs: Sequence[Array]) -> list[Array] | Exception:
         return error
 
 
+def run_xla_grid(text: str, inputs: Sequence[Array], replicas: int, partitions: int) -> list[Array]:
+    """Runs `@main` on a grid. The first axis of each input counts the processes; the results are theirs in turn."""
+    backend = jax.extend.backend.get_backend("cpu")
+    devices = backend.devices()[: replicas * partitions]
+    options = xla_client.CompileOptions()
+    options.num_replicas, options.num_partitions = replicas, partitions
+    options.device_assignment = xla_client.DeviceAssignment.create(
+        np.arange(len(devices)).reshape(replicas, partitions)
+    )
+    # The program is already that of one partition.
+    options.executable_build_options.use_spmd_partitioning = partitions > 1
+    options.executable_build_options.debug_options.xla_disable_hlo_passes = "spmd-partitioning,sharding-propagation"
+    sharding = jax.sharding.NamedSharding(jax.sharding.Mesh(np.array(devices), "process"), jax.P())
+    arguments = [
+        jax.make_array_from_single_device_arrays(array.shape[1:], sharding, list(map(jax.device_put, array, devices)))
+        for array in inputs
+    ]
+    results = backend.compile_and_load(text, devices, options).execute_sharded(arguments)
+    return [
+        np.asarray(result)
+        for each in zip(*results.disassemble_into_single_device_arrays(), strict=True)
+        for result in each
+    ]
+
+
 def _array(attribute: Any) -> Array:
     """Read from the printed form, as jaxlib gives no access to the elements of the narrow types."""
     element: Element = element_named(str(attribute.type.element_type))
@@ -84,7 +112,8 @@ def _number(word: str, element: Element) -> Any:
 
 
 def run_interpreter(text: str, inputs: Sequence[Array]) -> list[Array]:
-    """It aborts the process on an error, on an op that it lacks and on a complex result."""
+    """It aborts the process on an error, on an op that it lacks and on a complex result. It also
+    aborts on a grid of more processes than the machine has cores."""
     arguments = [ir.Attribute.parse(mlir.dense(array), _context) for array in inputs]
     with _context, ir.Location.unknown():
         return [_array(result) for result in stablehlo.eval_module(parse(text), arguments)]

@@ -11,6 +11,7 @@ from recorder.case import Case, Checks, define, defined
 from recorder.elements import Array, as_array
 from recorder.hlo import engine, text
 from recorder.hlo.engine import jax
+from recorder.signature import Entry
 
 Engine: TypeAlias = Literal["xla", "interpreter"]
 
@@ -102,8 +103,47 @@ def derived_op(
     _define(op, name, record, mhlo, checks)
 
 
+def collective(
+    op: str,
+    name: str,
+    *values: Array,
+    grid: tuple[int, int] | None = None,
+    result: Any = None,
+    regions: Sequence[str] = (),
+    how: str | None = None,
+    expect: Sequence[Array] = (),
+    mhlo: bool | None = None,
+    **keywords: Any,
+) -> None:
+    """One op in each process of a grid. The first axis of each value, and of each of `expect`, counts the processes."""
+    checks = _take_checks(keywords)
+    replicas, partitions = grid or (len(values[0]), 1)
+    processes = range(replicas * partitions)
+    inputs = [array[index, ...] for index in processes for array in values]
+
+    def record() -> Case:
+        source = _source(op, [text.as_operand(array[0, ...]) for array in values], result, regions, keywords)
+        results = Entry.parse(source).results * len(processes)
+        whole = text.on_grid(
+            source.replace("@main", "@process"), [["process"] * partitions] * replicas, inputs, results
+        )
+        if how:
+            outputs = [array[index, ...] for index in processes for array in expect]
+            return Case(whole, inputs, Exception(how) if checks.get("error") else outputs, derived=how)
+        outputs = engine.run_xla_grid(source, values, replicas, partitions)
+        return Case(engine.functions(engine.parse(whole)), inputs, outputs, engine.XLA)
+
+    _define(op, name, record, mhlo, checks)
+
+
 def written(
-    op: str, name: str, source: str, *values: Any, on: Engine = "xla", mhlo: bool | None = None, **checks: Unpack[Checks]
+    op: str,
+    name: str,
+    source: str,
+    *values: Any,
+    on: Engine = "xla",
+    mhlo: bool | None = None,
+    **checks: Unpack[Checks],
 ) -> None:
     """Your own text, whose entry is `@main`."""
     inputs = [as_array(value) for value in values]

@@ -118,6 +118,13 @@ def function(
     return as_mhlo(text) if name.startswith("mhlo.") else text
 
 
+def on_grid(functions: str, programs: Sequence[Sequence[str]], inputs: Sequence[Array], results: Sequence[str]) -> str:
+    """Adds a `@main` that runs the named functions in parallel, with a row of them for each replica."""
+    grid = mlir.bracketed(mlir.bracketed(f"@{name}" for name in row) for row in programs)
+    types = [mlir.type_of(array) for array in inputs]
+    return functions + "\n" + mlir.single_op("interpreter.run_parallel", types, results, {"programs": grid})
+
+
 def _dense_list(array: re.Match[str]) -> str:
     items = array[2].split(",") if array[2] else []
     return f"dense<{f'[{array[2]}]' if items else ''}> : tensor<{len(items)}x{array[1]}>"
