@@ -56,7 +56,9 @@ TensorTypes applyToDeclarations(const OpView& op, const Rule& rule, const Kernel
   for (const ir::Value operand : op.op().operands()) {
     const Type& type = op.operandType(position++);
     verifyDeclaration(type, finest);
-    if (!type.shape) continue;
+    // MHLO lets a list of sizes be of dynamic length, which is to say that the result has no rank yet.
+    const bool openList = readsValues && op.op().dialect() == "mhlo" && type.shape == Shape{kDynamic};
+    if (!type.shape || openList) continue;
     declared.push_back(
         {type.element, *type.shape, readsValues && type.element.is(kInteger) ? constantValue(operand) : Tensor()});
   }

@@ -43,6 +43,9 @@ struct Algorithm {
     accumulator = record.field("accumulation_type").as<ElementType>();
   }
 
+  // Integers are multiplied exactly, and so are complex numbers whose parts the algorithm holds.
+  bool appliesTo(ElementType type) const { return type.is(kReal) || (type.is(kComplex) && lhs != type.component().name()); }
+
   // The largest first.
   Tensors components(const Tensor& x, const std::string& precision) const {
     static const auto kSubtract = math::Elementwise::binary([]<Real T>(T a, T b) { return a - b; });
@@ -58,7 +61,7 @@ struct Algorithm {
 
   Tensor multiply(const Tensor& x, const Tensor& y, const math::DotAxes& axes) const {
     static const auto kAdd = math::Elementwise::binary([]<Real T>(T a, T b) { return a + b; });
-    if (!x.type().is(kReal)) unsupported("a dot algorithm on elements of type ", x.type(), " is not supported");
+    if (x.type().is(kComplex)) unsupported("a dot algorithm that rounds complex numbers is not supported");
     const Tensors left = components(x, lhs);
     const Tensors right = components(y, rhs);
     Tensor sum;
@@ -102,7 +105,7 @@ Kernel dotGeneral(OpView& op) {
     return TensorTypes{{result, dotShape(in[0].shape, in[1].shape, axes)}};
   };
   const Kernel kernel = [=, type = expressedType(result)](const Tensor& lhs, const Tensor& rhs) {
-    return algorithm ? convert(algorithm->multiply(lhs, rhs, axes), type) : dotProduct(lhs, rhs, axes, type);
+    return algorithm && algorithm->appliesTo(lhs.type()) ? convert(algorithm->multiply(lhs, rhs, axes), type) : dotProduct(lhs, rhs, axes, type);
   };
   return constrained(op, rule, dequantizing(op, kernel), Granularity::perAxis);
 }

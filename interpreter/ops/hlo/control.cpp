@@ -1,6 +1,8 @@
 // Control flow, composites, tuples and tokens.
 #include <algorithm>
 
+#include <re2/re2.h>
+
 #include "interpreter/ops/hlo/constraints.h"
 #include "interpreter/ops/hlo/definition.h"
 #include "interpreter/value/objects.h"
@@ -75,8 +77,8 @@ Kernel whileOp(OpView& op) {
 Kernel composite(OpView& op) {
   op.ignore({"composite_attributes", "version"});
   const auto name = op.attr<std::string>("name");
-  const size_t dot = name.find('.');
-  verify(dot != std::string::npos && dot > 0 && !name.ends_with('.'), "the name ", quoted(name),
+  static const RE2 kNamespaced(R"([a-zA-Z]\w*(\.[\w$]+)+)");
+  verify(RE2::FullMatch(name, kNamespaced), "the name ", quoted(name),
          " must have a namespace, as in \"space.op\"");
   const Routine decomposition = op.function("decomposition");
   verifyTypes(decomposition.argumentTypes(), operandTypes(op), "the decomposition's arguments");

@@ -41,7 +41,9 @@ class Convolution {
         reversed_(op.attr<Ints>("window_reversal", {})),
         result_(op.resultType().element) {
     asksForPrecision(op);
-    readAxes(op.attr<ir::Attribute>("dimension_numbers"));
+    const auto axes = op.attr<ir::Attribute>("dimension_numbers");
+    if (op.op().dialect() == "mhlo" && axes.text().find('?') != std::string::npos) unsupported("unlabelled dimensions are not supported");
+    readAxes(axes);
     plan_.featureGroups = op.attr<int64_t>("feature_group_count");
     plan_.batchGroups = op.attr<int64_t>("batch_group_count");
     verifyPositive(std::array{plan_.featureGroups, plan_.batchGroups}, "the feature and batch group counts");

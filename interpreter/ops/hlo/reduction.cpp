@@ -22,7 +22,15 @@ Shape verifyInputs(const TensorTypes& in, size_t count) {
 
 Reducer reducerOfPairs(OpView& op) {
   verify(op.operandCount() % 2 == 0, "needs an initial value for each input");
-  return {op, op.region(0), op.operandCount() / 2};
+  const Routine body = op.region(0);
+  // StableHLO's verifier lets a body work on rows of the result, though the specification gives that no meaning.
+  const PartialShape& initial = op.operandType(op.operandCount() / 2).shape;
+  const PartialShape& result = op.resultType().shape;
+  if (initial && result && !initial->empty() && initial->size() <= result->size() && !body.argumentTypes().empty() &&
+      body.argumentTypes()[0]->shape == initial) {
+    unsupported("a body whose arguments are not scalars is not supported");
+  }
+  return {op, body, op.operandCount() / 2};
 }
 
 // Leaves the inputs in `operands`, and gives their initial values spread over a shape.
