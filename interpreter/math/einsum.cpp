@@ -146,7 +146,7 @@ Tensor einsum(std::string_view equation, std::span<const Tensor> operands, Eleme
   Labelled value = withoutUnused(factors[0], binary ? factors[1].labels : Labels{}, output, result);
   if (binary) value = contractShared(value, withoutUnused(factors[1], value.labels, output, result), output, result);
 
-  const Tensor values = convert(value.tensor, result);
+  Tensor values = convert(value.tensor, result);
   if (value.labels == output) return values;
   Labelled arranged{Tensor(result, shapeOf(output, sizes)), output};
   copyStrided(values, {0, stridesOf(values.shape())}, arranged.tensor, layoutBy(arranged, value.labels),

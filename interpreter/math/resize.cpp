@@ -24,7 +24,7 @@ class AxisSampler {
  public:
   AxisSampler(int64_t inputLength, int64_t outputLength, Sampling sampling)
       : last_(inputLength - 1), outputLength_(outputLength), sampling_(sampling) {
-    const int64_t corners = sampling.alignCorners && outputLength > 1 ? 1 : 0;
+    const int64_t corners = sampling.alignCorners && inputLength > 1 && outputLength > 1 ? 1 : 0;
     scale_ = static_cast<float>(inputLength - corners) / static_cast<float>(outputLength - corners);
   }
 

@@ -127,6 +127,15 @@ func.func @channels_ui8(
   return %0 : tensor<2x3x2x2xf32>
 }
 
+func.func @corners_of_one_row(
+    %arg0: tensor<1x1x3x1xf32> {assay.input = dense<[[[[2.325], [1.474], [2.95]]]]> : tensor<1x1x3x1xf32>},
+    %arg1: tensor<2xi32> {assay.input = dense<[3, 4]> : tensor<2xi32>})
+    -> (tensor<1x3x4x1xf32> {assay.expect = dense<[[[[2.325], [1.8994999], [1.4739997], [2.9500003]], [[2.325], [1.8994999], [1.4739997], [2.9500003]], [[2.3249996], [1.8994998], [1.4739996], [2.9499998]]]]> : tensor<1x3x4x1xf32>})
+    attributes {assay.atol = 1.0e-05, assay.rtol = 1.0e-05} {
+  %0 = "tf.ResizeArea"(%arg0, %arg1) {align_corners = true} : (tensor<1x1x3x1xf32>, tensor<2xi32>) -> tensor<1x3x4x1xf32>
+  return %0 : tensor<1x3x4x1xf32>
+}
+
 func.func @empty_batch(
     %arg0: tensor<0x2x2x1xf32> {assay.input = dense<> : tensor<0x2x2x1xf32>},
     %arg1: tensor<2xi32> {assay.input = dense<3> : tensor<2xi32>})

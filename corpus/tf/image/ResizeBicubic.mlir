@@ -163,6 +163,15 @@ func.func @channels_ui8(
   return %0 : tensor<2x3x2x2xf32>
 }
 
+func.func @corners_of_one_row(
+    %arg0: tensor<1x1x3x1xf32> {assay.input = dense<[[[[-3.533], [-2.954], [1.421]]]]> : tensor<1x1x3x1xf32>},
+    %arg1: tensor<2xi32> {assay.input = dense<[3, 4]> : tensor<2xi32>})
+    -> (tensor<1x3x4x1xf32> {assay.expect = dense<[[[[-3.533], [-3.6221845], [-1.5138948], [1.421]], [[-3.533], [-3.6221845], [-1.5138948], [1.421]], [[-3.5330002], [-3.6221845], [-1.5138948], [1.421]]]]> : tensor<1x3x4x1xf32>})
+    attributes {assay.atol = 1.0e-05, assay.rtol = 1.0e-05} {
+  %0 = "tf.ResizeBicubic"(%arg0, %arg1) {align_corners = true} : (tensor<1x1x3x1xf32>, tensor<2xi32>) -> tensor<1x3x4x1xf32>
+  return %0 : tensor<1x3x4x1xf32>
+}
+
 func.func @empty_batch(
     %arg0: tensor<0x2x2x1xf32> {assay.input = dense<> : tensor<0x2x2x1xf32>},
     %arg1: tensor<2xi32> {assay.input = dense<3> : tensor<2xi32>})

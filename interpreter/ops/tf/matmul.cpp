@@ -57,9 +57,8 @@ Kernel batchMatMul(OpView& op) {
   const math::Transposed adjoint{op.attr("adj_x", false), op.attr("adj_y", false)};
   return [adjoint, declared = resultElement(op, kNumeric)](const Tensor& x, const Tensor& y) {
     if (Version < 3) math::verifySameType(x, y);
-    const Tensor product =
-        math::matrixProduct(adjoint.lhs ? math::conjugate(x) : x, adjoint.rhs ? math::conjugate(y) : y,
-                            Version < 3 ? x.type() : declared, adjoint);
+    Tensor product = math::matrixProduct(adjoint.lhs ? math::conjugate(x) : x, adjoint.rhs ? math::conjugate(y) : y,
+                                         Version < 3 ? x.type() : declared, adjoint);
     require(Version > 1 || std::equal(x.shape().begin(), x.shape().end() - 2, y.shape().begin(), y.shape().end() - 2),
             x, " and ", y, " must have the same batch shape");
     return product;

@@ -48,7 +48,7 @@ Tensor rescaled(const Tensor& x, const UniformParameters& input, const UniformPa
     axis = aligned;
   }
   const Channels channels = axis ? Channels(*axis) : Channels();
-  const Tensor levels = math::broadcastTo(input.centered(x), shape);
+  Tensor levels = math::broadcastTo(input.centered(x), shape);
   if (levels.size() == 0) return levels;
   std::vector<Rescale> rescales;
   for (int64_t channel = 0; channel < channels.count(levels); ++channel) {

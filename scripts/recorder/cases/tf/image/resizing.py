@@ -33,6 +33,7 @@ for sampling, rest in SAMPLINGS.items():
 for kind in ("ResizeNearestNeighbor", "ResizeBilinear", "ResizeBicubic", "ResizeArea"):
     for t in (bf16, f16, f64, i8, i64, ui8):
         op(kind, f"channels_{t}", uniform(t, 2, 2, 1, 2), [3, 2], **CLOSE)
+    op(kind, "corners_of_one_row", uniform(f32, 1, 1, 3, 1), [3, 4], align_corners=True, **CLOSE)
     op(kind, "empty_batch", uniform(f32, 0, 2, 2, 1), [3, 3])
     op(kind, "to_zero", uniform(f32, 1, 2, 2, 1), [0, 2], error=True)
     op(kind, "from_zero", uniform(f32, 1, 0, 2, 1), [2, 2], error=True)
