@@ -12,7 +12,9 @@ using llvm::APFloat;
 float decodeHalf(uint16_t bits) { return static_cast<float>(std::bit_cast<_Float16>(bits)); }
 
 float decodeFloat8(uint8_t bits, ElementType type) {
-  return APFloat(type.semantics(), llvm::APInt(8, bits).trunc(type.bits())).convertToFloat();
+  const APFloat number(type.semantics(), llvm::APInt(8, bits).trunc(type.bits()));
+  // APFloat widens the NaN of a format without a mantissa to an infinity.
+  return number.isNaN() && type.precision() == 1 ? NAN : number.convertToFloat();
 }
 
 uint16_t encodeHalf(double value) { return std::bit_cast<uint16_t>(static_cast<_Float16>(value)); }
@@ -34,7 +36,7 @@ uint8_t encodeFloat8(double value, ElementType type) {
     if (std::isnan(value)) return 0;
     value = std::clamp(value, -type.largestFinite(), type.largestFinite());
   }
-  if (!APFloat::semanticsHasSignedRepr(semantics) && !(value >= 0)) return 0xFF;
+  if (!APFloat::semanticsHasSignedRepr(semantics) && !(value > 0)) return 0xFF;
   APFloat number(value);
   bool inexact = false;
   number.convert(semantics, APFloat::rmNearestTiesToEven, &inexact);
