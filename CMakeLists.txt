@@ -78,6 +78,7 @@ file(GLOB loops CONFIGURE_DEPENDS interpreter/value/*.cpp interpreter/math/*.cpp
 foreach(family activations arithmetic comparison elementwise)
   list(APPEND loops interpreter/ops/tf/${family}.cpp)
 endforeach()
+list(APPEND loops interpreter/ops/hlo/arithmetic.cpp interpreter/ops/hlo/comparison.cpp interpreter/ops/hlo/reducer.cpp)
 set_source_files_properties(${loops} PROPERTIES COMPILE_OPTIONS -O2)
 file(GLOB_RECURSE definitions CONFIGURE_DEPENDS interpreter/ops/*.cpp)
 set_source_files_properties(${definitions} PROPERTIES COMPILE_DEFINITIONS _GLIBCXX_ASSERTIONS)

@@ -1272,6 +1272,116 @@ func.func private @_lu_solve(%arg0: tensor<3x3xf64>, %arg1: tensor<3xi32>, %arg2
 
 // -----
 
+module attributes {assay.atol = 1.0e-12, assay.recorded_with = "jax 0.10.2"} {
+
+func.func @geev_f64(
+    %arg0: tensor<3x3xf64> {assay.input = dense<[[0.853, 3.789, 0.498], [-5.721, 3.346, 5.485], [0.829, -7.677, 3.733]]> : tensor<3x3xf64>})
+    -> (tensor<3xf64> {jax.result_info = "result[0]", assay.expect = dense<[2.40840174423787, 2.761799127881064, 2.761799127881064]> : tensor<3xf64>},
+        tensor<3xf64> {jax.result_info = "result[1]", assay.expect = dense<[-7.808380043491003, 0.0, 7.808380043491003]> : tensor<3xf64>},
+        tensor<3x3xcomplex<f64>> {jax.result_info = "result[2]", assay.expect = dense<[[(1.3322676295501878e-15, 0.0), (0.0, -3.2890357104520263e-15), (0.0, 3.2890357104520263e-15)], [(4.107825191113079e-15, 0.0), (4.440892098500626e-16, -6.217248937900877e-15), (4.440892098500626e-16, 6.217248937900877e-15)], [(6.661338147750939e-16, 0.0), (8.881784197001252e-16, -4.440892098500626e-15), (8.881784197001252e-16, 4.440892098500626e-15)]]> : tensor<3x3xcomplex<f64>>},
+        tensor<3xf64> {jax.result_info = "result[3]", assay.expect = dense<[1.0000000000000002, 1.0, 1.0]> : tensor<3xf64>}) {
+  %0:5 = stablehlo.custom_call @lapack_dgeev_ffi(%arg0) {backend_config = "", mhlo.backend_config = {compute_left = 78 : ui8, compute_right = 86 : ui8}, mhlo.frontend_attributes = {num_batch_dims = "0"}, operand_layouts = [dense<[0, 1]> : tensor<2xindex>], result_layouts = [dense<0> : tensor<1xindex>, dense<0> : tensor<1xindex>, dense<[0, 1]> : tensor<2xindex>, dense<[0, 1]> : tensor<2xindex>, dense<> : tensor<0xindex>], sdy.sharding_rule = #sdy.op_sharding_rule<([i, j])->([k], [l], [m, n], [o, p], []) {i=3, j=3, k=3, l=3, m=3, n=3, o=3, p=3}, custom>} : (tensor<3x3xf64>) -> (tensor<3xf64>, tensor<3xf64>, tensor<3x3xcomplex<f64>>, tensor<3x3xcomplex<f64>>, tensor<i32>)
+  %1 = stablehlo.complex %0#0, %0#1 : tensor<3xcomplex<f64>>
+  %c = stablehlo.constant dense<0> : tensor<i32>
+  %2 = stablehlo.broadcast_in_dim %c, dims = [] : (tensor<i32>) -> tensor<i32>
+  %3 = stablehlo.compare EQ, %0#4, %2, SIGNED : (tensor<i32>, tensor<i32>) -> tensor<i1>
+  %4 = stablehlo.broadcast_in_dim %3, dims = [] : (tensor<i1>) -> tensor<1xi1>
+  %cst = stablehlo.constant dense<(0x7FF8000000000000,0x7FF8000000000000)> : tensor<complex<f64>>
+  %5 = stablehlo.broadcast_in_dim %cst, dims = [] : (tensor<complex<f64>>) -> tensor<3xcomplex<f64>>
+  %6 = stablehlo.broadcast_in_dim %4, dims = [0] : (tensor<1xi1>) -> tensor<3xi1>
+  %7 = stablehlo.select %6, %1, %5 : tensor<3xi1>, tensor<3xcomplex<f64>>
+  %8 = stablehlo.broadcast_in_dim %3, dims = [] : (tensor<i1>) -> tensor<1x1xi1>
+  %cst_0 = stablehlo.constant dense<(0x7FF8000000000000,0x7FF8000000000000)> : tensor<complex<f64>>
+  %9 = stablehlo.broadcast_in_dim %cst_0, dims = [] : (tensor<complex<f64>>) -> tensor<3x3xcomplex<f64>>
+  %10 = stablehlo.broadcast_in_dim %8, dims = [0, 1] : (tensor<1x1xi1>) -> tensor<3x3xi1>
+  %11 = stablehlo.select %10, %0#3, %9 : tensor<3x3xi1>, tensor<3x3xcomplex<f64>>
+  %12 = stablehlo.real %7 : (tensor<3xcomplex<f64>>) -> tensor<3xf64>
+  %13 = call @sort(%12) : (tensor<3xf64>) -> tensor<3xf64>
+  %14 = stablehlo.imag %7 : (tensor<3xcomplex<f64>>) -> tensor<3xf64>
+  %15 = call @sort(%14) : (tensor<3xf64>) -> tensor<3xf64>
+  %16 = stablehlo.convert %arg0 : (tensor<3x3xf64>) -> tensor<3x3xcomplex<f64>>
+  %17 = stablehlo.convert %11 : tensor<3x3xcomplex<f64>>
+  %18 = stablehlo.dot_general %16, %17, contracting_dims = [1] x [0], precision = [DEFAULT, DEFAULT] : (tensor<3x3xcomplex<f64>>, tensor<3x3xcomplex<f64>>) -> tensor<3x3xcomplex<f64>>
+  %19 = stablehlo.broadcast_in_dim %7, dims = [1] : (tensor<3xcomplex<f64>>) -> tensor<1x3xcomplex<f64>>
+  %20 = stablehlo.broadcast_in_dim %19, dims = [0, 1] : (tensor<1x3xcomplex<f64>>) -> tensor<3x3xcomplex<f64>>
+  %21 = stablehlo.multiply %11, %20 : tensor<3x3xcomplex<f64>>
+  %22 = stablehlo.subtract %18, %21 : tensor<3x3xcomplex<f64>>
+  %23 = stablehlo.multiply %11, %11 : tensor<3x3xcomplex<f64>>
+  %24 = stablehlo.abs %23 : (tensor<3x3xcomplex<f64>>) -> tensor<3x3xf64>
+  %cst_1 = stablehlo.constant dense<0.000000e+00> : tensor<f64>
+  %25 = stablehlo.reduce(%24 init: %cst_1) applies stablehlo.add across dimensions = [0] : (tensor<3x3xf64>, tensor<f64>) -> tensor<3xf64>
+  return %13, %15, %22, %25 : tensor<3xf64>, tensor<3xf64>, tensor<3x3xcomplex<f64>>, tensor<3xf64>
+}
+func.func private @sort(%arg0: tensor<3xf64>) -> tensor<3xf64> {
+  %0 = "stablehlo.sort"(%arg0) <{dimension = 0 : i64, is_stable = true}> ({
+  ^bb0(%arg1: tensor<f64>, %arg2: tensor<f64>):
+    %cst = stablehlo.constant dense<0.000000e+00> : tensor<f64>
+    %1 = stablehlo.compare EQ, %arg1, %cst, FLOAT : (tensor<f64>, tensor<f64>) -> tensor<i1>
+    %cst_0 = stablehlo.constant dense<0.000000e+00> : tensor<f64>
+    %2 = stablehlo.select %1, %cst_0, %arg1 : tensor<i1>, tensor<f64>
+    %3 = stablehlo.compare NE, %arg1, %arg1, FLOAT : (tensor<f64>, tensor<f64>) -> tensor<i1>
+    %cst_1 = stablehlo.constant dense<0x7FF8000000000000> : tensor<f64>
+    %4 = stablehlo.select %3, %cst_1, %2 : tensor<i1>, tensor<f64>
+    %cst_2 = stablehlo.constant dense<0.000000e+00> : tensor<f64>
+    %5 = stablehlo.compare EQ, %arg2, %cst_2, FLOAT : (tensor<f64>, tensor<f64>) -> tensor<i1>
+    %cst_3 = stablehlo.constant dense<0.000000e+00> : tensor<f64>
+    %6 = stablehlo.select %5, %cst_3, %arg2 : tensor<i1>, tensor<f64>
+    %7 = stablehlo.compare NE, %arg2, %arg2, FLOAT : (tensor<f64>, tensor<f64>) -> tensor<i1>
+    %cst_4 = stablehlo.constant dense<0x7FF8000000000000> : tensor<f64>
+    %8 = stablehlo.select %7, %cst_4, %6 : tensor<i1>, tensor<f64>
+    %9 = stablehlo.compare LT, %4, %8, TOTALORDER : (tensor<f64>, tensor<f64>) -> tensor<i1>
+    stablehlo.return %9 : tensor<i1>
+  }) : (tensor<3xf64>) -> tensor<3xf64>
+  return %0 : tensor<3xf64>
+}
+
+}
+
+// -----
+
+module attributes {assay.atol = 1.0e-12, assay.recorded_with = "jax 0.10.2"} {
+
+func.func @gees_f64(
+    %arg0: tensor<3x3xf64> {assay.input = dense<[[0.853, -2.211, 0.498], [0.279, 3.346, -0.515], [0.829, -1.677, 3.733]]> : tensor<3x3xf64>})
+    -> (tensor<3x3xf64> {jax.result_info = "result[0]", assay.expect = dense<0.0> : tensor<3x3xf64>},
+        tensor<3x3xf64> {jax.result_info = "result[1]", assay.expect = dense<[[0.8529999999999993, -2.210999999999999, 0.4980000000000002], [0.2789999999999997, 3.3459999999999983, -0.5150000000000017], [0.8289999999999993, -1.6770000000000025, 3.7329999999999974]]> : tensor<3x3xf64>}) {
+  %0:6 = stablehlo.custom_call @lapack_dgees_ffi(%arg0) {backend_config = "", mhlo.backend_config = {mode = 86 : ui8, sort = 78 : ui8}, mhlo.frontend_attributes = {num_batch_dims = "0"}, operand_layouts = [dense<[0, 1]> : tensor<2xindex>], output_operand_aliases = [#stablehlo.output_operand_alias<output_tuple_indices = [0], operand_index = 0, operand_tuple_indices = []>], result_layouts = [dense<[0, 1]> : tensor<2xindex>, dense<[0, 1]> : tensor<2xindex>, dense<0> : tensor<1xindex>, dense<0> : tensor<1xindex>, dense<> : tensor<0xindex>, dense<> : tensor<0xindex>], sdy.sharding_rule = #sdy.op_sharding_rule<([i, j])->([k, l], [m, n], [o], [p], [], []) {i=3, j=3, k=3, l=3, m=3, n=3, o=3, p=3}, custom>} : (tensor<3x3xf64>) -> (tensor<3x3xf64>, tensor<3x3xf64>, tensor<3xf64>, tensor<3xf64>, tensor<i32>, tensor<i32>)
+  %c = stablehlo.constant dense<0> : tensor<i32>
+  %1 = stablehlo.broadcast_in_dim %c, dims = [] : (tensor<i32>) -> tensor<i32>
+  %2 = stablehlo.compare EQ, %0#5, %1, SIGNED : (tensor<i32>, tensor<i32>) -> tensor<i1>
+  %3 = stablehlo.broadcast_in_dim %2, dims = [] : (tensor<i1>) -> tensor<1x1xi1>
+  %cst = stablehlo.constant dense<0x7FF8000000000000> : tensor<f64>
+  %4 = stablehlo.broadcast_in_dim %cst, dims = [] : (tensor<f64>) -> tensor<3x3xf64>
+  %5 = stablehlo.broadcast_in_dim %3, dims = [0, 1] : (tensor<1x1xi1>) -> tensor<3x3xi1>
+  %6 = stablehlo.select %5, %0#0, %4 : tensor<3x3xi1>, tensor<3x3xf64>
+  %7 = stablehlo.broadcast_in_dim %2, dims = [] : (tensor<i1>) -> tensor<1x1xi1>
+  %cst_0 = stablehlo.constant dense<0x7FF8000000000000> : tensor<f64>
+  %8 = stablehlo.broadcast_in_dim %cst_0, dims = [] : (tensor<f64>) -> tensor<3x3xf64>
+  %9 = stablehlo.broadcast_in_dim %7, dims = [0, 1] : (tensor<1x1xi1>) -> tensor<3x3xi1>
+  %10 = stablehlo.select %9, %0#1, %8 : tensor<3x3xi1>, tensor<3x3xf64>
+  %11 = call @tril(%6) : (tensor<3x3xf64>) -> tensor<3x3xf64>
+  %12 = stablehlo.dot_general %10, %6, contracting_dims = [1] x [0], precision = [DEFAULT, DEFAULT] : (tensor<3x3xf64>, tensor<3x3xf64>) -> tensor<3x3xf64>
+  %13 = stablehlo.transpose %10, dims = [1, 0] : (tensor<3x3xf64>) -> tensor<3x3xf64>
+  %14 = stablehlo.dot_general %12, %13, contracting_dims = [1] x [0], precision = [DEFAULT, DEFAULT] : (tensor<3x3xf64>, tensor<3x3xf64>) -> tensor<3x3xf64>
+  return %11, %14 : tensor<3x3xf64>, tensor<3x3xf64>
+}
+func.func private @tril(%arg0: tensor<3x3xf64>) -> tensor<3x3xf64> {
+  %0 = stablehlo.iota dim = 0 : tensor<3x3xi64>
+  %c = stablehlo.constant dense<-2> : tensor<i64>
+  %1 = stablehlo.broadcast_in_dim %c, dims = [] : (tensor<i64>) -> tensor<3x3xi64>
+  %2 = stablehlo.add %0, %1 : tensor<3x3xi64>
+  %3 = stablehlo.iota dim = 1 : tensor<3x3xi64>
+  %4 = stablehlo.compare GE, %2, %3, SIGNED : (tensor<3x3xi64>, tensor<3x3xi64>) -> tensor<3x3xi1>
+  %cst = stablehlo.constant dense<0.000000e+00> : tensor<f64>
+  %5 = stablehlo.broadcast_in_dim %cst, dims = [] : (tensor<f64>) -> tensor<3x3xf64>
+  %6 = stablehlo.select %4, %arg0, %5 : tensor<3x3xi1>, tensor<3x3xf64>
+  return %6 : tensor<3x3xf64>
+}
+
+}
+
+// -----
+
 module attributes {assay.atol = 2.0e-05, assay.recorded_with = "jax 0.10.2"} {
 
 func.func @getrf_c64(
@@ -1472,6 +1582,117 @@ func.func private @_lu_solve(%arg0: tensor<3x3xcomplex<f32>>, %arg1: tensor<3xi3
   %15 = stablehlo.transpose %14, dims = [2, 0, 1] : (tensor<3x1x2xcomplex<f32>>) -> tensor<2x3x1xcomplex<f32>>
   %16 = stablehlo.reshape %15 : (tensor<2x3x1xcomplex<f32>>) -> tensor<2x3xcomplex<f32>>
   return %16 : tensor<2x3xcomplex<f32>>
+}
+
+}
+
+// -----
+
+module attributes {assay.atol = 2.0e-05, assay.recorded_with = "jax 0.10.2"} {
+
+func.func @geev_c64(
+    %arg0: tensor<3x3xcomplex<f32>> {assay.input = dense<[[(2.975, -3.797), (2.092, 3.228), (-2.209, -2.581)], [(-4.429, 1.384), (-0.412, 2.781), (8.306, 2.114)], [(1.246, 3.527), (-5.611, 0.578), (-1.099, 3.131)]]> : tensor<3x3xcomplex<f32>>})
+    -> (tensor<3xf32> {jax.result_info = "result[0]", assay.expect = dense<[-1.8186805, -1.144715, 4.427396]> : tensor<3xf32>},
+        tensor<3xf32> {jax.result_info = "result[1]", assay.expect = dense<[-7.7075553, -0.024125844, 9.8466835]> : tensor<3xf32>},
+        tensor<3x3xcomplex<f32>> {jax.result_info = "result[2]", assay.expect = dense<[[(0.0, 0.0), (2.9802322e-07, -5.9604645e-08), (-7.1525574e-07, 0.0)], [(0.0, 1.66893e-06), (-1.7881393e-06, -1.0039657e-06), (-7.748604e-07, 9.536743e-07)], [(2.3841858e-07, -2.3841858e-07), (-5.066395e-07, -2.9802322e-07), (1.9073486e-06, 8.791685e-07)]]> : tensor<3x3xcomplex<f32>>},
+        tensor<3xf32> {jax.result_info = "result[3]", assay.expect = dense<[0.99999994, 0.9999999, 0.9999999]> : tensor<3xf32>}) {
+  %0:4 = stablehlo.custom_call @lapack_cgeev_ffi(%arg0) {backend_config = "", mhlo.backend_config = {compute_left = 78 : ui8, compute_right = 86 : ui8}, mhlo.frontend_attributes = {num_batch_dims = "0"}, operand_layouts = [dense<[0, 1]> : tensor<2xindex>], result_layouts = [dense<0> : tensor<1xindex>, dense<[0, 1]> : tensor<2xindex>, dense<[0, 1]> : tensor<2xindex>, dense<> : tensor<0xindex>], sdy.sharding_rule = #sdy.op_sharding_rule<([i, j])->([k], [l, m], [n, o], []) {i=3, j=3, k=3, l=3, m=3, n=3, o=3}, custom>} : (tensor<3x3xcomplex<f32>>) -> (tensor<3xcomplex<f32>>, tensor<3x3xcomplex<f32>>, tensor<3x3xcomplex<f32>>, tensor<i32>)
+  %c = stablehlo.constant dense<0> : tensor<i32>
+  %1 = stablehlo.broadcast_in_dim %c, dims = [] : (tensor<i32>) -> tensor<i32>
+  %2 = stablehlo.compare EQ, %0#3, %1, SIGNED : (tensor<i32>, tensor<i32>) -> tensor<i1>
+  %3 = stablehlo.broadcast_in_dim %2, dims = [] : (tensor<i1>) -> tensor<1xi1>
+  %cst = stablehlo.constant dense<(0x7FC00000,0x7FC00000)> : tensor<complex<f32>>
+  %4 = stablehlo.broadcast_in_dim %cst, dims = [] : (tensor<complex<f32>>) -> tensor<3xcomplex<f32>>
+  %5 = stablehlo.broadcast_in_dim %3, dims = [0] : (tensor<1xi1>) -> tensor<3xi1>
+  %6 = stablehlo.select %5, %0#0, %4 : tensor<3xi1>, tensor<3xcomplex<f32>>
+  %7 = stablehlo.broadcast_in_dim %2, dims = [] : (tensor<i1>) -> tensor<1x1xi1>
+  %cst_0 = stablehlo.constant dense<(0x7FC00000,0x7FC00000)> : tensor<complex<f32>>
+  %8 = stablehlo.broadcast_in_dim %cst_0, dims = [] : (tensor<complex<f32>>) -> tensor<3x3xcomplex<f32>>
+  %9 = stablehlo.broadcast_in_dim %7, dims = [0, 1] : (tensor<1x1xi1>) -> tensor<3x3xi1>
+  %10 = stablehlo.select %9, %0#2, %8 : tensor<3x3xi1>, tensor<3x3xcomplex<f32>>
+  %11 = stablehlo.real %6 : (tensor<3xcomplex<f32>>) -> tensor<3xf32>
+  %12 = call @sort(%11) : (tensor<3xf32>) -> tensor<3xf32>
+  %13 = stablehlo.imag %6 : (tensor<3xcomplex<f32>>) -> tensor<3xf32>
+  %14 = call @sort(%13) : (tensor<3xf32>) -> tensor<3xf32>
+  %15 = stablehlo.dot_general %arg0, %10, contracting_dims = [1] x [0], precision = [DEFAULT, DEFAULT] : (tensor<3x3xcomplex<f32>>, tensor<3x3xcomplex<f32>>) -> tensor<3x3xcomplex<f32>>
+  %16 = stablehlo.broadcast_in_dim %6, dims = [1] : (tensor<3xcomplex<f32>>) -> tensor<1x3xcomplex<f32>>
+  %17 = stablehlo.broadcast_in_dim %16, dims = [0, 1] : (tensor<1x3xcomplex<f32>>) -> tensor<3x3xcomplex<f32>>
+  %18 = stablehlo.multiply %10, %17 : tensor<3x3xcomplex<f32>>
+  %19 = stablehlo.subtract %15, %18 : tensor<3x3xcomplex<f32>>
+  %20 = stablehlo.multiply %10, %10 : tensor<3x3xcomplex<f32>>
+  %21 = stablehlo.abs %20 : (tensor<3x3xcomplex<f32>>) -> tensor<3x3xf32>
+  %cst_1 = stablehlo.constant dense<0.000000e+00> : tensor<f32>
+  %22 = stablehlo.reduce(%21 init: %cst_1) applies stablehlo.add across dimensions = [0] : (tensor<3x3xf32>, tensor<f32>) -> tensor<3xf32>
+  return %12, %14, %19, %22 : tensor<3xf32>, tensor<3xf32>, tensor<3x3xcomplex<f32>>, tensor<3xf32>
+}
+func.func private @sort(%arg0: tensor<3xf32>) -> tensor<3xf32> {
+  %0 = "stablehlo.sort"(%arg0) <{dimension = 0 : i64, is_stable = true}> ({
+  ^bb0(%arg1: tensor<f32>, %arg2: tensor<f32>):
+    %cst = stablehlo.constant dense<0.000000e+00> : tensor<f32>
+    %1 = stablehlo.compare EQ, %arg1, %cst, FLOAT : (tensor<f32>, tensor<f32>) -> tensor<i1>
+    %cst_0 = stablehlo.constant dense<0.000000e+00> : tensor<f32>
+    %2 = stablehlo.select %1, %cst_0, %arg1 : tensor<i1>, tensor<f32>
+    %3 = stablehlo.compare NE, %arg1, %arg1, FLOAT : (tensor<f32>, tensor<f32>) -> tensor<i1>
+    %cst_1 = stablehlo.constant dense<0x7FC00000> : tensor<f32>
+    %4 = stablehlo.select %3, %cst_1, %2 : tensor<i1>, tensor<f32>
+    %cst_2 = stablehlo.constant dense<0.000000e+00> : tensor<f32>
+    %5 = stablehlo.compare EQ, %arg2, %cst_2, FLOAT : (tensor<f32>, tensor<f32>) -> tensor<i1>
+    %cst_3 = stablehlo.constant dense<0.000000e+00> : tensor<f32>
+    %6 = stablehlo.select %5, %cst_3, %arg2 : tensor<i1>, tensor<f32>
+    %7 = stablehlo.compare NE, %arg2, %arg2, FLOAT : (tensor<f32>, tensor<f32>) -> tensor<i1>
+    %cst_4 = stablehlo.constant dense<0x7FC00000> : tensor<f32>
+    %8 = stablehlo.select %7, %cst_4, %6 : tensor<i1>, tensor<f32>
+    %9 = stablehlo.compare LT, %4, %8, TOTALORDER : (tensor<f32>, tensor<f32>) -> tensor<i1>
+    stablehlo.return %9 : tensor<i1>
+  }) : (tensor<3xf32>) -> tensor<3xf32>
+  return %0 : tensor<3xf32>
+}
+
+}
+
+// -----
+
+module attributes {assay.atol = 2.0e-05, assay.recorded_with = "jax 0.10.2"} {
+
+func.func @gees_c64(
+    %arg0: tensor<3x3xcomplex<f32>> {assay.input = dense<[[(2.975, -3.797), (-3.908, 3.228), (-2.209, -2.581)], [(1.571, 1.384), (-0.412, 2.781), (2.306, 2.114)], [(1.246, 3.527), (0.389, 0.578), (-1.099, 3.131)]]> : tensor<3x3xcomplex<f32>>})
+    -> (tensor<3x3xcomplex<f32>> {jax.result_info = "result[0]", assay.expect = dense<(0.0, 0.0)> : tensor<3x3xcomplex<f32>>},
+        tensor<3x3xcomplex<f32>> {jax.result_info = "result[1]", assay.expect = dense<[[(2.9749982, -3.796998), (-3.908001, 3.2280018), (-2.2089999, -2.5810003)], [(1.5710007, 1.3839995), (-0.41199946, 2.7810006), (2.3060007, 2.1140003)], [(1.246, 3.5270002), (0.38900083, 0.5780006), (-1.0989997, 3.131001)]]> : tensor<3x3xcomplex<f32>>}) {
+  %0:5 = stablehlo.custom_call @lapack_cgees_ffi(%arg0) {backend_config = "", mhlo.backend_config = {mode = 86 : ui8, sort = 78 : ui8}, mhlo.frontend_attributes = {num_batch_dims = "0"}, operand_layouts = [dense<[0, 1]> : tensor<2xindex>], output_operand_aliases = [#stablehlo.output_operand_alias<output_tuple_indices = [0], operand_index = 0, operand_tuple_indices = []>], result_layouts = [dense<[0, 1]> : tensor<2xindex>, dense<[0, 1]> : tensor<2xindex>, dense<0> : tensor<1xindex>, dense<> : tensor<0xindex>, dense<> : tensor<0xindex>], sdy.sharding_rule = #sdy.op_sharding_rule<([i, j])->([k, l], [m, n], [o], [], []) {i=3, j=3, k=3, l=3, m=3, n=3, o=3}, custom>} : (tensor<3x3xcomplex<f32>>) -> (tensor<3x3xcomplex<f32>>, tensor<3x3xcomplex<f32>>, tensor<3xcomplex<f32>>, tensor<i32>, tensor<i32>)
+  %c = stablehlo.constant dense<0> : tensor<i32>
+  %1 = stablehlo.broadcast_in_dim %c, dims = [] : (tensor<i32>) -> tensor<i32>
+  %2 = stablehlo.compare EQ, %0#4, %1, SIGNED : (tensor<i32>, tensor<i32>) -> tensor<i1>
+  %3 = stablehlo.broadcast_in_dim %2, dims = [] : (tensor<i1>) -> tensor<1x1xi1>
+  %cst = stablehlo.constant dense<(0x7FC00000,0x7FC00000)> : tensor<complex<f32>>
+  %4 = stablehlo.broadcast_in_dim %cst, dims = [] : (tensor<complex<f32>>) -> tensor<3x3xcomplex<f32>>
+  %5 = stablehlo.broadcast_in_dim %3, dims = [0, 1] : (tensor<1x1xi1>) -> tensor<3x3xi1>
+  %6 = stablehlo.select %5, %0#0, %4 : tensor<3x3xi1>, tensor<3x3xcomplex<f32>>
+  %7 = stablehlo.broadcast_in_dim %2, dims = [] : (tensor<i1>) -> tensor<1x1xi1>
+  %cst_0 = stablehlo.constant dense<(0x7FC00000,0x7FC00000)> : tensor<complex<f32>>
+  %8 = stablehlo.broadcast_in_dim %cst_0, dims = [] : (tensor<complex<f32>>) -> tensor<3x3xcomplex<f32>>
+  %9 = stablehlo.broadcast_in_dim %7, dims = [0, 1] : (tensor<1x1xi1>) -> tensor<3x3xi1>
+  %10 = stablehlo.select %9, %0#1, %8 : tensor<3x3xi1>, tensor<3x3xcomplex<f32>>
+  %11 = call @tril(%6) : (tensor<3x3xcomplex<f32>>) -> tensor<3x3xcomplex<f32>>
+  %12 = stablehlo.dot_general %10, %6, contracting_dims = [1] x [0], precision = [DEFAULT, DEFAULT] : (tensor<3x3xcomplex<f32>>, tensor<3x3xcomplex<f32>>) -> tensor<3x3xcomplex<f32>>
+  %13 = stablehlo.real %10 : (tensor<3x3xcomplex<f32>>) -> tensor<3x3xf32>
+  %14 = stablehlo.imag %10 : (tensor<3x3xcomplex<f32>>) -> tensor<3x3xf32>
+  %15 = stablehlo.negate %14 : tensor<3x3xf32>
+  %16 = stablehlo.complex %13, %15 : tensor<3x3xcomplex<f32>>
+  %17 = stablehlo.transpose %16, dims = [1, 0] : (tensor<3x3xcomplex<f32>>) -> tensor<3x3xcomplex<f32>>
+  %18 = stablehlo.dot_general %12, %17, contracting_dims = [1] x [0], precision = [DEFAULT, DEFAULT] : (tensor<3x3xcomplex<f32>>, tensor<3x3xcomplex<f32>>) -> tensor<3x3xcomplex<f32>>
+  return %11, %18 : tensor<3x3xcomplex<f32>>, tensor<3x3xcomplex<f32>>
+}
+func.func private @tril(%arg0: tensor<3x3xcomplex<f32>>) -> tensor<3x3xcomplex<f32>> {
+  %0 = stablehlo.iota dim = 0 : tensor<3x3xi64>
+  %c = stablehlo.constant dense<-2> : tensor<i64>
+  %1 = stablehlo.broadcast_in_dim %c, dims = [] : (tensor<i64>) -> tensor<3x3xi64>
+  %2 = stablehlo.add %0, %1 : tensor<3x3xi64>
+  %3 = stablehlo.iota dim = 1 : tensor<3x3xi64>
+  %4 = stablehlo.compare GE, %2, %3, SIGNED : (tensor<3x3xi64>, tensor<3x3xi64>) -> tensor<3x3xi1>
+  %cst = stablehlo.constant dense<(0.000000e+00,0.000000e+00)> : tensor<complex<f32>>
+  %5 = stablehlo.broadcast_in_dim %cst, dims = [] : (tensor<complex<f32>>) -> tensor<3x3xcomplex<f32>>
+  %6 = stablehlo.select %4, %arg0, %5 : tensor<3x3xi1>, tensor<3x3xcomplex<f32>>
+  return %6 : tensor<3x3xcomplex<f32>>
 }
 
 }

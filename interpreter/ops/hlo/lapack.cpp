@@ -4,9 +4,11 @@
 
 #include "interpreter/math/axes.h"
 #include "interpreter/math/copy.h"
+#include "interpreter/math/elementwise.h"
 #include "interpreter/math/factorize.h"
 #include "interpreter/math/matrices.h"
 #include "interpreter/math/movement.h"
+#include "interpreter/math/schur.h"
 #include "interpreter/ops/hlo/linear_algebra.h"
 #include "interpreter/ops/hlo/targets.h"
 
@@ -29,10 +31,10 @@ Tensor successes(const Tensor& matrices) {
   return {dtype::i32, Shape(matrices.shape().begin(), matrices.shape().end() - 2)};
 }
 
-// What a routine leaves behind in memory that it only works in.
-Tensor scratch(Tensor like) {
-  like.markUnspecified();
-  return like;
+// For what LAPACK does not promise, such as what it leaves behind in memory that it only works in.
+Tensor unpromised(Tensor value) {
+  value.markUnspecified();
+  return value;
 }
 
 // The diagonal that starts `offset` rows down, as real numbers.
@@ -127,7 +129,7 @@ Kernel sytrd(OpView& op) {
 
 Tensors gtsv(const Tensor& below, const Tensor& diagonal, const Tensor& above, const Tensor& b) {
   const Tensors solved = math::solveTridiagonalWithPivots(below, diagonal, above, b);
-  return {scratch(below), scratch(diagonal), scratch(above), solved[0], solved[1]};
+  return {unpromised(below), unpromised(diagonal), unpromised(above), solved[0], solved[1]};
 }
 
 Kernel gesdd(OpView& op) {
@@ -138,11 +140,11 @@ Kernel gesdd(OpView& op) {
     const auto room = [&](const Type* type, int64_t side) {
       Shape shape = x.shape();
       shape[x.rank() - 2] = shape.back() = side;
-      return scratch(Tensor(x.type(), isStatic(type->shape) ? *type->shape : shape));
+      return unpromised(Tensor(x.type(), isStatic(type->shape) ? *type->shape : shape));
     };
     const bool wanted = vectors != math::Svd::Vectors::none;
-    return Tensors{scratch(x), convert(svd.values, x.type().component()), wanted ? svd.u : room(left, x.dim(-2)),
-                   wanted ? scratch(math::adjoint(svd.v)) : room(right, x.dim(-1)), successes(x)};
+    return Tensors{unpromised(x), convert(svd.values, x.type().component()), wanted ? svd.u : room(left, x.dim(-2)),
+                   wanted ? unpromised(math::adjoint(svd.v)) : room(right, x.dim(-1)), successes(x)};
   };
 }
 
@@ -151,6 +153,39 @@ Kernel syevd(OpView& op) {
   return [lower = usesLower(op)](const Tensor& x) {
     const math::HermitianEigen eigen(lower ? x : math::adjoint(x));
     return Tensors{eigen.vectors, convert(eigen.values, x.type().component()), successes(x)};
+  };
+}
+
+// A real routine gives complex values as their two parts.
+void appendEigenvalues(Tensors& results, const Tensor& values, ElementType type) {
+  static const auto kImaginary = math::Elementwise::unary([](Complex auto z) { return z.imag(); });
+  results.push_back(convert(values, type));
+  if (type.is(kReal)) results.push_back(unpromised(convert(kImaginary(values), type)));
+}
+
+Kernel geev(OpView& op) {
+  letterOf(op, "compute_left", "N");
+  letterOf(op, "compute_right", "NV");
+  return [](const Tensor& x) {
+    const math::Eigenpairs eigen(x);
+    const Tensor vectors = convert(eigen.vectors, x.type().component() == dtype::f32 ? dtype::c64 : dtype::c128);
+    Tensors results;
+    appendEigenvalues(results, eigen.values, x.type());
+    results.insert(results.end(), {vectors, vectors, successes(x)});
+    return results;
+  };
+}
+
+// The result before the status counts the values that were sorted to the front: none.
+Kernel gees(OpView& op) {
+  letterOf(op, "mode", "NV");
+  letterOf(op, "sort", "N");
+  return [](const Tensor& x) {
+    const math::Schur schur(x);
+    Tensors results{schur.form, schur.vectors};
+    appendEigenvalues(results, schur.values, x.type());
+    results.insert(results.end(), 2, successes(x));
+    return results;
   };
 }
 
@@ -165,7 +200,9 @@ struct LapackRoutine {
   Kernel (*bind)(OpView&);
 };
 
-constexpr std::array<LapackRoutine, 13> kRoutines{{
+constexpr std::array<LapackRoutine, 15> kRoutines{{
+    {"gees", "gees", gees},
+    {"geev", "geev", geev},
     {"gehrd", "gehrd", gehrd},
     {"geqp3", "geqp3", withoutOptions<geqp3>},
     {"geqrf", "geqrf", withoutOptions<geqrf>},

@@ -31,11 +31,13 @@ for t in (*FLOATS, *FLOAT8, i1, i8, ui8, i32, i64, c64):
     op("convert", f"f32_to_{t}", REALS, result=t, exact=True)
 op("convert", "f32_to_i4", f32([-8, -1.5, 7.9]), result=i4)
 op("convert", "f32_to_f4E2M1FN", f32([0.3, -1.25, 2.5, 100]), result=f4E2M1FN, exact=True)
-op("convert", "f32_to_f8E8M0FNU", f32([0.25, 1.2, 100, 1e20]), result=f8E8M0FNU, exact=True)
+op("convert", "f32_to_f8E8M0FNU", f32([0.25, 1.2, 100, 1e20, 0, -1, inf]), result=f8E8M0FNU, exact=True)
 for t in INTEGERS:
     op("convert", f"i64_to_{t}", i64([-129, -1, 9, 2**40 + 3]), result=t)
     op("convert", f"{t}_to_f32", corners(t), result=f32, exact=True)
 op("convert", "c128_to_f32", c128([1.5 + 2j]), result=f32)
+op("convert", "f8E8M0FNU_to_f32", f8E8M0FNU([0.5, nan]), result=f32)
+derived_op("convert", "c64_to_i1", c64([1j, 1]), result=i1, how="the imaginary part is dropped", expect=[i1([0, 1])])
 op("convert", "i1_to_f16", i1([0, 1]), result=f16)
 
 op("bitcast_convert", "f32_to_i32", f32([1, -0.0, inf]), result=i32)

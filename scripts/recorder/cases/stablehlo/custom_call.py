@@ -29,6 +29,16 @@ def eigen_product(x: Any, lower: bool) -> Any:
     return values, (vectors * values) @ vectors.conj().T
 
 
+def eigen_residual(x: Any) -> Any:
+    values, vectors = linalg.eig(x, compute_left_eigenvectors=False)
+    return jnp.sort(values.real), jnp.sort(values.imag), x @ vectors - vectors * values, jnp.abs(vectors**2).sum(0)
+
+
+def schur_product(x: Any) -> Any:
+    form, vectors = linalg.schur(x)
+    return jnp.tril(form, -2), vectors @ form @ vectors.conj().T
+
+
 op("custom_call", "erf", f32([-1, 0.5]), call_target_name='"mhlo.erf"', **{"mhlo.attributes": "{}", "mhlo.version": 1})
 op("custom_call", "tan", f32([-1, 0.5]), call_target_name='"mhlo.tan"', **{"mhlo.attributes": "{}", "mhlo.version": 1})
 op(
@@ -74,6 +84,8 @@ for t, atol in ((f64, 1e-12), (c64, 2e-5)):
     lapack(f"gehrd_{t}", linalg.hessenberg, square)
     lapack(f"gtsv_{t}", linalg.tridiagonal_solve, t([0, 5, 1]), t([1, 2, 3]), t([2, 1, 0]), uniform(t, 3, 2))
     lapack(f"gesdd_{t}", svd_product, tall)
+    lapack(f"geev_{t}", eigen_residual, t(square + 6 * np.eye(3, k=1) - 6 * np.eye(3, k=-1)))
+    lapack(f"gees_{t}", schur_product, square)
     lapack(f"gesdd_values_{t}", partial(linalg.svd, compute_uv=False), tall.T)
     for lower in (True, False):
         lapack(f"sytrd_lower_{lower}_{t}".lower(), partial(linalg.tridiagonal, lower=lower), square)
