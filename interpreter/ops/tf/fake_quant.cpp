@@ -182,12 +182,6 @@ class RoundTrip {
   bool halfUp_;
 };
 
-Kernel quantizeAndDequantize(OpView& op) {
-  return
-      [roundTrip = RoundTrip(op, false), bits = op.attr("num_bits", 8), min = Tensor::scalar(op.attr("input_min", 0.0)),
-       max = Tensor::scalar(op.attr("input_max", 0.0))](const Tensor& x) { return roundTrip(x, min, max, bits); };
-}
-
 Kernel quantizeAndDequantizeV2(OpView& op) {
   return [roundTrip = RoundTrip(op, false), bits = op.attr("num_bits", 8)](
              const Tensor& x, const Tensor& min, const Tensor& max) { return roundTrip(x, min, max, bits); };
@@ -218,7 +212,6 @@ void addTfFakeQuant(Registry& ops) {
   ops.add("tf.FakeQuantWithMinMaxVarsGradient", fakeQuantVarsGradient({}), kFloats);
   ops.add("tf.FakeQuantWithMinMaxVarsPerChannel", fakeQuantVars(lastAxis), kFloats);
   ops.add("tf.FakeQuantWithMinMaxVarsPerChannelGradient", fakeQuantVarsGradient(lastAxis), kFloats);
-  ops.add("tf.QuantizeAndDequantize", quantizeAndDequantize, kFloats);
   ops.add("tf.QuantizeAndDequantizeV2", quantizeAndDequantizeV2, kFloats);
   ops.add("tf.QuantizeAndDequantizeV3", quantizeAndDequantizeV3, kFloats);
   ops.add("tf.QuantizeAndDequantizeV4", quantizeAndDequantizeV2, kFloats);
