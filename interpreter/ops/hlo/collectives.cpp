@@ -1,12 +1,14 @@
 // Ops in which a group of processes exchange their operands.
 #include <algorithm>
+#include <numeric>
 
-#include "interpreter/math/copy.h"
+#include "interpreter/math/elementwise.h"
 #include "interpreter/math/movement.h"
 #include "interpreter/ops/hlo/constraints.h"
 #include "interpreter/ops/hlo/definition.h"
 #include "interpreter/ops/hlo/process_groups.h"
-#include "interpreter/ops/hlo/quantized.h"
+#include "interpreter/ops/hlo/reducer.h"
+#include "interpreter/ops/hlo/scalar.h"
 
 namespace assay {
 namespace {
@@ -71,32 +73,28 @@ void verifyTensors(std::span<const TensorType> operands) {
   for (const TensorType& operand : operands) verifyElements(operand, kTensorElements, "an operand");
 }
 
-// The computation of all_reduce and its like.
-class Computation {
- public:
-  Computation(OpView& op, size_t inputs) : body_(op.region(0)) {
+TensorTypes sameTensors(const TensorTypes& operands) {
+  verifyTensors(operands);
+  return operands;
+}
+
+// The body of all_reduce and its like, which serves for each of the first `inputs` operands.
+struct Computation {
+  Computation(OpView& op, size_t inputs) : reducer(op, op.region(0), 1) {
     verify(op.regionCount() == 1, "takes one region");
-    for (size_t i = 0; i < inputs; ++i) element = verifyReducer(body_, std::array{op.operandType(i).element})[0];
+    for (size_t i = 0; i < inputs; ++i) element = verifyReducer(op.region(0), std::array{op.operandType(i).element})[0];
   }
 
   // Folds from the first process of the group to the last.
   Tensor operator()(Context& context, const Tensors& parts) const {
-    Tensor total = convertValues(parts[0], element);
-    for (const Tensor& part : std::span(parts).subspan(1)) {
-      const Tensor next = convertValues(part, element);
-      for (int64_t i = 0; i < total.size(); ++i) {
-        const Tensor value = body_(context, {math::takeElement(total, i), math::takeElement(next, i)})[0];
-        math::copyRun(value, 0, total, i, 1);
-        if (value.unspecified()) total.markUnspecified();
-      }
-    }
-    return total;
+    const int64_t size = parts[0].size();
+    Accumulation total(context, reducer, {parts[0]}, {math::stack(parts, 0)});
+    total.combine(std::array{math::Loop{std::ssize(parts) - 1, size, 0}, math::Loop{size, 1, 1}}, size, 0);
+    return std::move(total).finish()[0];
   }
 
+  Reducer reducer;
   ElementType element;
-
- private:
-  Routine body_;
 };
 
 // One of `count` equal slices along an axis.
@@ -174,11 +172,7 @@ Kernel reduceScatter(OpView& op) {
 
 // MHLO's form without axes: operand i goes to process i of the group, and result i comes from it.
 Kernel allToAllOperands(OpView& op, const Collective& collective) {
-  const auto rule = [](const TensorTypes& types) {
-    verifyTensors(types);
-    return types;
-  };
-  return constrained(op, rule, [=](Context& context, const Tensors& operands) {
+  return constrained(op, sameTensors, [=](Context& context, const Tensors& operands) {
     const Exchange exchange = collective.exchange(context, operands);
     require(std::ssize(operands) == exchange.size(), "needs one operand for each of ", exchange.size(), " processes");
     return exchange.all(exchange.own);
@@ -278,13 +272,13 @@ Kernel collectiveReduce(OpView& op) {
     for (TensorType& result : results) result.element = element;
     return results;
   };
-  return constrained(op, rule, [=](Context& context, const Tensors& operands) {
+  return constrained(op, rule, [=, declared = resultTypes(op)](Context& context, const Tensors& operands) {
     const Exchange exchange = collective.exchange(context, operands);
     Tensors results;
     for (size_t i = 0; i < roots.count; ++i) {
       results.push_back(roots.of(exchange, i) == exchange.own
                             ? exchange.marked(computation(context, exchange.all(i)), i)
-                            : zerosOf(computation.element, operands[i].shape()));
+                            : zerosOf(declared[i]->element, operands[i].shape()));
     }
     return results;
   });
@@ -293,11 +287,7 @@ Kernel collectiveReduce(OpView& op) {
 Kernel collectivePermute(OpView& op) {
   const Channel channel(op);
   const SourceTargetPairs pairs(op.attr<ir::Attribute>("source_target_pairs"));
-  const auto rule = [](const TensorTypes& types) {
-    verifyTensors(types);
-    return types;
-  };
-  return constrained(op, rule, [=](Context& context, const Tensor& operand) {
+  return constrained(op, sameTensors, [=](Context& context, const Tensor& operand) {
     const ProcessGrid& grid = ProcessGrid::of(context);
     Tensor result = zerosOf(operand.type(), operand.shape());
     for (const Ints& pair : pairs.ownPairs(grid, numberingByChannel(channel))) {
@@ -306,6 +296,19 @@ Kernel collectivePermute(OpView& op) {
       if (pair[1] == grid.self()) result = exchange.all(0)[0];
     }
     return result;
+  });
+}
+
+// What all_reduce with a sum replaced.
+Kernel crossReplicaSum(OpView& op) {
+  const Collective collective(op, /*takesDeviceIds=*/false, {.ragged = true});
+  const auto sum = math::Elementwise::binary(Add());
+  return constrained(op, sameTensors, [=](Context& context, const Tensor& operand) {
+    const Exchange exchange = collective.exchange(context, {operand});
+    const Tensors parts = exchange.all(0);
+    return exchange.marked(std::accumulate(parts.begin() + 1, parts.end(), parts[0],
+                                           [&](const Tensor& x, const Tensor& y) { return sum(x, y); }),
+                           0);
   });
 }
 
@@ -324,6 +327,7 @@ void addHloCollectives(Registry& ops) {
   hlo::add(ops, "all_to_all", allToAll);
   hlo::add(ops, "collective_broadcast", collectiveBroadcast);
   hlo::add(ops, "collective_permute", collectivePermute);
+  hlo::add(ops, "cross-replica-sum", crossReplicaSum, {.types = kBoolean | kNumeric});
   hlo::add(ops, "partition_id", processId<&ProcessGrid::partition>);
   hlo::add(ops, "reduce_scatter", reduceScatter);
   hlo::add(ops, "replica_id", processId<&ProcessGrid::replica>);

@@ -16,6 +16,7 @@ constexpr std::optional<unsigned> kStackBytes = 256U << 20;
 struct CurrentGrid {
   ProcessGrid lone;
   ProcessGrid* grid = &lone;
+  int64_t processes = 0;  // of all grids, as one may run inside another
 };
 
 }  // namespace
@@ -53,18 +54,19 @@ struct ProcessGrid::Meeting {
 
 ProcessGrid::ProcessGrid() = default;
 
-ProcessGrid::ProcessGrid(int64_t replicas, int64_t partitions) : replicas_(replicas), partitions_(partitions) {
-  if (checkedMultiply(replicas, partitions) > kMostProcesses) {
-    throwError(ErrorKind::limit, {"a grid can have at most ", kMostProcesses, " processes"});
-  }
-}
+ProcessGrid::ProcessGrid(int64_t replicas, int64_t partitions) : replicas_(replicas), partitions_(partitions) {}
 
 ProcessGrid::~ProcessGrid() = default;
 
 ProcessGrid& ProcessGrid::of(Context& context) { return *context.state<CurrentGrid>().grid; }
 
 void ProcessGrid::run(Context& context, const std::function<void(int64_t)>& program) {
-  ProcessGrid* const outer = std::exchange(context.state<CurrentGrid>().grid, this);
+  auto& current = context.state<CurrentGrid>();
+  if (replicas_ * partitions_ > kMostProcesses - current.processes) {
+    throwError(ErrorKind::limit, {"the run exceeds the limit of ", kMostProcesses, " processes"});
+  }
+  current.processes += replicas_ * partitions_;
+  ProcessGrid* const outer = std::exchange(current.grid, this);
   Tensor* const frame = context.frame;
   const int64_t callDepth = context.callDepth;
   for (int64_t number = 0; number < replicas_ * partitions_; ++number) {
@@ -93,7 +95,8 @@ void ProcessGrid::run(Context& context, const std::function<void(int64_t)>& prog
     if (!process->finished) process->resume();
     process->thread.join();
   }
-  context.state<CurrentGrid>().grid = outer;
+  current.processes -= replicas_ * partitions_;
+  current.grid = outer;
   context.frame = frame;
   context.callDepth = callDepth;
   if (error) std::rethrow_exception(error);

@@ -68,6 +68,7 @@ collective(
     expect=[f32([[257], [257]])],
 )
 collective("all_reduce", "no_groups", ramp(i32, 3, 1), regions=SUM, replica_groups=np.zeros((0, 0), np.int64))
+collective("cross-replica-sum", "groups", ramp(f32, 4, 2), replica_groups=[[0, 2], [1, 3]])
 op("all_reduce", "alone", ramp(i32, 2), regions=SUM, replica_groups=[[0]])
 op("all_gather", "alone", ramp(f32, 2), result=(2,), all_gather_dim=0, replica_groups=[[0]])
 
@@ -131,11 +132,13 @@ def process(name: str, *steps: str) -> str:
 
 
 def send(handle: int, extra: str = "") -> str:
-    return f'%sent = "stablehlo.send"(%in, %token) {{channel_handle = {channel(handle, 1)}{extra}}} : ({T}, {TOKEN}) -> {TOKEN}'
+    attributes = f"channel_handle = {channel(handle, 1)}{extra}"
+    return f'%sent = "stablehlo.send"(%in, %token) {{{attributes}}} : ({T}, {TOKEN}) -> {TOKEN}'
 
 
 def recv(handle: int, extra: str = "") -> str:
-    return f'%out, %sent = "stablehlo.recv"(%token) {{channel_handle = {channel(handle, 1)}{extra}}} : ({TOKEN}) -> ({T}, {TOKEN})'
+    attributes = f"channel_handle = {channel(handle, 1)}{extra}"
+    return f'%out, %sent = "stablehlo.recv"(%token) {{{attributes}}} : ({TOKEN}) -> ({T}, {TOKEN})'
 
 
 def two_processes(first: Sequence[str], second: Sequence[str]) -> str:
@@ -147,7 +150,8 @@ def two_processes(first: Sequence[str], second: Sequence[str]) -> str:
 DOUBLE = f'%out = "stablehlo.add"(%in, %in) : ({T}, {T}) -> {T}'
 GROUPS = "replica_groups = dense<[[0, 1]]> : tensor<1x2xi64>"
 BROADCAST = f'%out = "stablehlo.collective_broadcast"(%in) {{{GROUPS}}} : ({T}) -> {T}'
-SWAP = f'%out = "stablehlo.all_to_all"(%in) {{split_dimension = 0, concat_dimension = 0, split_count = 2, {GROUPS}}} : ({T}) -> {T}'
+HALVES = "split_dimension = 0, concat_dimension = 0, split_count = 2"
+SWAP = f'%out = "stablehlo.all_to_all"(%in) {{{HALVES}, {GROUPS}}} : ({T}) -> {T}'
 written("send", "there_and_back", two_processes([send(1), recv(2)], [recv(1), DOUBLE, send(2)]), *X, on="interpreter")
 written("recv", "in_order", two_processes([recv(1), recv(1)], [send(1), DOUBLE, send(1)]), *X, on="interpreter")
 PAIRS = ", source_target_pairs = dense<[[0, 1]]> : tensor<1x2xi64>"
