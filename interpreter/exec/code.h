@@ -63,6 +63,8 @@ void runStep(Context& context, Program& program, Step& step, Jump* jump = nullpt
 void checkDefinitions(Context& context, const Definitions& definitions, const char* noun);
 // Raises a contradiction at the op, or passes it to the run's handler if there is one.
 void contradict(const Context& context, ir::Op op, std::string message);
+// Gives a step this kernel in place of its op's. The kernel sees to references and unspecified values itself.
+void presetKernel(Step& step, Kernel kernel);
 // Rethrows the exception being handled as an Error, located at the op unless it is located already.
 [[noreturn]] void rethrowAt(ir::Op op);
 

@@ -171,6 +171,12 @@ void contradict(const Context& context, ir::Op op, std::string message) {
   context.options().onContradiction(error);
 }
 
+void presetKernel(Step& step, Kernel kernel) {
+  static const OpRow kPreset{.bind = [](OpView& op) { return op.step().kernel; }, .traits = {.forwards = true}};
+  step.kernel = std::move(kernel);
+  step.row = &kPreset;
+}
+
 void rethrowAt(ir::Op op) {
   Error error = currentError();
   locate(error, op);

@@ -44,6 +44,15 @@ Kernel readingReferences(Kernel kernel, const Step& step, uint64_t kept) {
 
 }  // namespace
 
+std::vector<size_t> inputPositions(const Registry& registry, ir::Function entry) {
+  std::vector<size_t> positions;
+  for (size_t i = 0, count = entry.argumentTypes().size(); i < count; ++i) {
+    const auto binds = [&](const FunctionHooks& hooks) { return hooks.binds != nullptr && hooks.binds(entry, i); };
+    if (std::ranges::none_of(registry.hooks(), binds)) positions.push_back(i);
+  }
+  return positions;
+}
+
 Program::Program(const Registry& registry) : registry_(registry) {}
 
 Program::~Program() = default;
@@ -51,6 +60,9 @@ Program::~Program() = default;
 Tensors Program::run(ir::Function entry, Tensors inputs, RunOptions options) {
   Context context(std::move(options));
   try {
+    for (const FunctionHooks& hooks : registry_.hooks()) {
+      if (hooks.beforeEntry != nullptr) hooks.beforeEntry(*this, context, entry, inputs);
+    }
     Tensors results = routine(entry)(context, std::move(inputs));
     for (Tensor& result : results) result = dereferenced(std::move(result));
     return results;
@@ -61,7 +73,13 @@ Tensors Program::run(ir::Function entry, Tensors inputs, RunOptions options) {
 
 Routine Program::routine(ir::Function function) {
   std::unique_ptr<FunctionCode>& code = functions_[function.impl()];
-  if (code == nullptr) code = layOut(*this, function);
+  if (code == nullptr) {
+    std::unique_ptr<FunctionCode> fresh = layOut(*this, function);
+    for (const FunctionHooks& hooks : registry_.hooks()) {
+      if (hooks.afterLayOut != nullptr) hooks.afterLayOut(*fresh);
+    }
+    code = std::move(fresh);
+  }
   return Routine(*code);
 }
 
