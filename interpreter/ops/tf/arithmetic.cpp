@@ -3,6 +3,7 @@
 #include "interpreter/math/scalar.h"
 #include "interpreter/math/special.h"
 #include "interpreter/ops/tf/elementwise.h"
+#include "interpreter/ops/tf/variant_arithmetic.h"
 
 namespace assay {
 namespace {
@@ -77,7 +78,7 @@ Kernel addN(const Elementwise& add) {
   return [add](Tensor sum, const Tensors& terms) {
     for (const Tensor& term : terms) {
       math::requireSameShape(sum, term);
-      sum = add(sum, term);
+      sum = sum.type() == dtype::variant ? addValues(sum, term) : add(sum, term);
     }
     return sum;
   };
@@ -100,7 +101,7 @@ void addSumsAndProducts(Registry& ops) {
   const auto xlogy = []<Inexact T>(T x, T y) { return x == T() ? wide(T()) : wide(x) * std::log(wide(y)); };
   const auto xlog1py = []<Inexact T>(T x, T y) { return x == T() ? wide(T()) : wide(x) * math::log1p(wide(y)); };
   addElementwise(ops, "tf.Add", add);
-  ops.add("tf.AddN", addN(add), {.types = kNumeric});
+  ops.add("tf.AddN", addN(add), {.types = kNumeric | kVariant});
   ops.add("tf.AddV2", elementwiseKernel(add), {.types = kNumeric});
   addElementwise(ops, "tf.Mul", binary([](Numeric auto x, Numeric auto y) { return x * y; }));
   addElementwise(ops, "tf.MulNoNan", binary(multiplyNoNan));

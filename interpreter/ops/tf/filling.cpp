@@ -5,6 +5,7 @@
 #include "interpreter/math/axes.h"
 #include "interpreter/math/movement.h"
 #include "interpreter/math/rearrange.h"
+#include "interpreter/ops/tf/variant_arithmetic.h"
 
 namespace assay {
 namespace {
@@ -16,8 +17,6 @@ Tensor asScalar(const Tensor& x, std::string_view what) {
 }
 
 Tensor fill(const Ints& shape, const Tensor& value) { return math::broadcastTo(asScalar(value, "the value"), shape); }
-
-Tensor zerosLike(const Tensor& x) { return {x.type(), x.shape()}; }
 
 Tensor onesLike(const Tensor& x) { return math::broadcastTo(fromScalar(x.type(), 1), x.shape()); }
 
@@ -113,7 +112,7 @@ void addTfFilling(Registry& ops) {
   ops.add("tf.OneHot", oneHot, {.typedOperand = 2});
   ops.add("tf.OnesLike", onesLike, {.types = kBoolean | kNumeric});
   ops.add("tf.Range", range, {.types = kInteger | kReal});
-  ops.add("tf.ZerosLike", zerosLike, {.types = kBoolean | kNumeric | kQint | kString});
+  ops.add("tf.ZerosLike", zerosLike, {.types = kBoolean | kNumeric | kQint | kString | kVariant});
 }
 
 }  // namespace assay
