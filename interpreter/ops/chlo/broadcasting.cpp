@@ -99,9 +99,9 @@ Kernel constantLike(OpView& op) {
 }
 
 Kernel constant(OpView& op) {
-  const auto value = op.attr<Tensor>("value");
+  auto value = op.attr<Tensor>("value");
   return constrained(
-      op, [type = typeOf(value)](const TensorTypes&) { return TensorTypes{type}; }, [value] { return value; });
+      op, [type = typeOf(value)](const TensorTypes&) { return TensorTypes{type}; }, [value]() -> Tensor { return value; });
 }
 
 void addBroadcasting(Registry& ops, std::string_view dialect, std::initializer_list<std::string_view> names) {

@@ -5,10 +5,6 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-os.environ["XLA_FLAGS"] = (
-    "--xla_allow_excess_precision=false --xla_cpu_enable_fast_min_max=false --xla_force_host_platform_device_count=6"
-)
-
 import jax
 import jax.extend
 import numpy as np
@@ -24,6 +20,9 @@ from recorder.elements import Array, Element, element_named
 XLA = f"jax {jax.__version__}"
 INTERPRETER = f"the StableHLO interpreter of jaxlib {jax.__version__}"
 
+os.environ["XLA_FLAGS"] = (
+    "--xla_allow_excess_precision=false --xla_cpu_enable_fast_min_max=false --xla_force_host_platform_device_count=6"
+)
 jax.config.update("jax_enable_x64", True)
 _context = make_ir_context()
 stablehlo.register_interpreter_dialect(_context)
@@ -67,7 +66,7 @@ def run_xla(text: str, inputs: Sequence[Array]) -> list[Array] | Exception:
     try:
         return [np.asarray(result) for result in executable.execute([jax.device_put(array) for array in inputs])]
     except jax.errors.JaxRuntimeError as error:
-        return error
+        return RuntimeError(error)
 
 
 def run_xla_grid(text: str, inputs: Sequence[Array], replicas: int, partitions: int) -> list[Array]:
@@ -98,7 +97,7 @@ def run_xla_grid(text: str, inputs: Sequence[Array], replicas: int, partitions: 
 def _array(attribute: Any) -> Array:
     """Read from the printed form, as jaxlib gives no access to the elements of the narrow types."""
     element: Element = element_named(str(attribute.type.element_type))
-    content = re.fullmatch(r"dense<(.*)> : .*", str(attribute))[1]
+    content = str(attribute).removeprefix("dense<").partition("> : ")[0]
     if content.startswith('"'):
         return np.frombuffer(bytes.fromhex(content[3:-1]), element.dtype).reshape(attribute.type.shape)
     numbers = [_number(word, element) for word in re.findall(r"[^][, ]+", content)]

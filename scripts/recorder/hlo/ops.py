@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, Literal, TypeAlias, Unpack
 
+import jax
 import numpy as np
 
 from recorder import mlir
 from recorder.case import Case, Checks, define, defined
 from recorder.elements import Array, as_array
 from recorder.hlo import engine, text
-from recorder.hlo.engine import jax
 from recorder.signature import Entry
 
 Engine: TypeAlias = Literal["xla", "interpreter"]

@@ -1,16 +1,17 @@
 """CHLO's functions of each element."""
 
 import math
+from typing import Any
 
 import numpy as np
 
-from recorder.elements import COMPLEX, FLOATS, INTEGERS, c64, c128, f8E4M3FN, f8E5M2, f32, f64, i4, i32, ui8
+from recorder.elements import COMPLEX, FLOATS, INTEGERS, Element, c64, c128, f8E4M3FN, f8E5M2, f32, f64, i4, i32, ui8
 from recorder.hlo import derived_op, op
 from recorder.values import extremes, uniform
 
 SPECIAL = [-math.inf, -1, -0.0, 0.0, 1, math.inf, math.nan]
 # XLA's approximations are up to some tens of ULP off.
-CLOSE = {f32: {"rtol": 1e-5, "atol": 1e-6}, f64: {"rtol": 1e-13, "atol": 1e-14}}
+CLOSE: dict[Element, dict[str, Any]] = {f32: {"rtol": 1e-5, "atol": 1e-6}, f64: {"rtol": 1e-13, "atol": 1e-14}}
 CLOSE |= {c64: CLOSE[f32], c128: CLOSE[f64]}
 
 # The range of the operands, and whether the function takes complex numbers.

@@ -71,12 +71,12 @@ def ragged_dot(name: str, lhs: Array, rhs: Array, sizes: Array, dialect: str = "
     )
 
 
-ROWS = {"lhs_contracting": [1], "rhs_contracting": [1], "ragged": [0], "group": [0]}
+ROWS: dict[str, Any] = {"lhs_contracting": [1], "rhs_contracting": [1], "ragged": [0], "group": [0]}
 ragged_dot("rows", uniform(f32, 5, 2), uniform(f32, 3, 2, 2), i32([2, 0, 3]), **ROWS)
 ragged_dot("rows_left_over", uniform(i32, 5, 2), uniform(i32, 2, 2, 3), i32([1, 2]), **ROWS)
 ragged_dot("rows_run_out", uniform(i32, 3, 2), uniform(i32, 3, 2, 1), i64([2, 4, 1]), **ROWS)
 ragged_dot("mhlo", uniform(i32, 3, 2), uniform(i32, 2, 2, 2), i64([1, 2]), "mhlo", **ROWS)
-BATCHED = {"lhs_batching": [0], "rhs_batching": [0], "lhs_contracting": [2], "rhs_contracting": [1]}
+BATCHED: dict[str, Any] = {"lhs_batching": [0], "rhs_batching": [0], "lhs_contracting": [2], "rhs_contracting": [1]}
 ragged_dot(
     "rows_of_each_batch",
     uniform(i32, 2, 4, 2),

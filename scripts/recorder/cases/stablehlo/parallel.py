@@ -31,7 +31,7 @@ for case, groups in NUMBERINGS.items():
     collective("all_gather", case, x, grid=(2, 2), result=(2, 4), all_gather_dim=1, **groups)
     collective("all_reduce", case, x, grid=(2, 2), regions=SUM, **groups)
     collective("reduce_scatter", case, x, grid=(2, 2), result=(1, 2), regions=SUM, scatter_dimension=0, **groups)
-WHOLE = {"replica_groups": [[0, 1]], "channel_handle": channel(1)}
+WHOLE: dict[str, Any] = {"replica_groups": [[0, 1]], "channel_handle": channel(1)}
 collective(
     "all_gather",
     "whole_grid",
@@ -43,7 +43,7 @@ collective(
     how="the specification lists a group partition by partition; XLA lists it replica by replica",
     expect=[i8([[1, 3, 2, 4]] * 4)],
 )
-PAIR = {"replica_groups": [[0, 1]]}
+PAIR: dict[str, Any] = {"replica_groups": [[0, 1]]}
 collective(
     "all_gather", "two", ramp(f32, 2, 1), ramp(i1, 2, 2), result=[(2,), "tensor<4xi1>"], all_gather_dim=0, **PAIR
 )
@@ -72,9 +72,10 @@ collective("cross-replica-sum", "groups", ramp(f32, 4, 2), replica_groups=[[0, 2
 op("all_reduce", "alone", ramp(i32, 2), regions=SUM, replica_groups=[[0]])
 op("all_gather", "alone", ramp(f32, 2), result=(2,), all_gather_dim=0, replica_groups=[[0]])
 
-for case, extra in {"replicas": {}, "partitions": {"channel_handle": channel(1)}}.items():
+CHANNELS: dict[str, dict[str, Any]] = {"replicas": {}, "partitions": {"channel_handle": channel(1)}}
+for case, extra in CHANNELS.items():
     x = ramp(i64, 4, 2, 2)
-    swap = {"split_dimension": 1, "concat_dimension": 0, "split_count": 2}
+    swap: dict[str, Any] = {"split_dimension": 1, "concat_dimension": 0, "split_count": 2}
     collective("all_to_all", case, x, grid=(2, 2), result=(4, 1), replica_groups=[[1, 0]], **swap, **extra)
     roots = [1, 1, 3, 3] if extra else [2, 3, 2, 3]
     how = "each group gets the operand of its first process"
@@ -104,7 +105,7 @@ collective("collective_permute", "ring", ramp(f32, 3, 2), source_target_pairs=[[
 op("collective_permute", "to_itself", ramp(f32, 2), source_target_pairs=[[0, 0]])
 
 X = i32([[1, 2], [10, 20]])
-ROOTS = {"has_dynamic_root": None, "result": (2,), **PAIR}
+ROOTS: dict[str, Any] = {"has_dynamic_root": None, "result": (2,), **PAIR}
 collective("collective_broadcast", "root", X, i32([[1], [1]]), **ROOTS, how="replica 1 is the root", expect=[X[[1, 1]]])
 collective("collective_broadcast", "no_such_root", X, i32([[2], [2]]), **ROOTS, how="a pair has no root 2", error=True)
 HOW = "the root gets the sum, and the others zeros"
