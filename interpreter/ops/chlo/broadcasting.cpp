@@ -101,7 +101,8 @@ Kernel constantLike(OpView& op) {
 Kernel constant(OpView& op) {
   auto value = op.attr<Tensor>("value");
   return constrained(
-      op, [type = typeOf(value)](const TensorTypes&) { return TensorTypes{type}; }, [value]() -> Tensor { return value; });
+      op, [type = typeOf(value)](const TensorTypes&) { return TensorTypes{type}; },
+      [value]() -> Tensor { return value; });
 }
 
 void addBroadcasting(Registry& ops, std::string_view dialect, std::initializer_list<std::string_view> names) {
