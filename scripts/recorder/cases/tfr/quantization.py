@@ -32,8 +32,8 @@ for name, (activation, scale, bounds) in {
 
 PARAMETERS = f"%r0, %r1 = tfr.quant_qparam(%a) : ({T}) -> ({T}, {T})"
 for name, (type_, expect) in {
-    "per_tensor": (PER_TENSOR, [0.1, 42]),
-    "per_axis": (PER_AXIS, [[0.1, 0.2], [1, -2]]),
+    "per_tensor": (PER_TENSOR, [f32(0.1), i32(42)]),
+    "per_axis": (PER_AXIS, [f32([0.1, 0.2]), i32([1, -2])]),
 }.items():
     text = main([type_], PARAMETERS, ["tensor<*xf32>", "tensor<*xi32>"])
     derived("quant_qparam", name, text, STORED, how="the scales and zero points of the type", expect=expect, exact=True)
