@@ -12,6 +12,7 @@ import struct
 from collections.abc import Sequence
 from typing import Any
 
+import flatbuffers
 import numpy as np
 from tensorflow.compiler.mlir.lite.python import wrap_converter
 from tensorflow.lite.python import schema_py_generated as schema
@@ -25,10 +26,6 @@ _ELIDED = "dense_resource<__elided__>"
 _VALUE = r"\b(?:value|compressed_data) = "
 _GAP = re.compile(rf"{_VALUE}{_ELIDED} : tensor<(?P<shape>(?:\d+x)*)(?P<element>[^>]+)>")
 _ZERO = re.compile(rf'{_VALUE}dense<(?:0|0\.0+e\+00|false|"")>')
-
-
-def is_tflite(data: bytes) -> bool:
-    return bool(schema.Model.ModelBufferHasIdentifier(data, 0))
 
 
 def to_text(flatbuffer: bytes) -> str:
@@ -60,7 +57,14 @@ def _size(tensor: Any) -> int:
 
 
 def _imported(model: Any) -> list[str]:
-    text = wrap_converter.wrapped_flat_buffer_file_to_mlir(flatbuffer_utils.convert_object_to_bytearray(model), False)
+    try:
+        text = wrap_converter.wrapped_flat_buffer_file_to_mlir(
+            flatbuffer_utils.convert_object_to_bytearray(model), False
+        )
+    except flatbuffers.builder.BuilderSizeError as error:
+        raise ModelError("the model is larger than the limit of 2 GB") from error
+    except IndexError as error:
+        raise ModelError("the model names a tensor, buffer or op that it does not have") from error
     if not text:
         raise ModelError("TensorFlow's importer refuses this model")
     return list(text.splitlines())
