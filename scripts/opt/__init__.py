@@ -1,0 +1,5 @@
+"""Stand-ins for tf-opt and stablehlo-opt. See docs/stand-ins.md."""
+
+
+class UnableError(Exception):
+    """The real tool could do this, and the stand-in cannot."""
