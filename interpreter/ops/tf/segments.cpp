@@ -1,0 +1,122 @@
+// Reductions over the rows that share a segment id.
+#include <algorithm>
+#include <cmath>
+
+#include "interpreter/exec/registry.h"
+#include "interpreter/math/axes.h"
+#include "interpreter/math/movement.h"
+#include "interpreter/math/segment.h"
+#include "interpreter/ops/tf/special_values.h"
+
+namespace assay {
+namespace {
+
+using math::Combine;
+
+// What a segment's sum is divided by, given its number of rows.
+enum class Divisor : uint8_t { one, count, rootOfCount };
+
+// Whether a NaN wins an extremum depends on where it stands and on how the engine's loop is vectorised.
+Tensor markedIfUnordered(Tensor result, const Tensor& x, Combine combine) {
+  if ((combine == Combine::min || combine == Combine::max) && tf::hasNaN(x)) result.markUnspecified();
+  return result;
+}
+
+// Divides each row of `x` by the divisor of the segment with its number.
+Tensor divideSegments(Tensor x, const Tensor& ids, Divisor divisor) {
+  if (divisor == Divisor::one || x.size() == 0) return x;
+  const int64_t count = x.dim(0);
+  std::vector<double> sizes = toVector<double>(
+      math::foldSegments(math::broadcastTo(Tensor::scalar(1.0), ids.shape()), ids, count, Combine::add));
+  for (double& size : sizes) size = std::max(divisor == Divisor::count ? size : std::sqrt(size), 1.0);
+  const ElementType type = x.type();
+  const ElementType compute = computeType(type);
+  const Tensor divisors = math::broadcastInAxes(fromVector(compute, sizes), x.shape(), {0});
+  return convert(math::scatterRows(convert(x, compute), math::sequence(count), divisors, x.size() / count, Combine::divide),
+                 type);
+}
+
+template <Combine How>
+Tensor sorted(const Tensor& x, const Tensor& ids) {
+  return markedIfUnordered(math::foldSortedSegments(x, ids, math::sortedSegmentCount(ids), How), x, How);
+}
+
+Tensor sortedMean(const Tensor& x, const Tensor& ids) {
+  return divideSegments(sorted<Combine::add>(x, ids), ids, Divisor::count);
+}
+
+template <Combine How>
+Tensor unsorted(const Tensor& x, const Tensor& ids, int64_t count) {
+  return markedIfUnordered(math::foldSegments(x, ids, count, How), x, How);
+}
+
+// Of the rows that `indices` picks. Small floats accumulate in f32.
+template <Divisor By>
+Kernel sparse(OpView& op) {
+  op.ignore({"sparse_gradient"});
+  verify(op.operandCount() == (op.name().ends_with("WithNumSegments") ? 4 : 3), "has the wrong number of operands");
+  return [](const Tensor& x, const Tensor& indices, const Tensor& ids, const Tensor* count) {
+    math::requireRank(indices, 1, "the indices");
+    const Tensor rows = convert(math::gather(x, indices), x.type().is(kReal) ? computeType(x.type()) : x.type());
+    const int64_t segments = count == nullptr ? math::sortedSegmentCount(ids) : scalarInteger(*count);
+    return convert(divideSegments(math::foldSortedSegments(rows, ids, segments, Combine::add), ids, By), x.type());
+  };
+}
+
+template <Divisor By>
+Tensor sparseGradient(const Tensor& gradient, const Tensor& indices, const Tensor& ids, int64_t rowCount) {
+  math::requireRank(indices, 1, "the indices");
+  math::requireSameShape(indices, ids);
+  math::requireRankAtLeast(gradient, 1, "the gradient");
+  const Tensor scaled = divideSegments(convert(gradient, computeType(gradient.type())), ids, By);
+  Shape shape = gradient.shape();
+  shape[0] = rowCount;
+  return convert(math::scatter({scaled.type(), shape}, indices, math::gather(scaled, ids), Combine::add),
+                 gradient.type());
+}
+
+// Gives only the rows that an index names, and their numbers.
+template <Divisor By>
+Tensors sparseGradientV2(const Tensor& gradient, const Tensor& indices, const Tensor& ids, int64_t rowCount) {
+  Ints places = integers(indices);
+  Ints rows = places;
+  std::ranges::sort(rows);
+  rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
+  for (int64_t& place : places) {
+    require(place >= 0 && place < rowCount, "index ", place, " is not in [0, ", rowCount, ")");
+    place = std::ranges::lower_bound(rows, place) - rows.begin();
+  }
+  return {sparseGradient<By>(gradient, fromVector(dtype::i64, indices.shape(), places), ids, std::ssize(rows)),
+          fromVector(indices.type(), rows)};
+}
+
+template <Combine How>
+void addFolds(Registry& ops, const std::string& fold, TypeSet types) {
+  ops.add("tf.Segment" + fold, sorted<How>, {.types = types});
+  // Only XLA runs these, and it does not look at the order of the ids.
+  ops.add("tf.Segment" + fold + "V2", unsorted<How>, {.types = types});
+  ops.add("tf.UnsortedSegment" + fold, unsorted<How>, {.types = types});
+}
+
+template <Divisor By>
+void addSparseFolds(Registry& ops, const std::string& fold, TypeSet types) {
+  ops.add("tf.SparseSegment" + fold, sparse<By>, {.types = types});
+  ops.add("tf.SparseSegment" + fold + "Grad", sparseGradient<By>, {.types = kReal});
+  ops.add("tf.SparseSegment" + fold + "GradV2", sparseGradientV2<By>, {.types = kReal});
+  ops.add("tf.SparseSegment" + fold + "WithNumSegments", sparse<By>, {.types = types});
+}
+
+}  // namespace
+
+void addTfSegments(Registry& ops) {
+  addFolds<Combine::max>(ops, "Max", kInteger | kReal);
+  addFolds<Combine::min>(ops, "Min", kInteger | kReal);
+  addFolds<Combine::multiply>(ops, "Prod", kNumeric);
+  addFolds<Combine::add>(ops, "Sum", kNumeric);
+  ops.add("tf.SegmentMean", sortedMean, {.types = kNumeric});
+  addSparseFolds<Divisor::count>(ops, "Mean", kReal);
+  addSparseFolds<Divisor::rootOfCount>(ops, "SqrtN", kReal);
+  addSparseFolds<Divisor::one>(ops, "Sum", kInteger | kReal);
+}
+
+}  // namespace assay
