@@ -39,6 +39,8 @@ assay_import(mlir MLIRArithDialect MLIRControlFlowDialect MLIRFuncDialect MLIRMa
 
 find_library(RE2_LIBRARY libre2.a re2 REQUIRED)
 find_library(FARMHASH_LIBRARY libfarmhash.a farmhash REQUIRED)
+find_library(ICU_LIBRARY libicuuc.a icuuc REQUIRED)
+find_library(ICU_DATA_LIBRARY libicudata.a icudata REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(GTest REQUIRED)
@@ -67,7 +69,8 @@ function(assay_layer name)
 endfunction()
 
 add_custom_target(tests)
-assay_layer(interpreter mlir llvm_support ${RE2_LIBRARY} ${FARMHASH_LIBRARY} Eigen3::Eigen)
+assay_layer(interpreter mlir llvm_support ${RE2_LIBRARY} ${FARMHASH_LIBRARY} ${ICU_LIBRARY} ${ICU_DATA_LIBRARY}
+            Eigen3::Eigen)
 assay_layer(checkers interpreter llvm_filecheck)
 assay_layer(reports nlohmann_json::nlohmann_json)
 assay_layer(harness checkers reports CLI11::CLI11)
