@@ -19,7 +19,8 @@ Kernel unique(OpView& op) {
   verify(op.operandCount() == (TakesAxis ? 2 : 1), "has the wrong number of operands");
   return [type = op.resultType(1).element](const Tensor& x, const Tensor* axes) {
     int64_t axis = 0;
-    if (axes != nullptr) require(axes->rank() == 1 && axes->size() <= 1, "expected a list of at most one axis, got ", *axes);
+    if (axes != nullptr)
+      require(axes->rank() == 1 && axes->size() <= 1, "expected a list of at most one axis, got ", *axes);
     if (axes != nullptr && axes->size() == 1) {
       axis = math::wrapAxis(integers(*axes)[0], x.rank());
     } else {

@@ -76,7 +76,8 @@ Kernel range(OpView& op) {
       Ints splits{0};
       for (size_t row = 0; row < next.size(); ++row) {
         const int64_t length = rangeLength(next[row], ends[row], steps[row]);
-        require(static_cast<uint64_t>(length) <= splitType.highestInteger() - splits.back(), "the ranges are too long for ", splitType);
+        require(static_cast<uint64_t>(length) <= splitType.highestInteger() - splits.back(),
+                "the ranges are too long for ", splitType);
         splits.push_back(splits.back() + length);
       }
       Tensor values = Tensor::uninitialized(elementTypeOf<T>(), {splits.back()});
@@ -87,33 +88,13 @@ Kernel range(OpView& op) {
   };
 }
 
-// The index of each element under the ragged dimensions alone, with the lengths of their longest rows as the shape.
-tf::SparseTensor entriesOf(const RaggedTensor& ragged) {
-  Ints indices = math::sequence(ragged.rowCount());
-  Shape shape{ragged.rowCount()};
-  for (const Ints& level : ragged.splits) {
-    Ints longer;
-    int64_t longest = 0;
-    for (size_t row = 0; row + 1 < level.size(); ++row) {
-      longest = std::max(longest, level[row + 1] - level[row]);
-      for (int64_t column = 0; column < level[row + 1] - level[row]; ++column) {
-        std::ranges::copy(std::span(indices).subspan(row * shape.size(), shape.size()), std::back_inserter(longer));
-        longer.push_back(column);
-      }
-    }
-    indices = std::move(longer);
-    shape.push_back(longest);
-  }
-  return {std::move(indices), Tensor(dtype::i1, {ragged.values.dim(0)}), std::move(shape)};
-}
-
 Kernel toSparse(OpView& op) {
   op.ignore({"RAGGED_RANK"});
   verify(op.operandCount() >= 2, "takes row splits and values");
   return [](const Tensors& operands) {
     const RaggedTensor ragged = RaggedTensor::fromOperands(operands);
     const Tensor& values = ragged.values;
-    const tf::SparseTensor outer = entriesOf(ragged);
+    const tf::SparseTensor outer = ragged.entries();
     tf::SparseTensor sparse(Ints(), values.reshaped({values.size()}), outer.shape);
     sparse.shape.insert(sparse.shape.end(), values.shape().begin() + 1, values.shape().end());
     math::forEachIndex(values.shape(), [&](const Ints& index) {
@@ -142,7 +123,8 @@ RaggedTensor fromPartitions(const std::vector<std::string>& kinds, const Tensors
   for (size_t level = sized ? 1 : 0; level < kinds.size(); ++level) {
     const Tensor& partition = partitions[level];
     const bool byIds = kinds[level] == "VALUE_ROWIDS" && level > 0;
-    require(byIds || kinds[level] == "ROW_SPLITS", "cannot take a partition of the kind ", kinds[level], " at level ", level);
+    require(byIds || kinds[level] == "ROW_SPLITS", "cannot take a partition of the kind ", kinds[level], " at level ",
+            level);
     operands.push_back(byIds ? splitsFromRowIds(partition, rowCount) : partition);
     rowCount = byIds ? partition.size() : elementAt<int64_t>(partition, partition.size() - 1);
   }
@@ -155,17 +137,20 @@ RaggedTensor fromPartitions(const std::vector<std::string>& kinds, const Tensors
 Kernel toTensor(OpView& op) {
   op.ignore({"num_row_partition_tensors"});
   const auto kinds = op.attr<std::vector<std::string>>("row_partition_types");
-  verify(!kinds.empty() && kinds.size() + 3 == op.operandCount(), "needs one of row_partition_types for each partition");
+  verify(!kinds.empty() && kinds.size() + 3 == op.operandCount(),
+         "needs one of row_partition_types for each partition");
   return [kinds](const Tensor& wanted, const Tensor& values, const Tensor& fill, const Tensors& partitions) {
-    const tf::SparseTensor entries = entriesOf(fromPartitions(kinds, partitions, values));
+    const tf::SparseTensor entries = fromPartitions(kinds, partitions, values).entries();
     const Shape itemShape(values.shape().begin() + 1, values.shape().end());
     Shape shape = entries.shape;
     shape.insert(shape.end(), itemShape.begin(), itemShape.end());
-    const Shape given = wanted.rank() == 0 && scalarInteger(wanted) == kDynamic ? Shape(shape.size(), kDynamic) : integerList(wanted);
+    const Shape given =
+        wanted.rank() == 0 && scalarInteger(wanted) == kDynamic ? Shape(shape.size(), kDynamic) : integerList(wanted);
     require(given.size() == shape.size(), "the shape ", given, " must have the length ", shape.size());
     for (size_t axis = 0; axis < shape.size(); ++axis) {
       if (given[axis] == kDynamic) continue;
-      require(axis < entries.shape.size() || given[axis] == shape[axis], "the shape ", given, " does not fit the values ", values);
+      require(axis < entries.shape.size() || given[axis] == shape[axis], "the shape ", given,
+              " does not fit the values ", values);
       shape[axis] = given[axis];
     }
     return math::scatterNd(math::broadcastTo(math::broadcastTo(fill, itemShape), shape), entries.indexMatrix(), values,
@@ -181,8 +166,9 @@ Kernel toVariant(OpView& op) {
     Tensor rows(dtype::variant, {ragged.rowCount()});
     int64_t row = 0;
     for (Handle& handle : rows.mutableElements<Handle>()) {
-      handle = std::make_shared<EncodedRagged>(ragged.splits.empty() ? RaggedTensor{{}, math::itemAlong(ragged.values, 0, row)}
-                                                                     : onlyRow(ragged.take({row})));
+      handle = std::make_shared<EncodedRagged>(ragged.splits.empty()
+                                                   ? RaggedTensor{{}, math::itemAlong(ragged.values, 0, row)}
+                                                   : onlyRow(ragged.take({row})));
       ++row;
     }
     return rows;
@@ -191,7 +177,8 @@ Kernel toVariant(OpView& op) {
 
 const RaggedTensor& decoded(const Handle& handle, int64_t raggedRank, ElementType type) {
   const auto* encoded = dynamic_cast<const EncodedRagged*>(handle.get());
-  require(encoded != nullptr, "expected a ragged tensor, got ", handle == nullptr ? "an empty variant" : handle->describe());
+  require(encoded != nullptr, "expected a ragged tensor, got ",
+          handle == nullptr ? "an empty variant" : handle->describe());
   require(std::ssize(encoded->ragged.splits) == raggedRank && encoded->ragged.values.type() == type,
           "expected a ragged rank of ", raggedRank, " and elements of type ", type, ", got a ", encoded->describe());
   return encoded->ragged;

@@ -29,7 +29,8 @@ RaggedTensor RaggedTensor::fromOperands(std::span<const Tensor> operands) {
   RaggedTensor ragged{std::vector<Ints>(operands.size() - 1), operands.back()};
   for (size_t level = ragged.splits.size(); level-- > 0;) {
     const bool innermost = level + 1 == ragged.splits.size();
-    ragged.splits[level] = rowSplits(operands[level], innermost ? ragged.values.dim(0) : operands[level + 1].size() - 1);
+    ragged.splits[level] =
+        rowSplits(operands[level], innermost ? ragged.values.dim(0) : operands[level + 1].size() - 1);
   }
   return ragged;
 }
@@ -42,7 +43,8 @@ Tensors RaggedTensor::results(ElementType splitType) const {
 }
 
 RaggedTensor RaggedTensor::take(Ints rows) const {
-  for (const int64_t row : rows) require(row >= 0 && row < rowCount(), "index ", row, " is not in [0, ", rowCount(), ")");
+  for (const int64_t row : rows)
+    require(row >= 0 && row < rowCount(), "index ", row, " is not in [0, ", rowCount(), ")");
   RaggedTensor taken;
   for (const Ints& level : splits) {
     Ints& bounds = taken.splits.emplace_back(1, 0);
@@ -56,6 +58,25 @@ RaggedTensor RaggedTensor::take(Ints rows) const {
   }
   taken.values = math::takeAlong(values, 0, rows);
   return taken;
+}
+
+SparseTensor RaggedTensor::entries() const {
+  Ints indices = math::sequence(rowCount());
+  Shape shape{rowCount()};
+  for (const Ints& level : splits) {
+    Ints longer;
+    int64_t longest = 0;
+    for (size_t row = 0; row + 1 < level.size(); ++row) {
+      longest = std::max(longest, level[row + 1] - level[row]);
+      for (int64_t column = 0; column < level[row + 1] - level[row]; ++column) {
+        std::ranges::copy(std::span(indices).subspan(row * shape.size(), shape.size()), std::back_inserter(longer));
+        longer.push_back(column);
+      }
+    }
+    indices = std::move(longer);
+    shape.push_back(longest);
+  }
+  return {std::move(indices), Tensor(dtype::i1, {values.dim(0)}), std::move(shape)};
 }
 
 void RaggedTensor::splitRows(const Shape& shape) {

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "interpreter/value/tensor.h"
+#include "interpreter/ops/tf/sparse_tensor.h"
 
 namespace assay::tf {
 
@@ -21,6 +21,9 @@ struct RaggedTensor {
   int64_t rowCount() const { return splits.empty() ? values.dim(0) : std::ssize(splits[0]) - 1; }
   // The listed outermost rows.
   RaggedTensor take(Ints rows) const;
+  // The index of each item under the outermost and the ragged dimensions, in the shape of their longest rows.
+  // The values are placeholders.
+  SparseTensor entries() const;
   // Groups the outermost rows into the uniform dimensions of `shape`, whose size is their number.
   void splitRows(const Shape& shape);
 

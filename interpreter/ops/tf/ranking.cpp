@@ -76,7 +76,8 @@ Tensor inTopKV2(const Tensor& predictions, const Tensor& targets, int64_t k) {
   for (size_t i = 0; i < wanted.size(); ++i) {
     const auto row = std::span(scores).subspan(i * classes, classes);
     out[i] = wanted[i] >= 0 && wanted[i] < classes &&
-             std::ranges::all_of(row, [](double score) { return std::isfinite(score); }) &&
+             std::ranges::all_of(
+                 row, [](double score) { return std::isfinite(score); }) &&
              std::ranges::count_if(row, [&](double score) { return score > row[wanted[i]]; }) < k;
   }
   return result;
@@ -113,7 +114,8 @@ Kernel bound(OpView& op) {
       const std::vector<T> rows = toVector<T>(sorted);
       const std::vector<T> sought = toVector<T>(values);
       for (size_t i = 0; i < points.size(); ++i) {
-        points[i] = insertionPoint(std::span(rows).subspan(i / values.dim(1) * sorted.dim(1), sorted.dim(1)), sought[i], Upper);
+        points[i] =
+            insertionPoint(std::span(rows).subspan(i / values.dim(1) * sorted.dim(1), sorted.dim(1)), sought[i], Upper);
       }
     });
     return fromVector(type, values.shape(), points);

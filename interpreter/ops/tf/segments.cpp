@@ -32,8 +32,8 @@ Tensor divideSegments(Tensor x, const Tensor& ids, Divisor divisor) {
   const ElementType type = x.type();
   const ElementType compute = computeType(type);
   const Tensor divisors = math::broadcastInAxes(fromVector(compute, sizes), x.shape(), {0});
-  return convert(math::scatterRows(convert(x, compute), math::sequence(count), divisors, x.size() / count, Combine::divide),
-                 type);
+  return convert(
+      math::scatterRows(convert(x, compute), math::sequence(count), divisors, x.size() / count, Combine::divide), type);
 }
 
 template <Combine How>

@@ -103,7 +103,8 @@ SparseTensor window(const SparseTensor& sparse, const Ints& starts, const Shape&
   return result;
 }
 
-Tensors slice(const Tensor& indices, const Tensor& values, const Tensor& shape, const Tensor& starts, const Tensor& sizes) {
+Tensors slice(const Tensor& indices, const Tensor& values, const Tensor& shape, const Tensor& starts,
+              const Tensor& sizes) {
   math::requireRank(starts, 1, "the start");
   math::requireRank(sizes, 1, "the size");
   return window({indices, values, shape}, integers(starts), integers(sizes)).results();
@@ -158,7 +159,8 @@ Tensors fillEmptyRows(const Tensor& indices, const Tensor& values, const Tensor&
 
 Tensors raggedFillEmptyRows(const Tensor& rows, const Tensor& values, int64_t rowCount, const Tensor& fill) {
   math::requireRank(rows, 1, "the row ids");
-  Tensors results = fillEmptyRows(rows.reshaped({rows.size(), 1}), values, fromVector(dtype::i64, Ints{rowCount}), fill);
+  Tensors results =
+      fillEmptyRows(rows.reshaped({rows.size(), 1}), values, fromVector(dtype::i64, Ints{rowCount}), fill);
   results[0] = results[0].reshaped({results[0].size()});
   return results;
 }

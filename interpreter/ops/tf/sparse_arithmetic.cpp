@@ -21,12 +21,15 @@ Tensor combined(Tensor x, const Tensor& y, Combine combine) {
   return math::scatterRows(std::move(x), Ints{0}, y, y.size(), combine);
 }
 
-// Walks two lists of entries that are taken to be in order. Each step has an entry of one or both, and -1 for the other.
+// Walks two lists of entries that are taken to be in order. Each step has an entry of one or both, and -1 for the
+// other.
 struct Merge {
   Merge(const SparseTensor& a, const SparseTensor& b) {
     for (int64_t i = 0, j = 0; i < a.count() || j < b.count();) {
-      const bool takesLeft = j == b.count() || (i < a.count() && !std::ranges::lexicographical_compare(b.index(j), a.index(i)));
-      const bool takesRight = i == a.count() || (j < b.count() && !std::ranges::lexicographical_compare(a.index(i), b.index(j)));
+      const bool takesLeft =
+          j == b.count() || (i < a.count() && !std::ranges::lexicographical_compare(b.index(j), a.index(i)));
+      const bool takesRight =
+          i == a.count() || (j < b.count() && !std::ranges::lexicographical_compare(a.index(i), b.index(j)));
       std::ranges::copy(takesLeft ? a.index(i) : b.index(j), std::back_inserter(indices));
       left.push_back(takesLeft ? i++ : -1);
       right.push_back(takesRight ? j++ : -1);
@@ -45,7 +48,8 @@ Tensor valuesOrZero(const Tensor& values, Ints entries) {
 }
 
 SparseTensor combinedEntries(const SparseTensor& a, const SparseTensor& b, const Merge& merge, Combine combine) {
-  return {merge.indices, combined(valuesOrZero(a.values, merge.left), valuesOrZero(b.values, merge.right), combine), a.shape};
+  return {merge.indices, combined(valuesOrZero(a.values, merge.left), valuesOrZero(b.values, merge.right), combine),
+          a.shape};
 }
 
 void requireSameDenseShape(const SparseTensor& a, const SparseTensor& b) {
@@ -65,7 +69,8 @@ Tensors add(const Tensor& aIndices, const Tensor& aValues, const Tensor& aShape,
   const std::vector<Complex128> values = toVector<Complex128>(sum.values);
   const auto least = elementAt<double>(threshold, 0);
   Ints kept = math::sequence(sum.count());
-  std::erase_if(kept, [&](int64_t i) { return merge.left[i] >= 0 && merge.right[i] >= 0 && !(least <= std::abs(values[i])); });
+  std::erase_if(
+      kept, [&](int64_t i) { return merge.left[i] >= 0 && merge.right[i] >= 0 && !(least <= std::abs(values[i])); });
   return sum.take(kept).results();
 }
 
@@ -98,8 +103,10 @@ Tensors addGradient(const Tensor& gradient, const Tensor& aIndices, const Tensor
 
 Tensor sliceGradient(const Tensor& gradient, const Tensor& indices, const Tensor& starts, const Tensor& sliceIndices) {
   math::requireRank(sliceIndices, 2, "the indices of the slice");
-  require(starts.shape() == Shape{sliceIndices.dim(1)}, "the start ", starts, " does not fit the indices ", sliceIndices);
-  return gradientAt(indices, combined(sliceIndices, math::broadcastTo(starts, sliceIndices.shape()), Combine::add), gradient);
+  require(starts.shape() == Shape{sliceIndices.dim(1)}, "the start ", starts, " does not fit the indices ",
+          sliceIndices);
+  return gradientAt(indices, combined(sliceIndices, math::broadcastTo(starts, sliceIndices.shape()), Combine::add),
+                    gradient);
 }
 
 Tensor addDense(const Tensor& indices, const Tensor& values, const Tensor& shape, Tensor dense) {
@@ -112,7 +119,8 @@ Tensor addDense(const Tensor& indices, const Tensor& values, const Tensor& shape
 template <Combine How>
 Tensor withDense(const Tensor& indices, const Tensor& values, const Tensor& shape, const Tensor& dense) {
   const SparseTensor sparse(indices, values, shape);
-  require(math::broadcastShapeIfAny(sparse.shape, dense.shape()) == sparse.shape, dense, " does not broadcast to ", sparse.shape);
+  require(math::broadcastShapeIfAny(sparse.shape, dense.shape()) == sparse.shape, dense, " does not broadcast to ",
+          sparse.shape);
   sparse.requireInside();
   Ints positions(sparse.count());
   for (int64_t entry = 0; entry < sparse.count(); ++entry) {
@@ -160,7 +168,8 @@ Kernel matMul(OpView& op) {
 // Only entries take part, so a group without any gives no entry, or zero in a dense result.
 template <Combine How, bool DenseResult>
 Kernel reduce(OpView& op) {
-  return [keep = op.attr("keep_dims", false)](const Tensor& indices, const Tensor& values, const Tensor& shape, Ints axes) {
+  return [keep = op.attr("keep_dims", false)](const Tensor& indices, const Tensor& values, const Tensor& shape,
+                                              Ints axes) {
     SparseTensor sparse(indices, values, shape);
     for (int64_t& axis : axes) axis = math::wrapAxis(axis, sparse.rank());
     if (keep) {
@@ -178,7 +187,8 @@ Kernel reduce(OpView& op) {
     SparseTensor reduced = sparse.take(firsts);
     reduced.values = math::foldSortedSegments(sparse.values, fromVector(dtype::i64, groups), reduced.count(), How);
     Tensors results = reduced.results();
-    if (DenseResult) results = {math::scatterNd({values.type(), reduced.shape}, results[0], results[1], Combine::replace)};
+    if (DenseResult)
+      results = {math::scatterNd({values.type(), reduced.shape}, results[0], results[1], Combine::replace)};
     if (How == Combine::max && tf::hasNaN(values)) results[DenseResult ? 0 : 1].markUnspecified();
     return results;
   };

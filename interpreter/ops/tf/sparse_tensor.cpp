@@ -35,7 +35,8 @@ void SparseTensor::requireOrdered() const {
 
 Ints SparseTensor::rowMajorOrder() const {
   Ints order = math::sequence(count());
-  std::ranges::stable_sort(order, [&](int64_t a, int64_t b) { return std::ranges::lexicographical_compare(index(a), index(b)); });
+  std::ranges::stable_sort(
+      order, [&](int64_t a, int64_t b) { return std::ranges::lexicographical_compare(index(a), index(b)); });
   return order;
 }
 

@@ -1,0 +1,37 @@
+// Reads the wire format of protocol buffers, in which programs hold examples and XLA's dimension numbers.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "interpreter/value/shape.h"
+
+namespace assay::tf {
+
+// Refers to the bytes that it is made from. Malformed ones are a run-time error.
+class Message {
+ public:
+  explicit Message(std::string_view bytes);
+
+  // The values of a repeated field, packed or not.
+  Ints integers(uint64_t number) const;
+  std::vector<float> floats(uint64_t number) const;
+  std::vector<std::string_view> strings(uint64_t number) const;
+
+  // A field's last value, or its default.
+  int64_t integer(uint64_t number) const;
+  std::string_view string(uint64_t number) const;
+
+  // The number of the first field, or 0.
+  uint64_t firstNumber() const { return fields_.empty() ? 0 : fields_[0].number; }
+
+ private:
+  struct Field {
+    uint64_t number;
+    std::string_view payload;
+  };
+
+  std::vector<Field> fields_;
+};
+
+}  // namespace assay::tf
