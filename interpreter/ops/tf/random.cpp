@@ -270,7 +270,6 @@ void addTfRandom(Registry& ops) {
   ops.add("tf.Multinomial", categoricalWithOwnStream, {.types = kInteger | kReal});
   ops.add("tf.ParameterizedTruncatedNormal", boundedNormal, kRealParameters);
   ops.add("tf.RandomGamma", gammaWithOwnStream, kRealParameters);
-  ops.add("tf.RandomPoisson", poissonWithOwnStream, kRealParameters);
   ops.add("tf.RandomPoissonV2", poissonWithOwnStream, {.types = kSigned | kReal, .typedOperand = 1});
   ops.add("tf.RandomShuffle", shuffleWithOwnStream);
   ops.add("tf.RandomStandardNormal", withOwnStream<tf::normalSamples>);
