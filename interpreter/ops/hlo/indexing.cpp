@@ -4,6 +4,7 @@
 #include "interpreter/math/axes.h"
 #include "interpreter/math/indexed_windows.h"
 #include "interpreter/ops/hlo/definition.h"
+#include "interpreter/ops/hlo/evaluation.h"
 #include "interpreter/ops/hlo/quantized.h"
 #include "interpreter/ops/hlo/reducer.h"
 
@@ -174,6 +175,17 @@ Kernel scatter(OpView& op) {
 }
 
 }  // namespace
+
+Tensor evaluateGather(const Tensor& x, const Tensor& indices, const IndexedWindows& windows, const Shape& sizes) {
+  elementCount(sizes);
+  raisingAs(ErrorKind::runtime, [&] { gatherRule({typeOf(x), typeOf(indices)}, windows, sizes); });
+  return gatherSlices(x, indices, windows, sizes);
+}
+
+Tensors evaluateScatter(Context& context, const Reducer& reducer, const IndexedWindows& windows, Tensors operands) {
+  raisingAs(ErrorKind::runtime, [&] { scatterRule(typesOf(operands), windows, reducer); });
+  return scatterWindows(context, windows, reducer, std::move(operands));
+}
 
 }  // namespace hlo
 

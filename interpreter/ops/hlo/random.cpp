@@ -7,6 +7,7 @@
 #include "interpreter/math/random_bits.h"
 #include "interpreter/ops/hlo/constraints.h"
 #include "interpreter/ops/hlo/definition.h"
+#include "interpreter/ops/hlo/evaluation.h"
 #include "interpreter/ops/hlo/quantized.h"
 #include "interpreter/ops/hlo/targets.h"
 
@@ -57,8 +58,8 @@ void fillPhilox(State& state, Tensor& words, bool wide) {
 class BitGenerator {
  public:
   explicit BitGenerator(OpView& op)
-      : threefry_(op.choice("rng_algorithm", {"DEFAULT", "PHILOX", "THREE_FRY"}) == 2),
-        type_(op.resultType(1).element) {
+      : BitGenerator(op.choice("rng_algorithm", {"DEFAULT", "PHILOX", "THREE_FRY"}) == 2, op.resultType(1).element) {}
+  BitGenerator(bool threefry, ElementType type) : threefry_(threefry), type_(type) {
     verify(type_.is(kInteger | kReal), "cannot generate elements of type ", type_);
   }
 
@@ -157,6 +158,10 @@ Kernel dynamicRngBitGenerator(OpView& op) {
   return constrainedByValues(
       op, [=](const TensorTypes& in) { return generate.rule(in[0], outputShape(in[1])); },
       [=](const Tensor& state, const Ints& shape) { return generate(state, shape); });
+}
+
+Tensors evaluateRngBitGenerator(bool threefry, const Tensor& state, ElementType type, const Shape& shape) {
+  return BitGenerator(threefry, type)(state, shape);
 }
 
 }  // namespace hlo

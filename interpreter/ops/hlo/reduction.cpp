@@ -4,6 +4,7 @@
 #include "interpreter/math/axes.h"
 #include "interpreter/math/movement.h"
 #include "interpreter/ops/hlo/definition.h"
+#include "interpreter/ops/hlo/evaluation.h"
 #include "interpreter/ops/hlo/quantized.h"
 #include "interpreter/ops/hlo/reducer.h"
 #include "interpreter/ops/hlo/targets.h"
@@ -41,26 +42,32 @@ Tensors takeInitialValues(Tensors& operands, size_t count, const Shape& shape) {
   return spread;
 }
 
+TensorTypes reduceRule(const TensorTypes& in, const Reducer& reducer, const Ints& axes) {
+  const Shape shape = verifyInputs(in, reducer.count());
+  math::requireDistinctAxes(axes, std::ssize(shape), "dimensions");
+  return reducer.resultTypes(std::span(in).last(reducer.count()),
+                             math::pick(shape, math::otherAxes(axes, std::ssize(shape))));
+}
+
+Tensors reduceAxes(Context& context, const Reducer& reducer, const Ints& axes, Tensors operands) {
+  const Shape shape = operands[0].shape();
+  Shape kept = shape;
+  for (const int64_t axis : axes) kept[axis] = 1;
+  math::Layout to{0, math::stridesOf(kept)};
+  for (const int64_t axis : axes) to.strides[axis] = 0;
+  Tensors totals =
+      takeInitialValues(operands, reducer.count(), math::pick(shape, math::otherAxes(axes, std::ssize(shape))));
+  Accumulation accumulation(context, reducer, std::move(totals), std::move(operands));
+  if (elementCount(shape) > 0) accumulation.combine(math::mergedLoops({0, math::stridesOf(shape)}, to, shape), 0, 0);
+  return std::move(accumulation).finish();
+}
+
 Kernel reduce(OpView& op) {
   const auto axes = op.attr<Ints>("dimensions");
   const Reducer reducer = reducerOfPairs(op);
-  const auto rule = [=](const TensorTypes& in) {
-    const Shape shape = verifyInputs(in, reducer.count());
-    math::requireDistinctAxes(axes, std::ssize(shape), "dimensions");
-    return reducer.resultTypes(std::span(in).last(reducer.count()),
-                               math::pick(shape, math::otherAxes(axes, std::ssize(shape))));
-  };
+  const auto rule = [=](const TensorTypes& in) { return reduceRule(in, reducer, axes); };
   return constrained(op, rule, [=](Context& context, Tensors operands) {
-    const Shape shape = operands[0].shape();
-    Shape kept = shape;
-    for (const int64_t axis : axes) kept[axis] = 1;
-    math::Layout to{0, math::stridesOf(kept)};
-    for (const int64_t axis : axes) to.strides[axis] = 0;
-    Tensors totals =
-        takeInitialValues(operands, reducer.count(), math::pick(shape, math::otherAxes(axes, std::ssize(shape))));
-    Accumulation accumulation(context, reducer, std::move(totals), std::move(operands));
-    if (elementCount(shape) > 0) accumulation.combine(math::mergedLoops({0, math::stridesOf(shape)}, to, shape), 0, 0);
-    return std::move(accumulation).finish();
+    return reduceAxes(context, reducer, axes, std::move(operands));
   });
 }
 
@@ -113,6 +120,30 @@ Kernel reduceWindow(OpView& op) {
   });
 }
 
+TensorTypes selectAndScatterRule(const TensorTypes& in, const Reducer& reducer, const math::Window& window) {
+  mergeShapes(placesOf(window, in[0].shape), in[1].shape, "the grid of windows and the source");
+  verifyCompatibleElements(in[0].element, in[1].element, "the operand and the source");
+  verifyRank(in[2], 0, "the initial value");
+  return reducer.resultTypes(std::span(in).last(1), in[0].shape);
+}
+
+Tensors scatterToSelected(Context& context, const Routine& select, const Reducer& reducer, const math::Window& window,
+                          const Tensor& x, const Tensor& source, const Tensor& initial) {
+  const Tensor compared = convertValues(x, select.argumentTypes()[0]->element);
+  Accumulation accumulation(context, reducer, {math::broadcastTo(initial, x.shape())}, {source});
+  math::forEachWindow(x.shape(), window, [&](int64_t place, std::span<const int64_t> covered) {
+    if (covered.empty()) return;
+    int64_t selected = covered[0];
+    for (const int64_t rival : covered.subspan(1)) {
+      const Tensors keeps =
+          select(context, {math::takeElement(compared, selected), math::takeElement(compared, rival)});
+      if (!scalarBoolean(keeps[0])) selected = rival;
+    }
+    accumulation.combine(std::array{math::Loop{1, 1, 1}}, place, selected);
+  });
+  return std::move(accumulation).finish();
+}
+
 Kernel selectAndScatter(OpView& op) {
   const Routine select = op.region(0);
   const ElementType element = op.operandType(0).element;
@@ -122,26 +153,9 @@ Kernel selectAndScatter(OpView& op) {
   const math::Window window =
       slidingWindow(op.attr<Ints>("window_dimensions", {}),
                     {.strides = op.optionalAttr<Ints>("window_strides"), .padding = op.attr<Tensor>("padding", {})});
-  const auto rule = [=](const TensorTypes& in) {
-    mergeShapes(placesOf(window, in[0].shape), in[1].shape, "the grid of windows and the source");
-    verifyCompatibleElements(in[0].element, in[1].element, "the operand and the source");
-    verifyRank(in[2], 0, "the initial value");
-    return reducer.resultTypes(std::span(in).last(1), in[0].shape);
-  };
+  const auto rule = [=](const TensorTypes& in) { return selectAndScatterRule(in, reducer, window); };
   return constrained(op, rule, [=](Context& context, const Tensor& x, const Tensor& source, const Tensor& initial) {
-    const Tensor compared = convertValues(x, select.argumentTypes()[0]->element);
-    Accumulation accumulation(context, reducer, {math::broadcastTo(initial, x.shape())}, {source});
-    math::forEachWindow(x.shape(), window, [&](int64_t place, std::span<const int64_t> covered) {
-      if (covered.empty()) return;
-      int64_t selected = covered[0];
-      for (const int64_t rival : covered.subspan(1)) {
-        const Tensors keeps =
-            select(context, {math::takeElement(compared, selected), math::takeElement(compared, rival)});
-        if (!scalarBoolean(keeps[0])) selected = rival;
-      }
-      accumulation.combine(std::array{math::Loop{1, 1, 1}}, place, selected);
-    });
-    return std::move(accumulation).finish();
+    return scatterToSelected(context, select, reducer, window, x, source, initial);
   });
 }
 
@@ -194,6 +208,22 @@ Kernel dynamicReduceWindow(OpView& op) {
     const math::Window window = windowOf(std::span(operands).last(5));
     return reduceWindows(context, reducer, window, std::move(operands));
   });
+}
+
+Tensors evaluateReduce(Context& context, const Reducer& reducer, const Ints& axes, Tensors operands) {
+  raisingAs(ErrorKind::runtime, [&] { reduceRule(typesOf(operands), reducer, axes); });
+  return reduceAxes(context, reducer, axes, std::move(operands));
+}
+
+Tensors evaluateReduceWindow(Context& context, const Reducer& reducer, const math::Window& window, Tensors operands) {
+  raisingAs(ErrorKind::runtime, [&] { placesOf(window, verifyInputs(typesOf(operands), reducer.count())); });
+  return reduceWindows(context, reducer, window, std::move(operands));
+}
+
+Tensors evaluateSelectAndScatter(Context& context, const Routine& select, const Reducer& reducer,
+                                 const math::Window& window, const Tensors& operands) {
+  raisingAs(ErrorKind::runtime, [&] { selectAndScatterRule(typesOf(operands), reducer, window); });
+  return scatterToSelected(context, select, reducer, window, operands[0], operands[1], operands[2]);
 }
 
 }  // namespace hlo

@@ -9,6 +9,7 @@
 #include "interpreter/ops/hlo/comparison.h"
 #include "interpreter/ops/hlo/constraints.h"
 #include "interpreter/ops/hlo/definition.h"
+#include "interpreter/ops/hlo/evaluation.h"
 #include "interpreter/ops/hlo/quantized.h"
 #include "interpreter/ops/hlo/targets.h"
 
@@ -225,6 +226,13 @@ Kernel dynamicTopK(OpView& op) {
 Kernel approximateTopK(OpView& op) { return exactTopK(op, backendOption(op, "top_k").as<int64_t>()); }
 
 Kernel dynamicApproximateTopK(OpView& op) { return exactTopK(op, std::nullopt); }
+
+Kernel sortAlongOperand(const OpView& op, const Routine& comparator, size_t count) {
+  return [sorter = Sorter(op, comparator, count)](Context& context, Tensors inputs, int64_t axis) {
+    for (const Tensor& input : inputs) math::requireSameShape(input, inputs[0]);
+    return sorter(context, std::move(inputs), axis);
+  };
+}
 
 }  // namespace hlo
 
