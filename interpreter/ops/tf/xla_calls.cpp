@@ -1,0 +1,64 @@
+// Calls of functions that XLA would compile, which here run as they are.
+#include <algorithm>
+
+#include <llvm/ADT/StringRef.h>
+
+#include "interpreter/exec/registry.h"
+
+namespace assay {
+namespace {
+
+// The constants, the other arguments and the resources come in the callee's order.
+Kernel launch(OpView& op) {
+  op.ignore({"operandSegmentSizes", "operand_segment_sizes", "Nresources", "constants", "resources"});
+  const Routine callee = op.function("function");
+  callee.verifySignature("the callee", op.operandCount(), op.resultCount());
+  return [callee](Context& context, Tensors arguments) { return callee(context, std::move(arguments)); };
+}
+
+bool isToken(const Type* type) { return type->element == dtype::token; }
+
+// The callee may take the index of the platform, if there are several, and then tokens, which it also returns first.
+Kernel callModule(OpView& op) {
+  op.ignore(
+      {"Sout", "version", "disabled_checks", "function_list", "has_token_input_output", "use_shardy_partitioner"});
+  const ir::Attribute entry = op.find("_entry_function");
+  if (!op.attr("module", "").empty() || !entry) {
+    unsupported("a serialized module cannot be run, only the function that _entry_function names");
+  }
+  if (!op.attr("dim_args_spec", std::vector<std::string>()).empty()) unsupported("dim_args_spec is not supported");
+  const Routine callee = op.function(entry);
+
+  Tensors leading;
+  const auto platforms = op.attr("platforms", std::vector<std::string>());
+  const auto argumentTokens = static_cast<size_t>(std::ranges::count_if(callee.argumentTypes(), isToken));
+  if (platforms.size() > 1 && callee.argumentTypes().size() > argumentTokens + op.operandCount()) {
+    const auto cpu =
+        std::ranges::find_if(platforms, [](llvm::StringRef name) { return name.equals_insensitive("cpu"); });
+    require(cpu != platforms.end(), "none of the module's platforms is the CPU");
+    leading.push_back(fromScalar(callee.argumentTypes()[0]->element, cpu - platforms.begin()));
+  }
+  leading.insert(leading.end(), argumentTokens, Tensor(dtype::token));
+  const int64_t resultTokens = std::ranges::count_if(callee.resultTypes(), isToken);
+  callee.verifySignature("the entry function", leading.size() + op.operandCount(), resultTokens + op.resultCount());
+  return [callee, leading, resultTokens](Context& context, Tensors arguments) {
+    arguments.insert(arguments.begin(), leading.begin(), leading.end());
+    Tensors results = callee(context, std::move(arguments));
+    results.erase(results.begin(), results.begin() + resultTokens);
+    return results;
+  };
+}
+
+Tensors barrier(Tensors operands) { return operands; }
+
+}  // namespace
+
+void addTfXlaCalls(Registry& ops) {
+  constexpr OpTraits kForwarding{.forwards = true};
+  ops.add("tf.XlaCallModule", callModule, kForwarding);
+  ops.add("tf.XlaLaunch", launch, kForwarding);
+  ops.add("tf.XlaLaunchV2", launch, kForwarding);
+  ops.add("tf.XlaOptimizationBarrier", barrier, kForwarding);
+}
+
+}  // namespace assay
