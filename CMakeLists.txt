@@ -72,7 +72,7 @@ add_custom_target(tests)
 assay_layer(interpreter mlir llvm_support ${RE2_LIBRARY} ${FARMHASH_LIBRARY} ${ICU_LIBRARY} ${ICU_DATA_LIBRARY}
             Eigen3::Eigen)
 assay_layer(checkers interpreter llvm_filecheck)
-assay_layer(reports nlohmann_json::nlohmann_json)
+assay_layer(reports nlohmann_json::nlohmann_json llvm_support)
 assay_layer(harness checkers reports CLI11::CLI11)
 
 # The loops are optimised in full. Op definitions index by what programs say, so there an index out of range stops.

@@ -17,8 +17,9 @@ struct Expected {
 };
 
 const RE2& expectationSyntax() {
-  static const RE2 syntax(R"(expected-(error|warning|remark|note)(-re)? *(@[+-]\d{1,6}|@above|@below|@unknown)? *\{\{(.*)\}\})",
-                          RE2::Latin1);
+  static const RE2 syntax(
+      R"(expected-(error|warning|remark|note)(-re)? *(@[+-]\d{1,6}|@above|@below|@unknown)? *\{\{(.*)\}\})",
+      RE2::Latin1);
   return syntax;
 }
 
@@ -66,12 +67,14 @@ std::vector<Error> verifyDiagnostics(const ir::Source& source, std::vector<Error
     const RE2 pattern(expected.pattern, RE2::Quiet);
     const auto met = std::ranges::find_if(errors, [&](const Error& error) {
       return expected.severity == "error" && error.kind != ErrorKind::internal &&
-             (expected.line == 0 || expected.line == error.location.line) && RE2::PartialMatch(error.summary(), pattern);
+             (expected.line == 0 || expected.line == error.location.line) &&
+             RE2::PartialMatch(error.summary(), pattern);
     });
     if (met != errors.end()) {
       errors.erase(met);
     } else {
-      unmet.emplace_back(ErrorKind::check, concat("expected ", expected.severity, " ", quoted(expected.text), " was not produced"),
+      unmet.emplace_back(ErrorKind::check,
+                         concat("expected ", expected.severity, " ", quoted(expected.text), " was not produced"),
                          Location{source.file, expected.writtenAt, 1});
     }
   }

@@ -9,7 +9,7 @@
 namespace assay {
 
 struct ValueTrace {
-  ir::Op op;  // that defines the value, or owns its block
+  ir::Op op;         // that defines the value, or owns its block
   std::string role;  // "result" or "argument"
   size_t position = 0;
   std::string declared;

@@ -37,15 +37,18 @@ std::optional<double> inexactError(Complex128 got, Complex128 want, const Tolera
 
 std::optional<double> elementError(const Tensor& got, const Tensor& want, int64_t at, const Tolerance& tolerance) {
   const ElementType type = got.type();
-  if (type.is(kInexact)) return inexactError(elementAt<Complex128>(got, at), elementAt<Complex128>(want, at), tolerance);
+  if (type.is(kInexact))
+    return inexactError(elementAt<Complex128>(got, at), elementAt<Complex128>(want, at), tolerance);
   if (type.is(kString)) {
-    return got.elements<std::string>()[at] == want.elements<std::string>()[at] ? std::nullopt : std::optional(kInfinity);
+    return got.elements<std::string>()[at] == want.elements<std::string>()[at] ? std::nullopt
+                                                                               : std::optional(kInfinity);
   }
   const auto exact = [&](const Tensor& tensor) -> __int128 {
     if (type.storage() == Storage::u64) return elementAt<uint64_t>(tensor, at);
     return elementAt<int64_t>(tensor, at);
   };
-  return exact(got) == exact(want) ? std::nullopt : std::optional(std::abs(static_cast<double>(exact(got) - exact(want))));
+  return exact(got) == exact(want) ? std::nullopt
+                                   : std::optional(std::abs(static_cast<double>(exact(got) - exact(want))));
 }
 
 // The place of a finite float among the values of its type, counted from zero.
@@ -62,7 +65,8 @@ double ulpDistance(double got, double want, ElementType type) {
 }
 
 ElementDifference differenceAt(const Tensor& got, const Tensor& want, int64_t at, double error) {
-  ElementDifference difference{math::indexAt(at, got.shape()), elementText(got, at), elementText(want, at), error, error, error};
+  ElementDifference difference{
+      math::indexAt(at, got.shape()), elementText(got, at), elementText(want, at), error, error, error};
   if (got.type().is(kString)) return difference;
   const auto g = elementAt<Complex128>(got, at);
   const auto w = elementAt<Complex128>(want, at);
@@ -83,8 +87,8 @@ std::string rounded(double number) {
 std::string differenceText(const ElementDifference& difference) {
   std::string text = concat(difference.index, ": got ", difference.got, ", want ", difference.want);
   if (!std::isfinite(difference.absolute)) return text;
-  return concat(text, " (absolute error ", rounded(difference.absolute), ", relative ", rounded(difference.relative), ", ",
-                difference.ulps, " ULP)");
+  return concat(text, " (absolute error ", rounded(difference.absolute), ", relative ", rounded(difference.relative),
+                ", ", difference.ulps, " ULP)");
 }
 
 std::optional<Mismatch> compareElements(const Tensor& got, const Tensor& want, const Tolerance& tolerance) {
@@ -138,7 +142,8 @@ std::optional<Mismatch> compareTensors(const Tensor& got, const Tensor& want, co
 }
 
 bool holdsUnspecified(const Tensor& value) {
-  return value.unspecified() || (value.type() == dtype::tuple && std::ranges::any_of(membersOf(value), holdsUnspecified));
+  return value.unspecified() ||
+         (value.type() == dtype::tuple && std::ranges::any_of(membersOf(value), holdsUnspecified));
 }
 
 }  // namespace assay

@@ -6,6 +6,8 @@ int main(int argc, char** argv) {
   // Room for the deepest calls and brackets that the limits can allow. Only what is touched takes memory.
   constexpr unsigned kStackBytes = 256U << 20;
   int code = 0;
-  llvm::thread(std::optional(kStackBytes), [&] { code = assay::runCli({argv + 1, argv + argc}, assay::systemConsole()); }).join();
+  llvm::thread(std::optional(kStackBytes), [&] {
+    code = assay::runCli({argv + 1, argv + argc}, assay::systemConsole());
+  }).join();
   return code;
 }

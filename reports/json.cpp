@@ -26,7 +26,9 @@ std::string dump(const Json& json) { return json.dump(-1, ' ', false, Json::erro
 double milliseconds(double seconds) { return std::round(seconds * 1000) / 1000; }
 
 // JSON has no infinity: the library writes null.
-double readError(const Json& json) { return json.is_null() ? std::numeric_limits<double>::infinity() : json.get<double>(); }
+double readError(const Json& json) {
+  return json.is_null() ? std::numeric_limits<double>::infinity() : json.get<double>();
+}
 
 Json write(const ElementError& error) {
   return {{"index", error.index},       {"got", error.got},           {"want", error.want},
@@ -34,9 +36,12 @@ Json write(const ElementError& error) {
 }
 
 ElementError readElement(const Json& json) {
-  return {json.at("index"),               json.at("got"),
-          json.at("want"),                readError(json.at("absolute")),
-          readError(json.at("relative")), readError(json.at("ulps"))};
+  return {json.at("index"),
+          json.at("got"),
+          json.at("want"),
+          readError(json.at("absolute")),
+          readError(json.at("relative")),
+          readError(json.at("ulps"))};
 }
 
 Json write(const ValueMismatch& mismatch) {
@@ -79,9 +84,11 @@ Report readReport(std::string_view text) {
     return !isCase;
   });
   if (json.at("schema_version") != kSchemaVersion) {
-    throw std::runtime_error("its schema_version is " + dump(json["schema_version"]) + ", which this assay does not know");
+    throw std::runtime_error("its schema_version is " + dump(json["schema_version"]) +
+                             ", which this assay does not know");
   }
-  if (json.at("summary").at("total") != report.cases.size()) throw std::runtime_error("its summary disagrees with its cases");
+  if (json.at("summary").at("total") != report.cases.size())
+    throw std::runtime_error("its summary disagrees with its cases");
   report.version = json.value("assay_version", "");
   report.command = json.value("command", "");
   report.partial = json.value("partial", false);
@@ -98,6 +105,7 @@ Report readReport(std::string_view text) {
 
 std::string caseToJson(const CaseResult& result) {
   Json json{{"id", result.id}, {"file", result.file}, {"status", statusName(result.status)}, {"reason", result.reason}};
+  if (result.expected) json["expected"] = statusName(*result.expected);
   if (result.line > 0) json["line"] = result.line;
   for (const auto& [key, member] : kOptionalTexts) {
     if (!(result.*member).empty()) json[key] = result.*member;
@@ -123,11 +131,14 @@ std::string reportToJson(const Report& report) {
   std::string text = dump(head);
   text.back() = ',';
   text += "\n\"cases\":[";
-  for (const CaseResult& result : report.cases) text += (&result == report.cases.data() ? "\n" : ",\n") + caseToJson(result);
+  for (const CaseResult& result : report.cases)
+    text += (&result == report.cases.data() ? "\n" : ",\n") + caseToJson(result);
   return text += "\n]}\n";
 }
 
-CaseResult caseFromJson(std::string_view text) try { return readCase(Json::parse(text)); } catch (const Json::exception& error) {
+CaseResult caseFromJson(std::string_view text) try {
+  return readCase(Json::parse(text));
+} catch (const Json::exception& error) {
   throw std::runtime_error(error.what());
 }
 

@@ -42,16 +42,17 @@ struct CaseResult {
   std::string file;
   int line = 0;  // of the fault if there is one, else of the case; 0 if there is none
   Status status = Status::pass;
-  std::string reason;  // one line
-  std::string detail;  // the whole diagnostic
-  std::string op;      // at fault
-  std::string source;  // the text of `line`, for a case that does not pass
-  std::string trace;   // shapes seen on the way to the fault
+  std::string reason;   // one line
+  std::string detail;   // the whole diagnostic
+  std::string op;       // at fault
+  std::string source;   // the text of `line`, for a case that does not pass
+  std::string trace;    // shapes seen on the way to the fault
   std::string command;  // that runs this case alone
   std::string recordedWith;
   std::optional<ValueMismatch> mismatch;
   std::map<std::string, std::set<std::string>, std::less<>> ops;  // that ran, with their element types
   std::vector<std::string> warnings;
+  std::optional<Status> expected;  // by the baseline
   double seconds = 0;
 };
 
@@ -61,11 +62,11 @@ struct Shard {
 };
 
 struct Report {
-  std::string version;  // of assay
-  std::string command;  // check or survey
+  std::string version;   // of assay
+  std::string command;   // check or survey
   bool partial = false;  // the run was interrupted
   std::optional<Shard> shard;
-  int64_t corpusSize = 0;  // cases in all shards together
+  int64_t corpusSize = 0;    // cases in all shards together
   std::string corpusDigest;  // of their ids; shards of one corpus agree on it
   double seconds = 0;
   std::vector<CaseResult> cases;  // sorted by id

@@ -94,6 +94,19 @@ std::string problemsText(const Report& report, Palette palette) {
   return text;
 }
 
+std::string changesText(const std::vector<Change>& changes, Palette palette) {
+  if (changes.empty()) return "No change from the baseline.\n";
+  std::string text =
+      std::to_string(changes.size()) + (changes.size() == 1 ? " change" : " changes") + " from the baseline:\n";
+  std::string diagnostics;
+  for (const auto& [id, expected, result] : changes) {
+    const std::string now = result == nullptr ? "vanished" : palette.paint(result->status, statusName(result->status));
+    text += "  " + std::string(statusName(expected)) + " -> " + now + ": " + printable(id) + "\n";
+    if (result != nullptr && result->status != Status::pass) diagnostics += caseText(*result, palette);
+  }
+  return text + diagnostics;
+}
+
 std::string remarksText(const Report& report) {
   std::string text;
   std::map<std::string, int64_t> skipped;
@@ -128,7 +141,8 @@ std::string totalText(const Report& report, Palette palette) {
   const char* separator = ": ";
   for (size_t i = 0; i < counts.size(); ++i) {
     if (counts[i] == 0) continue;
-    text += separator + palette.paint(static_cast<Status>(i), std::to_string(counts[i]) + " " + std::string(kStatusNames[i]));
+    text += separator +
+            palette.paint(static_cast<Status>(i), std::to_string(counts[i]) + " " + std::string(kStatusNames[i]));
     separator = ", ";
   }
   std::array<char, 32> time{};
@@ -138,8 +152,8 @@ std::string totalText(const Report& report, Palette palette) {
 
 std::string progressText(size_t filesDone, size_t files, int64_t cases, int64_t problems) {
   const size_t filled = files == 0 ? kBarWidth : filesDone * kBarWidth / files;
-  return "\r[" + std::string(filled, '#') + std::string(kBarWidth - filled, '-') + "] " + std::to_string(filesDone) + "/" +
-         std::to_string(files) + " files, " + std::to_string(cases) + " cases, " + std::to_string(problems) +
+  return "\r[" + std::string(filled, '#') + std::string(kBarWidth - filled, '-') + "] " + std::to_string(filesDone) +
+         "/" + std::to_string(files) + " files, " + std::to_string(cases) + " cases, " + std::to_string(problems) +
          " not passing\033[K";
 }
 

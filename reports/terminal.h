@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "reports/result.h"
+#include "reports/baseline.h"
 
 namespace assay::reports {
 
@@ -21,6 +21,9 @@ std::string caseText(const CaseResult& result, Palette palette);
 
 // Every case that neither passed nor was skipped, failures first.
 std::string problemsText(const Report& report, Palette palette);
+
+// What differs from the baseline, with the diagnostic of each case that newly does not pass.
+std::string changesText(const std::vector<Change>& changes, Palette palette);
 
 // Warnings, and the reasons for skipping with their counts.
 std::string remarksText(const Report& report);

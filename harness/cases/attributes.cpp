@@ -55,8 +55,9 @@ Expectation readExpectation(ir::Function function, CaseResult& result) {
   const std::vector<ir::Attribute> settings = settingsOf(function);
   verifyNames(signatureAttributes(function, "arg_attrs"), "an argument", {"assay.input"});
   verifyNames(signatureAttributes(function, "res_attrs"), "a result", {"assay.expect"});
-  verifyNames(settings, "a function or module",
-              {"assay.error", "assay.rtol", "assay.atol", "assay.signed_zeros", "assay.recorded_with", "assay.derived"});
+  verifyNames(
+      settings, "a function or module",
+      {"assay.error", "assay.rtol", "assay.atol", "assay.signed_zeros", "assay.recorded_with", "assay.derived"});
   const auto setting = [&](std::string_view name) { return ir::findAttribute(settings, name); };
 
   Expectation expectation;
@@ -103,7 +104,8 @@ bool findAttributeCases(CaseFile& file, const ir::Module& module, const CaseOpti
 }
 
 void findAttributeCases(CaseFile& file, const CaseOptions& options, const CaseSink& sink) {
-  file.forEachModule(sink, [&](const ir::Source&, const ir::Module& module) { findAttributeCases(file, module, options, sink); });
+  file.forEachModule(
+      sink, [&](const ir::Source&, const ir::Module& module) { findAttributeCases(file, module, options, sink); });
 }
 
 }  // namespace assay

@@ -32,7 +32,8 @@ Status statusOf(ErrorKind kind) {
 
 }  // namespace
 
-CaseFile::CaseFile(std::string path) : path_(std::move(path)), text_(readFile(path_)) {
+CaseFile::CaseFile(std::string path, const CaseOptions& options)
+    : options_(options), path_(std::move(path)), text_(readFile(path_)) {
   static const RE2 kDefinition(R"re(^[^/]*?func\.func(?: +\w+)? +@"?([^"(]*)|sym_name = "([^"]*)")re", RE2::Latin1);
   for (const llvm::StringRef line : llvm::split(text_, '\n')) {
     std::string custom;
@@ -62,6 +63,7 @@ std::string CaseFile::idOf(const ir::Source& module) {
 void CaseFile::withModule(const ir::Source& source, const CaseSink& sink,
                           const std::function<void(const ir::Module&)>& visit) {
   try {
+    options_.beforeLoad(source);
     visit(ir::Module(source));
   } catch (const Error& error) {
     sink(failedCase(idOf(source), path_, error));

@@ -18,6 +18,10 @@ struct CaseOptions {
   RunOptions run;
   // The outside programs that RUN lines may start: a name, and the words of its command.
   std::map<std::string, std::vector<std::string>> tools;
+  std::set<std::string> features;  // for REQUIRES, UNSUPPORTED and XFAIL
+  std::string scratch;             // the folder under which %t lies
+  // Called before a module is parsed. An error that it throws counts as the module's.
+  std::function<void(const ir::Source&)> beforeLoad = [](const ir::Source&) {};
 };
 
 struct Case {
@@ -34,7 +38,7 @@ using CaseSink = std::function<void(const Case&)>;
 // A file of MLIR, read.
 class CaseFile {
  public:
-  explicit CaseFile(std::string path);
+  CaseFile(std::string path, const CaseOptions& options);
 
   const std::string& path() const { return path_; }
   ir::Source source() const { return {path_, text_}; }
@@ -52,6 +56,7 @@ class CaseFile {
  private:
   std::string unique(std::string id);
 
+  const CaseOptions& options_;
   std::string path_;
   std::string text_;
   std::map<std::string, int> definitions_;

@@ -8,6 +8,7 @@ namespace assay {
 namespace {
 
 constexpr size_t kTraceLines = 40;
+constexpr double kTraceSeconds = 0.5;
 
 reports::ElementError reported(const ElementDifference& d) {
   return {d.index, d.got, d.want, d.absolute, d.relative, d.ulps};
@@ -16,7 +17,8 @@ reports::ElementError reported(const ElementDifference& d) {
 void judgeOutputs(ir::Function entry, const Tensors& outputs, const Expectation& expectation, CaseResult& result) {
   if (outputs.size() != expectation.outputs.size()) {
     throw Error(ErrorKind::check,
-                concat("got ", counted(outputs.size(), "result"), ", want ", expectation.outputs.size()), entry.location());
+                concat("got ", counted(outputs.size(), "result"), ", want ", expectation.outputs.size()),
+                entry.location());
   }
   for (size_t i = 0; i < outputs.size(); ++i) {
     const std::optional<Mismatch> mismatch = compareTensors(outputs[i], expectation.outputs[i], expectation.tolerance);
@@ -29,7 +31,8 @@ void judgeOutputs(ir::Function entry, const Tensors& outputs, const Expectation&
     result.reason = which + mismatch->summary;
     result.mismatch.reset();
     if (mismatch->differing == 0) continue;
-    result.reason += concat("; first at ", mismatch->first.index, ": got ", mismatch->first.got, ", want ", mismatch->first.want);
+    result.reason +=
+        concat("; first at ", mismatch->first.index, ": got ", mismatch->first.got, ", want ", mismatch->first.want);
     result.mismatch = {static_cast<int64_t>(i),   mismatch->differing,       mismatch->total,
                        reported(mismatch->first), reported(mismatch->worst), mismatch->heat};
   }
@@ -38,7 +41,8 @@ void judgeOutputs(ir::Function entry, const Tensors& outputs, const Expectation&
 void runAndJudge(ir::Function entry, const Expectation& expectation, const RunOptions& options, CaseResult& result) {
   try {
     const Tensors outputs = runForCase(entry, adoptInputs(entry, expectation.inputs), options, result);
-    if (expectation.error) throw Error(ErrorKind::check, "the program ran, but should raise an error", entry.location());
+    if (expectation.error)
+      throw Error(ErrorKind::check, "the program ran, but should raise an error", entry.location());
     judgeOutputs(entry, outputs, expectation, result);
   } catch (Error& error) {
     if (expectation.error && error.kind == ErrorKind::runtime) {
@@ -53,12 +57,14 @@ void runAndJudge(ir::Function entry, const Expectation& expectation, const RunOp
 
 void judge(ir::Function entry, Expectation expectation, const RunOptions& options, CaseResult& result) {
   runAndJudge(entry, expectation, options, result);
-  if (result.status == Status::fail) result.trace = traceOfRun(entry, adoptInputs(entry, std::move(expectation.inputs)), options);
+  if (result.status == Status::fail)
+    result.trace = traceOfRun(entry, adoptInputs(entry, std::move(expectation.inputs)), options);
 }
 
 std::string traceOfRun(ir::Function entry, Tensors inputs, RunOptions options) {
   ShapeTracer tracer;
   options.observer = &tracer;
+  options.maxSeconds = kTraceSeconds;
   std::string ending;
   try {
     Program(builtinOps()).run(entry, std::move(inputs), std::move(options));

@@ -1,20 +1,30 @@
 #include "harness/cases/kinds.h"
 
 #include <llvm/Support/FileSystem.h>
+#include <re2/re2.h>
+
+#include "harness/lit/script.h"
 
 namespace assay {
 
 void findCases(const std::string& path, const CaseOptions& options, const CaseSink& sink) {
   if (llvm::sys::fs::is_directory(path)) return sink(folderCase(path, options));
-  CaseFile file(path);
+  CaseFile file(path, options);
   bool found = false;
   const CaseSink counting = [&](const Case& testCase) {
     found = true;
     sink(testCase);
   };
-  if (isSelfChecking(file)) {
+  // A file can be of several kinds. One of no kind is parsed all the same, so that a broken file shows.
+  static const RE2 kRunsAssay(R"(RUN:.*\bassay\s)", RE2::Latin1);
+  static const RE2 kAttribute(R"(\bassay\.\w+\s*[=,}])", RE2::Latin1);
+  const re2::StringPiece text(file.source().text.data(), file.source().text.size());
+  const bool checksItself = isSelfChecking(file);
+  const bool runsLines = lit::hasRunLines(file.source()) && (!checksItself || RE2::PartialMatch(text, kRunsAssay));
+  if (runsLines) counting(runLinesCase(file, options));
+  if (checksItself) {
     findSelfCheckingCases(file, options, counting);
-  } else {
+  } else if (!runsLines || RE2::PartialMatch(text, kAttribute)) {
     findAttributeCases(file, options, counting);
   }
   if (!found) sink(settledCase(path, path, 0, Status::skipped, "the file holds no case"));

@@ -17,6 +17,8 @@ bool findAttributeCases(CaseFile& file, const ir::Module& module, const CaseOpti
 bool isSelfChecking(const CaseFile& file);
 void findSelfCheckingCases(CaseFile& file, const CaseOptions& options, const CaseSink& sink);
 
+Case runLinesCase(CaseFile& file, const CaseOptions& options);
+
 Case folderCase(const std::string& folder, const CaseOptions& options);
 
 }  // namespace assay

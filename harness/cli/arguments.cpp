@@ -16,8 +16,12 @@ CLI::Option* addRepeated(CLI::App& command, const std::string& name, std::vector
       ->each([&values](const std::string& value) { values.push_back(value); });
 }
 
-void addLimit(CLI::App& command, const std::string& name, int64_t& value, const std::string& help, int64_t most = INT64_MAX / 2) {
-  command.add_option(name, value, help)->check(CLI::Range(int64_t{1}, most).description(""))->capture_default_str()->group("Limits");
+void addLimit(CLI::App& command, const std::string& name, int64_t& value, const std::string& help,
+              int64_t most = INT64_MAX / 2) {
+  command.add_option(name, value, help)
+      ->check(CLI::Range(int64_t{1}, most).description(""))
+      ->capture_default_str()
+      ->group("Limits");
 }
 
 void addLoadLimits(CLI::App& command, Arguments& arguments) {
@@ -26,7 +30,8 @@ void addLoadLimits(CLI::App& command, Arguments& arguments) {
 }
 
 void addRunOptions(CLI::App& command, Arguments& arguments) {
-  command.add_option("--seed", arguments.run.seed, "For generated inputs and unseeded random ops")->capture_default_str();
+  command.add_option("--seed", arguments.run.seed, "For generated inputs and unseeded random ops")
+      ->capture_default_str();
   command.add_option("--timeout", arguments.run.maxSeconds, "Seconds for one run or case")
       ->check(CLI::PositiveNumber.description(""))
       ->capture_default_str()
@@ -65,8 +70,10 @@ void addReporting(CLI::App& command, Arguments& arguments) {
 void defineRun(CLI::App& command, Arguments& arguments) {
   addProgram(command, arguments);
   command.add_option("--entry", arguments.entry, "The function to run; @main or the only public one by default");
-  addRepeated(command, "--input", arguments.inputs, "A .npy file or an MLIR literal, once for each argument")->type_name("VALUE");
-  command.add_option("--output-dir", arguments.outputDir, "Write output_N.npy there instead of printing")->type_name("DIR");
+  addRepeated(command, "--input", arguments.inputs, "A .npy file or an MLIR literal, once for each argument")
+      ->type_name("VALUE");
+  command.add_option("--output-dir", arguments.outputDir, "Write output_N.npy there instead of printing")
+      ->type_name("DIR");
   command.add_flag("--trace-shapes", arguments.traceShapes, "Print the program with the shapes that were seen");
   command.add_option("--trace", arguments.trace, "Write the shapes that were seen")->type_name("FILE.json");
   command.add_option("--shapes", arguments.shapes, "What a shape that contradicts its declared type is")
@@ -86,7 +93,8 @@ void defineSurvey(CLI::App& command, Arguments& arguments) {
 void defineCheck(CLI::App& command, Arguments& arguments) {
   defineSurvey(command, arguments);
   addRepeated(command, "--tool", arguments.tools, "Let RUN lines start COMMAND under NAME")->type_name("NAME=COMMAND");
-  addRepeated(command, "--feature", arguments.features, "A feature for REQUIRES, UNSUPPORTED and XFAIL")->type_name("NAME");
+  addRepeated(command, "--feature", arguments.features, "A feature for REQUIRES, UNSUPPORTED and XFAIL")
+      ->type_name("NAME");
 }
 
 void defineMerge(CLI::App& command, Arguments& arguments) {
@@ -109,7 +117,8 @@ struct Command {
 };
 
 constexpr std::array<Command, 6> kCommands{{
-    {"run", "Run a program and print its results", "run add.mlir --input x.npy --input 'dense<1> : tensor<i32>'", defineRun},
+    {"run", "Run a program and print its results", "run add.mlir --input x.npy --input 'dense<1> : tensor<i32>'",
+     defineRun},
     {"check", "Run cases and judge them", "check corpus --report report.json", defineCheck},
     {"survey", "Run every function on generated inputs", "survey tests --html survey.html", defineSurvey},
     {"merge", "Join the reports of shards", "merge shard-*.json --junit all.xml", defineMerge},

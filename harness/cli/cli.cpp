@@ -18,7 +18,7 @@ int dispatch(const Arguments& arguments, const Console& console) {
   if (arguments.command == "print") return printCommand(arguments, console);
   if (arguments.command == "ops") return opsCommand(arguments, console);
   verify(console.confinedTo.empty(), "a RUN line can use assay run, print and ops, but not assay ", arguments.command);
-  return checkCommand(arguments, console);
+  return arguments.command == "merge" ? mergeCommand(arguments, console) : checkCommand(arguments, console);
 }
 
 }  // namespace
@@ -42,7 +42,8 @@ Console systemConsole() {
   return {.in = [] { return readFile("-"); },
           .out =
               [](std::string_view text) {
-                const bool written = std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0;
+                const bool written =
+                    std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0;
                 verify(written, "cannot write to standard output: ", std::strerror(errno));
               },
           .err = [](std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); },

@@ -11,7 +11,8 @@ void verifyWritable(const std::string& path, const std::string& folder) {
   if (folder.empty() || path == "/dev/null") return;
   llvm::SmallString<128> resolved(path);
   llvm::sys::path::remove_dots(resolved, true);
-  verify(resolved == folder || resolved.starts_with(folder + "/"), "a RUN line can write only to %t, not to ", quoted(path));
+  verify(resolved == folder || resolved.starts_with(folder + "/"), "a RUN line can write only to %t, not to ",
+         quoted(path));
 }
 
 }  // namespace assay

@@ -1,24 +1,107 @@
-// assay check.
+// assay check and assay survey.
+#include <chrono>
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Program.h>
+#include <llvm/Support/Threading.h>
+#include <re2/re2.h>
+
 #include "harness/cases/discovery.h"
 #include "harness/cases/kinds.h"
 #include "harness/commands/commands.h"
+#include "harness/commands/reporting.h"
+#include "harness/lit/shell.h"
+#include "harness/workers/pool.h"
 #include "interpreter/value/file.h"
-#include "reports/json.h"
 #include "reports/terminal.h"
 
 namespace assay {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr size_t kLongestSourceLine = 400;
+constexpr std::chrono::milliseconds kRedrawEvery(100);
+
+CaseOptions caseOptions(const Arguments& arguments) {
+  CaseOptions options{.run = arguments.run, .features = {arguments.features.begin(), arguments.features.end()}};
+  options.features.insert({"linux", "system-linux"});
+  for (const std::string& tool : arguments.tools) {
+    const auto [name, command] = llvm::StringRef(tool).split('=');
+    verify(!name.empty() && !command.trim().empty(), "--tool takes NAME=COMMAND, got ", quoted(std::string_view(tool)));
+    std::vector<std::string> words = lit::splitWords(command);
+    const llvm::ErrorOr<std::string> program = llvm::sys::findProgramByName(words[0]);
+    verify(program && llvm::sys::fs::can_execute(*program), "--tool ", name.str(), ": there is no program ", words[0]);
+    words[0] = *program;
+    options.tools[name.str()] = std::move(words);
+    options.features.insert(name.str());
+  }
+  return options;
+}
+
+// Gives a case that does not pass its source line and the command that runs it alone.
+class Annotator {
+ public:
+  explicit Annotator(const Arguments& arguments) : command_(arguments.command) {
+    for (const std::string& tool : arguments.tools) flags_ += " --tool " + lit::shellQuoted(tool);
+    for (const std::string& feature : arguments.features) flags_ += " --feature " + lit::shellQuoted(feature);
+    if (arguments.run.seed != 0) flags_ += concat(" --seed ", arguments.run.seed);
+  }
+
+  void operator()(CaseResult& result) {
+    if (result.status == Status::pass || result.status == Status::skipped) return;
+    const std::string name = result.id.substr(std::min(result.file.size(), result.id.size()));
+    const std::string filter = name.empty() ? "" : " --filter " + lit::shellQuoted(RE2::QuoteMeta(name) + "$");
+    result.command = concat("assay ", command_, " ", lit::shellQuoted(result.file), filter, flags_);
+    if (result.line <= 0) return;
+    if (result.file != file_) load(result.file);
+    if (std::cmp_less_equal(result.line, lines_.size())) result.source = lines_[result.line - 1];
+  }
+
+ private:
+  void load(const std::string& file) {
+    file_ = file;
+    lines_.clear();
+    const std::string path = llvm::sys::fs::is_directory(file) ? file + "/program.mlir" : file;
+    uint64_t size = 0;
+    if (llvm::sys::fs::file_size(path, size) || std::cmp_greater(size, fileSizeLimit())) return;
+    const std::string text = readFile(path);
+    for (const llvm::StringRef line : llvm::split(text, '\n'))
+      lines_.emplace_back(line.trim().take_front(kLongestSourceLine));
+  }
+
+  std::string command_;
+  std::string flags_;
+  std::string file_;
+  std::vector<std::string> lines_;
+};
+
+}  // namespace
 
 int checkCommand(const Arguments& arguments, const Console& console) {
-  const CaseOptions options{arguments.run};
-  reports::Report report{.version = kVersion, .command = arguments.command};
-  for (const std::string& path : discover(arguments.paths)) {
-    findCases(path, options, [&](const Case& testCase) { report.cases.push_back(runCase(testCase)); });
-  }
-  report.sortCases();
-  if (!arguments.report.empty()) writeFile(arguments.report, reports::reportToJson(report));
-  console.out(reports::problemsText(report, {}) + reports::remarksText(report) + reports::totalText(report, {}));
-  const int64_t passed = report.count(Status::pass);
-  return passed > 0 && passed + report.count(Status::skipped) == std::ssize(report.cases) ? kExitSuccess : kExitFinding;
+  const Clock::time_point start = Clock::now();
+  Reporting reporting(arguments, console);
+  Job job{.paths = discover(arguments.paths),
+          .find = findCases,
+          .options = caseOptions(arguments),
+          .selection = reporting.selection(),
+          .finish = Annotator(arguments),
+          .workers = static_cast<int>(llvm::hardware_concurrency(arguments.jobs).compute_thread_count()),
+          .maxMemoryBytes = arguments.maxMemoryBytes};
+  reports::Report report{.version = kVersion, .command = arguments.command, .shard = job.selection.shard()};
+  const size_t files = job.paths.size();
+  Clock::time_point drawn = start;
+  runJob(std::move(job), report, [&](size_t done) {
+    if (!console.errIsTerminal || Clock::now() - drawn < kRedrawEvery) return;
+    drawn = Clock::now();
+    const int64_t cases = std::ssize(report.cases);
+    console.err(
+        reports::progressText(done, files, cases, cases - report.count(Status::pass) - report.count(Status::skipped)));
+  });
+  if (drawn != start) console.err("\r\033[K");
+  report.seconds = std::chrono::duration<double>(Clock::now() - start).count();
+  return reporting.conclude(report);
 }
 
 }  // namespace assay

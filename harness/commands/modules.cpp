@@ -17,7 +17,8 @@ std::vector<ir::Source> partsToLoad(const ir::Source& whole, const Arguments& ar
 
 }  // namespace
 
-int withModules(const Arguments& arguments, const Console& console, const std::function<void(const ir::Module&)>& visit) {
+int withModules(const Arguments& arguments, const Console& console,
+                const std::function<void(const ir::Module&)>& visit) {
   const bool isPiped = arguments.program == "-";
   const std::string text = isPiped ? console.in() : readFile(arguments.program);
   const std::vector<ir::Source> parts = partsToLoad({isPiped ? "<stdin>" : arguments.program, text}, arguments);

@@ -37,7 +37,8 @@ InputSource chooseInputs(ir::Function entry, const Arguments& arguments, const C
   const InputSource generated = [entry, &arguments] { return generateInputs(entry, arguments.run); };
   console.err(concat("note: no inputs were given; these are generated from seed ", arguments.run.seed, "\n"));
   for (size_t i = 0; const Tensor& input : generated()) {
-    console.err(concat("note: input ", i++, ": ", input.size() > kInputElementsShown ? concat(input) : literalText(input), "\n"));
+    console.err(concat("note: input ", i++, ": ",
+                       input.size() > kInputElementsShown ? concat(input) : literalText(input), "\n"));
   }
   return generated;
 }
@@ -49,7 +50,8 @@ std::string traceJson(const ShapeTracer& tracer) {
   for (const ValueTrace& trace : tracer.traces()) {
     const Location location = trace.op.location();
     json::Array ranges;
-    for (const auto& [least, greatest] : trace.ranges) ranges.push_back(json::Object{{"min", least}, {"max", greatest}});
+    for (const auto& [least, greatest] : trace.ranges)
+      ranges.push_back(json::Object{{"min", least}, {"max", greatest}});
     values.push_back(json::Object{{"op", text(std::string(trace.op.name()))},
                                   {"file", text(location.file)},
                                   {"line", location.line},
@@ -68,7 +70,8 @@ std::string traceJson(const ShapeTracer& tracer) {
 
 void emitResults(const Tensors& results, const Arguments& arguments, const Console& console) {
   for (size_t i = 0; i < results.size(); ++i) {
-    if (holdsUnspecified(results[i])) console.err(concat("note: result ", i, " is unspecified: an engine may give other values\n"));
+    if (holdsUnspecified(results[i]))
+      console.err(concat("note: result ", i, " is unspecified: an engine may give other values\n"));
     if (arguments.outputDir.empty()) {
       console.out(literalText(results[i]) + "\n");
     } else {
@@ -86,7 +89,8 @@ void runModule(const ir::Module& module, const Arguments& arguments, const Conso
   if (arguments.shapes == "warn") {
     options.onContradiction = [&](const Error& error) {
       const std::string place = concat(error.location, ": warning: ");
-      if (warned.insert(place + error.message.substr(0, error.message.find(" is "))).second) console.err(place + error.summary() + "\n");
+      if (warned.insert(place + error.message.substr(0, error.message.find(" is "))).second)
+        console.err(place + error.summary() + "\n");
     };
   }
   ShapeTracer tracer;

@@ -14,7 +14,8 @@ constexpr size_t kNamesShown = 10;
 
 std::string namesOf(const std::vector<ir::Function>& functions) {
   std::string names;
-  for (size_t i = 0; i < functions.size() && i < kNamesShown; ++i) names += concat(i == 0 ? "@" : ", @", functions[i].symbol());
+  for (size_t i = 0; i < functions.size() && i < kNamesShown; ++i)
+    names += concat(i == 0 ? "@" : ", @", functions[i].symbol());
   return functions.size() > kNamesShown ? names + ", ..." : names;
 }
 
@@ -25,11 +26,13 @@ Tensor variableHolding(ElementType kind, Tensor value) {
 Tensor adopt(const Tensor& input, const Type& type) {
   if (input.type() == dtype::tuple) {
     Tensors members = input.object<Tuple>("a tuple").members;
-    for (size_t i = 0; i < members.size() && i < type.members.size(); ++i) members[i] = adopt(members[i], type.members[i]);
+    for (size_t i = 0; i < members.size() && i < type.members.size(); ++i)
+      members[i] = adopt(members[i], type.members[i]);
     return makeTuple(std::move(members));
   }
   if (input.type().storage() == Storage::handle) return input;
-  if (type.form == Type::Form::reference) return variableHolding(dtype::reference, adoptElementType(input, type.element));
+  if (type.form == Type::Form::reference)
+    return variableHolding(dtype::reference, adoptElementType(input, type.element));
   if (type.element != dtype::resource) return adoptElementType(input, type.element);
   return variableHolding(dtype::resource, type.members.empty() ? input : adopt(input, type.members[0]));
 }
@@ -39,16 +42,21 @@ Tensor adopt(const Tensor& input, const Type& type) {
 ir::Function findEntry(const ir::Module& module, std::string_view name) {
   if (name.starts_with('@')) name.remove_prefix(1);
   const std::vector<ir::Function> functions = module.functions();
-  const auto refuse = [&](const std::string& message) { throw Error(ErrorKind::invalid, message, {module.root().location().file}); };
+  const auto refuse = [&](const std::string& message) {
+    throw Error(ErrorKind::invalid, message, {module.root().location().file});
+  };
   if (functions.empty()) refuse("the program has no function with a body");
   std::vector<ir::Function> candidates = functions;
   std::erase_if(candidates, [&](ir::Function function) { return function.symbol() != (name.empty() ? "main" : name); });
-  if (candidates.empty() && name.empty()) std::ranges::copy_if(functions, std::back_inserter(candidates), &ir::Function::isPublic);
+  if (candidates.empty() && name.empty())
+    std::ranges::copy_if(functions, std::back_inserter(candidates), &ir::Function::isPublic);
   if (candidates.size() == 1) return candidates[0];
   if (!candidates.empty() && candidates[0].symbol() == candidates[1].symbol()) {
-    throw Error(ErrorKind::invalid, concat("the symbol @", candidates[0].symbol(), " is defined twice"), candidates[1].location());
+    throw Error(ErrorKind::invalid, concat("the symbol @", candidates[0].symbol(), " is defined twice"),
+                candidates[1].location());
   }
-  refuse(concat("the program has no function @", name.empty() ? "main; choose one with --entry" : name, ". It has ", namesOf(functions)));
+  refuse(concat("the program has no function @", name.empty() ? "main; choose one with --entry" : name, ". It has ",
+                namesOf(functions)));
   return {};
 }
 
@@ -57,7 +65,8 @@ Tensor readInput(const std::string& value) {
   try {
     return ir::parseLiteral(value);
   } catch (Error& error) {
-    error.message = concat("the input ", quoted(value.substr(0, 80)), " is neither a file nor an MLIR literal: ", error.message);
+    error.message =
+        concat("the input ", quoted(value.substr(0, 80)), " is neither a file nor an MLIR literal: ", error.message);
     throw;
   }
 }
@@ -65,7 +74,8 @@ Tensor readInput(const std::string& value) {
 Tensors adoptInputs(ir::Function entry, Tensors inputs) {
   const std::vector<const Type*> types = entry.argumentTypes();
   try {
-    verify(inputs.size() == types.size(), "@", entry.symbol(), " takes ", counted(types.size(), "input"), ", got ", inputs.size());
+    verify(inputs.size() == types.size(), "@", entry.symbol(), " takes ", counted(types.size(), "input"), ", got ",
+           inputs.size());
     for (size_t i = 0; i < inputs.size(); ++i) {
       inputs[i] = adopt(inputs[i], *types[i]);
       if (!conforms(inputs[i], *types[i])) {

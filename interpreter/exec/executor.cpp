@@ -60,7 +60,8 @@ void release(const Step& step, Tensor* frame) {
 void enterBlock(Context& context, const BlockCode& block, Tensors& arguments) {
   context.step();
   const size_t count = block.arguments.types.size();
-  if (arguments.size() != count) invalid("passes ", counted(arguments.size(), "value"), " to a block that takes ", count);
+  if (arguments.size() != count)
+    invalid("passes ", counted(arguments.size(), "value"), " to a block that takes ", count);
   std::ranges::move(arguments, context.frame + block.arguments.firstSlot);
   if (Observer* observer = context.options().observer) observer->onBlock(block.block);
   checkDefinitions(context, block.arguments, "argument");

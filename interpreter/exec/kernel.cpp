@@ -37,7 +37,8 @@ void Call::finish(Jump&& taken) const {
   *jump = std::move(taken);
 }
 
-Kernel::Kernel(Arity arity, void (*invoke)(const void*, const Call&), const void* function, void (*destroy)(const void*))
+Kernel::Kernel(Arity arity, void (*invoke)(const void*, const Call&), const void* function,
+               void (*destroy)(const void*))
     : arity_(arity), invoke_(invoke), function_(function, destroy) {}
 
 void Kernel::verifyOperandCount(size_t count) const {

@@ -34,7 +34,8 @@ void markLastUses(BlockCode& block, SlotSet unseen) {
     std::unordered_map<uint32_t, int> uses;
     for (const OperandSlot& operand : step->operands) ++uses[operand.slot];
     for (const uint32_t slot : step->captured) uses[slot] += 2;
-    for (OperandSlot& operand : step->operands) operand.lastUse |= uses[operand.slot] == 1 && unseen.contains(operand.slot);
+    for (OperandSlot& operand : step->operands)
+      operand.lastUse |= uses[operand.slot] == 1 && unseen.contains(operand.slot);
     for (uint32_t i = 0; i < step->results.values.size(); ++i) uses[step->results.firstSlot + i] = 0;
     for (const auto& [slot, count] : uses) {
       if (unseen.erase(slot) > 0) step->released.push_back(slot);

@@ -15,7 +15,8 @@ void verifyTypes(const Step& step, const OpTraits& traits) {
   }
   if (traits.typedOperand >= step.operandTypes.size()) return;
   const Type& type = *step.operandTypes[traits.typedOperand];
-  verify(type.form == Type::Form::any || type.element.is(traits.types), "does not take elements of type ", type.element);
+  verify(type.form == Type::Form::any || type.element.is(traits.types), "does not take elements of type ",
+         type.element);
 }
 
 void refuseUnread(const OpView& op, const Registry& registry) {
@@ -24,7 +25,8 @@ void refuseUnread(const OpView& op, const Registry& registry) {
       unsupported("the attribute '", attribute.name(), "' is not supported");
     }
   }
-  const bool hasCode = std::ranges::any_of(op.step().regions, [](const RegionCode& code) { return !code.blocks.empty(); });
+  const bool hasCode =
+      std::ranges::any_of(op.step().regions, [](const RegionCode& code) { return !code.blocks.empty(); });
   verify(!hasCode || op.readRegions(), "takes no regions");
 }
 
@@ -32,7 +34,8 @@ void refuseUnread(const OpView& op, const Registry& registry) {
 Kernel readingReferences(Kernel kernel, const Step& step, uint64_t kept) {
   std::vector<size_t> read;
   for (size_t i = 0; i < step.operandTypes.size(); ++i) {
-    if (step.operandTypes[i]->form == Type::Form::reference && (kept >> std::min<size_t>(i, 63) & 1) == 0) read.push_back(i);
+    if (step.operandTypes[i]->form == Type::Form::reference && (kept >> std::min<size_t>(i, 63) & 1) == 0)
+      read.push_back(i);
   }
   if (read.empty()) return kernel;
   return Kernel::raw(kernel.arity(), [kernel, read](const Call& call) {

@@ -16,7 +16,8 @@ void Registry::ignoreAttributes(std::string dialect, bool (*isIrrelevant)(const 
 
 bool Registry::isIrrelevant(std::string_view dialect, const ir::Attribute& attribute) const {
   if (attribute.name().starts_with('_') || attribute.name().find('.') != std::string_view::npos) return true;
-  return std::ranges::any_of(irrelevant_, [&](const auto& rule) { return rule.first == dialect && rule.second(attribute); });
+  return std::ranges::any_of(irrelevant_,
+                             [&](const auto& rule) { return rule.first == dialect && rule.second(attribute); });
 }
 
 const OpRow* Registry::find(std::string_view name) const {

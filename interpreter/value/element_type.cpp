@@ -69,8 +69,9 @@ std::string quantizedName(const Quantization& q) {
 }  // namespace
 
 std::vector<std::string_view> categoryNames(TypeSet types) {
-  static constexpr std::array<std::string_view, 11> kNames{
-      "boolean", "signed", "unsigned", "float", "complex", "quantized", "qint", "string", "resource", "variant", "opaque"};
+  static constexpr std::array<std::string_view, 11> kNames{"boolean",  "signed",    "unsigned", "float",
+                                                           "complex",  "quantized", "qint",     "string",
+                                                           "resource", "variant",   "opaque"};
   std::vector<std::string_view> names;
   for (size_t bit = 0; bit < kNames.size(); ++bit) {
     if ((types >> bit & 1) != 0) names.push_back(kNames[bit]);

@@ -128,13 +128,14 @@ Tensor decodeNpy(std::string_view bytes) {
   const Header header = takeHeader(bytes);
   const ElementType type = elementType(header);
   const int64_t needed = checkedMultiply(elementCount(header.shape), header.itemBytes);
-  verify(std::ssize(bytes) == needed, "an array of shape ", header.shape, " needs ", needed, " bytes, but the file has ",
-         bytes.size());
+  verify(std::ssize(bytes) == needed, "an array of shape ", header.shape, " needs ", needed,
+         " bytes, but the file has ", bytes.size());
   std::string rearranged;
   if (header.fortranOrder || header.bigEndian) {
     rearranged = header.fortranOrder ? inRowMajorOrder(bytes, header) : std::string(bytes);
     const int word = header.kind == 'U' ? 4 : header.kind == 'S' ? 1 : type.component().bytes();
-    for (auto at = rearranged.begin(); header.bigEndian && at != rearranged.end(); at += word) std::reverse(at, at + word);
+    for (auto at = rearranged.begin(); header.bigEndian && at != rearranged.end(); at += word)
+      std::reverse(at, at + word);
     bytes = rearranged;
   }
 

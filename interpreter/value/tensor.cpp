@@ -20,7 +20,8 @@ std::shared_ptr<void> allocateElements(ElementType type, size_t count, bool zero
 
 void checkRank(const Shape& shape) {
   if (std::ssize(shape) > tensorLimits().rank) {
-    throwError(ErrorKind::limit, {"rank ", shape.size(), " exceeds the limit of ", tensorLimits().rank, " (--max-rank)"});
+    throwError(ErrorKind::limit,
+               {"rank ", shape.size(), " exceeds the limit of ", tensorLimits().rank, " (--max-rank)"});
   }
 }
 

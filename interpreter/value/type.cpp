@@ -57,7 +57,8 @@ Tensor adoptElementType(const Tensor& value, ElementType element) {
     if (smallFloat) return value.retyped(element);
     return element.is(kInteger) && element.bits() < 8 ? convert(value.retyped(dtype::u8), element) : value;
   }
-  const bool holdsStorage = given.is(kInteger) && given.storage() == element.storage() && given.bits() >= element.bits() &&
+  const bool holdsStorage = given.is(kInteger) && given.storage() == element.storage() &&
+                            given.bits() >= element.bits() &&
                             (element.is(kQuantized | kQint) || element == dtype::index ||
                              (element.is(kInteger) && element.bits() < element.bytes() * 8));
   if (!holdsStorage && !(smallFloat && given == dtype::f32)) return value;

@@ -1,0 +1,141 @@
+#include "harness/lit/commands.h"
+
+#include <deque>
+
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Program.h>
+
+#include "checkers/file_check.h"
+#include "checkers/memory_file.h"
+#include "harness/cli/cli.h"
+#include "harness/cli/confinement.h"
+#include "interpreter/value/file.h"
+
+namespace assay::lit {
+namespace {
+
+// `out` and `err` may be one string.
+struct Streams {
+  std::string in;
+  std::string* out;
+  std::string* err;
+};
+
+// How a program ended. A code below 0 means that it was killed or could not start.
+struct Exit {
+  int code = 0;
+  std::string fault;
+};
+
+Exit runTool(const std::vector<std::string>& tool, std::span<const std::string> arguments, Streams& streams) {
+  std::vector<llvm::StringRef> words(tool.begin(), tool.end());
+  words.insert(words.end(), arguments.begin(), arguments.end());
+  const MemoryFile in(streams.in);
+  const MemoryFile out;
+  const MemoryFile err;
+  const std::array paths{in.path(), out.path(), (streams.err == streams.out ? out : err).path()};
+  Exit exit;
+  exit.code =
+      llvm::sys::ExecuteAndWait(tool[0], words, std::nullopt, {paths[0], paths[1], paths[2]}, 0, 0, &exit.fault);
+  *streams.out += out.contents();
+  *streams.err += err.contents();
+  return exit;
+}
+
+Exit runProgram(std::span<const std::string> words, Streams& streams, const CaseOptions& options,
+                const std::string& scratch) {
+  const std::vector<std::string> arguments(words.begin() + 1, words.end());
+  if (const auto tool = options.tools.find(words[0]); tool != options.tools.end())
+    return runTool(tool->second, arguments, streams);
+  if (words[0] == "FileCheck") {
+    const FileCheckVerdict verdict = runFileCheck(FileCheckCommand(arguments), std::move(streams.in));
+    *streams.err += verdict.diagnostics;
+    return {verdict.code};
+  }
+  return {runCli(arguments, {.in = [&] { return std::move(streams.in); },
+                             .out = [&](std::string_view text) { *streams.out += text; },
+                             .err = [&](std::string_view text) { *streams.err += text; },
+                             .confinedTo = scratch})};
+}
+
+Outcome judgeExit(const Command& command, const Exit& exit, const std::string& errors, const CaseOptions& options) {
+  const std::span<const std::string> words = programWords(command);
+  const std::string& program = words[0];
+  const std::span<const std::string> prefix = std::span(command.words).first(command.words.size() - words.size());
+  const bool isOurs = program == "assay" && !options.tools.contains(program);
+  if (exit.code == kExitSkip) return {Status::skipped, llvm::StringRef(errors).trim().split('\n').first.str()};
+  if (isOurs && exit.code == kExitInternal) return {Status::crash, "assay met an internal fault"};
+  if (exit.code == -1) return {Status::fail, concat(program, " could not start: ", exit.fault)};
+  if (std::ranges::count(prefix, "--crash") > 0)
+    return exit.code < 0 ? Outcome() : Outcome{Status::fail, program + " should crash"};
+  if (exit.code < 0) return {Status::fail, concat(program, " crashed: ", exit.fault)};
+  if (prefix.size() % 2 == 1)
+    return exit.code != 0 ? Outcome() : Outcome{Status::fail, program + " should fail, but succeeded"};
+  if (exit.code == 0) return {};
+  const Status status = !isOurs                         ? Status::fail
+                        : exit.code == kExitUnsupported ? Status::unsupported
+                        : exit.code == kExitLimit       ? Status::limit
+                                                        : Status::fail;
+  const llvm::StringRef message = llvm::StringRef(errors).split("error: ").second.split('\n').first;
+  return {status, concat(program, " exited with ", exit.code, message.empty() ? "" : ": ", std::string_view(message))};
+}
+
+// Replaces `piped` with the command's output.
+Outcome runCommand(const Command& command, std::string& piped, const CaseOptions& options, const std::string& scratch) {
+  std::string output;
+  std::string errors;
+  Streams streams{std::move(piped), &output, &errors};
+  std::deque<std::pair<std::string, std::string>> files;
+  for (const auto& [descriptor, kind, target] : command.redirections) {
+    std::string*& stream = descriptor == 1 ? streams.out : streams.err;
+    if (kind == Redirection::Kind::read) {
+      streams.in = readFile(target);
+    } else if (kind == Redirection::Kind::duplicate) {
+      stream = target == "1" ? streams.out : streams.err;
+    } else {
+      verifyWritable(target, scratch);
+      const bool keeps = kind == Redirection::Kind::append && llvm::sys::fs::exists(target);
+      stream = &files.emplace_back(target, keeps ? readFile(target) : "").second;
+    }
+  }
+  const Exit exit = runProgram(programWords(command), streams, options, scratch);
+  for (const auto& [path, contents] : files) writeFile(path, contents);
+  Outcome outcome = judgeExit(command, exit, *streams.err, options);
+  outcome.diagnostics = outcome.status == Status::pass ? std::move(errors) : *streams.err;
+  piped = std::move(output);
+  return outcome;
+}
+
+}  // namespace
+
+std::span<const std::string> programWords(const Command& command) {
+  std::span<const std::string> words = command.words;
+  while (words.size() > 1 && words[0] == "not")
+    words = words.subspan(words.size() > 2 && words[1] == "--crash" ? 2 : 1);
+  return words;
+}
+
+bool isAvailable(const std::string& program, const CaseOptions& options) {
+  return program == "assay" || program == "FileCheck" || options.tools.contains(program);
+}
+
+Outcome runCommandLine(const std::vector<Pipeline>& pipelines, const CaseOptions& options, const std::string& scratch) {
+  Outcome last;
+  for (const Pipeline& pipeline : pipelines) {
+    if (pipeline.guard == (last.status == Status::pass ? Pipeline::Guard::onFailure : Pipeline::Guard::onSuccess))
+      continue;
+    last = {};
+    std::string piped;
+    std::string diagnostics;
+    for (const Command& command : pipeline.commands) {
+      Outcome outcome = runCommand(command, piped, options, scratch);
+      if (outcome.status == Status::skipped || outcome.status == Status::crash) return outcome;
+      diagnostics += outcome.diagnostics;
+      if (last.status == Status::pass) last = std::move(outcome);
+    }
+    last.diagnostics = std::move(diagnostics);
+  }
+  return last;
+}
+
+}  // namespace assay::lit

@@ -1,0 +1,27 @@
+#include "reports/html.h"
+
+#include "reports/json.h"
+
+namespace assay::reports {
+namespace {
+
+#pragma clang diagnostic ignored "-Wc23-extensions"
+constexpr char kPage[] = {
+#embed "page.html"
+};
+
+constexpr std::string_view kPlaceholder = "@REPORT@";
+
+}  // namespace
+
+// The page's script builds what is shown from the JSON report, as text nodes only.
+std::string reportToHtml(const Report& report) {
+  const std::string_view page(kPage, sizeof(kPage));
+  const size_t place = page.find(kPlaceholder);
+  std::string html(page.substr(0, place));
+  // Only a '<' could end the element that holds the JSON.
+  for (const char c : reportToJson(report)) html += c == '<' ? std::string_view("\\u003c") : std::string_view(&c, 1);
+  return html += page.substr(place + kPlaceholder.size());
+}
+
+}  // namespace assay::reports
