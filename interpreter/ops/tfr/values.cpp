@@ -69,7 +69,7 @@ const Tensors& membersOf(const Tensor& list) {
   return list.object<Tuple>("a list").members;
 }
 
-const Tensor& tensorOf(const Tensor& value) {
+Tensor tensorOf(Tensor value) {
   if (value.type().is(kOpaque)) invalid("expected a tensor, got ", describe(value));
   return value;
 }

@@ -15,7 +15,7 @@ std::string attributeText(const Tensor& value);
 const Tensors& membersOf(const Tensor& list);
 
 // The value itself; ill-formed if it is a list or an attribute that is no number or string.
-const Tensor& tensorOf(const Tensor& value);
+Tensor tensorOf(Tensor value);
 // Likewise, but a list of equal types and shapes is stacked.
 Tensor asTensor(const Tensor& value);
 
