@@ -45,6 +45,8 @@ Tensor slice(const Tensor& x, const Tensor& begin, const Tensor& size) {
 }
 
 Kernel stridedSlice(OpView& op) {
+  // Programs on their way to TFLite can carry this attribute of its op.
+  if (op.attr("offset", false)) unsupported("an end that is an offset from the begin");
   return [masks = tf::sliceMasks(op)](const Tensor& x, const Tensor& begin, const Tensor& end, const Tensor& strides) {
     return tf::resolveSlice(x.shape(), begin, end, strides, masks).read(x);
   };
