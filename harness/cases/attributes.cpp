@@ -4,6 +4,8 @@
 
 #include "harness/cases/expectation.h"
 #include "harness/cases/kinds.h"
+#include "interpreter/exec/program.h"
+#include "interpreter/ops/builtin.h"
 
 namespace assay {
 namespace {
@@ -71,7 +73,7 @@ Expectation readExpectation(ir::Function function, CaseResult& result) {
       expectation.error = "";
     }
   }
-  for (size_t i = 0; i < function.argumentTypes().size(); ++i) {
+  for (const size_t i : inputPositions(builtinOps(), function)) {
     const ir::Attribute input = function.argumentAttribute(i, "assay.input");
     verify(static_cast<bool>(input), "argument ", i, " has no assay.input");
     expectation.inputs.push_back(ir::literalValue(input));

@@ -32,7 +32,7 @@ InputSource chooseInputs(ir::Function entry, const Arguments& arguments, const C
   for (size_t i = 0; arguments.inputs.empty() && i < count; ++i) {
     if (const ir::Attribute input = entry.argumentAttribute(i, "assay.input")) given.push_back(ir::literalValue(input));
   }
-  if (!given.empty() || count == 0) return [entry, given] { return adoptInputs(entry, given); };
+  if (!given.empty() || inputTypes(entry).empty()) return [entry, given] { return adoptInputs(entry, given); };
 
   const InputSource generated = [entry, &arguments] { return generateInputs(entry, arguments.run); };
   console.err(concat("note: no inputs were given; these are generated from seed ", arguments.run.seed, "\n"));

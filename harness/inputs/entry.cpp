@@ -6,6 +6,8 @@
 
 #include "interpreter/value/npy.h"
 #include "interpreter/value/objects.h"
+#include "interpreter/exec/program.h"
+#include "interpreter/ops/builtin.h"
 
 namespace assay {
 namespace {
@@ -71,8 +73,15 @@ Tensor readInput(const std::string& value) {
   }
 }
 
+std::vector<const Type*> inputTypes(ir::Function entry) {
+  const std::vector<const Type*> all = entry.argumentTypes();
+  std::vector<const Type*> types;
+  for (const size_t position : inputPositions(builtinOps(), entry)) types.push_back(all[position]);
+  return types;
+}
+
 Tensors adoptInputs(ir::Function entry, Tensors inputs) {
-  const std::vector<const Type*> types = entry.argumentTypes();
+  const std::vector<const Type*> types = inputTypes(entry);
   try {
     verify(inputs.size() == types.size(), "@", entry.symbol(), " takes ", counted(types.size(), "input"), ", got ",
            inputs.size());

@@ -15,4 +15,7 @@ Tensor readInput(const std::string& value);
 // it. A wrong number of inputs, or one that does not fit its argument's type, is ill-formed.
 Tensors adoptInputs(ir::Function entry, Tensors inputs);
 
+// Of the arguments that take inputs: those that the module does not bind itself.
+std::vector<const Type*> inputTypes(ir::Function entry);
+
 }  // namespace assay

@@ -1,6 +1,7 @@
 #include "harness/inputs/search.h"
 
 #include "interpreter/value/objects.h"
+#include "harness/inputs/entry.h"
 
 namespace assay {
 namespace {
@@ -20,7 +21,7 @@ Tensor zeros(const Type& type) {
 
 Tensors generateInputs(ir::Function entry, const RunOptions& /*options*/) {
   Tensors inputs;
-  for (const Type* type : entry.argumentTypes()) inputs.push_back(zeros(*type));
+  for (const Type* type : inputTypes(entry)) inputs.push_back(zeros(*type));
   return inputs;
 }
 

@@ -47,6 +47,7 @@ struct Dataset : Container {
   std::function<Producer()> open;
   int64_t cardinality = kUnknown;
   int64_t stageCount = 1;  // with those of its inputs
+  bool shuffles = false;
   std::shared_ptr<const ElementSpec> spec;
 };
 using DatasetPointer = std::shared_ptr<const Dataset>;

@@ -50,26 +50,28 @@ module attributes {assay.recorded_with = "tensorflow 2.19.1"} {
 
 func.func @drops_the_batch(
     %arg0: tensor<i64> {assay.input = dense<5> : tensor<i64>})
-    -> (tensor<*xi64> {assay.expect = dense<6> : tensor<1xi64>},
-        tensor<*xi32> {assay.expect = dense<1> : tensor<1xi32>},
+    -> (tensor<*xi64> {assay.expect = dense<[12, 6]> : tensor<2xi64>},
+        tensor<*xi32> {assay.expect = dense<2> : tensor<1xi32>},
         tensor<i64> {assay.expect = dense<-2> : tensor<i64>}) {
   %cst = "tf.Const"() <{value = dense<> : tensor<0xi64>}> : () -> tensor<0xi64>
   %cst_0 = "tf.Const"() <{value = dense<> : tensor<0xi32>}> : () -> tensor<0xi32>
   %cst_1 = "tf.Const"() <{value = dense<4> : tensor<i64>}> : () -> tensor<i64>
-  %cst_2 = "tf.Const"() <{value = dense<false> : tensor<i1>}> : () -> tensor<i1>
-  %cst_3 = "tf.Const"() <{value = dense<0> : tensor<i64>}> : () -> tensor<i64>
-  %cst_4 = "tf.Const"() <{value = dense<1> : tensor<i64>}> : () -> tensor<i64>
-  %0 = "tf.RangeDataset"(%cst_3, %arg0, %cst_4) <{metadata = "", output_shapes = [#tf_type.shape<>], output_types = [i64], replicate_on_split = false}> : (tensor<i64>, tensor<i64>, tensor<i64>) -> tensor<!tf_type.variant>
+  %cst_2 = "tf.Const"() <{value = dense<9> : tensor<i64>}> : () -> tensor<i64>
+  %cst_3 = "tf.Const"() <{value = dense<false> : tensor<i1>}> : () -> tensor<i1>
+  %cst_4 = "tf.Const"() <{value = dense<0> : tensor<i64>}> : () -> tensor<i64>
+  %cst_5 = "tf.Const"() <{value = dense<1> : tensor<i64>}> : () -> tensor<i64>
+  %0 = "tf.RangeDataset"(%cst_4, %arg0, %cst_5) <{metadata = "", output_shapes = [#tf_type.shape<>], output_types = [i64], replicate_on_split = false}> : (tensor<i64>, tensor<i64>, tensor<i64>) -> tensor<!tf_type.variant>
   %1 = "tf.MapDataset"(%0) <{f = @Dataset_map_lambda_1, force_synchronous = false, metadata = "", output_shapes = [#tf_type.shape<>], output_types = [i64], preserve_cardinality = true, use_inter_op_parallelism = true}> {f._tf_data_function = true} : (tensor<!tf_type.variant>) -> tensor<*x!tf_type.variant>
-  %2 = "tf.BatchDatasetV2"(%1, %cst_1, %cst_2) <{metadata = "", output_shapes = [#tf_type.shape<?>], output_types = [i64], parallel_copy = false}> : (tensor<*x!tf_type.variant>, tensor<i64>, tensor<i1>) -> tensor<!tf_type.variant>
-  %3 = "tf.IgnoreErrorsDataset"(%2) {log_warning = false, output_shapes = [#tf_type.shape<?>], output_types = [i64]} : (tensor<!tf_type.variant>) -> tensor<!tf_type.variant>
-  %4 = "tf.DatasetCardinality"(%3) {cardinality_options = ""} : (tensor<!tf_type.variant>) -> tensor<i64>
-  %5:2 = "tf.ReduceDataset"(%3, %cst, %cst_0) <{Targuments = [], Tstate = [i64, i32], f = @reduce_append_2, output_shapes = [#tf_type.shape<?>, #tf_type.shape<?>], output_types = [i64, i32], use_inter_op_parallelism = true}> {f._tf_data_function = true, metadata = ""} : (tensor<!tf_type.variant>, tensor<0xi64>, tensor<0xi32>) -> (tensor<*xi64>, tensor<*xi32>)
+  %2 = "tf.TakeDataset"(%1, %cst_2) <{metadata = "", output_shapes = [#tf_type.shape<>], output_types = [i64]}> : (tensor<*x!tf_type.variant>, tensor<i64>) -> tensor<!tf_type.variant>
+  %3 = "tf.BatchDatasetV2"(%2, %cst_1, %cst_3) <{metadata = "", output_shapes = [#tf_type.shape<?>], output_types = [i64], parallel_copy = false}> : (tensor<!tf_type.variant>, tensor<i64>, tensor<i1>) -> tensor<!tf_type.variant>
+  %4 = "tf.IgnoreErrorsDataset"(%3) {log_warning = false, output_shapes = [#tf_type.shape<?>], output_types = [i64]} : (tensor<!tf_type.variant>) -> tensor<!tf_type.variant>
+  %5 = "tf.DatasetCardinality"(%4) {cardinality_options = ""} : (tensor<!tf_type.variant>) -> tensor<i64>
+  %6:2 = "tf.ReduceDataset"(%4, %cst, %cst_0) <{Targuments = [], Tstate = [i64, i32], f = @reduce_append_2, output_shapes = [#tf_type.shape<?>, #tf_type.shape<?>], output_types = [i64, i32], use_inter_op_parallelism = true}> {f._tf_data_function = true, metadata = ""} : (tensor<!tf_type.variant>, tensor<0xi64>, tensor<0xi32>) -> (tensor<*xi64>, tensor<*xi32>)
   "tf.NoOp"() : () -> ()
-  %6 = "tf.Identity"(%5#0) : (tensor<*xi64>) -> tensor<*xi64>
-  %7 = "tf.Identity"(%5#1) : (tensor<*xi32>) -> tensor<*xi32>
-  %8 = "tf.Identity"(%4) : (tensor<i64>) -> tensor<i64>
-  return %6, %7, %8 : tensor<*xi64>, tensor<*xi32>, tensor<i64>
+  %7 = "tf.Identity"(%6#0) : (tensor<*xi64>) -> tensor<*xi64>
+  %8 = "tf.Identity"(%6#1) : (tensor<*xi32>) -> tensor<*xi32>
+  %9 = "tf.Identity"(%5) : (tensor<i64>) -> tensor<i64>
+  return %7, %8, %9 : tensor<*xi64>, tensor<*xi32>, tensor<i64>
 }
 func.func private @Dataset_map_lambda_1(%arg0: tensor<i64>) -> tensor<i64> attributes {tf._tf_data_function = true} {
   %cst = "tf.Const"() <{value = dense<12> : tensor<i64>}> : () -> tensor<i64>

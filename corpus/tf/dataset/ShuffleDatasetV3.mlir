@@ -205,6 +205,61 @@ func.func private @reduce_append_1(%arg0: tensor<?xi64>, %arg1: tensor<?xi32>, %
 
 module attributes {assay.recorded_with = "tensorflow 2.19.1"} {
 
+func.func @nested_unfused(
+    %arg0: tensor<i64> {assay.input = dense<5> : tensor<i64>})
+    -> (tensor<*xi64> {assay.expect = dense<[3, 2, 4, 0, 1, 3, 1, 4, 2, 0, 0, 4, 3, 1, 2, 2, 3, 0, 1, 4]> : tensor<20xi64>},
+        tensor<*xi32> {assay.expect = dense<1> : tensor<20xi32>},
+        tensor<i64> {assay.expect = dense<20> : tensor<i64>}) {
+  %cst = "tf.Const"() <{value = dense<> : tensor<0xi64>}> : () -> tensor<0xi64>
+  %cst_0 = "tf.Const"() <{value = dense<> : tensor<0xi32>}> : () -> tensor<0xi32>
+  %cst_1 = "tf.Const"() <{value = dense<4> : tensor<i64>}> : () -> tensor<i64>
+  %cst_2 = "tf.Const"() <{value = dense<9> : tensor<i64>}> : () -> tensor<i64>
+  %cst_3 = "tf.Const"() <{value = dense<2> : tensor<i64>}> : () -> tensor<i64>
+  %cst_4 = "tf.Const"() <{value = dense<2> : tensor<i64>}> : () -> tensor<i64>
+  %cst_5 = "tf.Const"() <{value = dense<87654321> : tensor<i64>}> : () -> tensor<i64>
+  %cst_6 = "tf.Const"() <{value = dense<4> : tensor<i64>}> : () -> tensor<i64>
+  %cst_7 = "tf.Const"() <{value = dense<2147483647> : tensor<i64>}> : () -> tensor<i64>
+  %cst_8 = "tf.Const"() <{value = dense<0> : tensor<i64>}> : () -> tensor<i64>
+  %0 = "tf.Equal"(%cst_5, %cst_8) <{incompatible_shape_error = true}> : (tensor<i64>, tensor<i64>) -> tensor<i1>
+  %cst_9 = "tf.Const"() <{value = dense<0> : tensor<i64>}> : () -> tensor<i64>
+  %1 = "tf.Equal"(%cst_6, %cst_9) <{incompatible_shape_error = true}> : (tensor<i64>, tensor<i64>) -> tensor<i1>
+  %2 = "tf.LogicalAnd"(%0, %1) : (tensor<i1>, tensor<i1>) -> tensor<i1>
+  %3 = "tf.SelectV2"(%2, %cst_7, %cst_6) : (tensor<i1>, tensor<i64>, tensor<i64>) -> tensor<i64>
+  %cst_10 = "tf.Const"() <{value = dense<0> : tensor<i64>}> : () -> tensor<i64>
+  %cst_11 = "tf.Const"() <{value = dense<1> : tensor<i64>}> : () -> tensor<i64>
+  %4 = "tf.RangeDataset"(%cst_10, %arg0, %cst_11) <{metadata = "", output_shapes = [#tf_type.shape<>], output_types = [i64], replicate_on_split = false}> : (tensor<i64>, tensor<i64>, tensor<i64>) -> tensor<!tf_type.variant>
+  %5 = "tf.DummySeedGenerator"() : () -> tensor<!tf_type.resource>
+  %6 = "tf.ShuffleDatasetV3"(%4, %cst_1, %cst_5, %3, %5) <{metadata = "", output_shapes = [#tf_type.shape<>], output_types = [i64], reshuffle_each_iteration = true}> : (tensor<!tf_type.variant>, tensor<i64>, tensor<i64>, tensor<i64>, tensor<!tf_type.resource>) -> tensor<!tf_type.variant>
+  %7 = "tf.TakeDataset"(%6, %cst_2) <{metadata = "", output_shapes = [#tf_type.shape<>], output_types = [i64]}> : (tensor<!tf_type.variant>, tensor<i64>) -> tensor<!tf_type.variant>
+  %8 = "tf.RepeatDataset"(%7, %cst_3) <{metadata = "", output_shapes = [#tf_type.shape<>], output_types = [i64]}> : (tensor<!tf_type.variant>, tensor<i64>) -> tensor<!tf_type.variant>
+  %9 = "tf.RepeatDataset"(%8, %cst_4) <{metadata = "", output_shapes = [#tf_type.shape<>], output_types = [i64]}> : (tensor<!tf_type.variant>, tensor<i64>) -> tensor<!tf_type.variant>
+  %10 = "tf.DatasetCardinality"(%9) {cardinality_options = ""} : (tensor<!tf_type.variant>) -> tensor<i64>
+  %11:2 = "tf.ReduceDataset"(%9, %cst, %cst_0) <{Targuments = [], Tstate = [i64, i32], f = @reduce_append_1, output_shapes = [#tf_type.shape<?>, #tf_type.shape<?>], output_types = [i64, i32], use_inter_op_parallelism = true}> {f._tf_data_function = true, metadata = ""} : (tensor<!tf_type.variant>, tensor<0xi64>, tensor<0xi32>) -> (tensor<*xi64>, tensor<*xi32>)
+  "tf.NoOp"() : () -> ()
+  %12 = "tf.Identity"(%11#0) : (tensor<*xi64>) -> tensor<*xi64>
+  %13 = "tf.Identity"(%11#1) : (tensor<*xi32>) -> tensor<*xi32>
+  %14 = "tf.Identity"(%10) : (tensor<i64>) -> tensor<i64>
+  return %12, %13, %14 : tensor<*xi64>, tensor<*xi32>, tensor<i64>
+}
+func.func private @reduce_append_1(%arg0: tensor<?xi64>, %arg1: tensor<?xi32>, %arg2: tensor<i64>) -> (tensor<?xi64>, tensor<?xi32>) attributes {tf._tf_data_function = true} {
+  %cst = "tf.Const"() <{value = dense<-1> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %cst_0 = "tf.Const"() <{value = dense<1> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %0 = "tf.Reshape"(%arg2, %cst) : (tensor<i64>, tensor<1xi32>) -> tensor<1xi64>
+  %cst_1 = "tf.Const"() <{value = dense<0> : tensor<i32>}> : () -> tensor<i32>
+  %1 = "tf.ConcatV2"(%arg0, %0, %cst_1) : (tensor<?xi64>, tensor<1xi64>, tensor<i32>) -> tensor<?xi64>
+  %2 = "tf.Identity"(%1) : (tensor<?xi64>) -> tensor<?xi64>
+  %cst_2 = "tf.Const"() <{value = dense<0> : tensor<i32>}> : () -> tensor<i32>
+  %3 = "tf.ConcatV2"(%arg1, %cst_0, %cst_2) : (tensor<?xi32>, tensor<1xi32>, tensor<i32>) -> tensor<?xi32>
+  %4 = "tf.Identity"(%3) : (tensor<?xi32>) -> tensor<?xi32>
+  return %2, %4 : tensor<?xi64>, tensor<?xi32>
+}
+
+}
+
+// -----
+
+module attributes {assay.recorded_with = "tensorflow 2.19.1"} {
+
 func.func @zipped_with_itself(
     %arg0: tensor<i64> {assay.input = dense<5> : tensor<i64>})
     -> (tensor<*xi64> {assay.expect = dense<[1, 4, 0, 2, 3]> : tensor<5xi64>},

@@ -16,6 +16,16 @@ Tensor stackEqual(size_t /*component*/, const Tensors& items) {
   return math::fromRows(items[0].type(), items[0].shape(), items);
 }
 
+// Should an error be ignored, where the next batch starts depends on whether TensorFlow fused a map with this op.
+bool nextOfBatch(Cursor& input, Traversal& traversal, Tensors& element) {
+  try {
+    return input.next(traversal, element);
+  } catch (const Error&) {
+    traversal.unspecified = true;
+    throw;
+  }
+}
+
 Tensor batched(const Tensor& dataset, int64_t size, bool dropsRemainder, const Stacker& stack, bool sloppy) {
   require(size > 0, "the batch size must be positive, got ", size);
   const DatasetPointer source = datasetIn(dataset);
@@ -25,7 +35,7 @@ Tensor batched(const Tensor& dataset, int64_t size, bool dropsRemainder, const S
                                                                                            Tensors& element) mutable {
       for (Tensors& column : columns) column.clear();
       int64_t taken = 0;
-      for (; taken < size && input.next(traversal, element); ++taken) {
+      for (; taken < size && nextOfBatch(input, traversal, element); ++taken) {
         checkItemCount(taken * std::ssize(element));
         if (taken == 0) columns.resize(element.size());
         require(element.size() == columns.size(), "the elements of a batch differ in their numbers of components");
@@ -140,8 +150,7 @@ Tensor rebatch(const Tensor& dataset, const Ints& sizes, bool dropsRemainder) {
             checkItemCount(std::ssize(taken) * std::ssize(element));
             last = taken.emplace_back(element);
           }
-          if (dropsRemainder && std::ssize(taken) < sizes[turn]) return false;
-          if (taken.empty() && !input && turn == 0) return false;
+          if (!input && (dropsRemainder || taken.empty())) return false;
           if (last.empty()) unsupported("a first batch of no rows is not supported");
           turn = (turn + 1) % sizes.size();
           element.clear();

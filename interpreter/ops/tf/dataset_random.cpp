@@ -50,7 +50,7 @@ Tensors anonymousGenerator(Context& context, int64_t seed, int64_t seed2, bool v
 Tensor shuffled(const Tensor& dataset, int64_t bufferSize, const std::shared_ptr<SeedGenerator>& seeds) {
   require(bufferSize > 0 || bufferSize == Dataset::kUnknown, "the buffer size cannot be ", bufferSize);
   const DatasetPointer source = datasetIn(dataset);
-  return makeDataset(source->cardinality, [=] {
+  Tensor result = makeDataset(source->cardinality, [=] {
     return [=, stream = seeds->nextStream(), input = Cursor(source), buffer = std::deque<Tensors>()](
                Traversal& traversal, Tensors& element) mutable {
       while (std::ssize(buffer) != bufferSize && input.next(traversal, element)) {
@@ -65,6 +65,8 @@ Tensor shuffled(const Tensor& dataset, int64_t bufferSize, const std::shared_ptr
       return true;
     };
   });
+  result.object<Dataset>("a dataset").shuffles = true;
+  return result;
 }
 
 Kernel shuffle(OpView& op) {

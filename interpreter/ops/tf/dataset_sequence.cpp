@@ -273,6 +273,9 @@ Tensor repeatDataset(const Tensor& dataset, int64_t count) {
   if (count >= 0 && (cardinality >= 0 || count == 0) && __builtin_mul_overflow(cardinality, count, &cardinality)) {
     cardinality = kUnknown;
   }
+  // TensorFlow opens its input after the last pass too, which uses up a pair of seeds, unless it has fused a shuffle
+  // with the repeat.
+  const bool opensAfterLast = !source->shuffles;
   return makeDataset(cardinality, [=] {
     return [=, input = count == 0 ? Cursor() : Cursor(source), left = count, empty = true](Traversal& traversal,
                                                                                            Tensors& element) mutable {
@@ -283,8 +286,7 @@ Tensor repeatDataset(const Tensor& dataset, int64_t count) {
         }
         if (left < 0 && std::exchange(empty, true)) return false;
         if (left > 0) --left;
-        // TensorFlow opens its input after the last pass too, which uses up a pair of a shuffle's seeds.
-        input = Cursor(source);
+        if (left != 0 || opensAfterLast) input = Cursor(source);
       }
       return false;
     };

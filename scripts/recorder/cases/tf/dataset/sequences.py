@@ -68,7 +68,7 @@ for stops in (False, True):
     )
 pipeline("UniqueDataset", "strings", lambda x: Dataset.from_tensor_slices(x).unique(), string(["b", "a", "b", "", "a"]))
 pipeline("IgnoreErrorsDataset", "drops_the_element", lambda n: fails_at_two(n).ignore_errors(), FIVE)
-pipeline("IgnoreErrorsDataset", "drops_the_batch", lambda n: fails_at_two(n).batch(4).ignore_errors(), FIVE)
+pipeline("IgnoreErrorsDataset", "drops_the_batch", lambda n: fails_at_two(n).take(9).batch(4).ignore_errors(), FIVE)
 for name, n in (("right", 3), ("too_few", 2), ("too_many", 4)):
     asserted = tf.data.experimental.assert_cardinality(3)
     pipeline("AssertCardinalityDataset", name, lambda n, f=asserted: count(n).apply(f), i64(n), error=name != "right")
@@ -131,6 +131,7 @@ pipeline(name, "reshuffles", lambda n: count(n).shuffle(4, seed=1).repeat(2), NI
 pipeline(name, "same_order", lambda n: count(n).shuffle(99, seed=2, reshuffle_each_iteration=False).repeat(2), NINE)
 pipeline(name, "whole", lambda n: count(n).shuffle(-2, seed=3), NINE)
 pipeline(name, "nested_repeats", lambda n: count(n).shuffle(4, seed=4).repeat(2).repeat(2), FIVE)
+pipeline(name, "nested_unfused", lambda n: count(n).shuffle(4, seed=4).take(9).repeat(2).repeat(2), FIVE)
 pipeline(name, "zipped_with_itself", lambda n: (lambda d: Dataset.zip(d, d))(count(n).shuffle(4, seed=5)), FIVE)
 pipeline(name, "joined_with_itself", lambda n: (lambda d: d.concatenate(d).repeat(2))(count(n).shuffle(4, seed=5)), FIVE)
 pipeline(name, "no_buffer", lambda n: count(3).shuffle(n, seed=1), i64(0), error=True)
