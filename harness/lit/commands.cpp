@@ -69,7 +69,7 @@ Outcome judgeExit(const Command& command, const Exit& exit, const std::string& e
   if (std::ranges::count(prefix, "--crash") > 0)
     return exit.code < 0 ? Outcome() : Outcome{Status::fail, program + " should crash"};
   if (exit.code < 0) return {Status::fail, concat(program, " crashed: ", exit.fault)};
-  if (prefix.size() % 2 == 1)
+  if (std::ranges::count(prefix, "not") % 2 == 1)
     return exit.code != 0 ? Outcome() : Outcome{Status::fail, program + " should fail, but succeeded"};
   if (exit.code == 0) return {};
   const Status status = !isOurs                         ? Status::fail
@@ -110,7 +110,8 @@ Outcome runCommand(const Command& command, std::string& piped, const CaseOptions
 
 std::span<const std::string> programWords(const Command& command) {
   std::span<const std::string> words = command.words;
-  while (words.size() > 1 && words[0] == "not")
+  // Emptying FILECHECK_OPTS changes nothing, because the FileCheck here never reads it.
+  while (words.size() > 1 && (words[0] == "not" || words[0] == "FILECHECK_OPTS="))
     words = words.subspan(words.size() > 2 && words[1] == "--crash" ? 2 : 1);
   return words;
 }
