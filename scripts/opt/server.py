@@ -8,9 +8,11 @@ import contextlib
 import fcntl
 import importlib
 import os
+import resource
 import select
 import signal
 import socket
+import struct
 import sys
 from dataclasses import dataclass
 from typing import NoReturn
@@ -19,6 +21,8 @@ from opt import driver
 from opt.client import UNABLE
 
 _IDLE_SECONDS = float(os.environ.get("ASSAY_OPT_IDLE_SECONDS", 120))
+# Each command gets those of its own client, not of the one that happened to start the server.
+_LIMITS = (resource.RLIMIT_AS, resource.RLIMIT_CORE, resource.RLIMIT_DATA, resource.RLIMIT_FSIZE)
 
 
 @dataclass
@@ -36,6 +40,10 @@ def _work(connection: socket.socket, tool: str, engine: driver.Engine) -> NoRetu
         for number, stream in enumerate(streams):
             os.dup2(stream, number)
         os.fchdir(folder)
+        (client,) = struct.unpack("i", connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 4))
+        for limit in _LIMITS:
+            with contextlib.suppress(ValueError):  # It is above the server's hard limit, which then stays.
+                resource.setrlimit(limit, resource.prlimit(client, limit))
         with open(request, "rb") as file:
             arguments = [os.fsdecode(argument) for argument in file.read().split(b"\0")[:-1]]
         code = driver.main(tool, engine, arguments)
@@ -93,5 +101,7 @@ def serve(listener: socket.socket, tool: str, engine: driver.Engine) -> None:
 
 if __name__ == "__main__":
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Threads do not survive a fork.
+    for limit in _LIMITS:
+        resource.setrlimit(limit, (resource.getrlimit(limit)[1],) * 2)
     serve(socket.socket(fileno=0), f"{sys.argv[1]}-opt", importlib.import_module(f"opt.{sys.argv[1]}").Engine())
     os._exit(0)
