@@ -27,7 +27,7 @@ bool suits(std::string_view compareType, ElementType element) {
   if (compareType == "SIGNED") return element.is(kSigned | kQuantized);
   if (compareType == "UNSIGNED") return element.is(kUnsigned | kBoolean | kQuantized);
   if (compareType == "FLOAT") return element.is(kInexact | kQuantized);
-  return compareType == "TOTALORDER" ? element.is(kReal | kQuantized) : compareType == "NOTYPE";
+  return compareType == "TOTALORDER" ? !element.is(kComplex) : compareType == "NOTYPE";
 }
 
 Kernel compare(OpView& op) {

@@ -44,7 +44,9 @@ struct Algorithm {
   }
 
   // Integers are multiplied exactly, and so are complex numbers whose parts the algorithm holds.
-  bool appliesTo(ElementType type) const { return type.is(kReal) || (type.is(kComplex) && lhs != type.component().name()); }
+  bool appliesTo(ElementType type) const {
+    return type.is(kReal) || (type.is(kComplex) && lhs != type.component().name());
+  }
 
   // The largest first.
   Tensors components(const Tensor& x, const std::string& precision) const {
@@ -105,7 +107,8 @@ Kernel dotGeneral(OpView& op) {
     return TensorTypes{{result, dotShape(in[0].shape, in[1].shape, axes)}};
   };
   const Kernel kernel = [=, type = expressedType(result)](const Tensor& lhs, const Tensor& rhs) {
-    return algorithm && algorithm->appliesTo(lhs.type()) ? convert(algorithm->multiply(lhs, rhs, axes), type) : dotProduct(lhs, rhs, axes, type);
+    return algorithm && algorithm->appliesTo(lhs.type()) ? convert(algorithm->multiply(lhs, rhs, axes), type)
+                                                         : dotProduct(lhs, rhs, axes, type);
   };
   return constrained(op, rule, dequantizing(op, kernel), Granularity::perAxis);
 }

@@ -78,8 +78,7 @@ Kernel composite(OpView& op) {
   op.ignore({"composite_attributes", "version"});
   const auto name = op.attr<std::string>("name");
   static const RE2 kNamespaced(R"([a-zA-Z]\w*(\.[\w$]+)+)");
-  verify(RE2::FullMatch(name, kNamespaced), "the name ", quoted(name),
-         " must have a namespace, as in \"space.op\"");
+  verify(RE2::FullMatch(name, kNamespaced), "the name ", quoted(name), " must have a namespace, as in \"space.op\"");
   const Routine decomposition = op.function("decomposition");
   verifyTypes(decomposition.argumentTypes(), operandTypes(op), "the decomposition's arguments");
   verifyTypes(decomposition.resultTypes(), resultTypes(op), "the decomposition's results");

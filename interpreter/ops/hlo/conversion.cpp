@@ -17,7 +17,8 @@ TensorTypes keepsShape(const TensorTypes& in) { return {{dtype::none, in[0].shap
 
 Kernel convertingTo(ElementType type) {
   // The imaginary part is dropped first, even on the way to a boolean.
-  return [type](const Tensor& x) { return convertValues(type == dtype::i1 ? convert(x, x.type().component()) : x, type); };
+  return
+      [type](const Tensor& x) { return convertValues(type == dtype::i1 ? convert(x, x.type().component()) : x, type); };
 }
 
 Kernel convertOp(OpView& op) { return constrained(op, keepsShape, convertingTo(op.resultType().element)); }

@@ -42,7 +42,8 @@ class Convolution {
         result_(op.resultType().element) {
     asksForPrecision(op);
     const auto axes = op.attr<ir::Attribute>("dimension_numbers");
-    if (op.op().dialect() == "mhlo" && axes.text().find('?') != std::string::npos) unsupported("unlabelled dimensions are not supported");
+    if (op.op().dialect() == "mhlo" && axes.text().find('?') != std::string::npos)
+      unsupported("unlabelled dimensions are not supported");
     readAxes(axes);
     plan_.featureGroups = op.attr<int64_t>("feature_group_count");
     plan_.batchGroups = op.attr<int64_t>("batch_group_count");

@@ -21,19 +21,21 @@ void verifyLayouts(const ir::Attribute& attribute, std::vector<const Type*> type
   }
 }
 
-const Type& memberAt(const Type& type, std::span<const int64_t> path) {
-  if (path.empty()) return type;
-  verifyAxis(path[0], std::ssize(type.members), "an index into an aliased tuple");
-  return memberAt(type.members[path[0]], path.subspan(1));
+Type memberAt(Type type, std::span<const int64_t> path) {
+  for (const int64_t index : path) {
+    verifyAxis(index, std::ssize(type.members), "an index into an aliased tuple");
+    type = Type(type.members[index]);
+  }
+  return type;
 }
 
 void verifyAlias(const OpView& op, const ir::Attribute& alias) {
-  const Type& operand = memberAt(op.operandType(alias.field<int64_t>("operand_index", 0)),
-                                 alias.field<Ints>("operand_tuple_indices", {}));
+  const Type operand = memberAt(op.operandType(alias.field<int64_t>("operand_index", 0)),
+                                alias.field<Ints>("operand_tuple_indices", {}));
   const auto path = alias.field<Ints>("output_tuple_indices", {});
   const bool several = op.resultCount() > 1;
   verify(!several || !path.empty(), "an alias must name one of the results");
-  const Type& result = memberAt(op.resultType(several ? path[0] : 0), std::span(path).subspan(several ? 1 : 0));
+  const Type result = memberAt(op.resultType(several ? path[0] : 0), std::span(path).subspan(several ? 1 : 0));
   verify(compatibleTypes(operand, result), "a result of type ", result, " cannot alias an operand of type ", operand);
 }
 

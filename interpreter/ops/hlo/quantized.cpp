@@ -47,8 +47,8 @@ Tensor dequantize(const Tensor& x) {
   const std::vector<double> scales = roundedTo(quantization.expressed, quantization.scales);
   const math::QuantizedChannels channels(x.shape(), quantization);
   std::vector<double> values = toVector<double>(x);
-  channels.forEach([&](int64_t i, int64_t channel) { values[i] -= static_cast<double>(quantization.zeroPoints[channel]);
-  });
+  channels.forEach(
+      [&](int64_t i, int64_t channel) { values[i] -= static_cast<double>(quantization.zeroPoints[channel]); });
   values = roundedTo(quantization.expressed, values);
   channels.forEach([&](int64_t i, int64_t channel) { values[i] *= scales[channel]; });
   return fromVector(quantization.expressed, x.shape(), values);

@@ -65,7 +65,8 @@ Kernel dynamicIota(OpView& op) {
 }
 
 // Moving elements leaves each with its scale and zero point. `movedAxis` says where a quantized axis ends up.
-void verifyKeepsQuantization(ElementType from, ElementType to, const std::function<int64_t(int64_t)>& movedAxis) {
+void verifyKeepsQuantization(ElementType from, ElementType to, const std::function<int64_t(int64_t)>& movedAxis,
+                             bool mayRescale = false) {
   verifyCompatibleElements(from, to, "the operand and the result");
   if (!from.is(kQuantized)) return;
   const Quantization& before = from.quantization();
@@ -74,6 +75,7 @@ void verifyKeepsQuantization(ElementType from, ElementType to, const std::functi
          " is quantized per axis");
   verify(!before.axis || after.axis == movedAxis(*before.axis), "the quantized axis of ", from,
          " does not become that of ", to);
+  if (mayRescale && before.scales.size() > 1) return;
   bool kept = before.scales.size() == 1 || before.scales.size() == after.scales.size();
   for (size_t i = 0; kept && i < after.scales.size(); ++i) {
     const size_t source = i % before.scales.size();
@@ -89,7 +91,8 @@ TensorTypes broadcastRule(const TensorType& x, const TensorType& result, const I
     verify(x.shape[axis] == 1 || compatibleSizes(x.shape[axis], result.shape[axes[axis]]), "axis ", axis, " of ", x,
            " cannot be broadcast to axis ", axes[axis], " of ", result);
   }
-  verifyKeepsQuantization(x.element, result.element, [&](int64_t axis) { return axes[axis]; });
+  // The specification ties the scales only where the quantized axis expands. Otherwise the stored integers are kept.
+  verifyKeepsQuantization(x.element, result.element, [&](int64_t axis) { return axes[axis]; }, true);
   return {result};
 }
 

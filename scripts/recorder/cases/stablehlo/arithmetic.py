@@ -5,7 +5,7 @@ from math import inf, nan
 import numpy as np
 
 from recorder.cases.stablehlo._types import INTEGERS, SIGNED, corners, quantized
-from recorder.elements import COMPLEX, FLOATS, c64, f8E4M3FN, f32, f64, i1, i8
+from recorder.elements import COMPLEX, FLOATS, f8E4M3FN, f32, f64, i1, i8
 from recorder.hlo import derived_op, op, typed
 from recorder.values import extremes, uniform
 

@@ -12,7 +12,14 @@ RIGHT = [nan, inf, -inf, 0, 2, -inf, -2]
 
 for direction in ("EQ", "NE", "GE", "GT", "LE", "LT"):
     op("compare", f"{direction}_f32", f32(LEFT), f32(RIGHT), comparison_direction=direction)
-    op("compare", f"{direction}_total", f32(LEFT), f32(RIGHT), comparison_direction=direction, compare_type="TOTALORDER")
+    op(
+        "compare",
+        f"{direction}_total",
+        f32(LEFT),
+        f32(RIGHT),
+        comparison_direction=direction,
+        compare_type="TOTALORDER",
+    )
 for t in (bf16, f16, f64, f8E5M2):
     op("compare", f"total_{t}", t(LEFT), t(RIGHT), comparison_direction="LT", compare_type="TOTALORDER")
 op("compare", "ui64", ui64([2**63, 1]), ui64([1, 2**63]), comparison_direction="LT", compare_type="UNSIGNED")

@@ -27,11 +27,21 @@ def algorithm(operands: str, products: int) -> str:
 
 
 def convolution(name: str, x: Any, kernel: Any, result: Any, **attributes: Any) -> None:
-    defaults = {"dimension_numbers": NWC, "feature_group_count": 1, "batch_group_count": 1}
+    defaults: dict[str, Any] = {"dimension_numbers": NWC, "feature_group_count": 1, "batch_group_count": 1}
     op("convolution", name, x, kernel, result=result, **(defaults | attributes))
 
 
-for t, into in ((f32, f32), (f64, f64), (c64, c64), (bf16, bf16), (f16, f32), (f8E4M3FN, f32), (i8, i32), (ui8, ui8), (i1, i1)):
+for t, into in (
+    (f32, f32),
+    (f64, f64),
+    (c64, c64),
+    (bf16, bf16),
+    (f16, f32),
+    (f8E4M3FN, f32),
+    (i8, i32),
+    (ui8, ui8),
+    (i1, i1),
+):
     x, y = (uniform(t, *shape, high=4 if t.kind in ("float", "complex") else 100) for shape in ((2, 3), (3, 2)))
     op("dot_general", f"{t}_to_{into}", x, y, dot_dimension_numbers=MATRICES, result=f"tensor<2x2x{into.mlir}>")
 op(
@@ -102,7 +112,9 @@ derived_op(
     expect=[i32([5, 7, 9])],
 )
 
-convolution("strided", uniform(f32, 1, 6, 2), uniform(f32, 3, 2, 2), (1, 3, 2), window_strides=[2], padding=[[1, 1]], atol=1e-5)
+convolution(
+    "strided", uniform(f32, 1, 6, 2), uniform(f32, 3, 2, 2), (1, 3, 2), window_strides=[2], padding=[[1, 1]], atol=1e-5
+)
 convolution("dilated", ramp(i32, 1, 4, 1), ramp(i32, 2, 1, 1), (1, 4, 1), lhs_dilation=[2], rhs_dilation=[3])
 convolution("cropped", ramp(i32, 1, 5, 1), ramp(i32, 2, 1, 1), (1, 4, 1), padding=[[-1, 1]], on="interpreter")
 convolution("reversed", ramp(i32, 1, 4, 1), ramp(i32, 3, 1, 1), (1, 2, 1), window_reversal=[True], on="interpreter")

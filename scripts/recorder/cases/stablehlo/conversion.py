@@ -87,5 +87,11 @@ derived_op(
     exact=True,
 )
 
-op("mhlo.stochastic_convert", "mhlo_to_i8", f32([1.25, 1.25, -1.75, 300, nan]), ui32([0, 2**31, 2**31, 0, 0]), result=i8)
+op(
+    "mhlo.stochastic_convert",
+    "mhlo_to_i8",
+    f32([1.25, 1.25, -1.75, 300, nan]),
+    ui32([0, 2**31, 2**31, 0, 0]),
+    result=i8,
+)
 op("mhlo.stochastic_convert", "mhlo_from_f16", f16([0.5, -0.5, 3]), ui16([2**15 - 1, 2**15, 0]), result=i32)

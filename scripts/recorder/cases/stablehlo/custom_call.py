@@ -39,17 +39,21 @@ def schur_product(x: Any) -> Any:
     return jnp.tril(form, -2), vectors @ form @ vectors.conj().T
 
 
-op("custom_call", "erf", f32([-1, 0.5]), call_target_name='"mhlo.erf"', **{"mhlo.attributes": "{}", "mhlo.version": 1})
-op("custom_call", "tan", f32([-1, 0.5]), call_target_name='"mhlo.tan"', **{"mhlo.attributes": "{}", "mhlo.version": 1})
+MHLO_OP: dict[str, Any] = {"mhlo.attributes": "{}", "mhlo.version": 1}
+TOP_TWO: dict[str, Any] = MHLO_OP | {"mhlo.attributes": "{k = 2 : i64, largest = true}"}
+REPLICATED: dict[str, Any] = {"mhlo.sharding": '"{replicated}"'}
+
+for name in ("erf", "tan"):
+    op("custom_call", name, f32([-1, 0.5]), call_target_name=f'"mhlo.{name}"', **MHLO_OP)
 op(
     "custom_call",
     "topk",
     f32([1, 3, 3, 2]),
     call_target_name='"mhlo.topk"',
     result=["tensor<2xf32>", "tensor<2xi32>"],
-    **{"mhlo.attributes": "{k = 2 : i64, largest = true}", "mhlo.version": 1},
+    **TOP_TWO,
 )
-op("custom_call", "sharding", f32([1, 2]), call_target_name='"Sharding"', **{"mhlo.sharding": '"{replicated}"'})
+op("custom_call", "sharding", f32([1, 2]), call_target_name='"Sharding"', **REPLICATED)
 derived_op(
     "custom_call",
     "check_eq",

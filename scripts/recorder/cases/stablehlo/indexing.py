@@ -44,7 +44,7 @@ program("dynamic_gather", "exported", lambda x, i: x[i], ramp(f32, 3, 2), i32([2
 op("torch_index_select", "columns", ramp(f32, 2, 3, 2), i32([[2, 0]]), dim=1, batch_dims=0, result=(2, 1, 2, 2))
 op("torch_index_select", "batched", ramp(f32, 2, 2, 3), i32([[2], [0]]), dim=2, batch_dims=1, result=(2, 2, 1))
 
-INTO_ROWS = {
+INTO_ROWS: dict[str, Any] = {
     "update_window_dims": [1],
     "inserted_window_dims": [0],
     "scatter_dims_to_operand_dims": [0],

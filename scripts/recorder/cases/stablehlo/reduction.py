@@ -21,10 +21,18 @@ DIGITS = region(
 
 for t in (f32, f64, c64, i8, i32, ui64):
     for name, start in (("add", 0), ("multiply", 1)):
-        op("reduce", f"{name}_{t}", uniform(t, 2, 3, 2), t(start), dimensions=[2, 0], regions=[body(name, t)], result=(3,))
-for name, start in (("maximum", -inf), ("minimum", inf)):
+        op(
+            "reduce",
+            f"{name}_{t}",
+            uniform(t, 2, 3, 2),
+            t(start),
+            dimensions=[2, 0],
+            regions=[body(name, t)],
+            result=(3,),
+        )
+for name, edge in (("maximum", -inf), ("minimum", inf)):
     x = f32([[1, nan, 2], [0, -0.0, 0], [3, 5, 4]])
-    op("reduce", name, x, f32(start), dimensions=[1], regions=[body(name, f32)], result=(3,), signed_zeros=True)
+    op("reduce", name, x, f32(edge), dimensions=[1], regions=[body(name, f32)], result=(3,), signed_zeros=True)
 for t in (i1, i4, ui8):
     for name in ("and", "or", "xor", "add"):
         x = uniform(t, 3, 3)
@@ -35,7 +43,17 @@ for t in (bf16, f16, f8E4M3FN, f32):
         op("reduce", f"{name}_{t}", x, t(0), dimensions=[0], regions=[sums], result=(), on="interpreter", exact=True)
 op("reduce", "index_order", ramp(i32, 2, 2), 9, dimensions=[1, 0], regions=[DIGITS], result=(), on="interpreter")
 op("reduce", "empty", ramp(f32, 0, 2), f32(5), dimensions=[0], regions=[body("add", f32)], result=(2,))
-derived_op("reduce", "widens", i8([100, 100]), i8(0), dimensions=[0], regions=[body("add", i32)], result="tensor<i32>", how="the sum is made in i32", expect=[200])
+derived_op(
+    "reduce",
+    "widens",
+    i8([100, 100]),
+    i8(0),
+    dimensions=[0],
+    regions=[body("add", i32)],
+    result="tensor<i32>",
+    how="the sum is made in i32",
+    expect=[200],
+)
 program("reduce", "index_of_largest", lambda x: jnp.argmax(x, axis=1), f32([[1, 3, 3], [2, nan, 5]]))
 derived_op(
     "reduce",
@@ -117,6 +135,8 @@ op(
     "changes_type",
     f32([1.5, -2.5]),
     dimensions=[0],
-    regions=[region([f32], "%0 = stablehlo.convert %a : (tensor<f32>) -> tensor<i8>\nstablehlo.return %0 : tensor<i8>")],
+    regions=[
+        region([f32], "%0 = stablehlo.convert %a : (tensor<f32>) -> tensor<i8>\nstablehlo.return %0 : tensor<i8>")
+    ],
     result=i8,
 )

@@ -18,7 +18,13 @@ for t in (i32, bf16, c64):
 op("iota", "empty", iota_dimension=0, result="tensor<2x0xf32>")
 program("dynamic_iota", "exported", lambda x: x + jnp.arange(x.shape[1]), ramp(i64, 2, 3), shapes=["m, n"])
 derived_op(
-    "dynamic_iota", "negative_size", i32([-1]), iota_dimension=0, result="tensor<?xf32>", how="a size is negative", error=True
+    "dynamic_iota",
+    "negative_size",
+    i32([-1]),
+    iota_dimension=0,
+    result="tensor<?xf32>",
+    how="a size is negative",
+    error=True,
 )
 
 op("broadcast", "leading_axes", ramp(f32, 2), broadcast_sizes=[2, 1])
@@ -57,7 +63,9 @@ derived_op(
     expect=[ramp(f32, 2, 3)],
 )
 program("dynamic_reshape", "exported", lambda x: x.reshape(2, -1), ramp(f32, 3, 4), shapes=["n, 4"])
-derived_op("dynamic_reshape", "wrong_count", ramp(f32, 4), i32([3]), result="tensor<?xf32>", how="4 is not 3", error=True)
+derived_op(
+    "dynamic_reshape", "wrong_count", ramp(f32, 4), i32([3]), result="tensor<?xf32>", how="4 is not 3", error=True
+)
 
 op("transpose", "rank_3", ramp(f32, 2, 3, 2), permutation=[1, 2, 0])
 derived_op(
@@ -117,4 +125,6 @@ derived_op(
     expect=[f32([1, 2])],
     mhlo=True,
 )
-derived_op("set_dimension_size", "past_the_bound", ramp(f32, 4), 5, dimension=0, result=BOUNDED, how="5 > 4", error=True)
+derived_op(
+    "set_dimension_size", "past_the_bound", ramp(f32, 4), 5, dimension=0, result=BOUNDED, how="5 > 4", error=True
+)

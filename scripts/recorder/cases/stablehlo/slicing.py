@@ -21,7 +21,13 @@ derived_op(
     how="the limit is past the input's 2 elements",
     error=True,
 )
-program("real_dynamic_slice", "exported", lambda x: lax.slice(x, [1, 0], x.shape, [2, 1]), ramp(f32, 6, 2), shapes=["2 * n, 2"])
+program(
+    "real_dynamic_slice",
+    "exported",
+    lambda x: lax.slice(x, [1, 0], x.shape, [2, 1]),
+    ramp(f32, 6, 2),
+    shapes=["2 * n, 2"],
+)
 program(
     "real_dynamic_slice",
     "clamps",
@@ -51,7 +57,15 @@ derived_op(
     expect=[i8([2, 4])],
 )
 
-op("pad", "interior", ramp(f32, 2, 2), f32(9), edge_padding_low=[1, 0], edge_padding_high=[0, 2], interior_padding=[1, 2])
+op(
+    "pad",
+    "interior",
+    ramp(f32, 2, 2),
+    f32(9),
+    edge_padding_low=[1, 0],
+    edge_padding_high=[0, 2],
+    interior_padding=[1, 2],
+)
 op("pad", "negative", ramp(i32, 4), 0, edge_padding_low=[-1], edge_padding_high=[-2], interior_padding=[1])
 op("pad", "empty", ramp(i32, 0), 7, edge_padding_low=[1], edge_padding_high=[1], interior_padding=[3])
 program("dynamic_pad", "exported", lambda x: jnp.pad(x, (x.shape[0], 1)), ramp(f32, 2), shapes=["n"])

@@ -17,7 +17,12 @@ for name in UNARY.split():
     for t in COMPLEX if name != "cbrt" else ():
         op(name, f"{t}", uniform(t, 4, low=-2, high=2))
 derived_op("cbrt", "c64", c64([-8, 8j]), how="the principal roots", expect=[c64([1 + 3**0.5 * 1j, 3**0.5 + 1j])])
-op("exponential", "accuracy", f32([1]), result_accuracy="#stablehlo.result_accuracy<mode = #stablehlo.result_accuracy_mode<HIGHEST>>")
+op(
+    "exponential",
+    "accuracy",
+    f32([1]),
+    result_accuracy="#stablehlo.result_accuracy<mode = #stablehlo.result_accuracy_mode<HIGHEST>>",
+)
 
 for name in ("atan2", "power"):
     op(name, "special_values", f32([0, -0.0, 0, -1, -2, -2, inf, 1, nan]), f32([0, -1, -1, inf, 3, 0.5, -inf, nan, 0]))
