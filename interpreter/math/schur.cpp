@@ -1,19 +1,10 @@
-// Eigen must not choose its loops by the CPU model.
-#define EIGEN_DONT_VECTORIZE
-#define EIGEN_NO_CPUID
-#define EIGEN_NO_DEBUG
-
 #include "interpreter/math/schur.h"
 
-#include <eigen3/Eigen/Eigenvalues>
-
+#include "interpreter/math/dense.h"
 #include "interpreter/math/matrices.h"
 
 namespace assay::math {
 namespace {
-
-template <class T>
-using Dense = Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
 template <class T>
 Eigen::Map<Dense<T>> matrixAt(Matrices<T>& matrices, int64_t n) {

@@ -1,19 +1,10 @@
-// The iterative decompositions of decompose.h, by Eigen. It must not choose its loops by the CPU model.
-#define EIGEN_DONT_VECTORIZE
-#define EIGEN_NO_CPUID
-#define EIGEN_NO_DEBUG
-
-#include <eigen3/Eigen/Eigenvalues>
-#include <eigen3/Eigen/SVD>
-
+// The iterative decompositions of decompose.h, by Eigen.
 #include "interpreter/math/decompose.h"
+#include "interpreter/math/dense.h"
 #include "interpreter/math/matrices.h"
 
 namespace assay::math {
 namespace {
-
-template <class T>
-using Dense = Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
 template <class T>
 Dense<T> load(Matrices<T>& matrices, int64_t n) {

@@ -1,0 +1,16 @@
+// Eigen's matrices, for the source files that hold its decompositions. It must not choose its loops by the CPU model.
+#pragma once
+
+#define EIGEN_DONT_VECTORIZE
+#define EIGEN_NO_CPUID
+#define EIGEN_NO_DEBUG
+
+#include <eigen3/Eigen/Eigenvalues>
+#include <eigen3/Eigen/SVD>
+
+namespace assay::math {
+
+template <class T>
+using Dense = Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+
+}  // namespace assay::math
