@@ -41,6 +41,11 @@ void markLastUses(BlockCode& block, SlotSet unseen) {
       if (unseen.erase(slot) > 0) step->released.push_back(slot);
     }
   }
+  // A loop's condition would otherwise keep a share of the state that it ignores, and the body would copy it.
+  for (uint32_t i = 0; i < block.arguments.values.size(); ++i) {
+    const uint32_t slot = block.arguments.firstSlot + i;
+    if (unseen.contains(slot)) block.steps.front().released.push_back(slot);
+  }
 }
 
 class Layout {
