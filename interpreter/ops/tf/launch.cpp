@@ -1,4 +1,4 @@
-// Calls that TensorFlow hands to another device, to XLA or to a batching queue. Here they run in place.
+// Calls that TensorFlow hands to another device or to a batching queue. Here they run in place.
 #include <algorithm>
 #include <utility>
 
@@ -18,13 +18,6 @@ Kernel remoteCall(OpView& op) {
 Kernel partitionedCall(OpView& op) {
   op.ignore({"autotuner_thresh"});
   return [callee = op.function("f")](Context& context, Tensors arguments, const Tensor& /*core*/) {
-    return callee(context, std::move(arguments));
-  };
-}
-
-Kernel xlaLaunch(OpView& op) {
-  op.ignore({"operandSegmentSizes", "Nresources"});
-  return [callee = op.function("function")](Context& context, Tensors arguments) {
     return callee(context, std::move(arguments));
   };
 }
@@ -77,7 +70,6 @@ void addTfLaunch(Registry& ops) {
   ops.add("tf.BatchFunction", batchFunction, kCall);
   ops.add("tf.RemoteCall", remoteCall, kCall);
   ops.add("tf.TPUPartitionedCall", partitionedCall, kCall);
-  ops.add("tf.XlaLaunch", xlaLaunch, kCall);
 }
 
 }  // namespace assay

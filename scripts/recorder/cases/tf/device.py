@@ -42,11 +42,6 @@ for name in ("tf_device.launch", "tf_device.cluster"):
     in_place(name, f'%0 = "{name}"() ({REGION}) {{device = "/device:TPU:0"}} : () -> {V}')
     in_place(f"{name}_func", f'%0 = "{name}_func"(%x) {{func = @negate, device = "d"}} : ({V}) -> {V}', NEGATE)
 in_place(
-    "XlaLaunch",
-    f'%0 = "tf.XlaLaunch"(%x) {{function = @negate, operandSegmentSizes = array<i32: 0, 1, 0>}} : ({V}) -> {V}',
-    NEGATE,
-)
-in_place(
     "TPUPartitionedCall",
     f"""%core = "tf.TPUOrdinalSelector"() : () -> tensor<?xi32>
   %report = "tf.TPUCompilationResult"() : () -> tensor<!tf_type.string>
