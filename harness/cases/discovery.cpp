@@ -57,6 +57,8 @@ class Walk {
 
 }  // namespace
 
+std::string programOf(const std::string& path) { return fs::is_directory(path) ? path + "/program.mlir" : path; }
+
 std::vector<std::string> discover(const std::vector<std::string>& roots) {
   Walk walk;
   for (std::string root : roots) {

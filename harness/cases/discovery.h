@@ -10,4 +10,7 @@ namespace assay {
 // each once, spelled as reached from `roots`. Hidden entries are passed over. A root that is not there is an error.
 std::vector<std::string> discover(const std::vector<std::string>& roots);
 
+// The file of MLIR that a discovered path stands for.
+std::string programOf(const std::string& path);
+
 }  // namespace assay

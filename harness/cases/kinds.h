@@ -8,6 +8,9 @@ namespace assay {
 // The cases of a file or case folder, of whatever kind.
 void findCases(const std::string& path, const CaseOptions& options, const CaseSink& sink);
 
+// Each function with a body, on generated inputs.
+void findSurveyCases(const std::string& path, const CaseOptions& options, const CaseSink& sink);
+
 // Functions with assay.* attributes. The second form says whether the module has any.
 void findAttributeCases(CaseFile& file, const CaseOptions& options, const CaseSink& sink);
 bool findAttributeCases(CaseFile& file, const ir::Module& module, const CaseOptions& options, const CaseSink& sink);

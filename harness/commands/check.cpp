@@ -63,7 +63,7 @@ class Annotator {
   void load(const std::string& file) {
     file_ = file;
     lines_.clear();
-    const std::string path = llvm::sys::fs::is_directory(file) ? file + "/program.mlir" : file;
+    const std::string path = programOf(file);
     uint64_t size = 0;
     if (llvm::sys::fs::file_size(path, size) || std::cmp_greater(size, fileSizeLimit())) return;
     const std::string text = readFile(path);
@@ -83,7 +83,7 @@ int checkCommand(const Arguments& arguments, const Console& console) {
   const Clock::time_point start = Clock::now();
   Reporting reporting(arguments, console);
   Job job{.paths = discover(arguments.paths),
-          .find = findCases,
+          .find = arguments.command == "survey" ? findSurveyCases : findCases,
           .options = caseOptions(arguments),
           .selection = reporting.selection(),
           .finish = Annotator(arguments),

@@ -26,15 +26,19 @@ constexpr int64_t kInputElementsShown = 64;
 using InputSource = std::function<Tensors()>;
 
 InputSource chooseInputs(ir::Function entry, const Arguments& arguments, const Console& console) {
-  const size_t count = entry.argumentTypes().size();
+  const std::vector<size_t> positions = inputPositions(builtinOps(), entry);
   Tensors given;
   for (const std::string& value : arguments.inputs) given.push_back(readInput(value));
-  for (size_t i = 0; arguments.inputs.empty() && i < count; ++i) {
-    if (const ir::Attribute input = entry.argumentAttribute(i, "assay.input")) given.push_back(ir::literalValue(input));
+  for (const size_t position : positions) {
+    const ir::Attribute input = entry.argumentAttribute(position, "assay.input");
+    if (input && arguments.inputs.empty()) given.push_back(ir::literalValue(input));
   }
-  if (!given.empty() || inputTypes(entry).empty()) return [entry, given] { return adoptInputs(entry, given); };
+  if (!given.empty() || positions.empty()) return [entry, given] { return adoptInputs(entry, given); };
 
-  const InputSource generated = [entry, &arguments] { return generateInputs(entry, arguments.run); };
+  InputSearch search(entry, arguments.run);
+  if (!search.findFirst())
+    console.err(concat("note: the program ran on none of ", counted(search.tries(), "generated input"), "\n"));
+  InputSource generated = [blueprint = search.blueprint(), trial = search.best()] { return blueprint.build(trial); };
   console.err(concat("note: no inputs were given; these are generated from seed ", arguments.run.seed, "\n"));
   for (size_t i = 0; const Tensor& input : generated()) {
     console.err(concat("note: input ", i++, ": ",

@@ -1,10 +1,62 @@
-// Finds inputs on which a function runs.
+// Finds inputs on which a function runs. The seed decides all, and budgets count tries and work, not time.
 #pragma once
 
-#include "interpreter/exec/program.h"
+#include <memory>
+
+#include "harness/inputs/evidence.h"
+#include "harness/inputs/flow.h"
+#include "harness/inputs/mutation.h"
 
 namespace assay {
 
-Tensors generateInputs(ir::Function entry, const RunOptions& options);
+class InputSearch {
+ public:
+  InputSearch(ir::Function entry, RunOptions options);
+
+  // Repairs failing trials until one runs. Returns whether one did.
+  bool findFirst();
+  // After findFirst: varies what ran, hostilely too, until every branch has been entered or the budget is spent.
+  void coverBranches();
+  // After findFirst: another trial of this flavor that runs, if a few tries give one.
+  std::optional<Tensors> another(Flavor flavor);
+
+  // A trial is the leaves of this blueprint.
+  const Blueprint& blueprint() const { return blueprint_; }
+  // The first trial that ran and each that entered a new branch.
+  const std::vector<Tensors>& found() const { return found_; }
+  // The trial that got furthest, and its error if it had one.
+  const Tensors& best() const { return best_; }
+  const std::optional<Error>& bestError() const { return bestAttempt_->error; }
+
+  // The first unsupported op or internal fault that any trial met.
+  const std::optional<Error>& obstacle() const { return obstacle_; }
+  std::optional<Error> wrongDeclaration() const { return evidence_.wrongDeclaration(); }
+  std::vector<Branch> unreached() const;
+  int tries() const { return tries_; }
+  const OpUsage& usage() const { return program_.usage(); }
+
+ private:
+  std::shared_ptr<const Attempt> attempt(const Tensors& trial);
+  bool climb(Tensors& trial, int tries);
+  bool hasBudget() const;
+
+  ir::Function entry_;
+  RunOptions options_;
+  Program program_;
+  Blueprint blueprint_;
+  Mutator mutator_;
+  Evidence evidence_;
+  std::vector<Branch> branches_;
+  int64_t maxTensorBytes_;
+  int64_t maxSteps_;
+
+  std::vector<Tensors> found_;
+  Tensors best_;
+  std::shared_ptr<const Attempt> bestAttempt_;
+  std::optional<Error> obstacle_;
+  std::unordered_set<void*> reached_;
+  int tries_ = 0;
+  int64_t work_ = 0;
+};
 
 }  // namespace assay

@@ -1,0 +1,26 @@
+// Where a function's values come from and go to, read from the text alone.
+#pragma once
+
+#include <vector>
+
+#include "interpreter/ir/op.h"
+
+namespace assay {
+
+// The functions with a body that an op's attributes name.
+std::vector<ir::Function> calleesOf(ir::Op op);
+
+// The ops that use a handle, seen through calls, regions and the ops that only pass it on.
+std::vector<ir::Op> consumersOf(ir::Value handle);
+
+// The positions of the entry's arguments that an op's operands may depend on, nearest first.
+std::vector<size_t> argumentsBehind(ir::Op op, ir::Function entry);
+
+// The blocks of a function and of all that it can call, each with the op that decides whether it runs.
+struct Branch {
+  ir::Block block;
+  ir::Op chooser;
+};
+std::vector<Branch> branchesOf(ir::Function entry);
+
+}  // namespace assay
