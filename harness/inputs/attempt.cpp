@@ -15,6 +15,8 @@ Attempt::Attempt(Program& program, ir::Function entry, const std::function<Tenso
   try {
     Tensors arguments = inputs();
     program.run(entry, std::move(arguments), std::move(options));
+  } catch (Error& raised) {
+    error = std::move(raised);
   } catch (...) {
     error = currentError();
   }

@@ -12,6 +12,7 @@ namespace {
 constexpr int64_t kLargeTensor = 4096;
 
 void locate(Error& error, ir::Op op) {
+  if (!error.stack.empty() && error.stack.back().location.file.empty()) error.stack.back().location = op.location();
   if (!error.location.file.empty()) return;
   error.location = op.location();
   if (op.name() != "func.func") error.op = op.name();
@@ -181,7 +182,6 @@ void presetKernel(Step& step, Kernel kernel) {
 void rethrowAt(ir::Op op) {
   Error error = currentError();
   locate(error, op);
-  if (!error.stack.empty() && error.stack.back().location.file.empty()) error.stack.back().location = op.location();
   throw error;
 }
 
@@ -211,6 +211,9 @@ void runStep(Context& context, Program& program, Step& step, Jump* jump) {
     step.kernel.invoke(call);
     if (marked) std::ranges::for_each(call.results, &Tensor::markUnspecified);
     checkDefinitions(context, step.results, "result");
+  } catch (Error& error) {
+    locate(error, step.op);
+    throw;
   } catch (...) {
     rethrowAt(step.op);
   }

@@ -56,8 +56,6 @@ struct Arity {
   size_t most = SIZE_MAX;
 };
 
-class Kernel;
-
 namespace unpacking {
 
 template <class F>
@@ -145,7 +143,8 @@ class Kernel {
   template <class F>
     requires(!std::same_as<F, Kernel>)
   Kernel(F function)
-      : Kernel(unpacking::Adapter<F>::arity(), &unpacking::Adapter<F>::invoke, new F(std::move(function)), &destroy<F>) {}
+      : Kernel(unpacking::Adapter<F>::arity(), &unpacking::Adapter<F>::invoke,
+               static_cast<const void*>(new F(std::move(function))), &destroy<F>) {}
 
   // From a function of the Call itself, for kernels that wrap others or are generic over their operands.
   template <std::invocable<const Call&> F>

@@ -33,7 +33,7 @@ class OpView {
   template <class T>
   T attr(std::string_view name, T fallback) {
     const ir::Attribute attribute = find(name);
-    return attribute ? attribute.as<T>() : fallback;
+    return attribute ? attribute.as<T>() : std::move(fallback);
   }
   int64_t attr(std::string_view name, int fallback) { return attr<int64_t>(name, fallback); }
   std::string attr(std::string_view name, const char* fallback) { return attr<std::string>(name, fallback); }

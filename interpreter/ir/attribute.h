@@ -27,8 +27,8 @@ class Attribute {
   // Another kind of attribute, or an absent one, makes the op ill-formed. T is one of:
   //   bool                       a boolean, or a unit attribute for true
   //   int64_t, double            a number
-  //   std::string                a string; a symbol's name; an enum's case, as LT in #stablehlo<comparison_direction LT>
-  //   Ints, std::vector<double>  a list, array<...> or dense<...> of any rank, booleans included
+  //   std::string                a string; a symbol's name; an enum's case, as LT in #stablehlo<comparison_direction
+  //   LT> Ints, std::vector<double>  a list, array<...> or dense<...> of any rank, booleans included
   //   std::vector<std::string>, std::vector<Attribute>
   //   Tensor                     dense, sparse, dense_resource or tensor_proto elements; a number or string as a scalar
   //   Type, ElementType          a type; "tfdtype$DT_FLOAT" too
@@ -42,7 +42,7 @@ class Attribute {
   template <class T>
   T field(std::string_view name, T fallback) const {
     const Attribute entry = field(name);
-    return entry ? entry.as<T>() : fallback;
+    return entry ? entry.as<T>() : std::move(fallback);
   }
   // All entries. The attributes of #tf_type.func<@f, {...}> are its entries.
   std::vector<Attribute> fields() const;

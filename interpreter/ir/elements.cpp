@@ -29,7 +29,8 @@ Tensor fromBytes(ElementType element, const Shape& shape, llvm::ArrayRef<char> b
   verify(std::ssize(bytes) == checkedMultiply(elementCount(shape), element.bytes()), "a constant of ", bytes.size(),
          " bytes cannot be a ", tensorTypeText(shape, element.name()));
   const bool hasSpareBits = !element.is(kReal) && element.bits() < element.bytes() * 8;
-  Tensor tensor = Tensor::uninitialized(hasSpareBits ? ElementType::integer(element.bytes() * 8, false) : element, shape);
+  Tensor tensor =
+      Tensor::uninitialized(hasSpareBits ? ElementType::integer(element.bytes() * 8, false) : element, shape);
   std::ranges::copy(bytes, static_cast<char*>(tensor.mutableData()));
   return convert(tensor, element);
 }
@@ -91,7 +92,8 @@ std::string unescaped(std::string_view text) {
 Tensor protoElement(ElementType element, llvm::StringRef field, llvm::StringRef text) {
   if (field == "string") return Tensor::scalar(unescaped(text.drop_front().drop_back()));
   if (field == "bool") return Tensor::scalar(text == "true");
-  if (double real = 0; (field == "float" || field == "double") && !text.getAsDouble(real)) return fromScalar(element, real);
+  if (double real = 0; (field == "float" || field == "double") && !text.getAsDouble(real))
+    return fromScalar(element, real);
   if (int64_t integer = 0; !field.contains("complex") && !text.getAsInteger(10, integer)) {
     return field == "half" ? fromScalar(dtype::u16, integer).retyped(element) : fromScalar(element, integer);
   }

@@ -152,11 +152,14 @@ Op Op::lookup(std::string_view symbol) const {
 Function::Function(Op op) : Op(op) {
   const bool named = mlir::isa_and_present<mlir::StringAttr>(unwrap(attribute("sym_name")));
   if (!named || !functionType(op) || unwrap(op)->getNumRegions() != 1) {
-    throw Error(ErrorKind::invalid, concat("'", name(), "' is not a function with a name, a type and one region"), location());
+    throw Error(ErrorKind::invalid, concat("'", name(), "' is not a function with a name, a type and one region"),
+                location());
   }
 }
 
-std::string_view Function::symbol() const { return mlir::cast<mlir::StringAttr>(unwrap(attribute("sym_name"))).strref(); }
+std::string_view Function::symbol() const {
+  return mlir::cast<mlir::StringAttr>(unwrap(attribute("sym_name"))).strref();
+}
 
 bool Function::isPublic() const {
   const Attribute visibility = attribute("sym_visibility");

@@ -18,7 +18,8 @@ Location locationOf(const Source& source, size_t offset) {
 const char* foreignFormat(const Source& source) {
   const std::string_view text = source.text;
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) return "the file is UTF-16; save it as UTF-8";
-  if (text.size() >= 8 && text.substr(4, 4) == "TFL3") return "this is a TFLite model; scripts/import turns it into a program";
+  if (text.size() >= 8 && text.substr(4, 4) == "TFL3")
+    return "this is a TFLite model; scripts/import turns it into a program";
   if (text.starts_with("\x93NUMPY")) return "this is a .npy array, not a program";
   if (source.file.ends_with(".pb") || source.file.ends_with(".pbtxt")) {
     return "this is a TensorFlow protobuf; scripts/import turns it into a program";
@@ -74,7 +75,8 @@ void screenText(const Source& source) {
     } else if (c == ')' || c == ']' || c == '}' || c == '>') {
       depth = std::max<int64_t>(depth - 1, 0);
     } else if ((c == '(' || c == '[' || c == '{' || c == '<') && ++depth > nestingLimit()) {
-      throw Error(ErrorKind::limit, concat("brackets nest deeper than the limit of ", nestingLimit(), " (--max-nesting)"),
+      throw Error(ErrorKind::limit,
+                  concat("brackets nest deeper than the limit of ", nestingLimit(), " (--max-nesting)"),
                   locationOf(source, at));
     }
   }

@@ -70,8 +70,10 @@ Type decodeOpaque(mlir::OpaqueType type) {
     return scalarOf(dtype::token);
   }
   if (isHlo && (name == "future" || name == "async_bundle")) {
-    const mlir::Type members = mlir::parseType(("tuple<" + angleBody(type.getTypeData()) + ">").str(), type.getContext());
-    return {.form = Form::any, .members = withMembers(dtype::object, mlir::dyn_cast_or_null<mlir::TupleType>(members)).members};
+    const mlir::Type members =
+        mlir::parseType(("tuple<" + angleBody(type.getTypeData()) + ">").str(), type.getContext());
+    return {.form = Form::any,
+            .members = withMembers(dtype::object, mlir::dyn_cast_or_null<mlir::TupleType>(members)).members};
   }
   return formOnly(dialect == "tfr" ? Form::any : Form::unsupported);
 }

@@ -108,7 +108,8 @@ void copyRun(const Tensor& source, int64_t from, Tensor& target, int64_t to, int
 
 Tensor takeRuns(const Tensor& source, std::span<const int64_t> positions, int64_t length, Shape shape) {
   Tensor result = Tensor::uninitialized(source.type(), std::move(shape));
-  require(result.size() == std::ssize(positions) * length, positions.size(), " runs of ", length, " cannot fill ", result);
+  require(result.size() == std::ssize(positions) * length, positions.size(), " runs of ", length, " cannot fill ",
+          result);
   if (length == 0) return result;
   withElements(source, result, [&](const auto* in, auto* out) {
     for (const int64_t position : positions) {

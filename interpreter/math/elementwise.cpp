@@ -87,7 +87,8 @@ Tensor Elementwise::apply(std::span<const Tensor* const> operands) const {
   for (int64_t start = 0; start < result.size(); start += kBlock) {
     const auto count = static_cast<size_t>(std::min(kBlock, result.size() - start));
     for (size_t i = 0; i < arity_; ++i) {
-      inputs[i] = static_cast<const std::byte*>(spread[i].data()) + (operands[i]->size() == 1 ? 0 : start * type.bytes());
+      inputs[i] =
+          static_cast<const std::byte*>(spread[i].data()) + (operands[i]->size() == 1 ? 0 : start * type.bytes());
       if (spread[i].type() == compute) continue;
       convertElements(type, inputs[i], compute, blocks[i].bytes.data(), count);
       inputs[i] = blocks[i].bytes.data();

@@ -21,7 +21,8 @@ Layout sliceLayout(const Tensor& x, const Ints& starts, const Shape& sizes, cons
     const int64_t step = steps.empty() || sizes[axis] <= 1 ? 1 : steps[axis];
     const __int128 last = starts[axis] + static_cast<__int128>(sizes[axis] - 1) * step;
     const int64_t length = x.shape()[axis];
-    require(sizes[axis] == 0 || (sizes[axis] > 0 && starts[axis] >= 0 && starts[axis] < length && last >= 0 && last < length),
+    require(sizes[axis] == 0 ||
+                (sizes[axis] > 0 && starts[axis] >= 0 && starts[axis] < length && last >= 0 && last < length),
             "a slice of sizes ", sizes, " from ", starts, " leaves ", x);
     layout.offset += starts[axis] * layout.strides[axis];
     layout.strides[axis] *= step;
@@ -128,7 +129,8 @@ Tensor itemAlong(const Tensor& x, int64_t axis, int64_t index) {
 
 Tensor takeAlong(const Tensor& x, int64_t axis, std::span<const int64_t> indices) {
   const auto [outer, length, inner] = AxisSplit(x.shape(), axis);
-  for (const int64_t index : indices) require(index >= 0 && index < length, "index ", index, " is not in [0, ", length, ")");
+  for (const int64_t index : indices)
+    require(index >= 0 && index < length, "index ", index, " is not in [0, ", length, ")");
   Shape shape = x.shape();
   shape[wrapAxis(axis, x.rank())] = std::ssize(indices);
   Tensor result = Tensor::uninitialized(x.type(), std::move(shape));

@@ -31,7 +31,8 @@ class OutputShapes {
     for (size_t i = 0; i < shapes_.size() && i < results.size(); ++i) {
       // For a handle the entry may describe what it points to.
       if (results[i].type().storage() == Storage::handle || compatible(results[i].shape(), shapes_[i])) continue;
-      contradict(context, op_, concat("result ", i, " is ", results[i], ", but output_shapes declares ", shapeText(shapes_[i])));
+      contradict(context, op_,
+                 concat("result ", i, " is ", results[i], ", but output_shapes declares ", shapeText(shapes_[i])));
     }
     return results;
   }
@@ -55,7 +56,8 @@ Kernel branching(OpView& op, std::vector<Routine> branches, size_t (*choose)(con
   verify(!branches.empty(), "has no branches");
   for (const Routine& branch : branches) branch.verifySignature("each branch", op.operandCount() - 1, op.resultCount());
   passOwnershipInward(op.step());
-  return [branches = std::move(branches), choose, shapes = OutputShapes(op)](Context& context, const Tensor& selector, Tensors arguments) {
+  return [branches = std::move(branches), choose, shapes = OutputShapes(op)](Context& context, const Tensor& selector,
+                                                                             Tensors arguments) {
     Tensors results = branches[choose(selector, branches.size())](context, std::move(arguments));
     return shapes.checked(context, std::move(results), selector.unspecified());
   };
@@ -71,7 +73,8 @@ Kernel ifRegion(OpView& op) { return branching(op, {op.region(0), op.region(1)},
 
 Kernel caseOp(OpView& op) {
   std::vector<Routine> branches;
-  for (const ir::Attribute& symbol : op.attr<std::vector<ir::Attribute>>("branches")) branches.push_back(op.function(symbol));
+  for (const ir::Attribute& symbol : op.attr<std::vector<ir::Attribute>>("branches"))
+    branches.push_back(op.function(symbol));
   return branching(op, std::move(branches), byIndex);
 }
 
@@ -116,7 +119,8 @@ Kernel deviceIndex(OpView& op) {
 
 void addTfControlFlow(Registry& ops) {
   constexpr OpTraits kCalls{.forwards = true};
-  for (const char* name : {"tf.LegacyCall", "tf.PartitionedCall", "tf.StatefulPartitionedCall"}) ops.add(name, call, kCalls);
+  for (const char* name : {"tf.LegacyCall", "tf.PartitionedCall", "tf.StatefulPartitionedCall"})
+    ops.add(name, call, kCalls);
   for (const char* name : {"tf.If", "tf.StatelessIf"}) ops.add(name, ifOp, kCalls);
   for (const char* name : {"tf.Case", "tf.StatelessCase"}) ops.add(name, caseOp, kCalls);
   for (const char* name : {"tf.While", "tf.StatelessWhile"}) ops.add(name, whileOp, kCalls);

@@ -65,7 +65,8 @@ struct PrintCounts {
 Kernel print(OpView& op) {
   return [message = op.attr("message", ""), most = op.attr("summarize", 3), times = op.attr("first_n", -1),
           key = op.op().impl()](Context& context, Tensor x, const Tensors& data) {
-    if (times < 0 || context.state<PrintCounts>().byOp[key]++ < times) context.print(message + summary(data, most) + "\n");
+    if (times < 0 || context.state<PrintCounts>().byOp[key]++ < times)
+      context.print(message + summary(data, most) + "\n");
     return x;
   };
 }

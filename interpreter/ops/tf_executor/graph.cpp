@@ -66,7 +66,8 @@ class GraphRun {
 
   bool startNextIteration(const Frame& frame) {
     Tensors next;
-    for (const auto& [source, sink] : frame.backEdges) next.push_back(isLive(*sink, 1) ? slots_[sink->operands[1].slot] : Tensor());
+    for (const auto& [source, sink] : frame.backEdges)
+      next.push_back(isLive(*sink, 1) ? slots_[sink->operands[1].slot] : Tensor());
     if (std::ranges::none_of(next, isData)) return false;
     context_.step();
     for (const Step* enter : frame.firstIterationOnly) kill(*enter);
@@ -135,7 +136,8 @@ Kernel switchOp(OpView& op) {
 
 Kernel switchN(OpView& op) {
   const auto branches = op.attr<int64_t>("num_outs");
-  verify(branches > 0 && std::cmp_equal(branches + 1, op.resultCount()), "must have num_outs results and a control result");
+  verify(branches > 0 && std::cmp_equal(branches + 1, op.resultCount()),
+         "must have num_outs results and a control result");
   return [branches, &type = op.resultType()](Tensor data, const Tensor& index, const Tensors& /*controls*/) {
     return route(std::move(data), index, branchFor(scalarInteger(index), branches), branches, type);
   };
@@ -145,7 +147,8 @@ Kernel merge(OpView& op) {
   return [&type = op.resultType()](Tensors inputs) {
     const auto live = std::ranges::find_if(inputs, isData);
     require(live != inputs.end(), "has no live input");
-    return Tensors{forwarded(std::move(*live), type), Tensor::scalar(static_cast<int32_t>(live - inputs.begin())), control()};
+    return Tensors{forwarded(std::move(*live), type), Tensor::scalar(static_cast<int32_t>(live - inputs.begin())),
+                   control()};
   };
 }
 
