@@ -68,7 +68,7 @@ Kernel quantizedHardSwish(const OpView& op) {
   const float fineScale = operandAffine(op).scale / 128;
   const Multiplier toResult = Multiplier::of(fineScale / result.scale);
   const Multiplier toThirds = Multiplier::of(fineScale / (3.0F / 32768));
-  require(toResult.exponent <= 0, "the result's scale must be more than 1/128 of the operand's");
+  verify(toResult.exponent <= 0, "the result's scale must be more than 1/128 of the operand's");
   return centeredKernel(result, [=](int32_t x) {
     const auto fine = static_cast<int16_t>(x * 128);
     // The last doubling comes after the product, so that saturating early does no harm.
@@ -95,7 +95,7 @@ std::optional<int> binaryExponent(float scale) {
 // others get a factor of 15 bits, rounded down.
 Kernel throughLogisticTable(const OpView& op, int16_t (*function)(int32_t), int coarsestExact) {
   const Affine result = resultAffine(op);
-  require(binaryExponent(result.scale) == -15, "the result's scale must be 1/32768");
+  verify(binaryExponent(result.scale) == -15, "the result's scale must be 1/32768");
   const float scale = operandAffine(op).scale;
   const int exponent = binaryExponent(scale).value_or(0);
   const bool exact = exponent >= -12 && exponent <= coarsestExact;
@@ -116,7 +116,7 @@ Kernel logistic(OpView& op) {
   }
   expectStorage(op, 1, {dtype::i8, dtype::u8, dtype::i16});
   if (op.resultType().element.bits() == 16) return throughLogisticTable(op, math::tabulatedLogistic, -12);
-  require(resultAffine(op).scale == 1.0F / 256, "the result's scale must be 1/256");
+  verify(resultAffine(op).scale == 1.0F / 256, "the result's scale must be 1/256");
   return tabulatedKernel(op, [](float x) { return 1 / (1 + static_cast<float>(std::exp(wide(-x)))); });
 }
 

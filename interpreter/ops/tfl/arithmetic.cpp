@@ -64,8 +64,18 @@ Kernel sub(OpView& op) {
 
 Kernel mul(OpView& op) {
   if (!isQuantized(op)) return clamped(Elementwise::binary([]<Numeric T>(T x, T y) { return x * y; }), fusedClamp(op));
-  expectStorage(op, 2, {dtype::i8, dtype::u8, dtype::i16});
   const Affine result = resultAffine(op, fusedClamp(op));
+  const auto isQ0 = [&](size_t index) {
+    return isStoredAs(op.operandType(index).element, {dtype::i16}) && operandAffine(op, index).scale == 0x1p-15F &&
+           operandAffine(op, index).zeroPoint == 0;
+  };
+  // The narrowing kernel knows no other scales than these.
+  if (isQ0(0) && isQ0(1) && result.type.bits() == 8 && result.scale == 0x1p-7F) {
+    return centeredBinary(result, [](int32_t x, int32_t y) {
+      return math::timesPowerOfTwo(math::fixedProduct(static_cast<int16_t>(x), static_cast<int16_t>(y)), -8);
+    });
+  }
+  expectStorage(op, 2, {dtype::i8, dtype::u8, dtype::i16});
   const Multiplier toResult = Multiplier::of(operandAffine(op, 0).scale * operandAffine(op, 1).scale / result.scale);
   return centeredBinary(result, [toResult](int32_t x, int32_t y) { return toResult(x * y); });
 }
@@ -85,13 +95,21 @@ Kernel div(OpView& op) {
   expectStorage(op, 2, {dtype::u8});
   const Affine result = resultAffine(op, fusedClamp(op));
   const Multiplier toResult = Multiplier::of(operandAffine(op, 0).scale / (operandAffine(op, 1).scale * result.scale));
-  return centeredBinary(result, [toResult](int32_t x, int32_t y) {
-    const int32_t dividend = nonzero(y) < 0 ? -x : x;
-    const Multiplier inverse = math::fixedReciprocal(std::abs(y), 31);
-    const int headroom = std::countl_zero(static_cast<uint32_t>(dividend < 0 ? ~dividend : dividend)) - 1;
-    const int32_t quotient = math::fixedProduct(dividend << headroom, inverse.significand);
-    return toResult.shifted(inverse.exponent - headroom)(quotient);
-  });
+  return [result, toResult](const Tensor& x, const Tensor& y) {
+    bool defined = true;
+    const auto loop = Elementwise::binary([&]<std::same_as<int64_t> T>(T a, T b) -> T {
+      const auto dividend = static_cast<int32_t>(nonzero(b) < 0 ? -a : a);
+      const Multiplier inverse = math::fixedReciprocal(static_cast<int32_t>(std::abs(b)), 31);
+      const int headroom = std::countl_zero(static_cast<uint32_t>(dividend < 0 ? ~dividend : dividend)) - 1;
+      const Multiplier factor = toResult.shifted(inverse.exponent - headroom);
+      // TFLite shifts a 32-bit number to the right by this much, whatever it is.
+      defined = defined && factor.exponent >= -31 && factor.exponent <= 0;
+      return factor(math::fixedProduct(dividend << headroom, inverse.significand));
+    });
+    Tensor quotients = result.stored(loop(centered(x), centered(y)));
+    if (!defined) quotients.markUnspecified();
+    return quotients;
+  };
 }
 
 Kernel squaredDifference(OpView& op) {
@@ -118,17 +136,21 @@ Tensor addN(Tensors terms) {
   return terms[0];
 }
 
-struct Power {
-  template <Real T>
-  double operator()(T x, T y) const {
-    return std::pow(math::wide(x), math::wide(y));
-  }
-  template <Integer T>
-  T operator()(T x, T y) const {
-    require(std::cmp_greater_equal(y, 0), "an integer cannot be raised to the power ", y);
-    return math::integerPower(x, static_cast<uint64_t>(y));
-  }
-};
+// TFLite raises integers as doubles, so a power that does not fit is whatever its cast gives.
+Tensor power(const Tensor& base, const Tensor& exponent) {
+  bool fits = true;
+  const math::Overloaded function{[]<Real T>(T x, T y) { return std::pow(math::wide(x), math::wide(y)); },
+                                  [&fits]<std::same_as<int64_t> T>(T x, T y, math::Width width) {
+                                    require(y >= 0, "an integer cannot be raised to the power ", y);
+                                    const double limit = std::ldexp(1, width.bits - 1);
+                                    const double exact = std::pow(x, y);
+                                    fits = fits && exact >= -limit && exact < limit;
+                                    return math::integerPower(x, static_cast<uint64_t>(y));
+                                  }};
+  Tensor powers = Elementwise::binary(function)(base, exponent);
+  if (!fits) powers.markUnspecified();
+  return powers;
+}
 
 }  // namespace
 }  // namespace assay::tfl
@@ -154,7 +176,7 @@ void addTflArithmetic(Registry& ops) {
   addOnStorage(ops, "tfl.minimum",
                elementwiseKernel(Elementwise::binary([]<Ordered T>(T x, T y) { return x < y ? x : y; })));
   ops.add("tfl.mul", mul);
-  addBinary(ops, "tfl.pow", Power{});
+  ops.add("tfl.pow", power, {.types = kSigned | kReal});
   addBinary(ops, "tfl.right_shift",
             []<Integer T>(T x, T y, math::Width width) { return x >> std::clamp<T>(y, 0, width.bits - 1); });
   ops.add("tfl.squared_difference", squaredDifference);

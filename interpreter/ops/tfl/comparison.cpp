@@ -23,7 +23,8 @@ void addComparison(Registry& ops, std::string name, Function function) {
     if (!isQuantized(op)) return elementwiseKernel(loop);
     const ElementType lhs = op.operandType(0).element;
     const ElementType rhs = op.operandType(1).element;
-    if (lhs == rhs && isStoredAs(lhs, {dtype::i16})) return onStorage(op, elementwiseKernel(loop));
+    // In int16 the stored values are compared, whatever their scales.
+    if (isStoredAs(lhs, {dtype::i16}) && isStoredAs(rhs, {dtype::i16})) return onStorage(op, elementwiseKernel(loop));
     if (!isStoredAs(lhs, {dtype::i8, dtype::u8}) || !isStoredAs(rhs, {lhs.storageType()})) refuseTypes(op);
     return [loop](const Tensor& x, const Tensor& y) { return loop(inFixedPoint(x), inFixedPoint(y)); };
   });

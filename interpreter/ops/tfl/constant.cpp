@@ -3,9 +3,9 @@
 
 #include <re2/re2.h>
 
-#include "interpreter/exec/registry.h"
 #include "interpreter/math/axes.h"
 #include "interpreter/math/gather.h"
+#include "interpreter/ops/tfl/quantized.h"
 
 namespace assay::tfl {
 namespace {
@@ -132,7 +132,7 @@ namespace assay {
 void addTflConstant(Registry& ops) {
   using namespace tfl;
   // Sparse constants are dense by the time that any op sees them.
-  ops.add("tfl.densify", [](Tensor x) { return x; });
+  addOnStorage(ops, "tfl.densify", [](Tensor x) { return x; });
   ops.add("tfl.no_value", noValue);
   ops.add("tfl.pseudo_const", constant);
   ops.add("tfl.pseudo_qconst", constant);

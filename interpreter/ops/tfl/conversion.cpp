@@ -95,7 +95,7 @@ Kernel bitcast(OpView& op) {
 
 Kernel bucketize(OpView& op) {
   const auto boundaries = op.attr<std::vector<double>>("boundaries");
-  require(std::ranges::is_sorted(boundaries), "the boundaries are not sorted");
+  verify(std::ranges::is_sorted(boundaries), "the boundaries are not sorted");
   return [boundaries](const Tensor& x) {
     std::vector<double> values = toVector<double>(x.type().is(kReal) ? x : convert(x, dtype::f32));
     for (double& value : values)

@@ -41,13 +41,19 @@ Neighbours<T> neighboursOf(int64_t index, int64_t from, int64_t to, math::Sampli
   if constexpr (Real<T>) {
     const float scale = static_cast<float>(from - corners) / static_cast<float>(to - corners);
     const float shift = sampling.halfPixelCenters ? 0.5F : 0;
-    const float at = (static_cast<float>(index) + shift) * scale - shift;
+    const float at = std::fma(static_cast<float>(index) + shift, scale, -shift);
     return {inside(at), inside(std::ceil(at)), at - static_cast<float>(inside(at))};
   } else {
     const int64_t scale = (1024 * (from - corners) + (to - corners) / 2) / (to - corners);
     const int64_t at = index * scale + (sampling.halfPixelCenters ? scale / 2 - 512 : 0);
     return {inside(at / 1024), inside((at + 1023) / 1024), at - 1024 * inside(at / 1024)};
   }
+}
+
+int64_t multiplyAdd(int64_t a, int64_t b, int64_t c) { return a * b + c; }
+template <Real T>
+T multiplyAdd(T a, T b, T c) {
+  return std::fma(a, b, c);
 }
 
 // Weighs all four pixels in one sum, which rounds differently from TensorFlow's axis by axis.
@@ -65,10 +71,10 @@ Tensor blend(const Tensor& images, const Ints& size, math::Sampling sampling, Fi
     const T* image = pixels.data() + pixel / size[1] / size[0] * height * width * depth;
     for (const T* channel = image; channel != image + depth; ++channel) {
       const auto at = [&](int64_t row, int64_t column) { return channel[(row * width + column) * depth]; };
-      *out++ =
-          finish(at(y.before, x.before) * (kWhole<T> - y.share) * (kWhole<T> - x.share) +
-                 at(y.after, x.before) * y.share * (kWhole<T> - x.share) +
-                 at(y.before, x.after) * (kWhole<T> - y.share) * x.share + at(y.after, x.after) * y.share * x.share);
+      T sum = at(y.after, x.before) * y.share * (kWhole<T> - x.share);
+      sum = multiplyAdd(at(y.before, x.before) * (kWhole<T> - y.share), kWhole<T> - x.share, sum);
+      sum = multiplyAdd(at(y.before, x.after) * (kWhole<T> - y.share), x.share, sum);
+      *out++ = finish(multiplyAdd(at(y.after, x.after) * y.share, x.share, sum));
     }
   }
   return convert(result, images.type());

@@ -130,18 +130,19 @@ Tensors splitGates(const Tensor& sums, const Tensor& cell) {
 Kernel quantizedBasicLstm(OpView& op) {
   expectStorage(op, 3, {dtype::u8});
   if (!isStoredAs(op.operandType(4).element, {dtype::i16}) || op.resultCount() != 4) refuseTypes(op);
-  require(std::abs(std::log2(operandAffine(op, 4).scale) + 11) < 1e-3, "the cell state's scale must be 2^-11");
+  verify(std::abs(std::log2(operandAffine(op, 4).scale) + 11) < 1e-3, "the cell state's scale must be 2^-11");
   const Multiplier toQ3 = Multiplier::of(4096 * operandAffine(op, 3).scale);
-  const auto finish = math::Elementwise::binary([toQ3]<std::same_as<int64_t> T>(T sum, T bias) -> T {
-    return math::saturate<int16_t>(toQ3(static_cast<int32_t>(sum + bias)));
+  // Here alone the shift to the right rounds ties up.
+  const int shift = std::max(-toQ3.exponent, 0);
+  const auto finish = math::Elementwise::binary([=]<std::same_as<int64_t> T>(T sum, T bias) -> T {
+    const T unshifted = toQ3.shifted(shift)(static_cast<int32_t>(sum + bias));
+    return math::saturate<int16_t>((unshifted + (T{1} << shift >> 1)) >> shift);
   });
   return onStorage(op, [finish, weightsType = op.operandType(2).element](
                            const Tensor& x, Tensor output, const Tensor& weights, const Tensor& bias, Tensor cell) {
     static const auto kCentered = math::Elementwise::unary([](Integer auto value) { return value - 128; });
     const Tensor joined = math::concatenate(std::array{x, output}, 1);
-    math::requireRank(weights, 2, "the weights");
-    const Tensor products =
-        integerSums(kCentered(convert(joined, dtype::i32)), centered(weights.retyped(weightsType)), rowProducts, 0);
+    const Tensor products = centeredProducts(kCentered(convert(joined, dtype::i32)), weights.retyped(weightsType));
     requireAligned(products, bias);
     const Tensor sums = convert(finish(products, convert(bias, dtype::i64)), dtype::i16);
     math::requireSameShape(output, cell);
@@ -153,6 +154,7 @@ Kernel quantizedBasicLstm(OpView& op) {
 // One matrix of weights on the input joined to the last output. It also gives that join, and the gates' sums.
 Kernel basicLstm(OpView& op) {
   op.choice("kernel_type", {"BASIC"}, "BASIC");
+  op.ignore({"asymmetric_quantize_inputs"});
   if (fusedActivation(op, "TANH") != Activation::tanh || op.attr("cell_clip", 0.0) != 0 ||
       op.attr("proj_clip", 0.0) != 0) {
     unsupported("clips, or an activation other than TANH, which TFLite's kernel for this op would leave out");

@@ -125,8 +125,8 @@ class IntegerStep {
     for (size_t gate = 0; gate < names.size(); ++gate) gateTypes_[gate] = intermediate(op, names[gate]);
     const double octaves = std::log2(operandAffine(op, 19).scale);
     cellIntegerBits_ = 15 + static_cast<int>(std::lround(octaves));
-    require(std::abs(octaves - std::round(octaves)) < 1e-3 && cellIntegerBits_ >= 0 && cellIntegerBits_ <= 6,
-            "the cell state's scale must be a power of two from 2^-15 to 2^-9");
+    verify(std::abs(octaves - std::round(octaves)) < 1e-3 && cellIntegerBits_ >= 0 && cellIntegerBits_ <= 6,
+           "the cell state's scale must be a power of two from 2^-15 to 2^-9");
   }
 
   void operator()(const LstmWeights& weights, const Tensor& input, const Tensor& /*auxiliary*/, Tensor& output,
@@ -146,15 +146,21 @@ class IntegerStep {
     cell = fromVector(cell.type(), cell.shape(), state);
 
     const Multiplier toHidden = Multiplier::of(static_cast<float>(0x1p-30 / hidden_.scale));
+    // Before a projection the zero point is subtracted and not added, which moves where the values saturate.
+    Affine hiddenType = hidden_;
+    if (weights.projection) hiddenType.zeroPoint = -hidden_.zeroPoint;
     Values values = gate(LstmWeights::kOutput);
     for (size_t i = 0; i < values.size(); ++i) {
       values[i] =
-          hidden_.stored(toHidden(values[i] * math::fixedTanh(static_cast<int16_t>(state[i]), cellIntegerBits_)));
+          hiddenType.stored(toHidden(values[i] * math::fixedTanh(static_cast<int16_t>(state[i]), cellIntegerBits_)));
     }
-    const Tensor hidden = fromVector(hidden_.type, cell.shape(), values);
+    if (weights.projection) {
+      for (int32_t& value : values) value -= hiddenType.zeroPoint;
+    }
+    const Tensor hidden = fromVector(dtype::i32, cell.shape(), values);
     const Tensor result = weights.projection ? projected(weights, hidden, Affine(output.type())) : hidden;
     math::requireSameShape(result, output);
-    output = result.retyped(output.type());
+    output = convert(result, output.type());
   }
 
  private:
@@ -176,12 +182,15 @@ class IntegerStep {
       const Multiplier toGate = Multiplier::of(termScale / scale);
       for (size_t i = 0; i < sums.size(); ++i) sums[i] = saturate<int16_t>(int64_t{sums[i]} + toGate(terms[i]));
     };
-    add(biased(input, gate.input, gate.normalization ? Tensor() : gate.bias, cell),
+    add(biased(centered(input), gate.input, gate.normalization ? Tensor() : gate.bias, cell),
         scaleOf(gate.input) * scaleOf(input));
-    add(biased(output, gate.recurrent, {}, cell), scaleOf(gate.recurrent) * scaleOf(output));
+    add(biased(centered(output), gate.recurrent, {}, cell), scaleOf(gate.recurrent) * scaleOf(output));
     if (gate.peephole) {
-      Values terms = forEachRow(cell, gate.peephole);
-      std::ranges::transform(terms, cell.elements<int16_t>(), terms.begin(), std::multiplies());
+      // TFLite takes the cells' rows to be as long as the output's, even after a projection.
+      if (output.size() > cell.size()) unsupported("integer peepholes with more outputs than cells");
+      const Values peephole = forEachRow(cell, gate.peephole);
+      Values terms(sums.size());
+      for (int64_t i = 0; i < output.size(); ++i) terms[i] = peephole[i % output.dim(1)] * cell.elements<int16_t>()[i];
       add(terms, std::ldexp(scaleOf(gate.peephole), cellIntegerBits_ - 15));
     }
     if (gate.normalization) normalize(sums, gate, cell);

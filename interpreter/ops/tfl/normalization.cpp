@@ -63,10 +63,10 @@ struct Exponentials {
 
 Kernel softmax8(const OpView& op, float beta) {
   const Affine result = resultAffine(op);
-  const int bits = result.type.bits();
-  if (op.operandType(0).element.storageType() == dtype::i8) {
-    require(result.zeroPoint == result.min && std::abs(std::ldexp(result.scale, bits) - 1) <= 1e-3F,
-            "the result's type must span [0, 1)");
+  // In uint8 the result counts 256ths, whatever its type says.
+  if (result.min < 0) {
+    verify(result.zeroPoint == result.min && std::abs(result.scale * 256 - 1) <= 1e-3F,
+           "the result's type must span [0, 1)");
   }
   const Exponentials exponentials(double{beta} * operandAffine(op).scale);
   return [=](const Tensor& x) {
@@ -74,7 +74,7 @@ Kernel softmax8(const OpView& op, float beta) {
     Tensor probabilities = mapRows<int32_t>(x, result.type, [&](std::span<int32_t> row) {
       subtractGreatest(row);
       const auto sum = math::saturate<int32_t>(exponentials.sum(row));
-      const Multiplier share = math::fixedReciprocal(sum, Exponentials::kSumBits).shifted(bits - 31);
+      const Multiplier share = math::fixedReciprocal(sum, Exponentials::kSumBits).shifted(8 - 31);
       // TFLite shifts a 32-bit number by this much, whatever it is.
       defined = defined && share.exponent >= -31 && sum != INT32_MAX;
       for (int32_t& value : row) value = std::min(result.min + share(exponentials(value)), result.max);
@@ -86,9 +86,8 @@ Kernel softmax8(const OpView& op, float beta) {
 
 Kernel softmax16(const OpView& op, float beta) {
   using Table = math::PiecewiseLinear;
-  expectStorage(op, 1, {dtype::i16});
   const Affine result = resultAffine(op);
-  require(std::abs(result.scale * 32768 - 1) <= 1e-3F, "the result's scale must be 1/32768");
+  verify(std::abs(result.scale * 32768 - 1) <= 1e-3F, "the result's scale must be 1/32768");
 
   const Table exponential(std::function([](double x) { return std::exp(x); }), -10.0, 0.0, 2.0);
   const Table oneOverOnePlus(std::function([](double x) { return 1 / (1 + x); }), 0.0, 1.0, 2.0);
@@ -121,11 +120,8 @@ Kernel softmax(OpView& op) {
       for (T& x : row) x /= sum;
     });
   }
-  const ElementType input = op.operandType(0).element;
-  if (isStoredAs(input, {dtype::i16})) return softmax16(op, beta);
-  if (!isStoredAs(input, {dtype::i8, dtype::u8})) refuseTypes(op);
-  if (!isStoredAs(op.resultType().element, {input.storageType(), dtype::i16})) refuseTypes(op);
-  return softmax8(op, beta);
+  expectStorage(op, 1, {dtype::i8, dtype::u8, dtype::i16});
+  return op.resultType().element.bits() == 16 ? softmax16(op, beta) : softmax8(op, beta);
 }
 
 Kernel logSoftmax(OpView& op) {
@@ -139,7 +135,7 @@ Kernel logSoftmax(OpView& op) {
   }
   expectStorage(op, 1, {dtype::i8, dtype::u8});
   const Affine result = resultAffine(op);
-  require(result.scale == 1.0F / 16 && result.zeroPoint == result.max, "the result's type must span (-16, 0]");
+  verify(result.scale == 1.0F / 16 && result.zeroPoint == result.max, "the result's type must span (-16, 0]");
   const Exponentials exponentials(operandAffine(op).scale);
   const Multiplier toArgument = exponentials.toArgument;
   const Multiplier toSteps = Multiplier::of(std::ldexp(1, 31 - toArgument.exponent) / toArgument.significand);
@@ -173,7 +169,7 @@ Kernel l2Normalization(OpView& op) {
   }
   expectStorage(op, 1, {dtype::i8, dtype::u8});
   const Affine result = resultAffine(op);
-  require(result.scale == 1.0F / 128 && result.zeroPoint == result.min + 128, "the result's type must span [-1, 1)");
+  verify(result.scale == 1.0F / 128 && result.zeroPoint == result.min + 128, "the result's type must span [-1, 1)");
   return [result](const Tensor& x) {
     return mapRows<int32_t>(centered(x), result.type, [&](std::span<int32_t> row) {
       int32_t squares = 0;

@@ -51,7 +51,7 @@ struct RealArithmetic {
 // Raises an error unless `y` has the shape of the matrix `x` or of one of its rows.
 void requireAligned(const Tensor& x, const Tensor& y);
 
-// The exact products of quantized rows with quantized weights, as i64.
+// The exact products of centered rows with quantized weights, as i64.
 Tensor centeredProducts(const Tensor& x, const Tensor& weights);
 
 }  // namespace assay::tfl

@@ -99,8 +99,12 @@ Kernel mean(OpView& op) {
 }
 
 Kernel sum(OpView& op) {
-  if (!isQuantized(op)) return plain(op, [](auto row, ElementType /*type*/) { return total(row); });
-  expectStorage(op, 1, {dtype::i8, dtype::u8, dtype::i16});
+  // Sums in int16 are never rescaled, and wrap.
+  const ElementType type = op.operandType(0).element;
+  if (!isQuantized(op) || (isStoredAs(type, {dtype::i16}) && type == op.resultType().element)) {
+    return onStorage(op, plain(op, [](auto row, ElementType /*type*/) { return total(row); }));
+  }
+  expectStorage(op, 1, {dtype::i8, dtype::u8});
   const Affine input = operandAffine(op);
   const Affine result = resultAffine(op);
   if (input.min == 0) return rescaledSum(op, false);
@@ -138,7 +142,7 @@ Kernel reduceProd(OpView& op) {
 // Starts from the far end of the finite range, and passes over NaNs.
 template <bool Greatest>
 Kernel extremum(OpView& op) {
-  require(op.operandType(0).element == op.resultType().element, "the operand and the result must share a type");
+  verify(op.operandType(0).element == op.resultType().element, "the operand and the result must share a type");
   return onStorage(op, plain<kBoolean | kInteger | kReal>(op, []<class T>(std::span<const T> row, ElementType type) {
                      T best = 0;
                      if constexpr (Real<T>) {

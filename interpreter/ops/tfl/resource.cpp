@@ -23,10 +23,9 @@ struct Resources {
   std::map<int64_t, Handle> tables;
 };
 
-// The handle as a tensor of the declared shape, which is [] or [1].
-Tensor handleTensor(const Type& declared, const Handle& handle) {
-  const Tensor scalar = Tensor::holding(dtype::resource, handle);
-  return declared.shape && !declared.shape->empty() ? scalar.reshaped({1}) : scalar;
+// TFLite has some scalars as vectors of one, and programs declare them either way.
+Tensor shapedAs(const Type& declared, const Tensor& scalar) {
+  return declared.shape && declared.shape->empty() ? scalar : scalar.reshaped({1});
 }
 
 Kernel varHandle(OpView& op) {
@@ -34,7 +33,7 @@ Kernel varHandle(OpView& op) {
   return [key, &declared = op.resultType()](Context& context) {
     Handle& variable = context.state<Resources>().variables[key];
     if (variable == nullptr) variable = std::make_shared<Variable>(key.second);
-    return handleTensor(declared, variable);
+    return shapedAs(declared, Tensor::holding(dtype::resource, variable));
   };
 }
 
@@ -56,7 +55,7 @@ Kernel hashtable(OpView& op) {
   return [id = op.attr<int64_t>("table_id"), &declared = op.resultType()](Context& context) {
     Handle& table = context.state<Resources>().tables[id];
     if (table == nullptr) table = std::make_shared<Table>();
-    return handleTensor(declared, table);
+    return shapedAs(declared, Tensor::holding(dtype::resource, table));
   };
 }
 
@@ -88,8 +87,10 @@ Tensor hashtableFind(const Tensor& handle, const Tensor& keys, const Tensor& fal
   return found;
 }
 
-Tensor hashtableSize(const Tensor& handle) {
-  return fromVector(dtype::i64, Ints{std::ssize(handle.object<Table>("a table").positions)});
+Kernel hashtableSize(OpView& op) {
+  return [&declared = op.resultType()](const Tensor& handle) {
+    return shapedAs(declared, fromScalar(dtype::i64, handle.object<Table>("a table").positions.size()));
+  };
 }
 
 }  // namespace

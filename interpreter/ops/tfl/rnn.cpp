@@ -56,7 +56,7 @@ Kernel integerSvdf(OpView& op, Activation activation, int64_t rank) {
       !isStoredAs(op.resultType().element, {dtype::i8})) {
     refuseTypes(op);
   }
-  require(activation == Activation::relu, "the activation of a quantized SVDF must be RELU");
+  verify(activation == Activation::relu, "the activation of a quantized SVDF must be RELU");
   const Affine remembered = operandAffine(op, 4);
   if (remembered.zeroPoint != 0) unsupported("int16 with a zero point");
   const Affine result = resultAffine(op);
@@ -67,7 +67,7 @@ Kernel integerSvdf(OpView& op, Activation activation, int64_t rank) {
                                    const Tensor& timeWeights, const Tensor* bias, const Tensor& initial) {
     static const auto kSum = math::Elementwise::binary([]<Integer T>(T a, T b) { return a + b; });
     math::requireRank(x, 2, "the input");
-    const Tensor features = rescaled(centeredProducts(x, featureWeights), toMemory, remembered);
+    const Tensor features = rescaled(centeredProducts(centered(x), featureWeights), toMemory, remembered);
     const Tensor units = rememberAndWeigh(state.in(context, initial, x.dim(0)), features, timeWeights, rank);
     if (bias != nullptr) requireAligned(units, *bias);
     return rescaled(bias == nullptr ? units : kSum(units, convert(*bias, dtype::i64)), toResult, result);

@@ -47,8 +47,8 @@ Kernel pack(OpView& op) {
     const Affine result = resultAffine(op);
     for (size_t i = 0; i < op.operandCount(); ++i) {
       const Affine item = operandAffine(op, i);
-      require(item.scale == result.scale && item.zeroPoint == result.zeroPoint, "operand ", i,
-              " differs in scale or zero point from the result");
+      verify(item.scale == result.scale && item.zeroPoint == result.zeroPoint, "operand ", i,
+             " differs in scale or zero point from the result");
     }
   }
   return [axis = op.attr<int64_t>("axis")](const Tensors& items) {
@@ -115,9 +115,14 @@ Tensor slice(const Tensor& x, const Ints& starts, const Ints& wanted) {
 Kernel stridedSlice(OpView& op) {
   const math::SliceMasks masks{op.attr("begin_mask", 0), op.attr("end_mask", 0), op.attr("ellipsis_mask", 0),
                                op.attr("new_axis_mask", 0), op.attr("shrink_axis_mask", 0)};
-  return [masks, relative = op.attr("offset", false)](const Tensor& x, const Ints& begin, const Ints& limits,
+  return [masks, relative = op.attr("offset", false)](const Tensor& x, const Ints& firsts, const Ints& limits,
                                                       const Ints& strides) {
+    Ints begin = firsts;
     Ints end = limits;
+    // Unlike in TensorFlow, the begin mask applies to a single index too.
+    for (size_t entry = 0; entry < std::min<size_t>(begin.size(), 63); ++entry) {
+      if ((((masks.begin & masks.shrinkAxis) >> entry) & 1) != 0) begin[entry] = 0;
+    }
     if (relative && masks.ellipsis + masks.newAxis != 0) unsupported("offsets together with an ellipsis or new axes");
     // An offset counts from where the slice really starts.
     const Ints starts = relative ? math::StridedSlice(x.shape(), begin, end, strides, masks).starts : Ints();

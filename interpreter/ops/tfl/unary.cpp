@@ -51,8 +51,12 @@ Kernel rsqrt(OpView& op) {
   expectStorage(op, 1, {dtype::i8, dtype::i16});
   const Affine result = resultAffine(op);
   if (result.type.bits() == 16) {
-    return tabulatedKernel(op,
-                           [highest = 32767 * result.scale](float x) { return x > 0 ? 1 / std::sqrt(x) : highest; });
+    const Kernel table =
+        tabulatedKernel(op, [highest = 32767 * result.scale](float x) { return x > 0 ? 1 / std::sqrt(x) : highest; });
+    return Kernel::raw(table.arity(), [table](const Call& call) {
+      for (const int16_t x : call.operand(0).elements<int16_t>()) require(x >= 0, "a quantized operand is negative");
+      table.invoke(call);
+    });
   }
   const Multiplier toResult = Multiplier::of(1.0 / (std::sqrt(operandAffine(op).scale) * result.scale));
   return centeredKernel(result, [toResult](int32_t x) {
