@@ -1,0 +1,11 @@
+import numpy as np
+
+from recorder.elements import f32, i32, i64
+from recorder.tfl import const, op
+
+op("random_uniform", "seeded", [3, 3], result=f32, seed=7, seed2=9, on="optimized", exact=True)
+op("random_uniform", "one_seed", const([2]), result=f32, seed2=-1, on="optimized", exact=True)
+op("random_standard_normal", "seeded", [2, 5], result=f32, seed=7, seed2=9, on="optimized", atol=1e-6)
+for t in (i32, i64):
+    logits = f32([[0, 1, -np.inf, 2], [5, 5, 5, 4]])
+    op("multinomial", f"{t}", logits, 7, result=t, seed=7, seed2=9, on="optimized")
