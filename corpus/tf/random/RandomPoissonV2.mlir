@@ -20,9 +20,10 @@ func.func @f64(
 func.func @halves(
     %arg0: tensor<1xi32> {assay.input = dense<4> : tensor<1xi32>},
     %arg1: tensor<2xf16> {assay.input = dense<[3.0, 20.0]> : tensor<2xf16>})
-    -> (tensor<4x2xi64> {assay.expect = dense<[[2, 22], [0, 20], [3, 24], [6, 20]]> : tensor<4x2xi64>}) {
-  %0 = "tf.RandomPoissonV2"(%arg0, %arg1) {seed = 11 : i64, seed2 = -4 : i64} : (tensor<1xi32>, tensor<2xf16>) -> tensor<4x2xi64>
-  return %0 : tensor<4x2xi64>
+    -> (tensor<4x2xf16> {assay.expect = dense<[[2.0, 22.0], [0.0, 20.0], [3.0, 24.0], [6.0, 20.0]]> : tensor<4x2xf16>})
+    attributes {assay.atol = 0.0002, assay.rtol = 0.002} {
+  %0 = "tf.RandomPoissonV2"(%arg0, %arg1) {seed = 11 : i64, seed2 = -4 : i64} : (tensor<1xi32>, tensor<2xf16>) -> tensor<4x2xf16>
+  return %0 : tensor<4x2xf16>
 }
 
 }
@@ -33,7 +34,7 @@ module attributes {assay.recorded_with = "tensorflow 2.19.1"} {
 
 func.func @stream_goes_on(
     %arg0: tensor<i32> {assay.input = dense<4> : tensor<i32>})
-    -> (tensor<2x2xi64> {assay.expect = dense<[[5, 44], [5, 52]]> : tensor<2x2xi64>}) {
+    -> (tensor<2x2xi64> {assay.expect = dense<[[5, 59], [2, 56]]> : tensor<2x2xi64>}) {
   %cst = "tf.Const"() <{value = dense<1> : tensor<i32>}> : () -> tensor<i32>
   %cst_0 = "tf.Const"() <{value = dense<[5.000000e+00, 5.000000e+01]> : tensor<2xf32>}> : () -> tensor<2xf32>
   %cst_1 = "tf.Const"() <{value = dense<2> : tensor<1xi32>}> : () -> tensor<1xi32>

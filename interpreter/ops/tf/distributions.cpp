@@ -50,12 +50,11 @@ Group<T> nextNormalGroup(PhiloxStream& stream) {
 }
 
 // Hands out each group's samples from its last to its first.
-template <Real T>
 class Backwards {
  public:
-  Backwards(PhiloxStream& stream, Group<T> (*nextGroup)(PhiloxStream&)) : stream_(stream), nextGroup_(nextGroup) {}
+  Backwards(PhiloxStream& stream, Group<double> (*nextGroup)(PhiloxStream&)) : stream_(stream), nextGroup_(nextGroup) {}
 
-  T next() {
+  double next() {
     if (left_ == 0) {
       group_ = nextGroup_(stream_);
       left_ = group_.size();
@@ -65,8 +64,8 @@ class Backwards {
 
  private:
   PhiloxStream& stream_;
-  Group<T> (*nextGroup_)(PhiloxStream&);
-  Group<T> group_{};
+  Group<double> (*nextGroup_)(PhiloxStream&);
+  Group<double> group_{};
   size_t left_ = 0;
 };
 
@@ -130,8 +129,8 @@ void fillBetween(PhiloxStream& stream, std::span<T> samples, T low, T high) {
 
 // Marsaglia and Tsang, "A simple method for generating gamma variables" (2000).
 double gammaSample(PhiloxStream stream, double alpha) {
-  Backwards<double> uniform(stream, nextUniformGroup<double>);
-  Backwards<double> normal(stream, nextNormalGroup<double>);
+  Backwards uniform(stream, nextUniformGroup<double>);
+  Backwards normal(stream, nextNormalGroup<double>);
   if (std::abs(alpha - 1) < std::numeric_limits<double>::epsilon()) return -std::log(1 - uniform.next());
   if (!(alpha > -2.0 / 3) || std::isinf(alpha)) return alpha > 0 ? alpha : NAN;
   const double d = alpha + (alpha < 1 ? 2.0 / 3 : -1.0 / 3);
@@ -150,28 +149,26 @@ double gammaSample(PhiloxStream stream, double alpha) {
 
 // Knuth's product of uniform numbers for small rates, and otherwise Hörmann's "The transformed rejection method for
 // generating Poisson random variables" (1993).
-template <Real T>
-double poissonSample(PhiloxStream stream, T rate) {
-  Backwards<T> uniform(stream, nextUniformGroup<T>);
-  if (!std::isfinite(rate)) return std::max<T>(rate, 0);
+double poissonSample(PhiloxStream stream, double rate) {
+  Backwards uniform(stream, nextUniformGroup<double>);
+  if (!std::isfinite(rate)) return std::max(rate, 0.0);
   if (rate < 10) {
-    const auto least = static_cast<T>(std::exp(double{-rate}));
+    const double least = std::exp(-rate);
     int count = 0;
-    for (T product = uniform.next(); product > least; product *= uniform.next()) ++count;
+    for (double product = uniform.next(); product > least; product *= uniform.next()) ++count;
     return count;
   }
-  const T b = T(0.931) + T(2.53) * std::sqrt(rate);
-  const T a = T(-0.059) + T(0.02483) * b;
-  const T inverseAlpha = T(1.1239) + T(1.1328) / (b - T(3.4));
+  const double b = 0.931 + 2.53 * std::sqrt(rate);
+  const double a = -0.059 + 0.02483 * b;
+  const double inverseAlpha = 1.1239 + 1.1328 / (b - 3.4);
   while (true) {
-    const T u = uniform.next() - T(0.5);
-    const T v = uniform.next();
-    const T edge = T(0.5) - std::abs(u);
-    const T k = std::floor((2 * a / edge + b) * u + rate + T(0.43));
-    if (edge >= T(0.07) && v <= T(0.9277) - T(3.6224) / (b - 2)) return k;
-    if (k < 0 || (edge < T(0.013) && v > edge)) continue;
-    const double density = k * std::log(double{rate}) - rate - std::lgamma(k + 1.0);
-    if (std::log(double{v * inverseAlpha / (a / (edge * edge) + b)}) <= density) return k;
+    const double u = uniform.next() - 0.5;
+    const double v = uniform.next();
+    const double edge = 0.5 - std::abs(u);
+    const double k = std::floor((2 * a / edge + b) * u + rate + 0.43);
+    if (edge >= 0.07 && v <= 0.9277 - 3.6224 / (b - 2)) return k;
+    if (k < 0 || (edge < 0.013 && v > edge)) continue;
+    if (std::log(v * inverseAlpha / (a / (edge * edge) + b)) <= -rate + k * std::log(rate) - std::lgamma(k + 1)) return k;
   }
 }
 
@@ -263,10 +260,7 @@ Tensor gammaSamples(PhiloxStream stream, const Shape& shape, const Tensor& alpha
 }
 
 Tensor poissonSamples(PhiloxStream stream, ElementType type, const Shape& shape, const Tensor& rates) {
-  const auto sample = [narrow = computeType(rates.type()) == dtype::f32](PhiloxStream own, double rate) {
-    return narrow ? poissonSample(own, static_cast<float>(rate)) : poissonSample(own, rate);
-  };
-  return convert(perParameter(stream, shape, rates, sample), type);
+  return convert(perParameter(stream, shape, rates, poissonSample), type);
 }
 
 // A logit that is not finite has no weight.

@@ -146,7 +146,8 @@ struct Parser {
     }
     for (const std::string& key : raggedKeys) {
       const tf::RaggedTensor rows = batch.ragged(key, types[next]);
-      results[next + raggedKeys.size()] = fromVector(types[next + raggedKeys.size()], rows.splits[0]);
+      const size_t splits = next + raggedKeys.size();
+      results[splits] = fromVector(types[splits], batch.shape.empty() ? Ints() : rows.splits[0]);
       results[next++] = rows.values;
     }
     return results;

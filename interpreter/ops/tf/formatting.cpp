@@ -80,6 +80,7 @@ std::string elementText(const Tensor& x, int64_t position) {
   if (x.type() == dtype::string) return concat("\"", escaped(x.elements<std::string>()[position]), "\"");
   if (x.type().is(kReal)) return realText(elementAt<double>(x, position), x.type() == dtype::f64);
   if (x.type().is(kUnsigned)) return concat(elementAt<uint64_t>(x, position));
+  if (x.type().is(kComplex)) return "?";
   if (!x.type().is(kBoolean | kSigned | kQint)) unsupported("formatting elements of type ", x.type());
   return concat(elementAt<int64_t>(x, position));
 }
@@ -120,11 +121,8 @@ Kernel stringFormat(OpView& op) {
   return [pieces, edge = op.attr("summarize", 3)](Context& context, const Tensors& values) {
     std::string text = pieces[0];
     for (size_t i = 0; i < values.size(); ++i) {
-      if (values[i].rank() == 0 && values[i].type() == dtype::string) {
-        text += escaped(scalarString(values[i]));
-      } else {
-        appendSummary(context, text, values[i], edge < 0 ? values[i].size() : edge, 0, 0);
-      }
+      const int64_t size = values[i].size();
+      appendSummary(context, text, values[i], edge < 0 ? size : std::min(edge, size), 0, 0);
       text += pieces[i + 1];
     }
     return Tensor::scalar(std::move(text));

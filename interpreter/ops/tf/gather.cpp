@@ -48,14 +48,9 @@ Tensor unravelIndex(const Tensor& positions, const Tensor& dimensions) {
   const std::span<int64_t> out = result.mutableElements<int64_t>();
   for (size_t i = 0; i < values.size(); ++i) {
     require(values[i] < size, "position ", values[i], " is outside the shape ", shape);
-    // A negative position counts from the end.
-    int64_t stride = size;
-    for (size_t axis = 0; axis < shape.size(); ++axis) {
-      const int64_t remainder = values[i] % stride;
-      const int64_t wrapped = remainder < 0 ? remainder + stride : remainder;
-      stride /= shape[axis];
-      out[axis * values.size() + i] = wrapped / stride;
-    }
+    // A negative position is not refused, and gives negative indices.
+    const Ints index = math::indexAt(values[i], shape);
+    for (size_t axis = 0; axis < shape.size(); ++axis) out[axis * values.size() + i] = index[axis];
   }
   return convert(result, positions.type());
 }

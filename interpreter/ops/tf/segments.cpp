@@ -50,6 +50,14 @@ Tensor unsorted(const Tensor& x, const Tensor& ids, int64_t count) {
   return markedIfUnordered(math::foldSegments(x, ids, count, How), x, How);
 }
 
+// Only XLA runs these. It does not look at the order of the ids, and drops those out of range.
+template <Combine How>
+Tensor compiled(const Tensor& x, const Tensor& ids, int64_t count) {
+  Ints kept = integers(ids);
+  std::ranges::replace_if(kept, [&](int64_t id) { return id >= count; }, -1);
+  return unsorted<How>(x, fromVector(dtype::i64, ids.shape(), kept), count);
+}
+
 // Of the rows that `indices` picks. Small floats accumulate in f32.
 template <Divisor By>
 Kernel sparse(OpView& op) {
@@ -93,8 +101,7 @@ Tensors sparseGradientV2(const Tensor& gradient, const Tensor& indices, const Te
 template <Combine How>
 void addFolds(Registry& ops, const std::string& fold, TypeSet types) {
   ops.add("tf.Segment" + fold, sorted<How>, {.types = types});
-  // Only XLA runs these, and it does not look at the order of the ids.
-  ops.add("tf.Segment" + fold + "V2", unsorted<How>, {.types = types});
+  ops.add("tf.Segment" + fold + "V2", compiled<How>, {.types = types});
   ops.add("tf.UnsortedSegment" + fold, unsorted<How>, {.types = types});
 }
 

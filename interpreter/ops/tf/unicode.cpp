@@ -46,10 +46,10 @@ class Decoder {
     ucnv_setToUCallBack(converter_.getAlias(), noteMalformed, &malformed_, nullptr, nullptr, &status);
   }
 
-  // Calls `visit` with each code point and the offset of its first byte.
+  // Calls `visit` with each code point and the offset of its first byte. As in the engine, the byte order that one
+  // string announces holds for those after it.
   template <class Visitor>
   void decode(std::string_view text, Visitor visit) {
-    ucnv_reset(converter_.getAlias());
     for (const char* next = text.data(); next < text.end();) {
       const int64_t offset = next - text.data();
       UErrorCode status = U_ZERO_ERROR;
@@ -58,6 +58,7 @@ class Decoder {
       if (U_FAILURE(status)) {
         malformed_ = true;
         next = text.end();
+        ucnv_reset(converter_.getAlias());
       }
       require(!malformed_ || policy_.action != ErrorPolicy::Action::strict, "malformed text at byte ", offset);
       if (!malformed_ && !(policy_.controlsAreErrors && code < ' ')) {
@@ -74,14 +75,21 @@ class Decoder {
   icu::LocalUConverterPointer converter_;
 };
 
-const char* outputEncoding(OpView& op) {
-  constexpr std::array kNames{"UTF-8", "UTF-16BE", "UTF-32BE"};
-  return kNames[op.choice("output_encoding", {"UTF-8", "UTF-16-BE", "UTF-32-BE"})];
+enum class Encoding : uint8_t { utf8, utf16, utf32 };
+
+Encoding outputEncoding(OpView& op) {
+  return static_cast<Encoding>(op.choice("output_encoding", {"UTF-8", "UTF-16-BE", "UTF-32-BE"}));
 }
 
-std::string encoded(const icu::UnicodeString& text, const char* encoding) {
-  std::string bytes(text.extract(0, text.length(), nullptr, 0, encoding), '\0');
-  text.extract(0, text.length(), bytes.data(), bytes.size(), encoding);
+// Only UTF-8 replaces a lone surrogate.
+std::string encoded(const icu::UnicodeString& text, Encoding encoding) {
+  std::string bytes;
+  if (encoding == Encoding::utf8) return text.toUTF8String(bytes);
+  const bool wide = encoding == Encoding::utf32;
+  for (int32_t i = 0; i < text.length(); i = wide ? text.moveIndex32(i, 1) : i + 1) {
+    const UChar32 unit = wide ? text.char32At(i) : text[i];
+    for (int shift = wide ? 24 : 8; shift >= 0; shift -= 8) bytes += static_cast<char>(unit >> shift);
+  }
   return bytes;
 }
 
@@ -154,7 +162,7 @@ Kernel changeCase(OpView& op) {
     return tf::mapStrings(x, [&](const std::string& bytes) {
       if (ascii) return Upper ? llvm::StringRef(bytes).upper() : llvm::StringRef(bytes).lower();
       icu::UnicodeString text(bytes.c_str(), "UTF-8");
-      return encoded(Upper ? text.toUpper(icu::Locale::getRoot()) : text.toLower(icu::Locale::getRoot()), "UTF-8");
+      return encoded(Upper ? text.toUpper(icu::Locale::getRoot()) : text.toLower(icu::Locale::getRoot()), Encoding::utf8);
     });
   };
 }

@@ -66,7 +66,7 @@ op("ParameterizedTruncatedNormal", "empty_range", [1], 0.0, 1.0, 1.0, 1.0, error
 op("StatelessRandomGammaV2", "rows", [3, 2], SEED, [0.5, 2.0])
 op("StatelessRandomGammaV2", "wrong_shape", [3], SEED, [0.5, 2.0], error=True)
 op("StatelessRandomGammaV3", "rows", [3, 2], *KEYED, f16([1, 2]))
-op("RandomPoissonV2", "halves", [4], f16([3, 20]), **SEEDS)
+op("RandomPoissonV2", "halves", [4], f16([3, 20]), dtype=f16, **SEEDS)
 op("StatelessRandomPoisson", "integer_rates", [4, 2], SEED, [3, 1000], dtype=i32)
 
 
