@@ -33,7 +33,7 @@ func.func @stream_goes_on(
   %0 = "tf.Multinomial"(%cst_0, %cst_1) <{seed = 11 : i64, seed2 = -4 : i64}> : (tensor<2x9xf32>, tensor<i32>) -> tensor<2x5xi64>
   %cst_2 = "tf.Const"() <{value = dense<0> : tensor<i32>}> : () -> tensor<i32>
   %cst_3 = "tf.Const"() <{value = dense<-1> : tensor<i32>}> : () -> tensor<i32>
-  %1:5 = "tf.While"(%cst_2, %cst_3, %cst, %0, %arg0) <{body = @while_body_1, cond = @while_cond_2, is_stateless = false, parallel_iterations = 10 : i64, shape_invariant}> {_lower_using_switch_merge = true, _num_original_outputs = 5 : i64} : (tensor<i32>, tensor<i32>, tensor<i32>, tensor<2x5xi64>, tensor<i32>) -> (tensor<i32>, tensor<i32>, tensor<i32>, tensor<2x5xi64>, tensor<i32>)
+  %1:5 = "tf.While"(%cst_2, %cst_3, %cst, %0, %arg0) <{body = @while_body_1, cond = @while_cond_2, is_stateless = false, parallel_iterations = 1 : i64, shape_invariant}> {_lower_using_switch_merge = true, _num_original_outputs = 5 : i64} : (tensor<i32>, tensor<i32>, tensor<i32>, tensor<2x5xi64>, tensor<i32>) -> (tensor<i32>, tensor<i32>, tensor<i32>, tensor<2x5xi64>, tensor<i32>)
   "tf.NoOp"() : () -> ()
   %2 = "tf.Identity"(%1#3) : (tensor<2x5xi64>) -> tensor<2x5xi64>
   return %2 : tensor<2x5xi64>

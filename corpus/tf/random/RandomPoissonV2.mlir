@@ -34,14 +34,14 @@ module attributes {assay.recorded_with = "tensorflow 2.19.1"} {
 
 func.func @stream_goes_on(
     %arg0: tensor<i32> {assay.input = dense<4> : tensor<i32>})
-    -> (tensor<2x2xi64> {assay.expect = dense<[[5, 59], [2, 56]]> : tensor<2x2xi64>}) {
+    -> (tensor<2x2xi64> {assay.expect = dense<[[5, 44], [5, 52]]> : tensor<2x2xi64>}) {
   %cst = "tf.Const"() <{value = dense<1> : tensor<i32>}> : () -> tensor<i32>
   %cst_0 = "tf.Const"() <{value = dense<[5.000000e+00, 5.000000e+01]> : tensor<2xf32>}> : () -> tensor<2xf32>
   %cst_1 = "tf.Const"() <{value = dense<2> : tensor<1xi32>}> : () -> tensor<1xi32>
   %0 = "tf.RandomPoissonV2"(%cst_1, %cst_0) <{seed = 11 : i64, seed2 = -4 : i64}> : (tensor<1xi32>, tensor<2xf32>) -> tensor<2x2xi64>
   %cst_2 = "tf.Const"() <{value = dense<0> : tensor<i32>}> : () -> tensor<i32>
   %cst_3 = "tf.Const"() <{value = dense<-1> : tensor<i32>}> : () -> tensor<i32>
-  %1:5 = "tf.While"(%cst_2, %cst_3, %cst, %0, %arg0) <{body = @while_body_1, cond = @while_cond_2, is_stateless = false, parallel_iterations = 10 : i64, shape_invariant}> {_lower_using_switch_merge = true, _num_original_outputs = 5 : i64} : (tensor<i32>, tensor<i32>, tensor<i32>, tensor<2x2xi64>, tensor<i32>) -> (tensor<i32>, tensor<i32>, tensor<i32>, tensor<2x2xi64>, tensor<i32>)
+  %1:5 = "tf.While"(%cst_2, %cst_3, %cst, %0, %arg0) <{body = @while_body_1, cond = @while_cond_2, is_stateless = false, parallel_iterations = 1 : i64, shape_invariant}> {_lower_using_switch_merge = true, _num_original_outputs = 5 : i64} : (tensor<i32>, tensor<i32>, tensor<i32>, tensor<2x2xi64>, tensor<i32>) -> (tensor<i32>, tensor<i32>, tensor<i32>, tensor<2x2xi64>, tensor<i32>)
   "tf.NoOp"() : () -> ()
   %2 = "tf.Identity"(%1#3) : (tensor<2x2xi64>) -> tensor<2x2xi64>
   return %2 : tensor<2x2xi64>

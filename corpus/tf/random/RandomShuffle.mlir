@@ -29,7 +29,7 @@ func.func @stream_goes_on(
   %0 = "tf.RandomShuffle"(%cst_0) <{seed = 11 : i64, seed2 = -4 : i64}> : (tensor<6xi32>) -> tensor<6xi32>
   %cst_1 = "tf.Const"() <{value = dense<0> : tensor<i32>}> : () -> tensor<i32>
   %cst_2 = "tf.Const"() <{value = dense<-1> : tensor<i32>}> : () -> tensor<i32>
-  %1:5 = "tf.While"(%cst_1, %cst_2, %cst, %0, %arg0) <{body = @while_body_1, cond = @while_cond_2, is_stateless = false, parallel_iterations = 10 : i64, shape_invariant}> {_lower_using_switch_merge = true, _num_original_outputs = 5 : i64} : (tensor<i32>, tensor<i32>, tensor<i32>, tensor<6xi32>, tensor<i32>) -> (tensor<i32>, tensor<i32>, tensor<i32>, tensor<6xi32>, tensor<i32>)
+  %1:5 = "tf.While"(%cst_1, %cst_2, %cst, %0, %arg0) <{body = @while_body_1, cond = @while_cond_2, is_stateless = false, parallel_iterations = 1 : i64, shape_invariant}> {_lower_using_switch_merge = true, _num_original_outputs = 5 : i64} : (tensor<i32>, tensor<i32>, tensor<i32>, tensor<6xi32>, tensor<i32>) -> (tensor<i32>, tensor<i32>, tensor<i32>, tensor<6xi32>, tensor<i32>)
   "tf.NoOp"() : () -> ()
   %2 = "tf.Identity"(%1#3) : (tensor<6xi32>) -> tensor<6xi32>
   return %2 : tensor<6xi32>

@@ -2,72 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 #include "interpreter/math/axes.h"
 #include "interpreter/math/movement.h"
-#include "interpreter/value/convert.h"
+#include "interpreter/ops/tf/random_floats.h"
 
 namespace assay::tf {
 namespace {
 
 using math::PhiloxStream;
-
-// The samples that one block yields.
-template <Real T>
-using Group = std::array<T, 16 / sizeof(T)>;
-
-// The low bits of one word, or for f64 of two, become the fraction of a number in [0, 1).
-template <Real T>
-T nextFraction(PhiloxStream& stream, int bits = std::numeric_limits<T>::digits - 1) {
-  uint64_t word = stream.nextWord();
-  if constexpr (sizeof(T) == 8) word = word << 32 | stream.nextWord();
-  const uint64_t limit = uint64_t{1} << bits;
-  return static_cast<T>(word & (limit - 1)) / static_cast<T>(limit);
-}
-
-// Box and Muller's transform.
-template <Real T>
-std::array<T, 2> nextNormalPair(PhiloxStream& stream) {
-  const T fraction = std::max(nextFraction<T>(stream), static_cast<T>(1e-7));
-  const auto angle = static_cast<T>(2 * std::numbers::pi * nextFraction<T>(stream));
-  const T radius = std::sqrt(-2 * static_cast<T>(std::log(double{fraction})));
-  return {static_cast<T>(std::sin(double{angle})) * radius, static_cast<T>(std::cos(double{angle})) * radius};
-}
-
-template <Real T>
-Group<T> nextUniformGroup(PhiloxStream& stream) {
-  Group<T> group;
-  for (T& sample : group) sample = nextFraction<T>(stream);
-  return group;
-}
-
-template <Real T>
-Group<T> nextNormalGroup(PhiloxStream& stream) {
-  Group<T> group;
-  for (size_t i = 0; i < group.size(); i += 2) std::ranges::copy(nextNormalPair<T>(stream), &group[i]);
-  return group;
-}
-
-// Hands out each group's samples from its last to its first.
-class Backwards {
- public:
-  Backwards(PhiloxStream& stream, Group<double> (*nextGroup)(PhiloxStream&)) : stream_(stream), nextGroup_(nextGroup) {}
-
-  double next() {
-    if (left_ == 0) {
-      group_ = nextGroup_(stream_);
-      left_ = group_.size();
-    }
-    return group_[--left_];
-  }
-
- private:
-  PhiloxStream& stream_;
-  Group<double> (*nextGroup_)(PhiloxStream&);
-  Group<double> group_{};
-  size_t left_ = 0;
-};
 
 // `fill` receives the elements as float or double.
 template <class Fill>
@@ -125,68 +68,6 @@ void fillBetween(PhiloxStream& stream, std::span<T> samples, T low, T high) {
       }
     }
   }
-}
-
-// Marsaglia and Tsang, "A simple method for generating gamma variables" (2000).
-double gammaSample(PhiloxStream stream, double alpha) {
-  Backwards uniform(stream, nextUniformGroup<double>);
-  Backwards normal(stream, nextNormalGroup<double>);
-  if (std::abs(alpha - 1) < std::numeric_limits<double>::epsilon()) return -std::log(1 - uniform.next());
-  if (!(alpha > -2.0 / 3) || std::isinf(alpha)) return alpha > 0 ? alpha : NAN;
-  const double d = alpha + (alpha < 1 ? 2.0 / 3 : -1.0 / 3);
-  const double c = 1.0 / 3 / std::sqrt(d);
-  while (true) {
-    const double x = normal.next();
-    const double root = 1 + c * x;
-    if (root <= 0) continue;
-    const double v = root * root * root;
-    const double u = uniform.next();
-    if (u < 1 - 0.0331 * (x * x) * (x * x) || std::log(u) < 0.5 * x * x + d * (1 - v + std::log(v))) {
-      return alpha < 1 ? d * v * std::pow(uniform.next(), 1 / alpha) : d * v;
-    }
-  }
-}
-
-// Knuth's product of uniform numbers for small rates, and otherwise Hörmann's "The transformed rejection method for
-// generating Poisson random variables" (1993).
-double poissonSample(PhiloxStream stream, double rate) {
-  Backwards uniform(stream, nextUniformGroup<double>);
-  if (!std::isfinite(rate)) return std::max(rate, 0.0);
-  if (rate < 10) {
-    const double least = std::exp(-rate);
-    int count = 0;
-    for (double product = uniform.next(); product > least; product *= uniform.next()) ++count;
-    return count;
-  }
-  const double b = 0.931 + 2.53 * std::sqrt(rate);
-  const double a = -0.059 + 0.02483 * b;
-  const double inverseAlpha = 1.1239 + 1.1328 / (b - 3.4);
-  while (true) {
-    const double u = uniform.next() - 0.5;
-    const double v = uniform.next();
-    const double edge = 0.5 - std::abs(u);
-    const double k = std::floor((2 * a / edge + b) * u + rate + 0.43);
-    if (edge >= 0.07 && v <= 0.9277 - 3.6224 / (b - 2)) return k;
-    if (k < 0 || (edge < 0.013 && v > edge)) continue;
-    if (std::log(v * inverseAlpha / (a / (edge * edge) + b)) <= -rate + k * std::log(rate) - std::lgamma(k + 1)) return k;
-  }
-}
-
-// Every sample has blocks of its own, and those of one parameter are neighbours in the stream.
-template <class Sampler>
-Tensor perParameter(const PhiloxStream& stream, const Shape& shape, const Tensor& parameters, Sampler sample) {
-  require(parameters.rank() <= std::ssize(shape) &&
-              std::ranges::equal(parameters.shape(), std::span(shape).last(parameters.rank())),
-          "the shape ", shape, " must end in that of ", parameters);
-  Tensor result = Tensor::uninitialized(dtype::f64, shape);
-  const std::vector<double> values = toVector<double>(parameters);
-  const std::span<double> out = result.mutableElements<double>();
-  for (size_t i = 0; i < out.size(); ++i) {
-    PhiloxStream own = stream;
-    own.skip(kBlocksPerSample * (i % values.size() * (out.size() / values.size()) + i / values.size()));
-    out[i] = sample(own, values[i % values.size()]);
-  }
-  return result;
 }
 
 }  // namespace
@@ -253,14 +134,6 @@ Tensor boundedNormalSamples(PhiloxStream stream, const Shape& shape, int64_t bat
       for (T& sample : batch) sample = sample * deviation + mean;
     }
   });
-}
-
-Tensor gammaSamples(PhiloxStream stream, const Shape& shape, const Tensor& alphas) {
-  return convert(perParameter(stream, shape, alphas, gammaSample), alphas.type());
-}
-
-Tensor poissonSamples(PhiloxStream stream, ElementType type, const Shape& shape, const Tensor& rates) {
-  return convert(perParameter(stream, shape, rates, poissonSample), type);
 }
 
 // A logit that is not finite has no weight.

@@ -30,6 +30,8 @@ Tensor boundedNormalSamples(math::PhiloxStream stream, const Shape& shape, int64
 // `shape` ends in that of the parameters.
 Tensor gammaSamples(math::PhiloxStream stream, const Shape& shape, const Tensor& alphas);
 Tensor poissonSamples(math::PhiloxStream stream, ElementType type, const Shape& shape, const Tensor& rates);
+Tensor binomialSamples(math::PhiloxStream stream, ElementType type, const Shape& shape, const Tensor& counts,
+                       const Tensor& probabilities);
 
 // `count` classes for each row of logits.
 Tensor categoricalSamples(math::PhiloxStream stream, ElementType type, const Tensor& logits, int64_t count);

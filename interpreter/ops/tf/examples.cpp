@@ -62,9 +62,7 @@ struct Batch {
   }
 
   tf::SparseTensor sparse(const std::string& key, ElementType type) const {
-    const tf::RaggedTensor rows = ragged(key, type);
-    const tf::SparseTensor entries = rows.entries();
-    const tf::SparseTensor matrix(entries.indices, rows.values, entries.shape);
+    const tf::SparseTensor matrix = ragged(key, type).entries();
     return shape.empty() ? matrix.project({1}) : matrix;
   }
 

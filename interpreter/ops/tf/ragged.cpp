@@ -105,16 +105,6 @@ Kernel toSparse(OpView& op) {
   };
 }
 
-Tensor splitsFromRowIds(const Tensor& ids, int64_t rowCount) {
-  const Ints rows = integerList(ids);
-  require(std::ranges::is_sorted(rows) && (rows.empty() || (rows.front() >= 0 && rows.back() < rowCount)),
-          "row ids must be sorted and in [0, ", rowCount, ")");
-  Tensor splits(dtype::i64, {checkedAdd(rowCount, 1)});
-  int64_t row = 0;
-  for (int64_t& split : splits.mutableElements<int64_t>()) split = std::ranges::lower_bound(rows, row++) - rows.begin();
-  return splits;
-}
-
 RaggedTensor fromPartitions(const std::vector<std::string>& kinds, const Tensors& partitions, const Tensor& values) {
   const bool sized = kinds[0] == "FIRST_DIM_SIZE";
   int64_t rowCount = sized ? elementAt<int64_t>(partitions[0], 0) : 0;
@@ -125,7 +115,8 @@ RaggedTensor fromPartitions(const std::vector<std::string>& kinds, const Tensors
     const bool byIds = kinds[level] == "VALUE_ROWIDS" && level > 0;
     require(byIds || kinds[level] == "ROW_SPLITS", "cannot take a partition of the kind ", kinds[level], " at level ",
             level);
-    operands.push_back(byIds ? splitsFromRowIds(partition, rowCount) : partition);
+    operands.push_back(byIds ? fromVector(dtype::i64, tf::splitsFromRowIds(integerList(partition), rowCount))
+                             : partition);
     rowCount = byIds ? partition.size() : elementAt<int64_t>(partition, partition.size() - 1);
   }
   require(!operands.empty(), "there is no ragged dimension");

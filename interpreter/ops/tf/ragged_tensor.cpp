@@ -24,6 +24,15 @@ Ints rowOfEachValue(const Ints& splits) {
   return rows;
 }
 
+Ints splitsFromRowIds(const Ints& rows, int64_t rowCount) {
+  require(std::ranges::is_sorted(rows) && (rows.empty() || (rows.front() >= 0 && rows.back() < rowCount)),
+          "row ids must be sorted and in [0, ", rowCount, ")");
+  Tensor splits(dtype::i64, {checkedAdd(rowCount, 1)});
+  int64_t row = 0;
+  for (int64_t& split : splits.mutableElements<int64_t>()) split = std::ranges::lower_bound(rows, row++) - rows.begin();
+  return integers(splits);
+}
+
 RaggedTensor RaggedTensor::fromOperands(std::span<const Tensor> operands) {
   verify(!operands.empty(), "the values of the ragged tensor are missing");
   RaggedTensor ragged{std::vector<Ints>(operands.size() - 1), operands.back()};
@@ -76,7 +85,7 @@ SparseTensor RaggedTensor::entries() const {
     indices = std::move(longer);
     shape.push_back(longest);
   }
-  return {std::move(indices), Tensor(dtype::i1, {values.dim(0)}), std::move(shape)};
+  return {std::move(indices), values.rank() == 1 ? values : Tensor(dtype::i1, {values.dim(0)}), std::move(shape)};
 }
 
 void RaggedTensor::splitRows(const Shape& shape) {

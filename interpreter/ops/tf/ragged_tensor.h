@@ -12,6 +12,8 @@ namespace assay::tf {
 Ints rowSplits(const Tensor& splits, int64_t count);
 
 Ints rowOfEachValue(const Ints& splits);
+// The reverse, for sorted rows.
+Ints splitsFromRowIds(const Ints& rows, int64_t rowCount);
 
 struct RaggedTensor {
   // From each ragged dimension's splits, outermost first, and then the values.
@@ -22,7 +24,7 @@ struct RaggedTensor {
   // The listed outermost rows.
   RaggedTensor take(Ints rows) const;
   // The index of each item under the outermost and the ragged dimensions, in the shape of their longest rows.
-  // The values are placeholders.
+  // Values that are not a vector are replaced by placeholders.
   SparseTensor entries() const;
   // Groups the outermost rows into the uniform dimensions of `shape`, whose size is their number.
   void splitRows(const Shape& shape);

@@ -230,6 +230,13 @@ Kernel poissonWithSeed(OpView& op) {
   };
 }
 
+Kernel binomialWithSeed(OpView& op) {
+  return [type = op.resultType().element](const Tensor& shape, const Tensor& seed, const Tensor& counts,
+                                          const Tensor& probabilities) {
+    return tf::binomialSamples(fromSeed(seed), type, shapeOperand(shape), counts, probabilities);
+  };
+}
+
 Kernel shuffleWithOwnStream(OpView& op) {
   return [own = OwnStream(op)](Context& context, const Tensor& x) {
     if (x.size() <= 1 || x.dim(0) == 1) return x;
@@ -283,6 +290,7 @@ void addTfRandom(Registry& ops) {
   ops.add("tf.StatefulUniformFullInt", withVariable<tf::uniformSamples>);
   ops.add("tf.StatefulUniformInt", integersWithVariable);
   ops.add("tf.StatelessMultinomial", categoricalWithSeed, {.types = kInteger | kReal});
+  ops.add("tf.StatelessRandomBinomial", binomialWithSeed, {.types = kSigned | kReal, .typedOperand = 2});
   ops.add("tf.StatelessRandomGammaV2", gammaWithSeed, {.types = kReal, .typedOperand = 2});
   ops.add("tf.StatelessRandomGammaV3", gammaWithKey, {.types = kReal, .typedOperand = 4});
   ops.add("tf.StatelessRandomGetAlg", algorithm);

@@ -15,7 +15,8 @@ using math::Combine;
 Tensor scatterInto(Tensor x, const Tensor& indices, const Tensor& updates, Combine combine, math::BadIndex policy) {
   math::requireRankAtLeast(x, 1, "the tensor to update");
   math::requireRankAtLeast(indices, 2, "the indices");
-  require(indices.size() == 0 || x.size() > 0, "cannot scatter into the empty ", x);
+  require(indices.size() == 0 ? updates.size() == 0 : x.size() > 0, "cannot scatter ", updates, " at ", indices,
+          " into ", x);
   return math::scatterNd(std::move(x), indices, updates, combine, policy);
 }
 

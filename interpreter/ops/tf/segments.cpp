@@ -65,6 +65,7 @@ Kernel sparse(OpView& op) {
   verify(op.operandCount() == (op.name().ends_with("WithNumSegments") ? 4 : 3), "has the wrong number of operands");
   return [](const Tensor& x, const Tensor& indices, const Tensor& ids, const Tensor* count) {
     math::requireRank(indices, 1, "the indices");
+    for (const int64_t index : integers(indices)) require(index >= 0 && index < x.dim(0), x, " has no row ", index);
     const Tensor rows = convert(math::gather(x, indices), x.type().is(kReal) ? computeType(x.type()) : x.type());
     const int64_t segments = count == nullptr ? math::sortedSegmentCount(ids) : scalarInteger(*count);
     return convert(divideSegments(math::foldSortedSegments(rows, ids, segments, Combine::add), ids, By), x.type());

@@ -80,6 +80,8 @@ Tensors extremum(const Tensor& aIndices, const Tensor& aValues, const Tensor& aS
   const SparseTensor a(aIndices, aValues, aShape);
   const SparseTensor b(bIndices, bValues, bShape);
   requireSameDenseShape(a, b);
+  a.requireInside();
+  b.requireInside();
   SparseTensor result = combinedEntries(a, b, Merge(a, b), How);
   if (tf::hasNaN(aValues) || tf::hasNaN(bValues)) result.values.markUnspecified();
   return {result.indexMatrix(), result.values};

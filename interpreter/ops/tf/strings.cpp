@@ -203,8 +203,8 @@ struct NGrams {
   Tensors operator()(Context& context, const Tensor& data, const Tensor& rowSplits) const {
     for (const int64_t width : widths) require(width > 0, "an n-gram's width must be positive, got ", width);
     const std::span<const std::string> tokens = data.elements<std::string>();
-    if (tokens.empty()) return {tf::stringVector({}), Tensor(rowSplits.type(), rowSplits.shape())};
     const Ints splits = tf::rowSplits(rowSplits, data.size());
+    if (tokens.empty()) return {tf::stringVector({}), rowSplits};
     Strings grams;
     Ints gramSplits{0};
     for (size_t row = 0; row + 1 < splits.size(); ++row) {

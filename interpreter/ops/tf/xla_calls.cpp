@@ -1,9 +1,10 @@
-// Calls of functions that XLA would compile, which here run as they are.
+// Calls of functions that a compiler would take over, which here run as they are.
 #include <algorithm>
 
 #include <llvm/ADT/StringRef.h>
 
-#include "interpreter/exec/registry.h"
+#include "interpreter/exec/program.h"
+#include "interpreter/ir/module.h"
 
 namespace assay {
 namespace {
@@ -49,12 +50,32 @@ Kernel callModule(OpView& op) {
   };
 }
 
+// Its functions are bound apart from those of the module around it.
+struct EmbeddedModule {
+  EmbeddedModule(const std::string& text, const Registry& registry)
+      : module({"<mlir_module>", text}), program(registry) {}
+
+  ir::Module module;
+  Program program;
+};
+
+Kernel passthrough(OpView& op) {
+  const auto embedded = std::make_shared<EmbeddedModule>(op.attr<std::string>("mlir_module"), op.program().registry());
+  const std::vector<ir::Function> functions = embedded->module.functions();
+  const auto entry = std::ranges::find(functions, "main", &ir::Function::symbol);
+  verify(entry != functions.end(), "mlir_module has no function @main");
+  const Routine callee = embedded->program.routine(*entry);
+  callee.verifySignature("@main", op.operandCount(), op.resultCount());
+  return [embedded, callee](Context& context, Tensors arguments) { return callee(context, std::move(arguments)); };
+}
+
 Tensors barrier(Tensors operands) { return operands; }
 
 }  // namespace
 
 void addTfXlaCalls(Registry& ops) {
   constexpr OpTraits kForwarding{.forwards = true};
+  ops.add("tf.MlirPassthroughOp", passthrough, kForwarding);
   ops.add("tf.XlaCallModule", callModule, kForwarding);
   ops.add("tf.XlaLaunch", launch, kForwarding);
   ops.add("tf.XlaLaunchV2", launch, kForwarding);

@@ -67,12 +67,13 @@ op("StatelessRandomGammaV2", "rows", [3, 2], SEED, [0.5, 2.0])
 op("StatelessRandomGammaV2", "wrong_shape", [3], SEED, [0.5, 2.0], error=True)
 op("StatelessRandomGammaV3", "rows", [3, 2], *KEYED, f16([1, 2]))
 op("RandomPoissonV2", "halves", [4], f16([3, 20]), dtype=f16, **SEEDS)
+op("StatelessRandomBinomial", "each_sampler", [6, 2, 4], SEED, [[8.0], [300.0]], [0, 0.3, 0.9, 1])
 op("StatelessRandomPoisson", "integer_rates", [4, 2], SEED, [3, 1000], dtype=i32)
 
 
 def repeated(draw: Callable[[], Any]) -> Callable[[Any], Any]:
     """Runs one op in a loop, and gives its last result."""
-    return lambda n: tf.while_loop(lambda i, _: i < n, lambda i, _: (i + 1, draw()), (1, draw()))[1]
+    return lambda n: tf.while_loop(lambda i, _: i < n, lambda i, _: (i + 1, draw()), (1, draw()), parallel_iterations=1)[1]
 
 
 raw = tf.raw_ops

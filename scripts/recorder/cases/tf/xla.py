@@ -8,6 +8,7 @@ import tensorflow as tf
 from tensorflow.compiler.tf2xla.ops import gen_xla_ops as xla
 from tensorflow.compiler.xla import xla_data_pb2
 
+from recorder import mlir
 from recorder.cases.tf._kernels import whole
 from recorder.elements import bf16, c64, f32, f64, i8, i32, i64, ui32, ui64
 from recorder.tf import op, program, written
@@ -163,3 +164,13 @@ for name, case, attributes, form in (
     ("XlaCallModule", "platform_and_token", f'{MODULE}, platforms = ["TPU", "CPU"]', WITH_TOKEN),
 ):
     written(name, case, CALLER.format(op=name, attributes=attributes, **form), tf.subtract, [5, 1], [2, 3])
+
+# The escape hides the inner entry from the recorder, which names the outer one after the case.
+INNER = mlir.quoted(CALLER.format(op="XlaLaunch", attributes="function = @callee", **PLAIN)).replace("@", "\\40")
+EMBEDDED = """
+func.func @main(%x: tensor<2xi32>, %y: tensor<2xi32>) -> tensor<2xi32> {
+  %0 = "tf.MlirPassthroughOp"(%y, %x) {mlir_module = MODULE} : (tensor<2xi32>, tensor<2xi32>) -> tensor<2xi32>
+  return %0 : tensor<2xi32>
+}
+""".replace("MODULE", INNER)
+written("MlirPassthroughOp", "with_a_callee", EMBEDDED, lambda x, y: y - x, [5, 1], [2, 3])
