@@ -83,6 +83,33 @@ void defineRun(CLI::App& command, Arguments& arguments) {
   addRunOptions(command, arguments);
 }
 
+void addComparing(CLI::App& command, Arguments& arguments) {
+  command.add_option("--floats", arguments.floats, "With ieee, differences that need NaN, infinity or -0 fail too")
+      ->check(CLI::IsMember({"finite", "ieee"}))
+      ->capture_default_str();
+  command.add_flag("--uninterpreted", arguments.uninterpreted, "Let unknown ops be functions whose calls are compared");
+}
+
+void defineDiff(CLI::App& command, Arguments& arguments) {
+  command.add_option("BEFORE", arguments.program, "A program, or a folder of IR dumps; - is standard input")
+      ->required();
+  CLI::Option* after = command.add_option("AFTER", arguments.after, "A program, or a folder of IR dumps");
+  CLI::Option* pass =
+      addRepeated(command, "--pass", arguments.passes, "Reads MLIR and writes AFTER; several run one after another")
+          ->type_name("COMMAND")
+          ->excludes(after);
+  command.add_option("--backend", arguments.backend, "Compare with this backend's run of the program")
+      ->type_name("NAME")
+      ->excludes(after, pass);
+  command.add_option("--entry", arguments.entry, "The function to compare; all public ones by default");
+  addRepeated(command, "--input", arguments.inputs, "A .npy file or an MLIR literal, once for each argument")
+      ->type_name("VALUE");
+  addComparing(command, arguments);
+  command.add_option("--repro", arguments.repro, "Write a finding as a case")->type_name("FILE.mlir");
+  command.add_option("--report", arguments.report, "Write the JSON report")->type_name("FILE.json");
+  addRunOptions(command, arguments);
+}
+
 void defineSurvey(CLI::App& command, Arguments& arguments) {
   command.add_option("PATH", arguments.paths, "Files, and folders to search")->required();
   addReporting(command, arguments);
@@ -95,6 +122,9 @@ void defineCheck(CLI::App& command, Arguments& arguments) {
   addRepeated(command, "--tool", arguments.tools, "Let RUN lines start COMMAND under NAME")->type_name("NAME=COMMAND");
   addRepeated(command, "--feature", arguments.features, "A feature for REQUIRES, UNSUPPORTED and XFAIL")
       ->type_name("NAME");
+  command.add_flag("--diff", arguments.diff,
+                   "Also compare each pass that a RUN line pipes into FileCheck with its input");
+  addComparing(command, arguments);
 }
 
 void defineMerge(CLI::App& command, Arguments& arguments) {
@@ -116,11 +146,12 @@ struct Command {
   void (*define)(CLI::App&, Arguments&);
 };
 
-constexpr std::array<Command, 6> kCommands{{
+constexpr std::array<Command, 7> kCommands{{
     {"run", "Run a program and print its results", "run add.mlir --input x.npy --input 'dense<1> : tensor<i32>'",
      defineRun},
     {"check", "Run cases and judge them", "check corpus --report report.json", defineCheck},
     {"survey", "Run every function on generated inputs", "survey tests --html survey.html", defineSurvey},
+    {"diff", "Tell whether two programs compute the same", "diff model.mlir --pass 'tf-opt -canonicalize'", defineDiff},
     {"merge", "Join the reports of shards", "merge shard-*.json --junit all.xml", defineMerge},
     {"print", "Print a program in generic form", "print model.mlirbc", definePrint},
     {"ops", "List the supported ops", "ops --json", defineOps},

@@ -51,6 +51,15 @@ struct Arguments {
   int jobs = 0;
   int64_t maxMemoryBytes = int64_t{8} << 30;
 
+  // diff, which also takes `program`, `entry`, `inputs` and `report`; check takes some of these too
+  std::string after;
+  std::vector<std::string> passes;
+  std::string backend;
+  std::string floats = "finite";
+  std::string repro;
+  bool uninterpreted = false;
+  bool diff = false;
+
   // ops
   bool json = false;
 };
