@@ -8,8 +8,13 @@ namespace assay {
 namespace {
 
 void surveyFunction(ir::Function function, const RunOptions& options, CaseResult& result) {
-  InputSearch search(function, options);
-  const bool ran = search.findFirst();
+  std::optional<InputSearch> searched(std::in_place, function, options);
+  InputSearch& search = *searched;
+  if (!search.findFirst() && search.bestError()->message.find("initialized") != std::string::npos) {
+    searched.emplace(function, options).presetState();
+    search.findFirst();
+  }
+  const bool ran = !search.found().empty();
   if (ran) search.coverBranches();
   result.ops = search.usage();
 

@@ -1,16 +1,41 @@
 #include "harness/inputs/attempt.h"
 
+#include <algorithm>
+
+#include "harness/inputs/values.h"
+#include "interpreter/exec/lookup_table.h"
+#include "interpreter/value/objects.h"
+
 namespace assay {
 namespace {
 
 constexpr int64_t kSmallTensor = 64;
 constexpr int64_t kWorkPerOp = 100;
 constexpr size_t kScalarsKept = 64;
+// Steps alone do not bound a loop whose tensors are large or grow.
+constexpr int64_t kMostRepeatedWork = 20'000'000;
+
+// Gives a variable or table that an op has just named a value of its declared type, unless it has one.
+void preset(ir::Value named, const Tensor& handle) {
+  if (!named.definingOp() || handle.type().storage() != Storage::handle || handle.size() != 1) return;
+  Object* object = handle.elements<Handle>()[0].get();
+  if (auto* table = dynamic_cast<LookupTable*>(object); table != nullptr && !table->initialized()) {
+    table->fill({table->keyType(), {0}}, {table->valueType(), {0}});
+  }
+  const Type& type = named.type().members.empty() ? named.type() : named.type().members[0];
+  auto* variable = dynamic_cast<Variable*>(object);
+  if (variable == nullptr || variable->value || type.element.is(kResource | kVariant | kOpaque)) return;
+  Shape shape = type.shape.value_or(Shape{});
+  std::ranges::replace(shape, kDynamic, 2);
+  Random random(0);
+  variable->value = drawTensor(type.element, shape, Flavor::tame, random);
+}
 
 }  // namespace
 
-Attempt::Attempt(Program& program, ir::Function entry, const std::function<Tensors()>& inputs, RunOptions options)
-    : site(entry) {
+Attempt::Attempt(Program& program, ir::Function entry, const std::function<Tensors()>& inputs, RunOptions options,
+                 bool presetsState)
+    : site(entry), presetsState_(presetsState) {
   options.observer = this;
   try {
     Tensors arguments = inputs();
@@ -41,6 +66,10 @@ void Attempt::onValue(ir::Value value, const Tensor& tensor) {
   if (isNew && tensor.size() == 1 && tensor.type().is(kInteger | kReal) && scalars.size() < kScalarsKept) {
     scalars.push_back(elementAt<double>(tensor, 0));
   }
+  if (!isNew && (repeatedWork_ += tensor.size()) > kMostRepeatedWork) {
+    throwError(ErrorKind::limit, {"a trial's loops make more than ", kMostRepeatedWork, " elements"});
+  }
+  if (presetsState_) preset(value, tensor);
   if (!conforms(tensor, value.type())) contradicted = value;
 }
 

@@ -17,7 +17,8 @@ struct Sighting {
 
 class Attempt : public Observer {
  public:
-  Attempt(Program& program, ir::Function entry, const std::function<Tensors()>& inputs, RunOptions options);
+  Attempt(Program& program, ir::Function entry, const std::function<Tensors()>& inputs, RunOptions options,
+          bool presetsState);
 
   const Sighting* sighting(ir::Value value) const;
 
@@ -38,6 +39,8 @@ class Attempt : public Observer {
   void onOp(ir::Op op, std::span<const Tensor* const> operands) override;
 
   std::unordered_set<void*> ops_;
+  int64_t repeatedWork_ = 0;
+  bool presetsState_;
 };
 
 }  // namespace assay

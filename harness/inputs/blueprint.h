@@ -9,6 +9,9 @@
 namespace assay {
 
 struct Leaf {
+  // Floats of a fixed shape, which are seldom why a run fails.
+  bool isInert() const { return isStatic(shape) && element.is(kInexact | kQuantized); }
+
   ElementType element;
   PartialShape shape;
   Shape bounds;

@@ -4,10 +4,10 @@
 
 #include <llvm/Support/FileSystem.h>
 
-#include "interpreter/value/npy.h"
-#include "interpreter/value/objects.h"
 #include "interpreter/exec/program.h"
 #include "interpreter/ops/builtin.h"
+#include "interpreter/value/npy.h"
+#include "interpreter/value/objects.h"
 
 namespace assay {
 namespace {

@@ -151,6 +151,7 @@ Shape Mutator::otherShape(const Leaf& leaf, const Shape& current, const Clues& c
   } else if (choice < 0.6 && !leaf.shape) {
     const int64_t rank = random_.pick({0, 0, 0, 1, 1, 2, 3, 4, 4, 5});
     wanted = Shape(rank, random_.chance(0.5) ? random_.between(1, 3) : random_.pick(clues.numbers));
+    if (random_.chance(0.4)) std::ranges::generate(wanted, [&] { return random_.pick(clues.numbers); });
   } else if (choice < 0.7) {
     std::ranges::fill(wanted, random_.pick(clues.numbers));
   } else if (!wanted.empty()) {
@@ -216,10 +217,7 @@ Tensor Mutator::otherValues(const Leaf& leaf, const Tensor& current, const Clues
 Tensors Mutator::repaired(Tensors trial, const Attempt& failure) {
   const Clues clues = gatherClues(failure, trial);
   std::vector<size_t> candidates = suspects(failure.site);
-  // Floats of a fixed shape are seldom the cause.
-  const auto isInert = [&](size_t i) {
-    return isStatic(leaves_[i].shape) && leaves_[i].element.is(kInexact | kQuantized);
-  };
+  const auto isInert = [&](size_t i) { return leaves_[i].isInert(); };
   if (!std::ranges::all_of(candidates, isInert) && random_.chance(0.9)) std::erase_if(candidates, isInert);
 
   if (random_.chance(0.1)) {

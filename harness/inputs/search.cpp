@@ -9,14 +9,19 @@
 namespace assay {
 namespace {
 
-constexpr int kMostTries = 1500;
+constexpr int kMostTries = 1000;
+// Failures in a row that have all been seen before.
+constexpr int kMostRepeats = 200;
+constexpr int kInertRepeats = 10;
 constexpr int kTriesPerStart = 150;
 constexpr int kBranchTries = 60;
 constexpr int kTriesPerVariation = 8;
 constexpr int64_t kMostWork = 20'000'000;
 // A loop that its input makes endless costs this much, beyond running each op a few times.
 constexpr int64_t kTrialSteps = 3'000;
-constexpr int64_t kPatientSteps = 3'000'000;
+constexpr int64_t kPatientSteps = 300'000;
+constexpr int64_t kTrialCallDepth = 64;
+constexpr int64_t kPatientCallDepth = 1'000;
 constexpr int64_t kTrialTensorBytes = 16 << 20;
 
 // Trials may make what the text declares, but no giant out of a generated size.
@@ -52,24 +57,32 @@ InputSearch::InputSearch(ir::Function entry, RunOptions options)
       evidence_(entry),
       branches_(branchesOf(entry)),
       maxTensorBytes_(trialTensorBytes(branches_)),
-      maxSteps_(trialSteps(branches_)) {
+      maxSteps_(trialSteps(branches_)),
+      maxCallDepth_(kTrialCallDepth) {
   options_.print = nullptr;
   options_.onContradiction = nullptr;
 }
 
-bool InputSearch::hasBudget() const { return tries_ < kMostTries && work_ < kMostWork; }
+bool InputSearch::hasBudget() const {
+  const bool inert = std::ranges::all_of(blueprint_.leaves(), &Leaf::isInert);
+  return tries_ < kMostTries && work_ < kMostWork &&
+         (!found_.empty() || repeats_ < (inert ? kInertRepeats : kMostRepeats));
+}
 
 std::shared_ptr<const Attempt> InputSearch::attempt(const Tensors& trial) {
   const llvm::scope_exit restore(
       [bytes = std::exchange(tensorLimits().bytes, maxTensorBytes_)] { tensorLimits().bytes = bytes; });
   RunOptions options = options_;
   options.maxSteps = std::min(options.maxSteps, maxSteps_);
-  auto result = std::make_shared<const Attempt>(program_, entry_, [&] { return blueprint_.build(trial); }, options);
+  options.maxCallDepth = std::min(options.maxCallDepth, maxCallDepth_);
+  auto result = std::make_shared<const Attempt>(
+      program_, entry_, [&] { return blueprint_.build(trial); }, options, presetsState_);
   ++tries_;
   work_ += result->work;
   evidence_.add(*result);
   if (result->error) {
     const ErrorKind kind = result->error->kind;
+    repeats_ = messages_.insert(result->error->message).second ? 0 : repeats_ + 1;
     if (!obstacle_ && (kind == ErrorKind::unsupported || kind == ErrorKind::internal)) obstacle_ = result->error;
   } else {
     const size_t before = reached_.size();
@@ -111,6 +124,7 @@ bool InputSearch::findFirst() {
   // The function may just be long.
   if (found_.empty() && bestError()->kind == ErrorKind::limit) {
     maxSteps_ = kPatientSteps;
+    maxCallDepth_ = kPatientCallDepth;
     bestAttempt_ = attempt(Tensors(best_));
   }
   return !found_.empty();
@@ -127,7 +141,7 @@ std::optional<Tensors> InputSearch::another(Flavor flavor) {
 void InputSearch::coverBranches() {
   if (best_.empty()) return;
   for (const Flavor flavor : {Flavor::hostile, Flavor::special}) {
-    if (work_ < kMostWork / 10) attempt(mutator_.varied(best_, *bestAttempt_, flavor));
+    if (work_ < kMostWork / 20) attempt(mutator_.varied(best_, *bestAttempt_, flavor));
   }
   for (int i = 0; i < kBranchTries && hasBudget(); ++i) {
     const std::vector<Branch> missing = unreached();

@@ -13,6 +13,9 @@ class InputSearch {
  public:
   InputSearch(ir::Function entry, RunOptions options);
 
+  // From now on the variables and tables that the function names count as set up before it runs, as by a caller.
+  void presetState() { presetsState_ = true; }
+
   // Repairs failing trials until one runs. Returns whether one did.
   bool findFirst();
   // After findFirst: varies what ran, hostilely too, until every branch has been entered or the budget is spent.
@@ -49,12 +52,16 @@ class InputSearch {
   std::vector<Branch> branches_;
   int64_t maxTensorBytes_;
   int64_t maxSteps_;
+  int64_t maxCallDepth_;
+  bool presetsState_ = false;
 
   std::vector<Tensors> found_;
   Tensors best_;
   std::shared_ptr<const Attempt> bestAttempt_;
   std::optional<Error> obstacle_;
   std::unordered_set<void*> reached_;
+  std::set<std::string> messages_;
+  int repeats_ = 0;
   int tries_ = 0;
   int64_t work_ = 0;
 };

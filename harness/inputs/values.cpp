@@ -3,20 +3,26 @@
 #include <algorithm>
 #include <limits>
 
+#include "interpreter/math/copy.h"
 #include "interpreter/value/convert.h"
 
 namespace assay {
 namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
+// A larger tensor repeats its elements. The period is a prime, so that no two rows are likely to be equal.
+constexpr int64_t kPeriod = 65521;
 
 template <class T, class Draw>
 Tensor filled(ElementType type, const Shape& shape, Draw draw) {
   Tensor tensor = Tensor::uninitialized(type, shape);
-  for (int64_t i = 0; i < tensor.size(); ++i) {
+  for (int64_t i = 0; i < std::min(tensor.size(), kPeriod); ++i) {
     const T value = draw();
     convertElements(elementTypeOf<T>(), &value, type, static_cast<std::byte*>(tensor.mutableData()) + i * type.bytes(),
                     1);
+  }
+  for (int64_t start = kPeriod; start < tensor.size(); start += kPeriod) {
+    math::copyRun(tensor, 0, tensor, start, std::min(kPeriod, tensor.size() - start));
   }
   return tensor;
 }

@@ -30,7 +30,7 @@ Kernel storageCast(OpView& op) {
 }
 
 Kernel statistics(OpView& op) {
-  op.ignore({"layerStats", "axisStats", "axis"});
+  op.ignore({"layerStats", "axisStats", "axis", "bitsNum", "narrowRange"});
   return [](Tensor x) { return x; };
 }
 
