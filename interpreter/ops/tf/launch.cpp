@@ -16,7 +16,7 @@ Kernel remoteCall(OpView& op) {
 }
 
 Kernel partitionedCall(OpView& op) {
-  op.ignore({"autotuner_thresh"});
+  op.ignore({"autotuner_thresh", "config", "config_proto", "executor_type"});
   return [callee = op.function("f")](Context& context, Tensors arguments, const Tensor& /*core*/) {
     return callee(context, std::move(arguments));
   };

@@ -66,9 +66,19 @@ void writeVariable(const Tensor& handle, Tensor value) {
 
 void updateVariable(const Tensor& handle, const std::function<Tensor(Tensor)>& change) {
   Tensor value = readVariable(handle);
-  // If `change` raises an error that a dataset then ignores, the variable is left uninitialized rather than wrong.
-  if (Variable* variable = plainVariable(handle)) variable->value = {};
-  writeVariable(handle, change(std::move(value)));
+  Variable* variable = plainVariable(handle);
+  if (variable == nullptr) return writeVariable(handle, change(std::move(value)));
+  const ElementType type = value.type();
+  const Shape shape = value.shape();
+  variable->value = {};
+  try {
+    variable->value = change(std::move(value));
+  } catch (const Error&) {
+    // The value is lost, which shows only if a dataset ignores the error.
+    variable->value = Tensor(type, shape);
+    variable->value.markUnspecified();
+    throw;
+  }
 }
 
 void requireVariableType(const Tensor& value, ElementType type) {
