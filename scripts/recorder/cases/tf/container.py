@@ -108,7 +108,9 @@ program("TensorListFromTensor", "no_rows", lambda x: stack(of_rows(x)), ramp(f32
 program("TensorListFromTensor", "wrong_shape", lambda x, shape: length(of_rows(x, shape)), ROWS, [3], error=True)
 program("TensorListPushBack", "mixed_shapes", lambda x: pop(push(push(empty(), x), x[0])), X)
 program("TensorListPushBack", "full", lambda x: length(push(push(empty(limit=1), x), x)), X, error=True)
-program("TensorListPushBack", "wrong_shape", lambda x, shape: length(push(empty(shape), x)), X, [3], form="raw", error=True)
+program(
+    "TensorListPushBack", "wrong_shape", lambda x, shape: length(push(empty(shape), x)), X, [3], form="raw", error=True
+)
 program("TensorListPushBackBatch", "three", push_batch, ROWS)
 program("TensorListPopBack", "unset", lambda shape: pop(reserved(), shape), [2])
 program("TensorListPopBack", "unset_of_no_shape", lambda x: pop(put(reserved(), 0, x)), X, error=True)
@@ -117,11 +119,15 @@ program("TensorListSetItem", "leaves_the_original", forks, ROWS, form=["raw", "f
 program("TensorListSetItem", "grows", lambda x, i: stack(put(reserved(), i, x, grow=True)), X, 4)
 program("TensorListSetItem", "past_end", lambda x, i: length(put(reserved(), i, x)), X, 3, error=True)
 program("TensorListGetItem", "unset_like_the_others", lambda x: get(put(reserved(), 0, x), 2), X)
-program("TensorListGetItem", "unset_as_asked", lambda x, shape: get(put(reserved(), 0, x), 2, shape), X, [3], form="raw")
+program(
+    "TensorListGetItem", "unset_as_asked", lambda x, shape: get(put(reserved(), 0, x), 2, shape), X, [3], form="raw"
+)
 program("TensorListGetItem", "unset_of_no_shape", lambda i: get(reserved(), i), 0, error=True)
 program("TensorListGetItem", "past_end", lambda x, i: get(of_rows(x), i), ROWS, 3, error=True)
 program("TensorListStack", "merges_shapes", lambda a, b: stack(reserved(a), b), [2, -1], [-1, 1])
-program("TensorListStack", "ragged", lambda x, y: stack(push(push(empty(), x), y)), X, [1.0], shapes=[None] * 2, error=True)
+program(
+    "TensorListStack", "ragged", lambda x, y: stack(push(push(empty(), x), y)), X, [1.0], shapes=[None] * 2, error=True
+)
 program("TensorListStack", "wrong_count", lambda x: stack(of_rows(x), size=2), ROWS, error=True)
 program("TensorListGather", "with_unset", lambda x, i: gather(put(reserved(), 1, x), i), X, [1, 0, 1])
 program("TensorListGather", "none", lambda i, shape: gather(reserved(), i, shape), i32([]), [2])
@@ -181,7 +187,9 @@ program("TensorMapLookup", "vector_key", lambda k, x: lookup(map_of((k, x), (k[:
 program("TensorMapLookup", "absent", lambda k: lookup(map_of((1, 1.0)), k), 2, error=True)
 program("TensorMapErase", "present", erased, 1)
 program("TensorMapErase", "absent", erased, 3, error=True)
-program("TensorMapStackKeys", "empty", lambda: raw.TensorMapStackKeys(input_handle=map_of(), key_dtype=tf.int32), error=True)
+program(
+    "TensorMapStackKeys", "empty", lambda: raw.TensorMapStackKeys(input_handle=map_of(), key_dtype=tf.int32), error=True
+)
 
 
 def some(*components: Any) -> Any:
@@ -193,7 +201,9 @@ def value(optional: Any, *types: Any) -> Any:
 
 
 program("OptionalFromValue", "pair", lambda x, y: value(some(x, y), tf.float32, tf.string), X, string("s"))
-program("OptionalHasValue", "both", lambda x: [raw.OptionalHasValue(optional=o) for o in (some(x), raw.OptionalNone())], X)
+program(
+    "OptionalHasValue", "both", lambda x: [raw.OptionalHasValue(optional=o) for o in (some(x), raw.OptionalNone())], X
+)
 program("OptionalGetValue", "none", lambda: value(raw.OptionalNone(), tf.float32), error=True)
 
 
@@ -204,7 +214,9 @@ def summed(*containers: Any) -> Any:
 def gradient_of_loop(x: Any) -> Any:
     with tf.GradientTape() as tape:
         tape.watch(x)
-        items = tf.while_loop(lambda i, _: i < 2, lambda i, a: (i + 1, put(a, i, get(a, i + 1) * x[i])), (0, of_rows(x)))[1]
+        items = tf.while_loop(
+            lambda i, _: i < 2, lambda i, a: (i + 1, put(a, i, get(a, i + 1) * x[i])), (0, of_rows(x))
+        )[1]
         y = get(items, 0) * stack(items)
     return tape.gradient(y, x)
 

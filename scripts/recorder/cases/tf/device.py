@@ -108,7 +108,12 @@ def collective(op: str, name: str, operands: list[Any], attributes: str, how: st
 
 
 collective("CrossReplicaSum", "in_pairs", [PAIRS], "", "each gets its group's sum", [[5, 13], [11, 10]] * 2)
-for how, even, odd in (("Mul", [4, 40], [18, 21]), ("Min", [1, 5], [2, 3]), ("Max", [4, 8], [9, 7]), ("Mean", [2, 6], [5, 5])):
+for how, even, odd in (
+    ("Mul", [4, 40], [18, 21]),
+    ("Min", [1, 5], [2, 3]),
+    ("Max", [4, 8], [9, 7]),
+    ("Mean", [2, 6], [5, 5]),
+):
     attributes = f'reduce_op = "{how}", mode = "CrossReplica"'
     collective("XlaAllReduce", how.lower(), [PAIRS], attributes, "each gets its group's reduction", [even, odd] * 2)
 collective(
@@ -127,7 +132,9 @@ collective(
     "each gets the maximum over all",
     [[9, 8]] * 4,
 )
-collective("CollectiveReduceV2", "mean", [4, 1, 1], 'merge_op = "Add", final_op = "Div"', "the sum over 4", [[4, 5]] * 4)
+collective(
+    "CollectiveReduceV2", "mean", [4, 1, 1], 'merge_op = "Add", final_op = "Div"', "the sum over 4", [[4, 5]] * 4
+)
 collective("CollectiveGatherV2", "all", [4, 1, 1], "", "each gets all rows in order", [OWN.flatten()] * 4)
 collective(
     "AllToAll",
@@ -202,7 +209,10 @@ derived(
 )
 
 COLUMN, SQUARE = "tensor<2x1xi32>", "tensor<2x2xi32>"
-for suffix, across, down in (("", "partition_dim = 1", "partition_dim = 0"), ("V2", "partition_dims = [1, 2]", "partition_dims = [2, 1]")):
+for suffix, across, down in (
+    ("", "partition_dim = 1", "partition_dim = 0"),
+    ("V2", "partition_dims = [1, 2]", "partition_dims = [2, 1]"),
+):
     derived(
         f"TPUPartitionedInput{suffix}",
         "columns_to_rows",
@@ -246,7 +256,10 @@ derived(
 )
 
 # Two tiles along the first axis, on devices 1 and 0; then the same on four devices, each tile on two.
-for name, sharding in (("two_devices", r"\08\03\1A\01\02\22\02\01\00"), ("four_devices", r"\08\03\1A\02\02\02\22\04\00\01\02\03\30\01")):
+for name, sharding in (
+    ("two_devices", r"\08\03\1A\01\02\22\02\01\00"),
+    ("four_devices", r"\08\03\1A\02\02\02\22\04\00\01\02\03\30\01"),
+):
     derived(
         "XlaSpmdFullToShardShape",
         name,

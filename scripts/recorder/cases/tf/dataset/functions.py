@@ -108,7 +108,13 @@ pipeline(name, "too_long", lambda n: grids(n).padded_batch(2, ([None, 2], [5])),
 only("PaddedBatchDataset", "to_longest", legacy_padded, FIVE)
 pipeline("UnbatchDataset", "uneven", lambda n: count(n).map(lambda i: tf.range(i % 3)).unbatch(), FIVE)
 pipeline("UnbatchDataset", "known_size", lambda x: Dataset.from_tensor_slices(x).unbatch(), ramp(f32, 2, 3))
-pipeline("UnbatchDataset", "mismatch", lambda n: count(n).map(lambda i: (tf.range(i), tf.range(n))).unbatch(), FIVE, error=True)
+pipeline(
+    "UnbatchDataset",
+    "mismatch",
+    lambda n: count(n).map(lambda i: (tf.range(i), tf.range(n))).unbatch(),
+    FIVE,
+    error=True,
+)
 pipeline("RebatchDatasetV2", "larger", lambda n: count(n).batch(2).rebatch(3), SEVEN)
 pipeline("RebatchDatasetV2", "dropped", lambda n: count(n).batch(2).rebatch(3, drop_remainder=True), SEVEN)
 pipeline("RebatchDatasetV2", "in_turn", lambda n: count(n).batch(4).rebatch([2, 0, 1]), SEVEN)

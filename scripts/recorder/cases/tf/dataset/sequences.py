@@ -26,7 +26,13 @@ pipeline("TensorDataset", "pair", lambda *xs: Dataset.from_tensors(xs), ramp(f32
 pipeline("TensorSliceDataset", "pair", lambda *xs: Dataset.from_tensor_slices(xs), ramp(f32, 3, 2), ramp(string, 3))
 pipeline("TensorSliceDataset", "no_rows", Dataset.from_tensor_slices, ramp(f32, 0, 2))
 pipeline(
-    "TensorSliceDataset", "uneven", lambda *xs: Dataset.from_tensor_slices(xs), [1], [1, 2], shapes=[[None]] * 2, error=True
+    "TensorSliceDataset",
+    "uneven",
+    lambda *xs: Dataset.from_tensor_slices(xs),
+    [1],
+    [1, 2],
+    shapes=[[None]] * 2,
+    error=True,
 )
 pipeline("ListDataset", "pairs", lambda x: tf.data.experimental.from_list([(x, x[0]), (x[1:], x[1])]), [1, 2])
 
@@ -52,7 +58,9 @@ pipeline("ShardDataset", "past_count", lambda i: count(8).shard(3, i), i64(3), e
 
 def strict_shard(n: Any) -> Any:
     source = count(n)
-    return stage("ShardDataset", source, input_dataset=to_variant(source), num_shards=3, index=1, require_non_empty=True)
+    return stage(
+        "ShardDataset", source, input_dataset=to_variant(source), num_shards=3, index=1, require_non_empty=True
+    )
 
 
 pipeline("ShardDataset", "all_have_some", strict_shard, i64(8))
@@ -63,7 +71,9 @@ for stops in (False, True):
     pipeline(
         "DirectedInterleaveDataset",
         "stops" if stops else "goes_on",
-        partial(lambda s, i: Dataset.choose_from_datasets([count(1), count(7, 10)], Dataset.from_tensor_slices(i), s), stops),
+        partial(
+            lambda s, i: Dataset.choose_from_datasets([count(1), count(7, 10)], Dataset.from_tensor_slices(i), s), stops
+        ),
         i64([1, 0, 0, 1, 0, 1, 1]),
     )
 pipeline("UniqueDataset", "strings", lambda x: Dataset.from_tensor_slices(x).unique(), string(["b", "a", "b", "", "a"]))
@@ -133,7 +143,9 @@ pipeline(name, "whole", lambda n: count(n).shuffle(-2, seed=3), NINE)
 pipeline(name, "nested_repeats", lambda n: count(n).shuffle(4, seed=4).repeat(2).repeat(2), FIVE)
 pipeline(name, "nested_unfused", lambda n: count(n).shuffle(4, seed=4).take(9).repeat(2).repeat(2), FIVE)
 pipeline(name, "zipped_with_itself", lambda n: (lambda d: Dataset.zip(d, d))(count(n).shuffle(4, seed=5)), FIVE)
-pipeline(name, "joined_with_itself", lambda n: (lambda d: d.concatenate(d).repeat(2))(count(n).shuffle(4, seed=5)), FIVE)
+pipeline(
+    name, "joined_with_itself", lambda n: (lambda d: d.concatenate(d).repeat(2))(count(n).shuffle(4, seed=5)), FIVE
+)
 pipeline(name, "no_buffer", lambda n: count(3).shuffle(n, seed=1), i64(0), error=True)
 pipeline("ShuffleDataset", "reshuffles", partial(shuffled_by, "ShuffleDataset", **SEEDS), NINE)
 pipeline("ShuffleDatasetV2", "from_generator", shuffled_by_generator, NINE)
@@ -146,4 +158,6 @@ pipeline(
     FIVE,
 )
 pipeline("RandomDataset", "seeded", lambda n: stage("RandomDataset", count(n), **SEEDS).take(n).repeat(2), FIVE)
-pipeline("RandomDatasetV2", "varies", lambda n: Dataset.random(7, rerandomize_each_iteration=True).take(n).repeat(2), FIVE)
+pipeline(
+    "RandomDatasetV2", "varies", lambda n: Dataset.random(7, rerandomize_each_iteration=True).take(n).repeat(2), FIVE
+)

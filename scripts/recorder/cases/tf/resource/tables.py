@@ -75,7 +75,9 @@ name = "LookupTableInsertV2"
 program(name, "into_fixed", partial(searched, "HashTableV2", name), [1], [1], 1, 0, error=True)
 program("LookupTableFindV2", "default_for_each", mutable, [1], [1.0], [0, 1, 2], [7.0, 8.0, 9.0])
 program("LookupTableFindV2", "no_keys", fixed, [1], [1.0], i32([]), 7.0)
-program("MutableDenseHashTableV2", "vector_keys", dense, i64([[1, 0], [0, 1]]), NUMBERS[:2], i64([[0, 1], [1, 1]]), i64(9))
+program(
+    "MutableDenseHashTableV2", "vector_keys", dense, i64([[1, 0], [0, 1]]), NUMBERS[:2], i64([[0, 1], [1, 1]]), i64(9)
+)
 program("MutableDenseHashTableV2", "reserved_key", dense, i64([0]), i64([1]), i64([1]), i64(9), error=True)
 
 
