@@ -7,8 +7,8 @@ func.func @in_a_graph(
     -> (tensor<2xi32> {assay.expect = dense<[11, 22]> : tensor<2xi32>},
         tensor<2xi32> {assay.expect = dense<[12, 23]> : tensor<2xi32>}) {
   %0:2 = tf_executor.graph {
-    %meta = tf_executor.island wraps "tf.TPUReplicateMetadata"() {_replication_info = "c", num_replicas = 2} : () -> ()
-    %own, %c0 = tf_executor.island(%meta) wraps "tf.TPUReplicatedInput"(%x, %y) : (tensor<2xi32>, tensor<2xi32>) -> tensor<2xi32>
+    %m = tf_executor.island wraps "tf.TPUReplicateMetadata"() {_replication_info = "c", num_replicas = 2} : () -> ()
+    %own, %c0 = tf_executor.island(%m) wraps "tf.TPUReplicatedInput"(%x, %y) : (tensor<2xi32>, tensor<2xi32>) -> tensor<2xi32>
     %groups, %c1 = tf_executor.island wraps "tf.Const"() {value = dense<[[0, 1]]> : tensor<1x2xi32>} : () -> tensor<1x2xi32>
     %sum, %c2 = tf_executor.island wraps "tf.CrossReplicaSum"(%own, %groups) {_replication_info = "c"} : (tensor<2xi32>, tensor<1x2xi32>) -> tensor<2xi32>
     %id, %c3 = tf_executor.island wraps "tf.XlaReplicaId"() {_replication_info = "c"} : () -> tensor<i32>

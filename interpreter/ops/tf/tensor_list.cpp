@@ -16,7 +16,7 @@ TensorList& ownedList(Tensor& variant) { return ownedObject<TensorList>(variant,
 
 // A scalar -1 stands for any rank.
 PartialShape shapeOperand(const Tensor& operand) {
-  const Shape shape = integerList(operand);
+  Shape shape = integerList(operand);
   if (operand.rank() == 0) {
     require(shape[0] == -1, "an element shape that is a scalar must be -1, got ", shape[0]);
     return std::nullopt;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include <llvm/ADT/StringRef.h>
 #include <llvm/Support/LEB128.h>
 
 #include "interpreter/math/axes.h"
@@ -26,7 +27,7 @@ constexpr int64_t kMaximal = 1;
 constexpr int64_t kTiled = 3;
 
 uint64_t takeNumber(std::string_view& bytes) {
-  const auto* start = static_cast<const uint8_t*>(static_cast<const void*>(bytes.data()));
+  const auto* start = llvm::StringRef(bytes).bytes_begin();
   unsigned length = 0;
   const char* error = nullptr;
   const uint64_t number = llvm::decodeULEB128(start, &length, start + bytes.size(), &error);

@@ -164,8 +164,8 @@ derived(
         [V, V],
         f"""
   %0:2 = tf_executor.graph {{
-    %meta = tf_executor.island wraps "tf.TPUReplicateMetadata"() {{_replication_info = "c", num_replicas = 2}} : () -> ()
-    %own, %c0 = tf_executor.island(%meta) wraps "tf.TPUReplicatedInput"(%x, %y) : ({V}, {V}) -> {V}
+    %m = tf_executor.island wraps "tf.TPUReplicateMetadata"() {{_replication_info = "c", num_replicas = 2}} : () -> ()
+    %own, %c0 = tf_executor.island(%m) wraps "tf.TPUReplicatedInput"(%x, %y) : ({V}, {V}) -> {V}
     %groups, %c1 = tf_executor.island wraps {GROUPS.partition(" = ")[2]}
     %sum, %c2 = tf_executor.island wraps "tf.CrossReplicaSum"(%own, %groups) {IN_CLUSTER} : ({V}, {GROUPS_TYPE}) -> {V}
     %id, %c3 = tf_executor.island wraps "tf.XlaReplicaId"() {IN_CLUSTER} : () -> {S}
