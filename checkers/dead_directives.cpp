@@ -23,7 +23,9 @@ std::vector<Word> leadingWords(const ir::Source& source) {
   int number = source.firstLine;
   for (const llvm::StringRef line : llvm::split(source.text, '\n')) {
     Word word{number++};
-    re2::StringPiece comment(line.substr(line.find("//")).data(), line.substr(line.find("//")).size());
+    const size_t start = line.find("//");
+    if (start == llvm::StringRef::npos) continue;
+    re2::StringPiece comment(line.data() + start, line.size() - start);
     std::string colon;
     if (!RE2::Consume(&comment, kLeading, &word.text, &colon)) continue;
     word.prefix = word.text;
@@ -36,7 +38,8 @@ std::vector<Word> leadingWords(const ir::Source& source) {
 
 // Why the word is dead; empty if it is a live directive or none at all.
 std::string faultOf(const Word& word, const std::set<std::string>& inUse, const std::set<std::string>& written) {
-  if (inUse.contains(word.text) || inUse.contains(word.prefix)) return word.hasColon ? "" : "lacks its colon";
+  if (word.text == "RUN" || inUse.contains(word.text) || inUse.contains(word.prefix))
+    return word.hasColon ? "" : "lacks its colon";
   const llvm::StringRef text = word.text;
   if (written.contains(word.prefix)) return word.hasColon ? "has a prefix that no RUN line uses" : "";
   for (const std::string& prefix : inUse) {

@@ -66,6 +66,8 @@ std::vector<Error> verifyDiagnostics(const ir::Source& source, std::vector<Error
   for (const Expected& expected : expectationsOf(source)) {
     const RE2 pattern(expected.pattern, RE2::Quiet);
     const auto met = std::ranges::find_if(errors, [&](const Error& error) {
+      // That assay lacks an op is no error of the program's, so only a comment that says so expects it.
+      if (error.kind == ErrorKind::unsupported && expected.text.find("support") == std::string::npos) return false;
       return expected.severity == "error" && error.kind != ErrorKind::internal &&
              (expected.line == 0 || expected.line == error.location.line) &&
              RE2::PartialMatch(error.summary(), pattern);

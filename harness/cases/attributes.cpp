@@ -32,13 +32,6 @@ std::vector<ir::Attribute> settingsOf(ir::Function function) {
   return all;
 }
 
-bool isCase(ir::Function function) {
-  return std::ranges::any_of(signatureAttributes(function, "arg_attrs"), isOurs) ||
-         std::ranges::any_of(signatureAttributes(function, "res_attrs"), isOurs) ||
-         std::ranges::any_of(function.attributes(), isOurs) ||
-         (function.isPublic() && function.argumentTypes().empty() && function.parent().attribute("assay.error"));
-}
-
 // A misspelt attribute would otherwise check nothing.
 void verifyNames(const std::vector<ir::Attribute>& attributes, std::string_view place, Names known) {
   for (const ir::Attribute& attribute : attributes) {
@@ -86,12 +79,31 @@ Expectation readExpectation(ir::Function function, CaseResult& result) {
   return expectation;
 }
 
+// In a module without a case, such an attribute is one that was meant to make a case.
+void refuseStrayAttributes(const ir::Module& module) {
+  std::vector<ir::Op> ops = module.root().nestedOps();
+  ops.push_back(module.root());
+  for (const ir::Op op : ops) {
+    const std::vector<ir::Attribute> attributes = op.attributes();
+    const auto stray = std::ranges::find_if(attributes, isOurs);
+    if (stray == attributes.end()) continue;
+    throw Error(ErrorKind::invalid, concat("'", stray->name(), "' belongs to no case"), op.location());
+  }
+}
+
 }  // namespace
+
+bool isAttributeCase(ir::Function function) {
+  return std::ranges::any_of(signatureAttributes(function, "arg_attrs"), isOurs) ||
+         std::ranges::any_of(signatureAttributes(function, "res_attrs"), isOurs) ||
+         std::ranges::any_of(function.attributes(), isOurs) ||
+         (function.isPublic() && function.argumentTypes().empty() && function.parent().attribute("assay.error"));
+}
 
 bool findAttributeCases(CaseFile& file, const ir::Module& module, const CaseOptions& options, const CaseSink& sink) {
   bool found = false;
   for (const ir::Function function : module.functions()) {
-    if (!isCase(function)) continue;
+    if (!isAttributeCase(function)) continue;
     found = true;
     sink({file.idOf(function), file.path(), function.location().line, [&](CaseResult& result) {
             try {
@@ -106,8 +118,9 @@ bool findAttributeCases(CaseFile& file, const ir::Module& module, const CaseOpti
 }
 
 void findAttributeCases(CaseFile& file, const CaseOptions& options, const CaseSink& sink) {
-  file.forEachModule(
-      sink, [&](const ir::Source&, const ir::Module& module) { findAttributeCases(file, module, options, sink); });
+  file.forEachModule(sink, [&](const ir::Source&, const ir::Module& module) {
+    if (!findAttributeCases(file, module, options, sink)) refuseStrayAttributes(module);
+  });
 }
 
 }  // namespace assay

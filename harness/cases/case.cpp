@@ -56,8 +56,11 @@ std::string CaseFile::idOf(ir::Function function) {
 }
 
 std::string CaseFile::idOf(const ir::Source& module) {
-  if (module.text.size() == text_.size()) return unique(path_);
-  return unique(concat(path_, "::module~", digest(llvm::StringRef(module.text).trim())));
+  std::string code;
+  for (const llvm::StringRef line : llvm::split(module.text, '\n')) {
+    if (!line.ltrim().starts_with("//")) code += line.trim();
+  }
+  return unique(concat(path_, "::module~", digest(code)));
 }
 
 void CaseFile::withModule(const ir::Source& source, const CaseSink& sink,

@@ -46,7 +46,7 @@ class CaseFile {
   // `file::@name`. Where the name is `main` or recurs in the file, a digest of the function follows, so that the id
   // does not depend on the other cases.
   std::string idOf(ir::Function function);
-  // For a case that is a whole module: `file`, with a digest of the module's text if the file has several.
+  // For a case that is a whole module: `file::module`, and a digest of its text without the comment lines.
   std::string idOf(const ir::Source& module);
 
   // Parses each module in turn. One that cannot be loaded becomes a case that says so.

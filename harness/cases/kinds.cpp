@@ -3,6 +3,7 @@
 #include <llvm/Support/FileSystem.h>
 #include <re2/re2.h>
 
+#include "checkers/dead_directives.h"
 #include "harness/lit/script.h"
 
 namespace assay {
@@ -11,8 +12,14 @@ void findCases(const std::string& path, const CaseOptions& options, const CaseSi
   if (llvm::sys::fs::is_directory(path)) return sink(folderCase(path, options));
   CaseFile file(path, options);
   bool found = false;
-  const CaseSink counting = [&](const Case& testCase) {
-    found = true;
+  std::vector<std::string> warnings;  // on the file, which its first case carries
+  const CaseSink counting = [&](Case testCase) {
+    if (!std::exchange(found, true) && !warnings.empty()) {
+      testCase.run = [&warnings, run = std::move(testCase.run)](CaseResult& result) {
+        result.warnings = warnings;
+        run(result);
+      };
+    }
     sink(testCase);
   };
   // A file can be of several kinds. One of no kind is parsed all the same, so that a broken file shows.
@@ -21,13 +28,14 @@ void findCases(const std::string& path, const CaseOptions& options, const CaseSi
   const re2::StringPiece text(file.source().text.data(), file.source().text.size());
   const bool checksItself = isSelfChecking(file);
   const bool runsLines = lit::hasRunLines(file.source()) && (!checksItself || RE2::PartialMatch(text, kRunsAssay));
+  if (!runsLines && !checksItself && !file.source().isBytecode()) warnings = findDeadDirectives(file.source(), {});
   if (runsLines) counting(runLinesCase(file, options));
   if (checksItself) {
     findSelfCheckingCases(file, options, counting);
   } else if (!runsLines || RE2::PartialMatch(text, kAttribute)) {
     findAttributeCases(file, options, counting);
   }
-  if (!found) sink(settledCase(path, path, 0, Status::skipped, "the file holds no case"));
+  if (!found) counting(settledCase(path, path, 0, Status::skipped, "the file holds no case"));
 }
 
 }  // namespace assay

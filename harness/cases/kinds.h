@@ -11,12 +11,13 @@ void findCases(const std::string& path, const CaseOptions& options, const CaseSi
 // Each function with a body, on generated inputs.
 void findSurveyCases(const std::string& path, const CaseOptions& options, const CaseSink& sink);
 
-// Functions with assay.* attributes. The second form says whether the module has any.
+// Functions with assay.* attributes. The last form says whether the module has any.
+bool isAttributeCase(ir::Function function);
 void findAttributeCases(CaseFile& file, const CaseOptions& options, const CaseSink& sink);
 bool findAttributeCases(CaseFile& file, const ir::Module& module, const CaseOptions& options, const CaseSink& sink);
 
-// A file with check.* ops, @check.* calls or a RUN line for StableHLO's interpreter. Each module is a case, unless its
-// functions are.
+// A file with check.* ops, @check.* calls or a RUN line for StableHLO's interpreter. Each module is a case, beside
+// those of its functions that are cases by their attributes.
 bool isSelfChecking(const CaseFile& file);
 void findSelfCheckingCases(CaseFile& file, const CaseOptions& options, const CaseSink& sink);
 

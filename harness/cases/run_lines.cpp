@@ -32,6 +32,9 @@ class Substitutions {
     values_ = {{"%%", "%"},           {"%s", file},       {"%S", folder},
                {"%p", folder},        {"%T", scratch},    {"%t", concat(scratch, "/", name, ".tmp")},
                {"%basename_t", name}, {"%{pathsep}", ":"}};
+    // lit's forms with forward slashes.
+    for (size_t i = 1; values_[i].first.size() == 2; ++i)
+      values_.emplace_back("%/" + values_[i].first.substr(1), std::string(values_[i].second));
   }
 
   void applyTo(std::string& word) {
@@ -39,7 +42,7 @@ class Substitutions {
     for (llvm::StringRef rest = word; !rest.empty();) {
       const auto found = llvm::find_if(values_, [&](const auto& entry) { return rest.starts_with(entry.first); });
       result += found == values_.end() ? rest.take_front() : found->second;
-      usesScratch = usesScratch || rest.starts_with_insensitive("%t");
+      usesScratch = usesScratch || rest.starts_with_insensitive("%t") || rest.starts_with_insensitive("%/t");
       rest = rest.drop_front(found == values_.end() ? 1 : found->first.size());
     }
     word = std::move(result);
@@ -144,7 +147,7 @@ class LitRun {
 }  // namespace
 
 Case runLinesCase(CaseFile& file, const CaseOptions& options) {
-  return {file.idOf(file.source()), file.path(), 0, [source = file.source(), &options](CaseResult& result) {
+  return {file.path(), file.path(), 0, [source = file.source(), &options](CaseResult& result) {
             try {
               LitRun(source, options, result).run();
             } catch (Error& error) {

@@ -44,7 +44,7 @@ std::vector<ir::Function> entriesOf(const ir::Module& module) {
   const bool hasMain = std::ranges::count(entries, "main", &ir::Function::symbol) > 0;
   const bool hasSeveral = entries.size() > 1;
   std::erase_if(entries, [&](ir::Function function) {
-    return !function.argumentTypes().empty() ||
+    return !function.argumentTypes().empty() || isAttributeCase(function) ||
            (hasMain ? function.symbol() != "main" : hasSeveral && !function.isPublic());
   });
   return entries;
@@ -99,8 +99,12 @@ void findSelfCheckingCases(CaseFile& file, const CaseOptions& options, const Cas
   }
   file.forEachModule(sink, [&](const ir::Source& source, const ir::Module& module) {
     const std::vector<ir::Function> functions = module.functions();
-    if (findAttributeCases(file, module, options, sink) || (functions.empty() && !namesCheck(source))) return;
-    sink({file.idOf(source), file.path(), functions.empty() ? source.firstLine : functions[0].location().line,
+    const std::vector<ir::Function> entries = entriesOf(module);
+    const bool hasOtherCases = findAttributeCases(file, module, options, sink);
+    if (((hasOtherCases || functions.empty()) && !namesCheck(source)) || (hasOtherCases && entries.empty())) return;
+    const bool isNamed = entries.size() == 1 && entries[0].symbol() != "main";
+    sink({isNamed ? file.idOf(entries[0]) : file.idOf(source), file.path(),
+          functions.empty() ? source.firstLine : functions[0].location().line,
           [&](CaseResult& result) { runModule(module, options.run, result); }});
   });
 }

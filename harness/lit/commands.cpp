@@ -58,18 +58,21 @@ Exit runProgram(std::span<const std::string> words, Streams& streams, const Case
                              .confinedTo = scratch})};
 }
 
-Outcome judgeExit(const Command& command, const Exit& exit, const std::string& errors, const CaseOptions& options) {
+Outcome judgeExit(const Command& command, const Exit& exit, const std::string& errors, bool errorsAreKept,
+                  const CaseOptions& options) {
   const std::span<const std::string> words = programWords(command);
   const std::string& program = words[0];
   const std::span<const std::string> prefix = std::span(command.words).first(command.words.size() - words.size());
   const bool isOurs = program == "assay" && !options.tools.contains(program);
   if (exit.code == kExitSkip) return {Status::skipped, llvm::StringRef(errors).trim().split('\n').first.str()};
   if (isOurs && exit.code == kExitInternal) return {Status::crash, "assay met an internal fault"};
-  if (exit.code == -1) return {Status::fail, concat(program, " could not start: ", exit.fault)};
+  if (exit.code == -1) return {Status::invalid, concat(program, " could not start: ", exit.fault)};
   if (std::ranges::count(prefix, "--crash") > 0)
     return exit.code < 0 ? Outcome() : Outcome{Status::fail, program + " should crash"};
   if (exit.code < 0) return {Status::fail, concat(program, " crashed: ", exit.fault)};
-  if (std::ranges::count(prefix, "not") % 2 == 1)
+  // That assay lacks an op is not the failure that `not` asks for, unless the line goes on to read the message.
+  const bool isExcuse = isOurs && exit.code == kExitUnsupported && !errorsAreKept;
+  if (std::ranges::count(prefix, "not") % 2 == 1 && !isExcuse)
     return exit.code != 0 ? Outcome() : Outcome{Status::fail, program + " should fail, but succeeded"};
   if (exit.code == 0) return {};
   const Status status = !isOurs                         ? Status::fail
@@ -100,7 +103,10 @@ Outcome runCommand(const Command& command, std::string& piped, const CaseOptions
   }
   const Exit exit = runProgram(programWords(command), streams, options, scratch);
   for (const auto& [path, contents] : files) writeFile(path, contents);
-  Outcome outcome = judgeExit(command, exit, *streams.err, options);
+  const bool errorsAreKept = streams.err != &errors && std::ranges::none_of(files, [&](const auto& file) {
+                               return &file.second == streams.err && file.first == "/dev/null";
+                             });
+  Outcome outcome = judgeExit(command, exit, *streams.err, errorsAreKept, options);
   outcome.diagnostics = outcome.status == Status::pass ? std::move(errors) : *streams.err;
   piped = std::move(output);
   return outcome;
@@ -130,7 +136,9 @@ Outcome runCommandLine(const std::vector<Pipeline>& pipelines, const CaseOptions
     std::string diagnostics;
     for (const Command& command : pipeline.commands) {
       Outcome outcome = runCommand(command, piped, options, scratch);
-      if (outcome.status == Status::skipped || outcome.status == Status::crash) return outcome;
+      // A tool that declines does not excuse a failure earlier in its pipeline.
+      if (outcome.status == Status::crash || (outcome.status == Status::skipped && last.status == Status::pass))
+        return outcome;
       diagnostics += outcome.diagnostics;
       if (last.status == Status::pass) last = std::move(outcome);
     }
