@@ -1,3 +1,5 @@
+#include <csignal>
+
 #include <llvm/Support/thread.h>
 
 #include "harness/cli/cli.h"
@@ -5,6 +7,8 @@
 int main(int argc, char** argv) {
   // Room for the deepest calls and brackets that the limits can allow. Only what is touched takes memory.
   constexpr unsigned kStackBytes = 256U << 20;
+  // A write past the limit on file sizes then fails as on a full disk. Unlike SIG_IGN, tools do not inherit a handler.
+  std::signal(SIGXFSZ, [](int) {});
   int code = 0;
   llvm::thread(std::optional(kStackBytes), [&] {
     code = assay::runCli({argv + 1, argv + argc}, assay::systemConsole());

@@ -91,8 +91,9 @@ std::vector<Change> Baseline::compare(Report& report, const std::function<bool(c
     if (result.expected != result.status) changes.push_back({result.id, *result.expected, &result});
   }
   for (const auto& [id, entry] : entries_) {
-    if (inScope(id) && !std::ranges::binary_search(report.cases, id, {}, &CaseResult::id))
-      changes.push_back({id, entry.status, nullptr});
+    if (!inScope(id) || std::ranges::binary_search(report.cases, id, {}, &CaseResult::id)) continue;
+    changes.push_back({id, entry.status, nullptr});
+    report.vanished.push_back(id);
   }
   return changes;
 }

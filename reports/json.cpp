@@ -93,6 +93,8 @@ Report readReport(std::string_view text) {
   report.command = json.value("command", "");
   report.partial = json.value("partial", false);
   if (json.contains("shard")) report.shard = {json["shard"].at("index"), json["shard"].at("count")};
+  if (report.shard && (report.shard->index < 1 || report.shard->index > report.shard->count))
+    throw std::runtime_error("its shard is not I/N with I from 1 to N");
   if (json.contains("corpus")) {
     report.corpusSize = json["corpus"].at("size");
     report.corpusDigest = json["corpus"].at("digest");
@@ -125,6 +127,7 @@ std::string reportToJson(const Report& report) {
             {"corpus", {{"size", report.corpusSize}, {"digest", report.corpusDigest}}},
             {"seconds", milliseconds(report.seconds)}};
   if (report.shard) head["shard"] = {{"index", report.shard->index}, {"count", report.shard->count}};
+  if (!report.vanished.empty()) head["vanished"] = report.vanished;
   head["summary"]["total"] = report.cases.size();
   const auto counts = report.counts();
   for (size_t i = 0; i < counts.size(); ++i) head["summary"][std::string(kStatusNames[i])] = counts[i];

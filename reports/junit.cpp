@@ -49,16 +49,21 @@ std::string reportToJunit(const Report& report) {
     }
     cases += "</testcase>\n";
   }
-  if (report.partial) {
-    cases +=
-        "<testcase name=\"the whole run\" classname=\"assay\"><error message=\"interrupted: the report is "
-        "partial\"/></testcase>\n";
+  // What makes the gate red besides its cases, so that a reader of this file alone sees it too.
+  size_t tests = report.cases.size();
+  const auto addError = [&](std::string_view name, std::string_view message) {
+    cases += llvm::formatv("<testcase name=\"{0}\" classname=\"assay\"><error message=\"{1}\"/></testcase>\n",
+                           xml(name), message);
     ++counts["error"];
-  }
+    ++tests;
+  };
+  for (const std::string& id : report.vanished) addError(id, "the baseline lists it, but it has vanished");
+  if (report.partial) addError("the whole run", "interrupted: the report is partial");
+  if (!report.partial && report.cases.empty() && report.corpusSize == 0)
+    addError("the whole run", "there are no cases");
   const std::string totals =
-      llvm::formatv(R"(name="assay" tests="{0}" failures="{1}" errors="{2}" skipped="{3}" time="{4:f3}")",
-                    report.cases.size() + (report.partial ? 1 : 0), counts["failure"], counts["error"],
-                    counts["skipped"], report.seconds);
+      llvm::formatv(R"(name="assay" tests="{0}" failures="{1}" errors="{2}" skipped="{3}" time="{4:f3}")", tests,
+                    counts["failure"], counts["error"], counts["skipped"], report.seconds);
   return "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites " + totals + ">\n<testsuite " + totals + ">\n" +
          cases + "</testsuite>\n</testsuites>\n";
 }

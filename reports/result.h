@@ -69,7 +69,8 @@ struct Report {
   int64_t corpusSize = 0;    // cases in all shards together
   std::string corpusDigest;  // of their ids; shards of one corpus agree on it
   double seconds = 0;
-  std::vector<CaseResult> cases;  // sorted by id
+  std::vector<CaseResult> cases;      // sorted by id
+  std::vector<std::string> vanished;  // the ids that the baseline lists and the run lacks
 
   std::array<int64_t, kStatusNames.size()> counts() const;
   int64_t count(Status status) const { return counts()[static_cast<size_t>(status)]; }

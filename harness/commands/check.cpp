@@ -46,7 +46,15 @@ class Annotator {
   explicit Annotator(const Arguments& arguments) : command_(arguments.command) {
     for (const std::string& tool : arguments.tools) flags_ += " --tool " + lit::shellQuoted(tool);
     for (const std::string& feature : arguments.features) flags_ += " --feature " + lit::shellQuoted(feature);
-    if (arguments.run.seed != 0) flags_ += concat(" --seed ", arguments.run.seed);
+    const Arguments usual;
+    const auto add = [&](const char* flag, auto value, auto fallback) {
+      if (value != fallback) flags_ += concat(" ", flag, " ", value);
+    };
+    add("--seed", arguments.run.seed, usual.run.seed);
+    add("--timeout", arguments.run.maxSeconds, usual.run.maxSeconds);
+    add("--max-steps", arguments.run.maxSteps, usual.run.maxSteps);
+    add("--max-call-depth", arguments.run.maxCallDepth, usual.run.maxCallDepth);
+    add("--max-memory-bytes", arguments.maxMemoryBytes, usual.maxMemoryBytes);
   }
 
   void operator()(CaseResult& result) {

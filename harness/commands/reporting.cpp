@@ -49,10 +49,19 @@ Reporting::Reporting(const Arguments& arguments, const Console& console)
       selection_(arguments.filter, chooseShard(arguments)),
       baseline_(readBaseline(arguments)) {}
 
-void Reporting::writeFiles(const reports::Report& report) const {
-  if (!arguments_.report.empty()) writeFile(arguments_.report, reports::reportToJson(report));
-  if (!arguments_.junit.empty()) writeFile(arguments_.junit, reports::reportToJunit(report));
-  if (!arguments_.html.empty()) writeFile(arguments_.html, reports::reportToHtml(report));
+bool Reporting::writeFiles(const reports::Report& report) const {
+  bool written = true;
+  for (const auto& [path, text] :
+       {std::pair(arguments_.report, &reports::reportToJson), std::pair(arguments_.junit, &reports::reportToJunit),
+        std::pair(arguments_.html, &reports::reportToHtml)}) {
+    try {
+      if (!path.empty()) writeFile(path, text(report));
+    } catch (const Error& error) {
+      console_.err(error.diagnostic());
+      written = false;
+    }
+  }
+  return written;
 }
 
 int Reporting::conclude(reports::Report& report) {
@@ -67,15 +76,9 @@ int Reporting::conclude(reports::Report& report) {
   if (!hasBaseline) text += reports::problemsText(report, palette);
   text += reports::remarksText(report);
   if (report.command == "survey") text += reports::causesText(report);
-  // Whatever cannot be written, the other still is.
-  std::exception_ptr unwritten;
-  try {
-    writeFiles(report);
-  } catch (const Error&) {
-    unwritten = std::current_exception();
-  }
+  const bool written = writeFiles(report);
   console_.out(text + reports::totalText(report, palette));
-  if (unwritten) std::rethrow_exception(unwritten);
+  if (!written) return kExitUsage;
 
   if (report.partial) return kExitInterrupted;
   if (report.corpusSize == 0) {

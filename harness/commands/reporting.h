@@ -17,7 +17,8 @@ class Reporting {
   int conclude(reports::Report& report);
 
  private:
-  void writeFiles(const reports::Report& report) const;
+  // Whatever cannot be written, the others still are. Returns whether all were.
+  bool writeFiles(const reports::Report& report) const;
 
   const Arguments& arguments_;
   const Console& console_;
