@@ -5,7 +5,6 @@
 #include <cmath>
 #include <cstdlib>
 #include <cstring>
-#include <functional>
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -17,19 +16,14 @@ namespace {
 
 enum class NonFinite : uint8_t { byName, asBits };
 
-// MLIR reads a decimal as a double and then rounds it to the element type, so that is the round trip to survive.
+// A narrower float is shown as the f32 that it equals. MLIR reads a decimal as a double and rounds that, which for a
+// very few values gives a neighbour: those get the digits of their double.
 std::string shortestDecimal(double value, ElementType type) {
   if (type == dtype::f64) return concat(value);
-  std::array<char, 32> buffer{};
-  char* const last = &buffer.back();
-  for (int digits = 0;; ++digits) {
-    *(digits == 0 && type == dtype::f32
-          ? std::to_chars(buffer.data(), last, static_cast<float>(value), std::chars_format::scientific)
-          : std::to_chars(buffer.data(), last, value, std::chars_format::scientific, digits))
-         .ptr = 0;
-    const double read = std::strtod(buffer.data(), nullptr);
-    if (elementAt<double>(fromScalar(type, read), 0) == value) return concat(read);
-  }
+  std::array<char, 32> digits{};
+  std::to_chars(digits.data(), &digits.back(), static_cast<float>(value), std::chars_format::scientific);
+  const double read = std::strtod(digits.data(), nullptr);
+  return concat(static_cast<float>(read) == value ? read : value);
 }
 
 std::string floatText(const std::byte* stored, ElementType type, NonFinite style) {
