@@ -1,9 +1,10 @@
 // Calls of functions that a compiler would take over, which here run as they are.
 #include <algorithm>
+#include <map>
 
 #include <llvm/ADT/StringRef.h>
 
-#include "interpreter/exec/program.h"
+#include "interpreter/exec/registry.h"
 #include "interpreter/ir/module.h"
 
 namespace assay {
@@ -50,23 +51,19 @@ Kernel callModule(OpView& op) {
   };
 }
 
-// Its functions are bound apart from those of the module around it.
-struct EmbeddedModule {
-  EmbeddedModule(const std::string& text, const Registry& registry)
-      : module({"<mlir_module>", text}), program(registry) {}
-
-  ir::Module module;
-  Program program;
-};
+// Observers keep views of the ops that ran for longer than kernels live, so these modules are never freed.
+const ir::Module& embeddedModule(const std::string& text) {
+  thread_local std::map<std::string, ir::Module> modules;
+  return modules.try_emplace(text, ir::Source{"<mlir_module>", text}).first->second;
+}
 
 Kernel passthrough(OpView& op) {
-  const auto embedded = std::make_shared<EmbeddedModule>(op.attr<std::string>("mlir_module"), op.program().registry());
-  const std::vector<ir::Function> functions = embedded->module.functions();
+  const std::vector<ir::Function> functions = embeddedModule(op.attr<std::string>("mlir_module")).functions();
   const auto entry = std::ranges::find(functions, "main", &ir::Function::symbol);
   verify(entry != functions.end(), "mlir_module has no function @main");
-  const Routine callee = embedded->program.routine(*entry);
+  const Routine callee = op.function(*entry);
   callee.verifySignature("@main", op.operandCount(), op.resultCount());
-  return [embedded, callee](Context& context, Tensors arguments) { return callee(context, std::move(arguments)); };
+  return [callee](Context& context, Tensors arguments) { return callee(context, std::move(arguments)); };
 }
 
 Tensors barrier(Tensors operands) { return operands; }
