@@ -60,11 +60,11 @@ func.func @with_gaps_c64(
 
 func.func @matrix_of_ids(
     %arg0: tensor<2x2xf32> {assay.input = dense<[[1.0, 2.0], [3.0, 4.0]]> : tensor<2x2xf32>},
-    %arg1: tensor<2x2xi16> {assay.input = dense<[[1, 0], [1, 1]]> : tensor<2x2xi16>},
+    %arg1: tensor<2x2xi64> {assay.input = dense<[[1, 0], [1, 1]]> : tensor<2x2xi64>},
     %arg2: tensor<i64> {assay.input = dense<2> : tensor<i64>})
     -> (tensor<2xf32> {assay.expect = dense<[2.0, 8.0]> : tensor<2xf32>})
     attributes {assay.atol = 2.0e-07, assay.rtol = 2.0e-06} {
-  %0 = "tf.UnsortedSegmentSum"(%arg0, %arg1, %arg2) : (tensor<2x2xf32>, tensor<2x2xi16>, tensor<i64>) -> tensor<2xf32>
+  %0 = "tf.UnsortedSegmentSum"(%arg0, %arg1, %arg2) : (tensor<2x2xf32>, tensor<2x2xi64>, tensor<i64>) -> tensor<2xf32>
   return %0 : tensor<2xf32>
 }
 

@@ -56,7 +56,11 @@ double poissonSample(PhiloxStream stream, double rate) {
   if (rate < 10) {
     const double least = std::exp(-rate);
     int count = 0;
-    for (double product = uniform.next(); product > least; product *= uniform.next()) ++count;
+    double product = uniform.next();
+    while (product > least) {
+      product *= uniform.next();
+      ++count;
+    }
     return count;
   }
   const double b = 0.931 + 2.53 * std::sqrt(rate);

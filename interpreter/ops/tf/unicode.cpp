@@ -162,7 +162,8 @@ Kernel changeCase(OpView& op) {
     return tf::mapStrings(x, [&](const std::string& bytes) {
       if (ascii) return Upper ? llvm::StringRef(bytes).upper() : llvm::StringRef(bytes).lower();
       icu::UnicodeString text(bytes.c_str(), "UTF-8");
-      return encoded(Upper ? text.toUpper(icu::Locale::getRoot()) : text.toLower(icu::Locale::getRoot()), Encoding::utf8);
+      return encoded(Upper ? text.toUpper(icu::Locale::getRoot()) : text.toLower(icu::Locale::getRoot()),
+                     Encoding::utf8);
     });
   };
 }

@@ -73,7 +73,9 @@ op("StatelessRandomPoisson", "integer_rates", [4, 2], SEED, [3, 1000], dtype=i32
 
 def repeated(draw: Callable[[], Any]) -> Callable[[Any], Any]:
     """Runs one op in a loop, and gives its last result."""
-    return lambda n: tf.while_loop(lambda i, _: i < n, lambda i, _: (i + 1, draw()), (1, draw()), parallel_iterations=1)[1]
+    return lambda n: tf.while_loop(
+        lambda i, _: i < n, lambda i, _: (i + 1, draw()), (1, draw()), parallel_iterations=1
+    )[1]
 
 
 raw = tf.raw_ops
@@ -103,7 +105,7 @@ def with_state(name: str, **operands: Any) -> Callable[[Any], Any]:
 
 
 STATE = i64([-5, 1, 42])
-for name, operands in {
+WITH_STATE: dict[str, dict[str, Any]] = {
     "RngReadAndSkip": {"alg": 1, "delta": 3},
     "RngSkip": {"algorithm": 1, "delta": 3},
     "StatefulStandardNormalV2": {"algorithm": 1, "shape": [3]},
@@ -111,6 +113,7 @@ for name, operands in {
     "StatefulUniform": {"algorithm": 1, "shape": [3]},
     "StatefulUniformFullInt": {"algorithm": 1, "shape": [3]},
     "StatefulUniformInt": {"algorithm": 1, "shape": [3], "minval": 2, "maxval": 90},
-}.items():
+}
+for name, operands in WITH_STATE.items():
     program(name, "advances_state", with_state(name, **operands), STATE)
 program("RngReadAndSkip", "short_state", with_state("RngReadAndSkip", alg=1, delta=1), STATE[:2], error=True)

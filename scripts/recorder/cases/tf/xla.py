@@ -17,7 +17,10 @@ from recorder.values import ramp, uniform
 
 def numbers(kind: str, **fields: Any) -> dict[str, Any]:
     extra = {"precision_config": ""} if kind in ("Dot", "Convolution") else {"indices_are_sorted": False}
-    return {"dimension_numbers": getattr(xla_data_pb2, f"{kind}DimensionNumbers")(**fields).SerializeToString(), **extra}
+    return {
+        "dimension_numbers": getattr(xla_data_pb2, f"{kind}DimensionNumbers")(**fields).SerializeToString(),
+        **extra,
+    }
 
 
 def compiled(name: str, case: str, function: Callable[..., Any], *inputs: Any, **checks: Any) -> None:
@@ -29,7 +32,11 @@ def on_scalars(function: Callable[..., Any], *dtypes: Any) -> Any:
 
 
 BATCHED = numbers(
-    "Dot", lhs_batch_dimensions=[1], rhs_batch_dimensions=[0], lhs_contracting_dimensions=[0], rhs_contracting_dimensions=[2]
+    "Dot",
+    lhs_batch_dimensions=[1],
+    rhs_batch_dimensions=[0],
+    lhs_contracting_dimensions=[0],
+    rhs_contracting_dimensions=[2],
 )
 for t in (f32, c64):
     op("XlaDot", f"batched_{t}", whole(t, 3, 2, 2), whole(t, 2, 1, 3), **BATCHED)
@@ -51,7 +58,19 @@ LAYOUT = numbers(
 )
 op("XlaConv", "dilated", whole(f32, 2, 1, 5), whole(f32, 3, 2, 2), [2], [[1, 2]], [2], [3], 1, **LAYOUT)
 op("XlaConv", "feature_groups", whole(f32, 2, 1, 4), whole(f32, 4, 2, 1), [1], [[0, 0]], [1], [1], 2, **LAYOUT)
-op("XlaConv", "features_differ", whole(f32, 2, 1, 4), whole(f32, 4, 2, 3), [1], [[0, 0]], [1], [1], 1, error=True, **LAYOUT)
+op(
+    "XlaConv",
+    "features_differ",
+    whole(f32, 2, 1, 4),
+    whole(f32, 4, 2, 3),
+    [1],
+    [[0, 0]],
+    [1],
+    [1],
+    1,
+    error=True,
+    **LAYOUT,
+)
 WIDE = (ramp(i8, 1, 2, 3, start=100), ramp(i8, 2, 2, 1, start=90), [1], [[0, 0]], [1], [1], 1)
 op("XlaConvV2", "widens", *WIDE, preferred_element_type=i32, **LAYOUT)
 op("XlaConvV2", "batch_groups", *WIDE, preferred_element_type=i32, batch_group_count=2, **LAYOUT)
@@ -102,7 +121,9 @@ def greatest_with_index(x: Any, indices: Any) -> Any:
 
 
 def window_sums(x: Any) -> Any:
-    return xla.xla_reduce_window(x, 0, [2, 2], [1, 2], [1, 2], [2, 1], [[1, 0], [0, 1]], on_scalars(tf.add, *INTEGER_PAIR))
+    return xla.xla_reduce_window(
+        x, 0, [2, 2], [1, 2], [1, 2], [2, 1], [[1, 0], [0, 1]], on_scalars(tf.add, *INTEGER_PAIR)
+    )
 
 
 def to_greatest(x: Any, source: Any) -> Any:
@@ -155,7 +176,11 @@ func.func private @callee({leading}%x: tensor<2xi32>, %y: tensor<2xi32>) -> ({to
 }}
 """
 PLAIN = {"leading": "", "token": "", "token_type": ""}
-WITH_TOKEN = {"leading": "%platform: tensor<i32>, %t: !stablehlo.token, ", "token": "%t, ", "token_type": "!stablehlo.token, "}
+WITH_TOKEN = {
+    "leading": "%platform: tensor<i32>, %t: !stablehlo.token, ",
+    "token": "%t, ",
+    "token_type": "!stablehlo.token, ",
+}
 MODULE = 'Sout = [#tf_type.shape<2>], _entry_function = @callee, module = "", version = 9 : i64'
 for name, case, attributes, form in (
     ("XlaLaunch", "constant_first", "function = @callee, operandSegmentSizes = array<i32: 1, 1, 0>", PLAIN),

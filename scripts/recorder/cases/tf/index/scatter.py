@@ -41,7 +41,12 @@ op("DynamicPartition", "out_of_range", [1, 2], [0, 2], num_partitions=2, error=T
 op("DynamicPartition", "wrong_shape", [1, 2], [0], num_partitions=2, error=True)
 
 for name in ("DynamicStitch", "ParallelDynamicStitch"):
-    op(name, "mixed_ranks", [2, [0, 4], [[3], [1]]], [ramp(f32, 2), ramp(f32, 2, 2, start=3), ramp(f32, 2, 1, 2, start=7)])
+    op(
+        name,
+        "mixed_ranks",
+        [2, [0, 4], [[3], [1]]],
+        [ramp(f32, 2), ramp(f32, 2, 2, start=3), ramp(f32, 2, 1, 2, start=7)],
+    )
     op(name, "empty", [i32([])], [ramp(i32, 0, 2)])
     op(name, "negative", [[-1, 0]], [[1, 2]], error=True)
     op(name, "rows_differ", [[0], [1]], [[[1]], [[1, 2]]], error=True)

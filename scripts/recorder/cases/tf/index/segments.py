@@ -19,7 +19,9 @@ op("SegmentSum", "too_few_ids", [1, 2], [0], error=True)
 
 
 def compiled(name: str) -> Any:
-    return tf.function(lambda x, ids: getattr(tf.raw_ops, name)(data=x, segment_ids=ids, num_segments=4), jit_compile=True)
+    return tf.function(
+        lambda x, ids: getattr(tf.raw_ops, name)(data=x, segment_ids=ids, num_segments=4), jit_compile=True
+    )
 
 
 for fold in ("Sum", "Prod", "Min", "Max"):

@@ -43,12 +43,22 @@ for name, t, buckets in (("joined", string, 0), ("hashed", i64, 0), ("bucketed",
         out_row_splits_type=i32,
         **hashing,
     )
-op("SparseCrossV2", "two_sparse", [INDICES, OTHERS[0]], [WORDS, i64(OTHERS[1])], [SHAPE, SHAPE], [ramp(string, 3, 1)], "/")
+op(
+    "SparseCrossV2",
+    "two_sparse",
+    [INDICES, OTHERS[0]],
+    [WORDS, i64(OTHERS[1])],
+    [SHAPE, SHAPE],
+    [ramp(string, 3, 1)],
+    "/",
+)
 op("SparseCrossV2", "rows_differ", [INDICES], [WORDS], [SHAPE], [ramp(string, 2, 1)], "/", error=True)
 
 
 def pack(name: str, indices: Any, values: Any, shape: Any) -> Any:
-    return getattr(tf.raw_ops, name)(sparse_indices=indices, sparse_values=values, sparse_shape=shape, out_type=tf.variant)
+    return getattr(tf.raw_ops, name)(
+        sparse_indices=indices, sparse_values=values, sparse_shape=shape, out_type=tf.variant
+    )
 
 
 def unpack(packed: Any) -> Any:

@@ -48,7 +48,9 @@ op("RaggedTensorToTensor", "bad_default", -1, ramp(i32, 5, 2), [1, 2, 3], [SPLIT
 
 
 def encode(values: Any, *splits: Any, batched: bool = True) -> Any:
-    return tf.raw_ops.RaggedTensorToVariant(rt_nested_splits=list(splits), rt_dense_values=values, batched_input=batched)
+    return tf.raw_ops.RaggedTensorToVariant(
+        rt_nested_splits=list(splits), rt_dense_values=values, batched_input=batched
+    )
 
 
 def decode(encoded: Any, rank: int, given: int = -1) -> Any:

@@ -36,7 +36,15 @@ op("SparseReshape", "two_inferred", ORDERED, [3, 4], [-1, -1], error=True)
 for axis in (0, -1):
     op("SparseConcat", f"axis_{axis % 2}", [ORDERED, [[1, 0]]], [[1, 2, 3, 4], [5]], [[3, 4], [3, 4]], concat_dim=axis)
     op("SparseSplit", f"axis_{axis % 2}", axis, *matrix(f32, SHUFFLED), num_split=2 - axis)
-op("SparseConcat", "shapes_differ", [ORDERED, [[1, 0]]], [[1, 2, 3, 4], [5]], [[3, 4], [2, 4]], concat_dim=1, error=True)
+op(
+    "SparseConcat",
+    "shapes_differ",
+    [ORDERED, [[1, 0]]],
+    [[1, 2, 3, 4], [5]],
+    [[3, 4], [2, 4]],
+    concat_dim=1,
+    error=True,
+)
 op("SparseSplit", "too_many", 0, *matrix(f32), num_split=4, error=True)
 
 op("SparseSlice", "inside", *matrix(i32, SHUFFLED), [0, 1], [3, 2])

@@ -24,9 +24,14 @@ op("AsString", "precision_of_integer", [1], precision=2, error=True)
 op("AsString", "two_notations", [1.0], scientific=True, shortest=True, error=True)
 op("AsString", "bad_fill", [1], width=3, fill="n", error=True)
 
-op("StringFormat", "scalars", [1, 2.5, "a\"é\n", True], template="%s, %s, %s and %s")
+op("StringFormat", "scalars", [1, 2.5, 'a"é\n', True], template="%s, %s, %s and %s")
 op("StringFormat", "strings", [string(["a\"é\n\x01'\\", b"\xff1\x7f"])])
-op("StringFormat", "floats", [f32([0.1, 1 / 3, 1e10, math.nan, -math.inf, 1234567]), f64([0.1, 1 / 3])], template="%s%s")
+op(
+    "StringFormat",
+    "floats",
+    [f32([0.1, 1 / 3, 1e10, math.nan, -math.inf, 1234567]), f64([0.1, 1 / 3])],
+    template="%s%s",
+)
 op("StringFormat", "small_types", [f16([0.1]), bf16([0.1]), i8([65]), ui8([65])], template="{}{}{}{}", placeholder="{}")
 op("StringFormat", "complex", [c64([1 + 2.5j, 1 / 3])])
 op("StringFormat", "summary", [ramp(i32, 3, 2, 3)], summarize=1)
@@ -36,18 +41,38 @@ op("StringFormat", "empty", [ramp(i32, 2, 0), i32([])], template="%s %s")
 op("StringFormat", "too_few_placeholders", [1, 2], error=True)
 
 for t in (f32, f64):
-    op("StringToNumber", f"forms_{t}", [" +1\n", ".5", "5.", "-0x1.8p1", "1e999", "1e-999", "-INF", "nan", "0.1"], out_type=t, exact=True)
+    op(
+        "StringToNumber",
+        f"forms_{t}",
+        [" +1\n", ".5", "5.", "-0x1.8p1", "1e999", "1e-999", "-INF", "nan", "0.1"],
+        out_type=t,
+        exact=True,
+    )
 for t in (i32, i64, ui32, ui64):
     op("StringToNumber", f"limits_{t}", [str(t.limits.min), str(t.limits.max), " +007 "], out_type=t)
     op("StringToNumber", f"overflow_{t}", str(t.limits.max + 1), out_type=t, error=True)
-for name, text, t in (("empty", "", f32), ("suffix", "1f", f32), ("fraction", "1.", i32), ("signs", "+-1", i32), ("negative", "-0", ui32)):
+for name, text, t in (
+    ("empty", "", f32),
+    ("suffix", "1f", f32),
+    ("fraction", "1.", i32),
+    ("signs", "+-1", i32),
+    ("negative", "-0", ui32),
+):
     op("StringToNumber", name, text, out_type=t, error=True)
 
 op("DecodeCSV", "types", [["1, 2.5,a,-7"], [",,,"]], [[9], f64([0.5]), ["x"], i64(3)])
 op("DecodeCSV", "quotes", ['"a,""b""",""', '"\n",c'], [string([]), ["none"]])
 op("DecodeCSV", "quotes_are_text", ['"a;NA'], [[""], [1.5]], field_delim=";", use_quote_delim=False, na_value="NA")
 op("DecodeCSV", "selected", ['1,x,2,"unread', "3,y,"], [[0], [0]], select_cols=[0, 2])
-for name, record in (("missing", ",1"), ("short", "1"), ("long", "1,2,3"), ("word", "a,1"), ("unclosed", '1,"2'), ("stray", '1,"2"3'), ("line_break", "1,2\n")):
+for name, record in (
+    ("missing", ",1"),
+    ("short", "1"),
+    ("long", "1,2,3"),
+    ("word", "a,1"),
+    ("unclosed", '1,"2'),
+    ("stray", '1,"2"3'),
+    ("line_break", "1,2\n"),
+):
     op("DecodeCSV", name, [record], [i32([]), [""]], error=True)
 
 BYTES = [bytes(range(60, 68)), bytes(range(190, 198))]
@@ -67,7 +92,12 @@ BINARY = [b"", b"\xfb", b"\xff\xfe", b"abc"]
 op("EncodeBase64", "bare", BINARY)
 op("EncodeBase64", "padded", BINARY, pad=True)
 op("DecodeBase64", "padding_is_optional", ["", "-w", "-w==", "__4", "__4=", "YWJj", "YR"])
-for name, text in (("plain_alphabet", "+w=="), ("one_digit", "YWJjZ"), ("half_padded", "YQ="), ("inner_padding", "YQ==YQ==")):
+for name, text in (
+    ("plain_alphabet", "+w=="),
+    ("one_digit", "YWJjZ"),
+    ("half_padded", "YQ="),
+    ("inner_padding", "YQ==YQ=="),
+):
     op("DecodeBase64", name, text, error=True)
 
 
@@ -84,7 +114,9 @@ EXAMPLES = [example(i=[-1, 2**40], f=[0.5, 1.5], s=[b"a"]), example(), example(i
 NO_KEYS = string([])
 
 
-def parse(name: str, examples: Any, dense: dict[str, tuple[Any, Any]], sparse: Any = (), ragged: Any = (), **checks: Any) -> None:
+def parse(
+    name: str, examples: Any, dense: dict[str, tuple[Any, Any]], sparse: Any = (), ragged: Any = (), **checks: Any
+) -> None:
     types = {"s": string, "f": f32, "i": i64}
     op(
         "ParseExampleV2",
@@ -111,7 +143,17 @@ parse("required", EXAMPLES, {"i": (i64([]), [2])}, error=True)
 parse("wrong_count", EXAMPLES, {"f": (f32([0, 0]), [2])}, error=True)
 parse("wrong_kind", EXAMPLES[:1], {"i": (f32([]), [2])}, error=True)
 parse("truncated", [EXAMPLES[0][:-1]], {}, sparse="i", error=True)
-op("ParseExample", "batch", EXAMPLES, NO_KEYS, ["s", "f"], ["i"], [i64([0, 0])], sparse_types=[string, f32], dense_shapes=[[2]])
+op(
+    "ParseExample",
+    "batch",
+    EXAMPLES,
+    NO_KEYS,
+    ["s", "f"],
+    ["i"],
+    [i64([0, 0])],
+    sparse_types=[string, f32],
+    dense_shapes=[[2]],
+)
 op(
     "ParseSingleExample",
     "both_kinds",

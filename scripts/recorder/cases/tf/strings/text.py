@@ -66,7 +66,9 @@ op("StaticRegexReplace", "empty_matches", ["béa", ""], pattern="a*", rewrite="-
 op("StaticRegexReplace", "first_only", ["aaa"], pattern="a+?", rewrite="", replace_global=False)
 
 # Each length takes another path through a hash function.
-TEXTS = [("The quick brown fox é " * 15).encode()[:length] for length in (0, 1, 3, 4, 7, 8, 16, 17, 32, 33, 64, 65, 97, 300)]
+TEXTS = [
+    ("The quick brown fox é " * 15).encode()[:length] for length in (0, 1, 3, 4, 7, 8, 16, 17, 32, 33, 64, 65, 97, 300)
+]
 op("StringToHashBucket", "lengths", TEXTS, num_buckets=2**63 - 1)
 op("StringToHashBucketFast", "lengths", TEXTS, num_buckets=2**63 - 1)
 op("StringToHashBucketFast", "few_buckets", [["a", "b"], ["c", "d"]], num_buckets=10)

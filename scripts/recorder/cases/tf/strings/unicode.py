@@ -49,6 +49,12 @@ func.func @main(%codes: tensor<10xi32>, %splits: tensor<4xi64>)
 """,
     i32([ord(each) for each in " ab\u3000\tc" + " " + "d\u00a0é"]),
     i64([0, 6, 7, 10]),
-    how="tokens are the longest runs without Unicode's White_Space; offsets count code points from the start of the row",
-    expect=[i32([ord(each) for each in "abcdé"]), i64([0, 2, 3, 4, 5]), i64([1, 5, 0, 2]), i64([3, 6, 1, 3]), i64([0, 2, 2, 4])],
+    how="tokens are the longest runs without Unicode's White_Space; offsets count code points within the row",
+    expect=[
+        i32([ord(each) for each in "abcdé"]),
+        i64([0, 2, 3, 4, 5]),
+        i64([1, 5, 0, 2]),
+        i64([3, 6, 1, 3]),
+        i64([0, 2, 2, 4]),
+    ],
 )
