@@ -11,6 +11,7 @@
 #include "harness/cases/kinds.h"
 #include "harness/commands/commands.h"
 #include "harness/commands/reporting.h"
+#include "harness/diff/run_lines.h"
 #include "harness/lit/shell.h"
 #include "harness/workers/pool.h"
 #include "interpreter/value/file.h"
@@ -55,6 +56,8 @@ class Annotator {
     add("--max-steps", arguments.run.maxSteps, usual.run.maxSteps);
     add("--max-call-depth", arguments.run.maxCallDepth, usual.run.maxCallDepth);
     add("--max-memory-bytes", arguments.maxMemoryBytes, usual.maxMemoryBytes);
+    if (arguments.diff) flags_ += " --diff --floats " + arguments.floats;
+    if (arguments.uninterpreted) flags_ += " --uninterpreted";
   }
 
   void operator()(CaseResult& result) {
@@ -98,6 +101,7 @@ int checkCommand(const Arguments& arguments, const Console& console) {
           .workers = static_cast<int>(llvm::hardware_concurrency(arguments.jobs).compute_thread_count()),
           .maxMemoryBytes = arguments.maxMemoryBytes};
   reports::Report report{.version = kVersion, .command = arguments.command, .shard = job.selection.shard()};
+  if (arguments.diff) job.find = withDiffCases(std::move(job.find), arguments);
   const size_t files = job.paths.size();
   Clock::time_point drawn = start;
   runJob(std::move(job), report, [&](size_t done) {

@@ -48,10 +48,10 @@ int64_t trialSteps(const std::vector<Branch>& branches) {
 
 }  // namespace
 
-InputSearch::InputSearch(ir::Function entry, RunOptions options)
+InputSearch::InputSearch(ir::Function entry, RunOptions options, const Registry& registry)
     : entry_(entry),
       options_(std::move(options)),
-      program_(builtinOps()),
+      program_(registry),
       blueprint_(entry),
       mutator_(blueprint_.leaves(), entry, options_.seed),
       evidence_(entry),

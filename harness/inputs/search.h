@@ -6,12 +6,13 @@
 #include "harness/inputs/evidence.h"
 #include "harness/inputs/flow.h"
 #include "harness/inputs/mutation.h"
+#include "interpreter/ops/builtin.h"
 
 namespace assay {
 
 class InputSearch {
  public:
-  InputSearch(ir::Function entry, RunOptions options);
+  InputSearch(ir::Function entry, RunOptions options, const Registry& registry = builtinOps());
 
   // From now on the variables and tables that the function names count as set up before it runs, as by a caller.
   void presetState() { presetsState_ = true; }

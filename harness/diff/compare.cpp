@@ -1,0 +1,208 @@
+#include "harness/diff/compare.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "harness/diff/counterexample.h"
+#include "harness/diff/uninterpreted.h"
+#include "harness/diff/verdict.h"
+#include "harness/inputs/entry.h"
+#include "harness/inputs/search.h"
+#include "interpreter/ops/builtin.h"
+
+namespace assay {
+namespace {
+
+constexpr size_t kMostRounds = 96;
+constexpr size_t kLeastRounds = 4;
+constexpr int64_t kMostWork = 8'000'000;
+
+// A flavor of input, and what becomes of its floats then.
+struct Round {
+  Flavor flavor;
+  double scale = 1;
+  bool repeats = false;  // each tensor holds one value
+};
+constexpr double kExtreme = 1e10;
+constexpr std::array<Round, 12> kRounds{{
+    {Flavor::hostile},
+    {Flavor::tame},
+    {Flavor::special},
+    {Flavor::ordinary, 1.0 / 64},
+    {Flavor::ordinary},
+    {Flavor::hostile},
+    {Flavor::ordinary, 8},
+    {Flavor::special},
+    {Flavor::ordinary},
+    {Flavor::hostile},
+    {Flavor::ordinary, kExtreme, true},
+    {Flavor::hostile, 1, true},
+}};
+
+template <class Change>
+Tensors withFloats(Tensors leaves, Change change) {
+  for (Tensor& leaf : leaves) {
+    if (!leaf.type().is(kReal) || leaf.size() == 0) continue;
+    std::vector<double> values = toVector<double>(leaf);
+    for (const double first = values[0]; double& value : values) value = change(value, first, leaf.type());
+    leaf = fromVector(leaf.type(), leaf.shape(), values);
+  }
+  return leaves;
+}
+
+bool standsFor(const Type& a, const Type& b) {
+  if (a.form == Type::Form::any || b.form == Type::Form::any) return true;
+  const auto isReal = [](const Type& type) { return type.element.is(kReal | kQuantized); };
+  return a.element == b.element || (isReal(a) && isReal(b) && (a.element.is(kQuantized) || b.element.is(kQuantized)));
+}
+
+std::string changeIn(const char* noun, const std::vector<const Type*>& was, const std::vector<const Type*>& is,
+                     bool shapesCount) {
+  if (was.size() != is.size()) return concat("AFTER has ", counted(is.size(), noun), ", BEFORE has ", was.size());
+  for (size_t i = 0; i < was.size(); ++i) {
+    const bool referenceChanged = (was[i]->form == Type::Form::reference) != (is[i]->form == Type::Form::reference);
+    if (!standsFor(*was[i], *is[i]) || (shapesCount && (was[i]->shape != is[i]->shape || referenceChanged)))
+      return concat(noun, " ", i, " is ", *is[i], ", was ", *was[i]);
+  }
+  return "";
+}
+
+// Returns whether the functions can be compared.
+bool checkSignatures(ir::Function before, ir::Function after, const CompareOptions& options, CaseResult& result) {
+  const std::string inputs = changeIn("input", inputTypes(before), inputTypes(after), options.signaturesMayChange);
+  const std::string results = changeIn("result", before.resultTypes(), after.resultTypes(), false);
+  if (inputs.empty() && results.empty()) return true;
+  const bool isFinding = inputs.empty() && !options.signaturesMayChange;
+  result.status = isFinding ? Status::fail : Status::inconclusive;
+  result.reason = "the signature changed: " + (inputs.empty() ? results : inputs);
+  return false;
+}
+
+std::optional<Tensors> inputsInAttributes(ir::Function function) {
+  Tensors inputs;
+  for (const size_t i : inputPositions(builtinOps(), function)) {
+    const ir::Attribute input = function.argumentAttribute(i, "assay.input");
+    if (!input) return std::nullopt;
+    inputs.push_back(ir::literalValue(input));
+  }
+  return inputs;
+}
+
+class Comparison {
+ public:
+  Comparison(ir::Function before, ir::Function after, const CompareOptions& options)
+      : before_(before),
+        options_(options),
+        extended_(options.uninterpreted ? std::optional(withUninterpretedOps(before)) : std::nullopt),
+        pair_(before, after, registry(), options.run),
+        verdict_(options.ieee) {}
+
+  std::optional<Trial> run(CaseResult& result) {
+    const std::optional<Tensors> given = options_.inputs ? options_.inputs : inputsInAttributes(before_);
+    if (given) tryGiven(*given);
+    if (!options_.inputs && !inputTypes(before_).empty() && !verdict_.isSettled()) tryGenerated();
+    for (const Subject* subject : {&pair_.before(), &pair_.after()}) {
+      for (const auto& [op, types] : subject->usage()) result.ops[op].insert(types.begin(), types.end());
+    }
+    return verdict_.conclude(pair_, result);
+  }
+
+ private:
+  const Registry& registry() const { return extended_ ? *extended_ : builtinOps(); }
+
+  void add(Trial trial, const Pair::Builder& build, bool shrinks) {
+    if (verdict_.wouldShow(trial)) {
+      if (shrinks && trial.agreement != Agreement::unstable) trial = shrunk(std::move(trial), pair_, build);
+      trial.inputs = build(trial.leaves);
+    }
+    verdict_.add(std::move(trial));
+  }
+
+  void tryGiven(const Tensors& inputs) {
+    const Pair::Builder build = [&](const Tensors& leaves) { return adoptInputs(before_, leaves); };
+    // As the function takes them, so that their floats can be told.
+    Tensors leaves = build(inputs);
+    for (size_t i = 0; i < leaves.size(); ++i) {
+      if (leaves[i].type().storage() == Storage::handle) leaves[i] = inputs[i];
+    }
+    Trial trial = pair_.attempt(leaves, build);
+    verdict_.isGiven = true;
+    // A NaN in one place must not excuse a wrong value in another.
+    if (trial.agreement == Agreement::special) {
+      const auto calm = [](double x, double, ElementType type) { return isSpecial(x, type) ? 1 : x; };
+      Trial calmer = pair_.attempt(withFloats(leaves, calm), build, true);
+      if (calmer.standing == Trial::Standing::compared && calmer.agreement == Agreement::wrong)
+        trial = std::move(calmer);
+    }
+    add(std::move(trial), build, false);
+  }
+
+  void tryGenerated() {
+    verdict_.isGiven = false;
+    InputSearch search(before_, options_.run, registry());
+    const Pair::Builder build = [&](const Tensors& leaves) { return search.blueprint().build(leaves); };
+    if (!search.findFirst()) return verdict_.noteNoInput(search.obstacle().value_or(*search.bestError()));
+    search.coverBranches();
+    for (const Tensors& leaves : search.found()) {
+      if (!verdict_.isSettled()) add(pair_.attempt(leaves, build), build, true);
+    }
+    const bool hasFloats =
+        std::ranges::any_of(search.blueprint().leaves(), [](const Leaf& leaf) { return leaf.element.is(kReal); });
+    for (size_t i = 0; i < kMostRounds && !verdict_.isSettled() && (i < kLeastRounds || pair_.work() < kMostWork);
+         ++i) {
+      const Round& round = kRounds[i % kRounds.size()];
+      const std::optional<Tensors> leaves = search.another(round.flavor);
+      if (!leaves) continue;
+      const bool guessed = hasFloats && (round.scale != 1 || round.repeats);
+      const auto varied = [&](double x, double first, ElementType) {
+        return (round.repeats ? first : x) * round.scale;
+      };
+      Trial trial = pair_.attempt(guessed ? withFloats(*leaves, varied) : *leaves, build, guessed);
+      if (guessed && trial.before.error) continue;
+      if (guessed && round.scale == kExtreme) {
+        trial.needsSpecial = true;
+        if (trial.agreement == Agreement::wrong) trial.agreement = Agreement::special;
+      }
+      add(std::move(trial), build, round.scale != kExtreme);
+    }
+    // An op that is not supported may lie in a branch that the inputs above went around.
+    if (search.obstacle() && !search.unreached().empty()) verdict_.noteObstacle(*search.obstacle());
+  }
+
+  ir::Function before_;
+  const CompareOptions& options_;
+  std::optional<Registry> extended_;
+  Pair pair_;
+  Verdict verdict_;
+};
+
+}  // namespace
+
+std::optional<Trial> compareFunctions(ir::Function before, ir::Function after, const CompareOptions& options,
+                                      CaseResult& result) {
+  if (!checkSignatures(before, after, options, result)) return std::nullopt;
+  return Comparison(before, after, options).run(result);
+}
+
+std::vector<ir::Function> comparedFunctions(const ir::Module& module) {
+  std::vector<ir::Function> functions = module.functions();
+  if (std::ranges::any_of(functions, &ir::Function::isPublic))
+    std::erase_if(functions, std::not_fn(&ir::Function::isPublic));
+  return functions;
+}
+
+ir::Function counterpart(ir::Function function, const ir::Module& before, const ir::Module& after) {
+  // Nested modules may each have a function of this name.
+  const auto namesakes = [&](const ir::Module& module) {
+    std::vector<ir::Function> found = module.functions();
+    std::erase_if(found, [&](ir::Function other) { return other.symbol() != function.symbol(); });
+    return found;
+  };
+  const std::vector<ir::Function> ours = namesakes(before);
+  const std::vector<ir::Function> theirs = namesakes(after);
+  if (ours.size() == theirs.size()) return theirs[std::ranges::find(ours, function) - ours.begin()];
+  const std::vector<ir::Function> entries = comparedFunctions(after);
+  return entries.size() == 1 && comparedFunctions(before) == std::vector{function} ? entries[0] : ir::Function();
+}
+
+}  // namespace assay

@@ -1,0 +1,18 @@
+// Makes an input on which two functions differ small, and writes it down.
+#pragma once
+
+#include "harness/diff/pair.h"
+
+namespace assay {
+
+// Smaller shapes and plainer numbers, while the difference stays of its kind.
+Trial shrunk(Trial trial, Pair& pair, const Pair::Builder& build);
+
+// The inputs, and the value that differs on both sides; each line is indented and ended.
+std::string counterexampleText(const Trial& trial);
+
+// One file with two modules and the same case in each: BEFORE passes it and AFTER does not. Unsupported if a case
+// cannot hold the inputs or show the difference.
+std::string reproText(const Trial& trial, ir::Function before, ir::Function after);
+
+}  // namespace assay

@@ -1,0 +1,46 @@
+#include "harness/diff/jitter.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "interpreter/value/convert.h"
+
+namespace assay {
+namespace {
+
+// The smallest floats have no bits to spare; the wide mode speaks for them.
+int droppedBits(int precision) { return precision >= 24 ? 3 : precision >= 8 ? 1 : 0; }
+
+}  // namespace
+
+Tensor jitterFloats(const Tensor& x, uint64_t seed) {
+  const int precision = x.type().precision();
+  if (droppedBits(precision) == 0) return x;
+  const uint64_t step = uint64_t{1} << (dtype::f64.precision() - precision + droppedBits(precision));
+  const double largest = x.type().largestFinite();
+  const auto moved = [&](double value) {
+    const auto bits = std::bit_cast<uint64_t>(std::abs(value));
+    if (bits % step == 0 || !std::isfinite(value)) return value;
+    const uint64_t rounded = bits - bits % step + (Random(Random(seed).bits() ^ bits).chance(0.5) ? step : 0);
+    return std::copysign(std::min(std::bit_cast<double>(rounded), largest), value);
+  };
+  if (x.type().is(kComplex)) {
+    std::vector<Complex128> values = toVector<Complex128>(x);
+    for (Complex128& value : values) value = {moved(value.real()), moved(value.imag())};
+    return fromVector(x.type(), x.shape(), values);
+  }
+  std::vector<double> values = toVector<double>(x);
+  std::ranges::transform(values, values.begin(), moved);
+  return fromVector(x.type(), x.shape(), values);
+}
+
+Tensor jitterQuantized(const Tensor& x, Random& random) {
+  const Quantization& quantization = x.type().quantization();
+  Ints levels = toVector<int64_t>(x);
+  for (int64_t& level : levels)
+    level = std::clamp<int64_t>(level + random.pick({-1, 0, 0, 1}), quantization.min, quantization.max);
+  return fromVector(x.type(), x.shape(), levels);
+}
+
+}  // namespace assay

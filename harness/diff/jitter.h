@@ -1,0 +1,16 @@
+// Moves values as another legal order of rounding might, to see how far that moves a program's results.
+#pragma once
+
+#include "harness/inputs/random.h"
+#include "interpreter/value/tensor.h"
+
+namespace assay {
+
+// Rounds each float to a few bits less, up or down as its value and the seed decide. So equal values stay equal,
+// a value that is only handed on moves once, and short ones such as 2.5 stay exact.
+Tensor jitterFloats(const Tensor& x, uint64_t seed);
+
+// Moves about half of the elements by one step.
+Tensor jitterQuantized(const Tensor& x, Random& random);
+
+}  // namespace assay

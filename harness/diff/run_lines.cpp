@@ -1,0 +1,164 @@
+#include "harness/diff/run_lines.h"
+
+#include <algorithm>
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+
+#include "checkers/diagnostics.h"
+#include "harness/diff/compare.h"
+#include "harness/diff/passes.h"
+#include "harness/lit/commands.h"
+#include "harness/lit/script.h"
+
+namespace assay {
+namespace {
+
+using Words = std::vector<std::string>;
+
+// The commands before FileCheck, if they are allowed tools that read this file and do nothing else with files.
+std::vector<Words> passesOf(const lit::Pipeline& pipeline, const std::string& path, const CaseOptions& options) {
+  if (pipeline.commands.size() < 2 || lit::programWords(pipeline.commands.back())[0] != "FileCheck") return {};
+  const llvm::StringRef parent = llvm::sys::path::parent_path(path);
+  std::vector<Words> passes;
+  bool readsFile = false;
+  for (const lit::Command& command : std::span(pipeline.commands).first(pipeline.commands.size() - 1)) {
+    const auto tool = options.tools.find(command.words[0]);
+    if (tool == options.tools.end()) return {};
+    for (const lit::Redirection& redirection : command.redirections) {
+      if (redirection.kind != lit::Redirection::Kind::read || redirection.target != "%s") return {};
+      readsFile = true;
+    }
+    Words& words = passes.emplace_back(tool->second);
+    for (const llvm::StringRef word : std::span(command.words).subspan(1)) {
+      if (word.contains_insensitive("%t")) return {};
+      readsFile = readsFile || word == "%s";
+      words.push_back(word == "%s" ? path : llvm::join(llvm::split(word, "%S"), parent.empty() ? "." : parent));
+    }
+  }
+  return readsFile ? passes : std::vector<Words>();
+}
+
+// Runs the passes when a case first needs their output.
+class PassOutput {
+ public:
+  PassOutput(std::vector<Words> passes, int line, const ir::Source& source, double seconds)
+      : passes_(std::move(passes)), source_(source), seconds_(seconds), name_(concat("output of RUN line ", line)) {}
+
+  bool splitsInput() const {
+    return std::ranges::any_of(passes_[0], [](const std::string& word) { return word.ends_with("-split-input-file"); });
+  }
+
+  // What became of a part of the input. Null, with the result settled, if that cannot be told.
+  const ir::Module* module(size_t part, size_t partCount, CaseResult& result) {
+    if (!text_ && whyNot_.empty()) run();
+    if (text_ && parts_.size() != partCount) whyNot_ = "the output does not have one part for each of the input";
+    if (!whyNot_.empty()) {
+      result.status = Status::skipped;
+      result.reason = whyNot_;
+      return nullptr;
+    }
+    if (!module_ || part != part_) {
+      module_.reset();
+      module_.emplace(parts_[part]);
+      part_ = part;
+    }
+    return &*module_;
+  }
+
+ private:
+  // A tool that fails is the text test's to report.
+  void run() {
+    try {
+      std::string text(source_.text);
+      for (const Words& words : passes_) text = runPass(words, text, seconds_);
+      text_ = std::move(text);
+      parts_ = splitsInput() ? ir::splitSource({name_, *text_}) : std::vector<ir::Source>{{name_, *text_}};
+    } catch (const Error& error) {
+      whyNot_ = error.message.substr(0, error.message.find('\n'));
+    }
+  }
+
+  std::vector<Words> passes_;
+  ir::Source source_;
+  double seconds_;
+  std::string name_;
+  std::optional<std::string> text_;
+  std::string whyNot_;
+  std::vector<ir::Source> parts_;
+  size_t part_ = 0;
+  std::optional<ir::Module> module_;
+};
+
+void findInOutput(PassOutput& output, const std::string& suffix, CaseFile file, const CompareOptions& comparing,
+                  const CaseSink& sink) {
+  const std::vector<ir::Source> parts =
+      output.splitsInput() ? ir::splitSource(file.source()) : std::vector{file.source()};
+  const CaseSink named = [&](const Case& found) { sink({found.id + suffix, found.file, found.line, found.run}); };
+  for (size_t i = 0; i < parts.size(); ++i) {
+    if (expectsError(parts[i])) continue;
+    file.withModule(parts[i], named, [&](const ir::Module& before) {
+      for (const ir::Function function : comparedFunctions(before)) {
+        named({file.idOf(function), file.path(), function.location().line, [&](CaseResult& result) {
+                 const ir::Module* after = output.module(i, parts.size(), result);
+                 if (after == nullptr) return;
+                 if (const ir::Function other = counterpart(function, before, *after)) {
+                   compareFunctions(function, other, comparing, result);
+                   if (result.detail.starts_with(' '))
+                     result.detail = concat(function.location(), ": ", result.reason, "\n", result.detail);
+                 } else {
+                   result.status = Status::skipped;
+                   result.reason = "the output has no function of this name";
+                 }
+               }});
+      }
+    });
+  }
+}
+
+bool applies(const lit::Script& script, const CaseOptions& options) {
+  const auto anyIs = [&](const std::vector<lit::ScriptLine>& lines, bool value) {
+    return std::ranges::any_of(lines, [&](const lit::ScriptLine& line) {
+      return llvm::is_contained(lit::evaluateConditions(line.text, options.features), value);
+    });
+  };
+  return !anyIs(script.requirements, false) && !anyIs(script.exclusions, true) && !anyIs(script.expectedFailures, true);
+}
+
+void findDiffCases(const std::string& path, const CaseOptions& options, const CompareOptions& comparing,
+                   const CaseSink& sink) {
+  if (llvm::sys::fs::is_directory(path)) return;
+  const CaseFile file(path, options);
+  std::vector<PassOutput> outputs;
+  try {
+    const lit::Script script = lit::readScript(file.source());
+    if (!applies(script, options)) return;
+    for (const lit::ScriptLine& line : script.commands) {
+      for (const lit::Pipeline& pipeline : lit::parseCommandLine(line.text)) {
+        std::vector<Words> passes = passesOf(pipeline, path, options);
+        if (!passes.empty()) outputs.emplace_back(std::move(passes), line.line, file.source(), options.run.maxSeconds);
+      }
+    }
+  } catch (const Error&) {
+    return;  // the file's text test says what is wrong with its RUN lines
+  }
+  for (size_t i = 0; i < outputs.size(); ++i)
+    findInOutput(outputs[i], i == 0 ? "::diff" : concat("::diff-", i + 1), {path, options}, comparing, sink);
+}
+
+}  // namespace
+
+CaseFinder withDiffCases(CaseFinder others, const Arguments& arguments) {
+  const CompareOptions comparing{.run = arguments.run,
+                                 .ieee = arguments.floats == "ieee",
+                                 .uninterpreted = arguments.uninterpreted,
+                                 .signaturesMayChange = true};
+  return [others = std::move(others), comparing](const std::string& path, const CaseOptions& options,
+                                                 const CaseSink& sink) {
+    others(path, options, sink);
+    findDiffCases(path, options, comparing, sink);
+  };
+}
+
+}  // namespace assay

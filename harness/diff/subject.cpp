@@ -1,0 +1,80 @@
+#include "harness/diff/subject.h"
+
+#include <algorithm>
+
+#include "harness/diff/watcher.h"
+#include "harness/inputs/entry.h"
+#include "interpreter/math/quantize.h"
+#include "interpreter/value/objects.h"
+
+namespace assay {
+namespace {
+
+Tensor fitted(const Tensor& value, const Type& type) {
+  if (value.type().is(kReal) && type.element.is(kQuantized)) return math::quantize(value, type.element, {});
+  if (value.type().is(kQuantized) && type.element.is(kReal)) return convert(math::dequantize(value), type.element);
+  if (value.type().is(kQuantized) && type.element.is(kQuantized) && value.type() != type.element)
+    return math::quantize(math::dequantize(value), type.element, {});
+  return value;
+}
+
+Tensor widenedInput(const Tensor& value) {
+  if (value.type() == dtype::tuple) {
+    Tensors members = value.object<Tuple>("a tuple").members;
+    std::ranges::transform(members, members.begin(), widenedInput);
+    return makeTuple(std::move(members));
+  }
+  if (value.type().storage() != Storage::handle || value.size() == 0) return ir::widened(value);
+  if (auto* variable = dynamic_cast<Variable*>(value.handle().get())) variable->value = ir::widened(variable->value);
+  return value;
+}
+
+}  // namespace
+
+Outcome Subject::runJittered(Tensors inputs, const RunOptions& options, uint64_t seed) {
+  Outcome outcome;
+  std::unordered_set<void*> discarded;
+  Watcher watcher(function_, outcome, seed == 0 ? reached_ : discarded, seed);
+  RunOptions watched = options;
+  watched.observer = &watcher;
+  try {
+    const std::vector<const Type*> types = inputTypes(function_);
+    for (size_t i = 0; i < inputs.size() && i < types.size(); ++i) inputs[i] = fitted(inputs[i], *types[i]);
+    outcome.arguments = inputs;
+    outcome.results = program_.run(function_, std::move(inputs), std::move(watched));
+  } catch (...) {
+    outcome.error = currentError();
+    return outcome;
+  }
+  for (size_t i = 0; i < outcome.results.size(); ++i) outcome.observe(concat("result ", i), outcome.results[i]);
+  const size_t unseenResults = outcome.unseen.size();
+  for (size_t i = 0; i < outcome.arguments.size(); ++i) {
+    const ElementType type = outcome.arguments[i].type();
+    if (type == dtype::resource || type == dtype::reference)
+      outcome.observe(concat("the final value of input ", i), outcome.arguments[i]);
+  }
+  outcome.unseen.resize(unseenResults);
+  watcher.finish();
+  return outcome;
+}
+
+Outcome Subject::runWide(Tensors inputs, const RunOptions& options) {
+  if (!std::exchange(triedWidening_, true) && (wideCopy_ = ir::widened(function_)))
+    wide_ = std::make_unique<Subject>(wideCopy_->function, program_.registry());
+  if (wide_ == nullptr) return {};
+  std::ranges::transform(inputs, inputs.begin(), widenedInput);
+  return wide_->run(std::move(inputs), options);
+}
+
+std::vector<Branch> Subject::unreached() const {
+  std::vector<Branch> missing = branchesOf(function_);
+  // The body of a reduction or a sort may be recognised and never entered.
+  std::erase_if(missing, [&](const Branch& branch) {
+    const OpRow* row = program_.registry().find(branch.chooser.name());
+    return reached_.contains(branch.block.impl()) ||
+           (row != nullptr && !row->traits.forwards && branch.chooser.dialect().ends_with("hlo"));
+  });
+  return missing;
+}
+
+}  // namespace assay

@@ -1,0 +1,38 @@
+// One of the two functions that are compared, and the ways to run it.
+#pragma once
+
+#include <unordered_set>
+
+#include "harness/diff/outcome.h"
+#include "harness/inputs/flow.h"
+#include "interpreter/exec/program.h"
+#include "interpreter/ir/rewrite.h"
+
+namespace assay {
+
+class Subject {
+ public:
+  // The registry must outlive it.
+  Subject(ir::Function function, const Registry& registry) : function_(function), program_(registry) {}
+
+  // The inputs are quantized or dequantized where the function takes them so. A run changes the objects among them.
+  Outcome run(Tensors inputs, const RunOptions& options) { return runJittered(std::move(inputs), options, 0); }
+  Outcome runJittered(Tensors inputs, const RunOptions& options, uint64_t seed);
+  // Has no values if the function has no wide mode.
+  Outcome runWide(Tensors inputs, const RunOptions& options);
+
+  ir::Function function() const { return function_; }
+  const OpUsage& usage() const { return program_.usage(); }
+  // By the true runs so far.
+  std::vector<Branch> unreached() const;
+
+ private:
+  ir::Function function_;
+  Program program_;
+  std::unordered_set<void*> reached_;
+  bool triedWidening_ = false;
+  std::optional<ir::Copy> wideCopy_;
+  std::unique_ptr<Subject> wide_;
+};
+
+}  // namespace assay

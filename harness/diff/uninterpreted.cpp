@@ -1,0 +1,82 @@
+#include "harness/diff/uninterpreted.h"
+
+#include <algorithm>
+
+#include <llvm/Support/xxhash.h>
+
+#include "harness/diff/outcome.h"
+#include "harness/inputs/random.h"
+#include "interpreter/ir/composite.h"
+#include "interpreter/ops/builtin.h"
+#include "interpreter/value/container.h"
+#include "interpreter/value/literal.h"
+#include "interpreter/value/objects.h"
+
+namespace assay {
+namespace {
+
+constexpr int64_t kUnknownExtent = 2;
+
+// Numbers are small and exact, so that they serve as sizes and indices and no rounding moves them.
+Tensor drawResult(const Type& type, Random& random) {
+  if (type.element == dtype::token) return Tensor(dtype::token);
+  if (type.element == dtype::resource) {
+    const Type content = type.members.empty() ? Type{.element = dtype::f32} : type.members[0];
+    return makeResource(std::make_shared<Variable>("uninterpreted", drawResult(content, random)));
+  }
+  if (type.form == Type::Form::reference || type.element.is(kVariant | kOpaque))
+    unsupported("an uninterpreted op cannot give a ", type);
+  Shape shape = type.shape.value_or(Shape{});
+  std::ranges::replace(shape, kDynamic, kUnknownExtent);
+  Ints numbers(elementCount(shape));
+  for (int64_t& number : numbers)
+    number = random.between(type.element.is(kInexact) ? -8 : 0, type.element.is(kBoolean) ? 1 : 8);
+  if (!type.element.is(kString)) return fromVector(type.element, shape, numbers);
+  std::vector<std::string> strings;
+  for (const int64_t number : numbers) strings.push_back(std::to_string(number));
+  return fromStrings(shape, std::move(strings));
+}
+
+Kernel uninterpreted(OpView& op) {
+  if (op.regionCount() > 0) unsupported("an op with regions cannot be uninterpreted");
+  for (const ir::Attribute& attribute : op.unreadAttributes()) op.ignore({attribute.name()});
+  return [site = op.op()](const Tensors& operands) {
+    std::vector<const Tensor*> pointers;
+    for (const Tensor& operand : operands) pointers.push_back(&operand);
+    Random random(callDigest(site, pointers));
+    Tensors results;
+    for (const ir::Value result : site.results()) results.push_back(drawResult(result.type(), random));
+    return results;
+  };
+}
+
+}  // namespace
+
+bool isUninterpreted(ir::Op op) { return builtinOps().find(op.name()) == nullptr && !ir::definitionOf(op); }
+
+Registry withUninterpretedOps(ir::Function function) {
+  ir::Op root = function;
+  while (root.parent()) root = root.parent();
+  Registry ops = builtinOps();
+  for (const ir::Op op : root.nestedOps()) {
+    if (ops.find(op.name()) == nullptr && op.regions().empty()) ops.add(std::string(op.name()), uninterpreted);
+  }
+  return ops;
+}
+
+uint64_t callDigest(ir::Op op, std::span<const Tensor* const> operands) {
+  std::string text(op.name());
+  std::vector<ir::Attribute> attributes = op.attributes();
+  std::ranges::sort(attributes, {}, &ir::Attribute::name);
+  for (const ir::Attribute& attribute : attributes) {
+    if (!builtinOps().isIrrelevant(op.dialect(), attribute)) text += concat(" ", attribute.name(), attribute.text());
+  }
+  Outcome contents;
+  for (const Tensor* operand : operands) contents.observe("", *operand);
+  // Rounding in the operands should seldom change the results. The operands themselves are compared in full.
+  for (const Observed& content : contents.values)
+    text += literalText(content.value.type().is(kReal) ? convert(content.value, dtype::bf16) : content.value);
+  return llvm::xxh3_64bits(text);
+}
+
+}  // namespace assay

@@ -1,0 +1,124 @@
+#include "harness/diff/watcher.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "harness/diff/jitter.h"
+#include "harness/diff/uninterpreted.h"
+#include "interpreter/value/objects.h"
+
+namespace assay {
+namespace {
+
+constexpr int64_t kWorkPerOp = 100;
+constexpr unsigned kNaN = 1;
+constexpr unsigned kOutOfRange = 2;
+// TensorFlow's shared name for a resource that is new each time.
+constexpr std::string_view kAnonymous = "cd2c89b7-88b7-44c8-ad83-06c2a9158347";
+
+unsigned specialKinds(const Tensor& tensor) {
+  // The smallest floats are subnormal in everyday use.
+  const double tiny = tensor.type().precision() >= 24 ? tensor.type().smallestNormal() : 0;
+  unsigned kinds = 0;
+  const auto note = [&](double x) {
+    kinds |= std::isnan(x) ? kNaN : std::isinf(x) || (x != 0 && std::abs(x) < tiny) ? kOutOfRange : 0;
+  };
+  if (tensor.type().is(kReal)) {
+    std::ranges::for_each(toVector<double>(tensor), note);
+  } else {
+    for (const Complex128 x : toVector<Complex128>(tensor)) std::ranges::for_each(std::array{x.real(), x.imag()}, note);
+  }
+  return kinds;
+}
+
+// The end that stands for zero is where a Relu leaves its results.
+bool touchesEnd(const Tensor& tensor) {
+  const Quantization& range = tensor.type().quantization();
+  return std::ranges::any_of(toVector<int64_t>(tensor), [&](int64_t level) {
+    return (level <= range.min || level >= range.max) && level != range.zeroPoints[0];
+  });
+}
+
+std::string stringAttribute(ir::Op op, std::string_view name) {
+  const ir::Attribute attribute = op.attribute(name);
+  return attribute && attribute.kind() == ir::Attribute::Kind::string ? attribute.as<std::string>() : "";
+}
+
+}  // namespace
+
+void Watcher::onValue(ir::Value value, const Tensor& tensor) {
+  outcome_.work += tensor.size();
+  outcome_.largestTensor = std::max(outcome_.largestTensor, static_cast<int64_t>(tensor.byteSize()));
+  Tensor moved;
+  if (tensor.type() == dtype::resource || tensor.type() == dtype::reference) {
+    noteResource(value, tensor);
+  } else if (tensor.type().is(kInexact)) {
+    if (jitter_ == 0) return noteFloats(value, tensor);
+    moved = jitterFloats(tensor, jitter_);
+  } else if (tensor.type().is(kQuantized) && isQuantizedAnew(value, tensor)) {
+    const bool isConstant = value.definingOp() && value.definingOp().operands().empty();
+    outcome_.quantizes = true;
+    outcome_.saturated = outcome_.saturated || (!isConstant && touchesEnd(tensor));
+    if (jitter_ != 0) moved = jitterQuantized(tensor, random_);
+  }
+  if (!moved) return;
+  if (tensor.unspecified()) moved.markUnspecified();
+  // The executor shows the value in its slot, which the ops that follow read.
+  const_cast<Tensor&>(tensor) = std::move(moved);
+}
+
+bool Watcher::isQuantizedAnew(ir::Value value, const Tensor& tensor) const {
+  if (!value.definingOp()) return value.block().parent() == entry_;
+  const std::vector<ir::Value> operands = value.definingOp().operands();
+  return std::ranges::count(operands, tensor.type(), [](ir::Value operand) { return operand.type().element; }) != 1;
+}
+
+void Watcher::noteFloats(ir::Value value, const Tensor& tensor) {
+  unsigned kinds = specialKinds(tensor);
+  if (kinds == 0) return;
+  specials_[value.impl()] |= kinds;
+  if (!value.definingOp() || value.definingOp().operands().empty()) return;
+  for (const ir::Value operand : value.definingOp().operands()) kinds &= ~specials_[operand.impl()];
+  outcome_.madeNaN = outcome_.madeNaN || (kinds & kNaN) != 0;
+  outcome_.leftRange = outcome_.leftRange || (kinds & kOutOfRange) != 0;
+}
+
+void Watcher::noteResource(ir::Value value, const Tensor& handle) {
+  if (const ir::Op op = value.definingOp()) {
+    const std::string name = stringAttribute(op, "shared_name");
+    if (name.empty() || name == kAnonymous || handle.size() != 1) return;
+    const std::string container = stringAttribute(op, "container");
+    const bool isVariable = dynamic_cast<const Variable*>(handle.elements<Handle>()[0].get()) != nullptr;
+    resources_[concat("the final value of ", quoted(container.empty() ? name : container + "/" + name))] = {
+        handle, !isVariable};
+  } else if (value.block() == entry_.regions()[0].blocks()[0]) {
+    // A pass may freeze such a variable into a constant.
+    if (const ir::Attribute bound = entry_.argumentAttribute(value.position(), "tf_saved_model.bound_input"))
+      resources_["the final value of " + bound.text()] = {handle, true};
+  }
+}
+
+void Watcher::onOp(ir::Op op, std::span<const Tensor* const> operands) {
+  ++outcome_.steps;
+  outcome_.work += kWorkPerOp;
+  if (!isUninterpreted(op)) return;
+  Outcome contents;
+  for (size_t i = 0; i < operands.size(); ++i) contents.observe(concat("operand ", i), *operands[i]);
+  calls_[std::string(op.name())].push_back({callDigest(op, operands), std::move(contents.values)});
+}
+
+void Watcher::finish() {
+  for (const auto& [label, resource] : resources_) outcome_.observe(label, resource.first, resource.second);
+  // Independent ops may run in any order.
+  for (auto& [name, calls] : calls_) {
+    std::ranges::stable_sort(calls, {}, &UninterpretedCall::digest);
+    outcome_.observe("the number of calls of " + name, Tensor::scalar<int64_t>(std::ssize(calls)));
+    for (size_t i = 0; i < calls.size(); ++i) {
+      const std::string call = calls.size() == 1 ? name : concat("call ", i, " of ", name);
+      for (const Observed& operand : calls[i].operands)
+        outcome_.observe(concat(operand.label, " of ", call), operand.value);
+    }
+  }
+}
+
+}  // namespace assay
