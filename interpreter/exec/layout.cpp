@@ -2,6 +2,8 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include <llvm/ADT/STLExtras.h>
+
 #include "interpreter/exec/code.h"
 
 namespace assay {
@@ -30,15 +32,15 @@ SlotSet ownSlots(const BlockCode& block, const SlotSet& shared) {
 
 // Has each of these slots freed by the last step that uses it.
 void markLastUses(BlockCode& block, SlotSet unseen) {
-  for (auto step = block.steps.rbegin(); step != block.steps.rend(); ++step) {
+  for (Step& step : llvm::reverse(block.steps)) {
     std::unordered_map<uint32_t, int> uses;
-    for (const OperandSlot& operand : step->operands) ++uses[operand.slot];
-    for (const uint32_t slot : step->captured) uses[slot] += 2;
-    for (OperandSlot& operand : step->operands)
+    for (const OperandSlot& operand : step.operands) ++uses[operand.slot];
+    for (const uint32_t slot : step.captured) uses[slot] += 2;
+    for (OperandSlot& operand : step.operands)
       operand.lastUse |= uses[operand.slot] == 1 && unseen.contains(operand.slot);
-    for (uint32_t i = 0; i < step->results.values.size(); ++i) uses[step->results.firstSlot + i] = 0;
+    for (uint32_t i = 0; i < step.results.values.size(); ++i) uses[step.results.firstSlot + i] = 0;
     for (const auto& [slot, count] : uses) {
-      if (unseen.erase(slot) > 0) step->released.push_back(slot);
+      if (unseen.erase(slot) > 0) step.released.push_back(slot);
     }
   }
   // A loop's condition would otherwise keep a share of the state that it ignores, and the body would copy it.

@@ -28,7 +28,7 @@ const char* foreignFormat(const Source& source) {
 }
 
 size_t endOfString(std::string_view text, size_t at) {
-  while (++at < text.size() && text[at] != '"' && text[at] != '\n') {
+  for (++at; at < text.size() && text[at] != '"' && text[at] != '\n'; ++at) {
     if (text[at] == '\\') ++at;
   }
   return at;
