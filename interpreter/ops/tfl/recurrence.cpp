@@ -52,7 +52,7 @@ Sequence::Sequence(Tensor values, bool timeMajor) : values(std::move(values)), t
 
 Tensor Sequence::at(int64_t time) const { return math::itemAlong(values, timeAxis, time); }
 
-Tensor Sequence::map(Tensor like, bool backwards, const std::function<Tensor(int64_t time)>& step) const {
+Tensor Sequence::map(const Tensor& like, bool backwards, const std::function<Tensor(int64_t time)>& step) const {
   const int64_t length = values.dim(timeAxis);
   Shape shape = like.shape();
   shape.insert(shape.begin() + timeAxis, length);

@@ -26,7 +26,7 @@ struct Sequence {
   int64_t batch() const { return values.dim(1 - timeAxis); }
   Tensor at(int64_t time) const;
   // The sequence of what `step` gives at each time. `like` has the type and shape of one result.
-  Tensor map(Tensor like, bool backwards, const std::function<Tensor(int64_t time)>& step) const;
+  Tensor map(const Tensor& like, bool backwards, const std::function<Tensor(int64_t time)>& step) const;
 
   Tensor values;
   int64_t timeAxis;
