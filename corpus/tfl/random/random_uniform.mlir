@@ -16,3 +16,41 @@ func.func @one_seed()
 }
 
 }
+
+// -----
+
+module attributes {assay.recorded_with = "tflite 2.19.1 BUILTIN_WITHOUT_DEFAULT_DELEGATES"} {
+
+func.func @goes_on_in_a_loop(
+    %arg0: tensor<1xi32> {assay.input = dense<5> : tensor<1xi32>})
+    -> (tensor<i32> {assay.expect = dense<2> : tensor<i32>},
+        tensor<5xf32> {assay.expect = dense<[0.24004948, 0.98822784, 0.642372, 0.73237133, 0.6037288]> : tensor<5xf32>}) {
+  %0 = "tfl.pseudo_const"() <{value = dense<0> : tensor<i32>}> : () -> tensor<i32>
+  %1 = "tfl.pseudo_const"() <{value = dense<0.000000e+00> : tensor<5xf32>}> : () -> tensor<5xf32>
+  %2:4 = "tfl.while"(%0, %0, %1, %arg0) ({
+  ^bb0(%arg1: tensor<i32>, %arg2: tensor<i32>, %arg3: tensor<5xf32>, %arg4: tensor<1xi32>):
+    %3 = func.call @while_cond(%arg1, %arg2, %arg3, %arg4) : (tensor<i32>, tensor<i32>, tensor<5xf32>, tensor<1xi32>) -> tensor<i1>
+    "tfl.yield"(%3) : (tensor<i1>) -> ()
+  }, {
+  ^bb0(%arg1: tensor<i32>, %arg2: tensor<i32>, %arg3: tensor<5xf32>, %arg4: tensor<1xi32>):
+    %3:4 = func.call @while_body(%arg1, %arg2, %arg3, %arg4) : (tensor<i32>, tensor<i32>, tensor<5xf32>, tensor<1xi32>) -> (tensor<i32>, tensor<i32>, tensor<5xf32>, tensor<1xi32>)
+    "tfl.yield"(%3#0, %3#1, %3#2, %3#3) : (tensor<i32>, tensor<i32>, tensor<5xf32>, tensor<1xi32>) -> ()
+  }) : (tensor<i32>, tensor<i32>, tensor<5xf32>, tensor<1xi32>) -> (tensor<i32>, tensor<i32>, tensor<5xf32>, tensor<1xi32>)
+  return %2#1, %2#2 : tensor<i32>, tensor<5xf32>
+}
+func.func private @while_cond(%arg0: tensor<i32>, %arg1: tensor<i32>, %arg2: tensor<5xf32>, %arg3: tensor<1xi32>) -> tensor<i1> {
+  %0 = "tfl.pseudo_const"() <{value = dense<2> : tensor<i32>}> : () -> tensor<i32>
+  %1 = tfl.less(%arg1, %0) : (tensor<i32>, tensor<i32>) -> tensor<i1>
+  return %1 : tensor<i1>
+}
+func.func private @while_body(%arg0: tensor<i32>, %arg1: tensor<i32>, %arg2: tensor<5xf32>, %arg3: tensor<1xi32>) -> (tensor<i32>, tensor<i32>, tensor<5xf32>, tensor<1xi32>) {
+  %0 = "tfl.pseudo_const"() <{value = dense<1> : tensor<i32>}> : () -> tensor<i32>
+  %1 = tfl.add %arg1, %0 {fused_activation_function = "NONE"} : tensor<i32>
+  %2 = "tfl.random_uniform"(%arg3) <{seed = 7 : i64, seed2 = 9 : i64}> : (tensor<1xi32>) -> tensor<?xf32>
+  %3 = "tfl.pseudo_const"() <{value = dense<5> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %4 = "tfl.reshape"(%2, %3) : (tensor<?xf32>, tensor<1xi32>) -> tensor<5xf32>
+  %5 = tfl.add %arg0, %0 {fused_activation_function = "NONE"} : tensor<i32>
+  return %5, %1, %4, %arg3 : tensor<i32>, tensor<i32>, tensor<5xf32>, tensor<1xi32>
+}
+
+}

@@ -1,3 +1,5 @@
+from typing import Any
+
 from recorder import mlir
 from recorder.case import derived
 from recorder.cases.tfl._quantized import CLAMPS, SPECIAL, STORAGES, anything, drawn, like, spanning
@@ -22,7 +24,7 @@ for name in ("add", "sub", "mul", "div"):
 
 for name, width in (("add", 12), ("sub", 12), ("mul", 16)):
     op(name, "i64", i64([2**40, -5]), i64([3, 2**33]))
-    options = {} if name == "mul" else {"pot_scale_int16": False}
+    options: dict[str, Any] = {} if name == "mul" else {"pot_scale_int16": False}
     for t in STORAGES:
         op(name, f"quantized_{t}", drawn(t, 56, 1), drawn(t, 56, width=5), result=spanning(t, width), **options)
         op(

@@ -51,8 +51,8 @@ for kind, (t, stored, per_channel) in LAYERS.items():
     )
     if stored in STORAGES:
         x, w = drawn(t, 1, 6, 6, 3), weights(stored, 16, 3, 3, 3, axis=0 if per_channel else None)
-        shape = const([1, 12, 11, 16])
-        op("transpose_conv", kind, shape, w, x, bias(x, w, 16), result=spanning(t, 10), stride_h=2, stride_w=2)
+        size = const([1, 12, 11, 16])
+        op("transpose_conv", kind, size, w, x, bias(x, w, 16), result=spanning(t, 10), stride_h=2, stride_w=2)
 x, w = drawn(i8, 2, 5, 5, 4), weights(i8, 6, 2, 2, 2, axis=0)
 op("conv_2d", "int8_grouped", x, w, bias(x, w, 6), result=spanning(i8, 14), **GEOMETRIES["valid_relu6"])
 

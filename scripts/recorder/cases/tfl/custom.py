@@ -1,3 +1,5 @@
+from typing import Any
+
 import numpy as np
 
 from recorder.cases.tfl._quantized import anything
@@ -6,8 +8,8 @@ from recorder.tfl import const, op, quantized
 from recorder.values import uniform
 
 ANCHORS = np.hstack([uniform(f32, 12, 2, low=0, high=1), uniform(f32, 12, 2, low=0.4, high=0.8)])
-OPTIONS = {"num_classes": 3, "max_detections": 4, "nms_score_threshold": 0.3, "nms_iou_threshold": 0.3}
-SCALES = {"y_scale": 10.0, "x_scale": 9.0, "h_scale": 5.0, "w_scale": 4.0}
+OPTIONS: dict[str, Any] = {"num_classes": 3, "max_detections": 4, "nms_score_threshold": 0.3, "nms_iou_threshold": 0.3}
+SCALES: dict[str, Any] = {"y_scale": 10.0, "x_scale": 9.0, "h_scale": 5.0, "w_scale": 4.0}
 
 for name, regular, classes_per_box in (("best_class", False, 1), ("two_classes", False, 2), ("by_class", True, 1)):
     op(

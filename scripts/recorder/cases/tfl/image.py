@@ -1,9 +1,15 @@
+from typing import Any
+
 from recorder.cases.tfl._quantized import STORAGES, drawn
 from recorder.elements import f32, i32
 from recorder.tfl import const, op
 from recorder.values import uniform
 
-SAMPLINGS = {"plain": {}, "corners": {"align_corners": True}, "centers": {"half_pixel_centers": True}}
+SAMPLINGS: dict[str, dict[str, Any]] = {
+    "plain": {},
+    "corners": {"align_corners": True},
+    "centers": {"half_pixel_centers": True},
+}
 
 for name, sampling in SAMPLINGS.items():
     for resize in ("resize_bilinear", "resize_nearest_neighbor"):

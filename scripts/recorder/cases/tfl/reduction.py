@@ -3,6 +3,7 @@ import numpy as np
 from recorder.cases.tfl._quantized import STORAGES, drawn, like, spanning
 from recorder.elements import f32, i1, i8, i16, i32, i64, ui8
 from recorder.tfl import const, op
+from recorder.tfl.engine import Kernels
 from recorder.values import ramp, uniform
 
 for name in ("sum", "mean", "reduce_prod", "reduce_max", "reduce_min"):
@@ -18,7 +19,7 @@ for t in STORAGES:
     op("mean", f"quantized_{t}", drawn(t, 1, 3, 1, 1000), const([1, 2]), result=spanning(t, 6), keep_dims=True)
     op("mean", f"quantized_{t}_same_type", drawn(t, 4, 250), const([0]))
     op("mean", f"quantized_{t}_long", drawn(t, 3, 333), const([1]), result=spanning(t, 3))
-    on = "optimized" if t is i8 else "reference"
+    on: Kernels = "optimized" if t is i8 else "reference"
     if t is not i16:
         op("sum", f"quantized_{t}", drawn(t, 3, 1000), const([0]), result=spanning(t, 14), on=on)
     op("sum", f"quantized_{t}_same_type", drawn(t, 2, 40), const([0]), on=on)

@@ -4,7 +4,7 @@ from recorder.elements import f32, i64, string
 from recorder.tfl import program
 
 
-class Accumulator(tf.Module):
+class Accumulator(tf.Module):  # type: ignore[misc]
     def __init__(self) -> None:
         self.total = tf.Variable([1.0, 2.0])
         self.count = tf.Variable(5)
@@ -15,7 +15,7 @@ class Accumulator(tf.Module):
         return [before, self.total.assign(self.total * x), self.count.assign_add(1)]
 
 
-class Words(tf.Module):
+class Words(tf.Module):  # type: ignore[misc]
     def __init__(self) -> None:
         pairs = tf.lookup.KeyValueTensorInitializer(["a", "bc", ""], tf.constant([3, -4, 5], tf.int64))
         self.table = tf.lookup.StaticHashTable(pairs, -1)
@@ -24,7 +24,7 @@ class Words(tf.Module):
         return self.table.lookup(keys)
 
 
-class Numbers(tf.Module):
+class Numbers(tf.Module):  # type: ignore[misc]
     def __init__(self) -> None:
         pairs = tf.lookup.KeyValueTensorInitializer(tf.constant([3, -4], tf.int64), ["three", "minus four"])
         self.table = tf.lookup.StaticHashTable(pairs, "?")
