@@ -5,13 +5,13 @@ func.func @string_keys(
     %arg0: tensor<2x2x!tf_type.string> {assay.input = dense<[["bc", "b"], ["", "a"]]> : tensor<2x2x!tf_type.string>})
     -> (tensor<*xi64> {assay.expect = dense<[[-4, -1], [5, 3]]> : tensor<2x2xi64>}) {
   "tfl.call_once"() <{session_init_function = "NoOp"}> : () -> ()
-  %0 = "tfl.hashtable"() <{key_dtype = !tf_type.string, table_id = 1064833541 : i32, value_dtype = i64}> : () -> tensor<1x!tf_type.resource>
+  %0 = "tfl.hashtable"() <{key_dtype = !tf_type.string, table_id = 50698035 : i32, value_dtype = i64}> : () -> tensor<1x!tf_type.resource>
   %1 = "tfl.pseudo_const"() <{value = dense<-1> : tensor<i64>}> : () -> tensor<i64>
   %2 = "tfl.hashtable_find"(%0, %arg0, %1) : (tensor<1x!tf_type.resource>, tensor<2x2x!tf_type.string>, tensor<i64>) -> tensor<*xi64>
   return %2 : tensor<*xi64>
 }
 func.func private @NoOp() {
-  %0 = "tfl.hashtable"() <{key_dtype = !tf_type.string, table_id = 1064833541 : i32, value_dtype = i64}> : () -> tensor<1x!tf_type.resource>
+  %0 = "tfl.hashtable"() <{key_dtype = !tf_type.string, table_id = 50698035 : i32, value_dtype = i64}> : () -> tensor<1x!tf_type.resource>
   %1 = "tfl.pseudo_const"() <{value = dense<["a", "bc", ""]> : tensor<3x!tf_type.string>}> : () -> tensor<3x!tf_type.string>
   %2 = "tfl.pseudo_const"() <{value = dense<[3, -4, 5]> : tensor<3xi64>}> : () -> tensor<3xi64>
   "tfl.hashtable_import"(%0, %1, %2) : (tensor<1x!tf_type.resource>, tensor<3x!tf_type.string>, tensor<3xi64>) -> ()

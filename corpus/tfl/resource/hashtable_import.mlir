@@ -5,13 +5,13 @@ func.func @integer_keys(
     %arg0: tensor<3xi64> {assay.input = dense<[-4, 0, 3]> : tensor<3xi64>})
     -> (tensor<*x!tf_type.string> {assay.expect = dense<["minus four", "?", "three"]> : tensor<3x!tf_type.string>}) {
   "tfl.call_once"() <{session_init_function = "NoOp"}> : () -> ()
-  %0 = "tfl.hashtable"() <{key_dtype = i64, table_id = -1326998253 : i32, value_dtype = !tf_type.string}> : () -> tensor<1x!tf_type.resource>
+  %0 = "tfl.hashtable"() <{key_dtype = i64, table_id = 50698035 : i32, value_dtype = !tf_type.string}> : () -> tensor<1x!tf_type.resource>
   %1 = "tfl.pseudo_const"() <{value = dense<"?"> : tensor<!tf_type.string>}> : () -> tensor<!tf_type.string>
   %2 = "tfl.hashtable_find"(%0, %arg0, %1) : (tensor<1x!tf_type.resource>, tensor<3xi64>, tensor<!tf_type.string>) -> tensor<*x!tf_type.string>
   return %2 : tensor<*x!tf_type.string>
 }
 func.func private @NoOp() {
-  %0 = "tfl.hashtable"() <{key_dtype = i64, table_id = -1326998253 : i32, value_dtype = !tf_type.string}> : () -> tensor<1x!tf_type.resource>
+  %0 = "tfl.hashtable"() <{key_dtype = i64, table_id = 50698035 : i32, value_dtype = !tf_type.string}> : () -> tensor<1x!tf_type.resource>
   %1 = "tfl.pseudo_const"() <{value = dense<[3, -4]> : tensor<2xi64>}> : () -> tensor<2xi64>
   %2 = "tfl.pseudo_const"() <{value = dense<["three", "minus four"]> : tensor<2x!tf_type.string>}> : () -> tensor<2x!tf_type.string>
   "tfl.hashtable_import"(%0, %1, %2) : (tensor<1x!tf_type.resource>, tensor<2xi64>, tensor<2x!tf_type.string>) -> ()

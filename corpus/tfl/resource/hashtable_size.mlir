@@ -5,13 +5,13 @@ func.func @three(
     %arg0: tensor<1xi64> {assay.input = dense<10> : tensor<1xi64>})
     -> (tensor<1xi64> {assay.expect = dense<13> : tensor<1xi64>}) {
   "tfl.call_once"() <{session_init_function = "NoOp"}> : () -> ()
-  %0 = "tfl.hashtable"() <{key_dtype = !tf_type.string, table_id = 1636481068 : i32, value_dtype = i64}> : () -> tensor<1x!tf_type.resource>
+  %0 = "tfl.hashtable"() <{key_dtype = !tf_type.string, table_id = 50698035 : i32, value_dtype = i64}> : () -> tensor<1x!tf_type.resource>
   %1 = "tfl.hashtable_size"(%0) : (tensor<1x!tf_type.resource>) -> tensor<i64>
   %2 = tfl.add(%1, %arg0) <{fused_activation_function = "NONE"}> : (tensor<i64>, tensor<1xi64>) -> tensor<1xi64>
   return %2 : tensor<1xi64>
 }
 func.func private @NoOp() {
-  %0 = "tfl.hashtable"() <{key_dtype = !tf_type.string, table_id = 1636481068 : i32, value_dtype = i64}> : () -> tensor<1x!tf_type.resource>
+  %0 = "tfl.hashtable"() <{key_dtype = !tf_type.string, table_id = 50698035 : i32, value_dtype = i64}> : () -> tensor<1x!tf_type.resource>
   %1 = "tfl.pseudo_const"() <{value = dense<["a", "bc", ""]> : tensor<3x!tf_type.string>}> : () -> tensor<3x!tf_type.string>
   %2 = "tfl.pseudo_const"() <{value = dense<[3, -4, 5]> : tensor<3xi64>}> : () -> tensor<3xi64>
   "tfl.hashtable_import"(%0, %1, %2) : (tensor<1x!tf_type.resource>, tensor<3x!tf_type.string>, tensor<3xi64>) -> ()

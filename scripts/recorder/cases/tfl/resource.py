@@ -15,9 +15,13 @@ class Accumulator(tf.Module):  # type: ignore[misc]
         return [before, self.total.assign(self.total * x), self.count.assign_add(1)]
 
 
+class Pairs(tf.lookup.KeyValueTensorInitializer):  # type: ignore[misc]
+    _shared_name = "table"  # A table's id is a hash of this, which is otherwise random.
+
+
 class Words(tf.Module):  # type: ignore[misc]
     def __init__(self) -> None:
-        pairs = tf.lookup.KeyValueTensorInitializer(["a", "bc", ""], tf.constant([3, -4, 5], tf.int64))
+        pairs = Pairs(["a", "bc", ""], tf.constant([3, -4, 5], tf.int64))
         self.table = tf.lookup.StaticHashTable(pairs, -1)
 
     def __call__(self, keys: tf.Tensor) -> tf.Tensor:
@@ -26,7 +30,7 @@ class Words(tf.Module):  # type: ignore[misc]
 
 class Numbers(tf.Module):  # type: ignore[misc]
     def __init__(self) -> None:
-        pairs = tf.lookup.KeyValueTensorInitializer(tf.constant([3, -4], tf.int64), ["three", "minus four"])
+        pairs = Pairs(tf.constant([3, -4], tf.int64), ["three", "minus four"])
         self.table = tf.lookup.StaticHashTable(pairs, "?")
 
     def __call__(self, keys: tf.Tensor) -> tf.Tensor:
