@@ -13,18 +13,19 @@
 namespace assay {
 namespace {
 
-constexpr size_t kMostRounds = 96;
+constexpr size_t kMostRounds = 104;
 constexpr size_t kLeastRounds = 4;
 constexpr int64_t kMostWork = 8'000'000;
 
-// A flavor of input, and what becomes of its floats then.
+// A flavor of input, and what becomes of its numbers then.
 struct Round {
   Flavor flavor;
   double scale = 1;
-  bool repeats = false;  // each tensor holds one value
+  bool repeats = false;  // each float tensor holds one value
+  bool spreadsIntegers = false;
 };
 constexpr double kExtreme = 1e10;
-constexpr std::array<Round, 12> kRounds{{
+constexpr std::array<Round, 13> kRounds{{
     {Flavor::hostile},
     {Flavor::tame},
     {Flavor::special},
@@ -32,8 +33,9 @@ constexpr std::array<Round, 12> kRounds{{
     {Flavor::ordinary},
     {Flavor::hostile},
     {Flavor::ordinary, 8},
+    {.flavor = Flavor::tame, .spreadsIntegers = true},
     {Flavor::special},
-    {Flavor::ordinary},
+    {.flavor = Flavor::ordinary, .spreadsIntegers = true},
     {Flavor::hostile},
     {Flavor::ordinary, kExtreme, true},
     {Flavor::hostile, 1, true},
@@ -45,6 +47,18 @@ Tensors withFloats(Tensors leaves, Change change) {
     if (!leaf.type().is(kReal) || leaf.size() == 0) continue;
     std::vector<double> values = toVector<double>(leaf);
     for (const double first = values[0]; double& value : values) value = change(value, first, leaf.type());
+    leaf = fromVector(leaf.type(), leaf.shape(), values);
+  }
+  return leaves;
+}
+
+// Integers of every magnitude, at which products and sums begin to wrap, in about half of the tensors.
+Tensors withSpreadIntegers(Tensors leaves, Random& random) {
+  for (Tensor& leaf : leaves) {
+    if (!leaf.type().is(kInteger) || random.chance(0.5)) continue;
+    Ints values(leaf.size());
+    for (int64_t& value : values)
+      value = static_cast<int64_t>(random.bits()) >> random.between(64 - leaf.type().bits(), 62);
     leaf = fromVector(leaf.type(), leaf.shape(), values);
   }
   return leaves;
@@ -146,20 +160,20 @@ class Comparison {
     for (const Tensors& leaves : search.found()) {
       if (!verdict_.isSettled()) add(pair_.attempt(leaves, build), build, true);
     }
-    const bool hasFloats =
-        std::ranges::any_of(search.blueprint().leaves(), [](const Leaf& leaf) { return leaf.element.is(kReal); });
+    Random random(options_.run.seed);
     for (size_t i = 0; i < kMostRounds && !verdict_.isSettled() && (i < kLeastRounds || pair_.work() < kMostWork);
          ++i) {
       const Round& round = kRounds[i % kRounds.size()];
-      const std::optional<Tensors> leaves = search.another(round.flavor);
+      std::optional<Tensors> leaves = search.another(round.flavor);
       if (!leaves) continue;
-      const bool guessed = hasFloats && (round.scale != 1 || round.repeats);
+      const bool guessed = round.scale != 1 || round.repeats || round.spreadsIntegers;
+      if (round.spreadsIntegers) leaves = withSpreadIntegers(std::move(*leaves), random);
       const auto varied = [&](double x, double first, ElementType) {
         return (round.repeats ? first : x) * round.scale;
       };
       Trial trial = pair_.attempt(guessed ? withFloats(*leaves, varied) : *leaves, build, guessed);
       if (guessed && trial.before.error) continue;
-      if (guessed && round.scale == kExtreme) {
+      if (round.scale == kExtreme && std::ranges::any_of(*leaves, [](const Tensor& x) { return x.type().is(kReal); })) {
         trial.needsSpecial = true;
         if (trial.agreement == Agreement::wrong) trial.agreement = Agreement::special;
       }

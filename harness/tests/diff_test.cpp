@@ -1,0 +1,212 @@
+#include <gtest/gtest.h>
+#include <llvm/Support/FileSystem.h>
+
+#include "harness/cli/cli.h"
+#include "interpreter/value/file.h"
+#include "reports/json.h"
+
+namespace assay {
+namespace {
+
+using Words = std::vector<std::string>;
+
+// @main of %x and %y, all of type !t, which returns %r.
+std::string program(std::string_view body, std::string_view type = "tensor<4xf32>") {
+  return concat("!t = ", type, "\nfunc.func @main(%x: !t, %y: !t) -> !t {\n", body, "\nreturn %r : !t\n}\n");
+}
+
+std::string binary(std::string_view op, std::string_view type = "tensor<4xf32>") {
+  return program(concat("%r = \"", op, "\"(%x, %y) : (!t, !t) -> !t"), type);
+}
+
+class Diff : public testing::Test {
+ protected:
+  void TearDown() override { std::ignore = llvm::sys::fs::remove_directories(folder); }
+
+  std::string saved(const std::string& name, std::string_view text) {
+    writeFile(folder + name, text);
+    return folder + name;
+  }
+
+  int assay(Words words) {
+    output.clear();
+    const auto keep = [&](std::string_view text) { output += text; };
+    return runCli(std::move(words), {.out = keep, .err = keep});
+  }
+
+  int diff(std::string_view before, std::string_view after, Words flags = {}) {
+    flags.insert(flags.begin(), {"diff", saved("before.mlir", before), saved("after.mlir", after)});
+    return assay(std::move(flags));
+  }
+
+  testing::AssertionResult says(std::string_view text) const {
+    return testing::AssertionResult(output.find(text) != std::string::npos) << output;
+  }
+
+  std::string folder =
+      testing::TempDir() + "diff-" + testing::UnitTest::GetInstance()->current_test_info()->name() + "/";
+  std::string output;
+};
+
+TEST_F(Diff, ComparesAcrossDialects) {
+  EXPECT_EQ(diff(binary("tf.AddV2"), binary("stablehlo.add")), kExitSuccess);
+  EXPECT_TRUE(says("@main: equivalent on "));
+  EXPECT_EQ(diff(binary("tf.AddV2"), binary("stablehlo.subtract")), kExitFinding);
+  EXPECT_TRUE(says("wrong value: result 0"));
+}
+
+TEST_F(Diff, ReassociationIsRoundingInEveryFloatType) {
+  for (const char* type : {"tensor<f32>", "tensor<4xf64>", "tensor<4xf16>", "tensor<2xcomplex<f32>>"}) {
+    const std::string before = program("%s = stablehlo.add %x, %y : !t\n%r = stablehlo.multiply %s, %x : !t", type);
+    const std::string after = program(
+        "%a = stablehlo.multiply %x, %x : !t\n%b = stablehlo.multiply %y, %x : !t\n%r = stablehlo.add %a, %b : !t",
+        type);
+    EXPECT_NE(diff(before, after), kExitFinding) << type << output;
+    if (std::string_view(type) != "tensor<4xf16>") EXPECT_TRUE(says("within rounding")) << type;
+  }
+}
+
+TEST_F(Diff, SpecialValuesFailOnlyUnderIeee) {
+  const std::string before = program("%s = stablehlo.multiply %x, %x : !t\n%r = stablehlo.sqrt %s : !t");
+  const std::string after = program("%r = stablehlo.abs %x : !t");
+  EXPECT_EQ(diff(before, after), kExitSuccess);
+  EXPECT_TRUE(says("differs through NaN, infinity, -0 or overflow"));
+  EXPECT_EQ(diff(before, after, {"--floats", "ieee"}), kExitFinding);
+}
+
+TEST_F(Diff, AGivenNaNDoesNotExcuseAWrongValue) {
+  const std::string input = "dense<[0x7FC00000, 1.0, 2.0, 3.0]> : tensor<4xf32>";
+  EXPECT_EQ(diff(binary("tf.AddV2"), binary("tf.Mul"), {"--input", input, "--input", input}), kExitFinding);
+}
+
+TEST_F(Diff, AFlipByRoundingIsInconclusive) {
+  const auto floored = [](std::string_view scaling) {
+    return program(concat(scaling, "\n%r = stablehlo.floor %q : !t"));
+  };
+  const std::string before = floored("%q = stablehlo.divide %x, %y : !t");
+  const std::string after = floored(
+      "%one = stablehlo.constant dense<1.0> : !t\n%i = stablehlo.divide %one, %y : !t\n"
+      "%q = stablehlo.multiply %x, %i : !t");
+  const std::string input = "dense<41.0> : tensor<4xf32>";
+  EXPECT_EQ(diff(before, after, {"--input", input, "--input", input}), kExitInconclusive) << output;
+}
+
+TEST_F(Diff, ATieIsNotRounding) {
+  const auto chooser = [](std::string_view direction) {
+    return program(concat("%p = stablehlo.compare ", direction, ", %x, %y : (!t, !t) -> tensor<4xi1>\n",
+                          "%r = stablehlo.convert %p : (tensor<4xi1>) -> !t"));
+  };
+  EXPECT_EQ(diff(chooser("GT"), chooser("GE")), kExitFinding);
+}
+
+TEST_F(Diff, FindsWrappingProducts) {
+  const std::string square = "%s = stablehlo.multiply %x, %x : !t\n";
+  EXPECT_EQ(diff(program(square + "%r = stablehlo.abs %s : !t", "tensor<2xi8>"),
+                 program(square + "%r = stablehlo.convert %s : !t", "tensor<2xi8>")),
+            kExitFinding);
+}
+
+TEST_F(Diff, AnErrorIsFreeInBeforeAndAFindingInAfter) {
+  const std::string raising = binary("tf.Div", "tensor<ui8>");
+  const std::string total = binary("stablehlo.divide", "tensor<ui8>");
+  EXPECT_EQ(diff(raising, total), kExitSuccess);
+  EXPECT_EQ(diff(total, raising), kExitFinding);
+  EXPECT_TRUE(says("new error"));
+}
+
+TEST_F(Diff, FindsANewUnspecifiedValue) {
+  const std::string random = program(R"(%s = "tf.Shape"(%x) : (!t) -> tensor<1xi32>
+    %r = "tf.RandomUniform"(%s) : (tensor<1xi32>) -> !t)");
+  EXPECT_EQ(diff(binary("tf.AddV2"), random), kExitFinding);
+  EXPECT_EQ(diff(random, binary("tf.AddV2")), kExitInconclusive);
+}
+
+TEST_F(Diff, FindsADeclaredShapeThatBecameFalse) {
+  const auto through = [](std::string_view type) {
+    return program(
+        concat("%a = \"tf.Identity\"(%x) : (!t) -> ", type, "\n%r = \"tf.Identity\"(%a) : (", type, ") -> !t"),
+        "tensor<?xf32>");
+  };
+  EXPECT_EQ(diff(through("tensor<*xf32>"), through("tensor<3xf32>")), kExitFinding);
+  EXPECT_TRUE(says("false declared type"));
+}
+
+TEST_F(Diff, ComparesTheFinalStateAndWritesItAsACase) {
+  const auto updating = [](std::string_view op) {
+    return concat("!v = tensor<!tf_type.resource<tensor<f32>>>\nfunc.func @main(%v: !v, %x: tensor<f32>) {\n\"tf.", op,
+                  "\"(%v, %x) : (!v, tensor<f32>) -> ()\nreturn\n}");
+  };
+  const std::string repro = folder + "repro.mlir";
+  EXPECT_EQ(diff(updating("AssignAddVariableOp"), updating("AssignSubVariableOp"), {"--repro", repro}), kExitFinding);
+  EXPECT_TRUE(says("the final value of input 0"));
+  assay({"check", repro, "--report", folder + "report.json"});
+  const reports::Report report = reports::reportFromJson(readFile(folder + "report.json"));
+  EXPECT_EQ(report.count(reports::Status::pass), 1) << output;
+  EXPECT_EQ(report.count(reports::Status::fail), 1) << output;
+}
+
+TEST_F(Diff, QuantizationNoiseIsNoFindingButAWrongOpIs) {
+  const auto quantized = [](std::string_view op) {
+    return "!q = tensor<4x!quant.uniform<i8:f32, 0.05>>\n" +
+           program(concat(R"(
+      %a = stablehlo.uniform_quantize %x : (!t) -> !q
+      %b = stablehlo.uniform_quantize %y : (!t) -> !q
+      %c = stablehlo.)",
+                          op, " %a, %b : !q\n%r = stablehlo.uniform_dequantize %c : (!q) -> !t"));
+  };
+  EXPECT_EQ(diff(binary("stablehlo.add"), quantized("add")), kExitSuccess);
+  EXPECT_TRUE(says("within quantization noise"));
+  EXPECT_EQ(diff(binary("stablehlo.add"), quantized("subtract")), kExitFinding);
+}
+
+TEST_F(Diff, NamesTheBranchesThatNoInputReached) {
+  const std::string branching = program(R"(%p = stablehlo.constant dense<true> : tensor<i1>
+    %r = "stablehlo.if"(%p) ({ stablehlo.return %x : !t }, {
+      stablehlo.return %y : !t }) : (tensor<i1>) -> !t)");
+  EXPECT_EQ(diff(branching, program("%r = stablehlo.convert %x : !t")), kExitSuccess);
+  EXPECT_TRUE(says("never reached: a region of stablehlo.if (BEFORE line 5)"));
+}
+
+TEST_F(Diff, UnknownOpsAreFunctionsOnRequest) {
+  const std::string call = binary("tf.opA");
+  const std::string swapped = program(R"(%r = "tf.opA"(%y, %x) : (!t, !t) -> !t)");
+  const std::string unused = R"("tf.opB"(%x) : (!t) -> ()
+    %r = "tf.opA"(%x, %y) : (!t, !t) -> !t)";
+  EXPECT_EQ(diff(call, call), kExitUnsupported);
+  EXPECT_EQ(diff(call, call, {"--uninterpreted"}), kExitSuccess);
+  EXPECT_EQ(diff(call, swapped, {"--uninterpreted"}), kExitFinding);
+  EXPECT_EQ(diff(program(unused), call, {"--uninterpreted"}), kExitFinding);
+  EXPECT_TRUE(says("calls of tf.opB"));
+}
+
+TEST_F(Diff, NamesTheFirstPassThatBreaksTheProgram) {
+  const std::string path = saved("before.mlir", binary("tf.AddV2"));
+  EXPECT_EQ(assay({"diff", path, "--pass", "cat", "--pass", "sed s/AddV2/Sub/", "--pass", "false"}), kExitFinding);
+  EXPECT_TRUE(says("the first to break the program: pass 2 (sed s/AddV2/Sub/)"));
+  EXPECT_EQ(assay({"diff", path, "--pass", "false"}), kExitUsage);
+  EXPECT_EQ(assay({"diff", path, "--pass", "sh -c 'exit 77'"}), kExitUnsupported);
+  EXPECT_EQ(assay({"diff", path}), kExitUsage);
+}
+
+TEST_F(Diff, TakesDumpsInNumericalOrder) {
+  saved("dumps/1_import.mlir", binary("tf.AddV2"));
+  saved("dumps/2_lower.mlir", binary("stablehlo.add"));
+  saved("dumps/9_fold.mlir", binary("stablehlo.maximum"));
+  saved("dumps/10_clean.mlir", binary("stablehlo.maximum"));
+  EXPECT_EQ(assay({"diff", folder + "dumps"}), kExitFinding);
+  EXPECT_TRUE(says("the first to break the program: " + folder + "dumps/9_fold.mlir"));
+}
+
+TEST_F(Diff, ATextTestBecomesASemanticOne) {
+  const auto test = [&](std::string_view script) {
+    return saved("test.mlir",
+                 concat("// RUN: opt ", script, " %s | FileCheck %s\n// CHECK: return %r\n", binary("tf.AddV2")));
+  };
+  EXPECT_EQ(assay({"check", test("s/AddV2/Sub/"), "--tool", "opt=sed"}), kExitSuccess) << output;
+  EXPECT_EQ(assay({"check", test("s/AddV2/Sub/"), "--tool", "opt=sed", "--diff"}), kExitFinding);
+  EXPECT_TRUE(says("wrong value"));
+  EXPECT_EQ(assay({"check", test("s/AddV2/Add/"), "--tool", "opt=sed", "--diff"}), kExitSuccess) << output;
+}
+
+}  // namespace
+}  // namespace assay
