@@ -1,7 +1,7 @@
 #include "harness/diff/compare.h"
 
 #include <algorithm>
-#include <cmath>
+#include <chrono>
 
 #include "harness/diff/counterexample.h"
 #include "harness/diff/uninterpreted.h"
@@ -14,7 +14,7 @@ namespace assay {
 namespace {
 
 constexpr size_t kMostRounds = 104;
-constexpr size_t kLeastRounds = 4;
+constexpr int64_t kLeastRounds = 4;  // for which the work may be this many times the usual
 constexpr int64_t kMostWork = 8'000'000;
 
 // A flavor of input, and what becomes of its numbers then.
@@ -124,6 +124,13 @@ class Comparison {
  private:
   const Registry& registry() const { return extended_ ? *extended_ : builtinOps(); }
 
+  // Work decides, so that the seed decides all. Only a program that would otherwise time out is cut short by the clock.
+  bool hasBudget(int64_t round) const {
+    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start_;
+    return pair_.work() < kMostWork * (round < kLeastRounds ? kLeastRounds : 1) &&
+           elapsed.count() < options_.run.maxSeconds / 4;
+  }
+
   void add(Trial trial, const Pair::Builder& build, bool shrinks) {
     if (verdict_.wouldShow(trial)) {
       if (shrinks && trial.agreement != Agreement::unstable) trial = shrunk(std::move(trial), pair_, build);
@@ -161,8 +168,7 @@ class Comparison {
       if (!verdict_.isSettled()) add(pair_.attempt(leaves, build), build, true);
     }
     Random random(options_.run.seed);
-    for (size_t i = 0; i < kMostRounds && !verdict_.isSettled() && (i < kLeastRounds || pair_.work() < kMostWork);
-         ++i) {
+    for (size_t i = 0; i < kMostRounds && !verdict_.isSettled() && hasBudget(i); ++i) {
       const Round& round = kRounds[i % kRounds.size()];
       std::optional<Tensors> leaves = search.another(round.flavor);
       if (!leaves) continue;
@@ -172,7 +178,7 @@ class Comparison {
         return (round.repeats ? first : x) * round.scale;
       };
       Trial trial = pair_.attempt(guessed ? withFloats(*leaves, varied) : *leaves, build, guessed);
-      if (guessed && trial.before.error) continue;
+      if (guessed && (trial.before.error || trial.standing == Trial::Standing::stuck)) continue;
       if (round.scale == kExtreme && std::ranges::any_of(*leaves, [](const Tensor& x) { return x.type().is(kReal); })) {
         trial.needsSpecial = true;
         if (trial.agreement == Agreement::wrong) trial.agreement = Agreement::special;
@@ -188,6 +194,7 @@ class Comparison {
   std::optional<Registry> extended_;
   Pair pair_;
   Verdict verdict_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
 }  // namespace

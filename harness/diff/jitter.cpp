@@ -43,4 +43,12 @@ Tensor jitterQuantized(const Tensor& x, Random& random) {
   return fromVector(x.type(), x.shape(), levels);
 }
 
+Tensor jitterActivations(const Tensor& x, Random& random) {
+  std::vector<double> values = toVector<double>(x);
+  double step = 0;
+  for (const double value : values) step = std::max(step, std::abs(value) / INT8_MAX);
+  for (double& value : values) value += step * (2 * random.unit() - 1);
+  return fromVector(x.type(), x.shape(), values);
+}
+
 }  // namespace assay

@@ -13,4 +13,7 @@ Tensor jitterFloats(const Tensor& x, uint64_t seed);
 // Moves about half of the elements by one step.
 Tensor jitterQuantized(const Tensor& x, Random& random);
 
+// Moves floats by up to one step of the 8-bit quantization that would cover them.
+Tensor jitterActivations(const Tensor& x, Random& random);
+
 }  // namespace assay

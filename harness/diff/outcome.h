@@ -10,6 +10,9 @@
 
 namespace assay {
 
+// Then the name of an uninterpreted op. An outcome lacks the label if the op was never called.
+inline constexpr std::string_view kCallCountLabel = "the number of calls of ";
+
 struct Observed {
   std::string label;  // "result 0", "the final value of input 2"
   Tensor value;

@@ -11,9 +11,11 @@ namespace assay {
 namespace {
 
 constexpr std::array<size_t, 2> kJitteredRuns{6, 32};
+constexpr int64_t kMostWorkToJitterLong = 4'000'000;
 // A run may take this many times what BEFORE has taken, and these amounts in any case.
 constexpr int64_t kHeadroom = 64;
 constexpr int64_t kLeastSteps = 200'000;
+constexpr int64_t kLeastStepsOfAfter = 5'000'000;
 constexpr int64_t kLeastTensorBytes = 64 << 20;
 
 bool holdsSpecial(const Tensor& leaf) {
@@ -34,6 +36,18 @@ void note(Trial& trial, const std::string& kind, const std::string& label, const
   trial.label = label;
   trial.text = label.empty() ? judgement.text : concat(label, " ", judgement.text);
   trial.allowed = judgement.allowed;
+}
+
+void judgeCallCounts(Trial& trial) {
+  for (const Outcome* outcome : {&trial.before, &trial.after}) {
+    for (const Observed& observed : outcome->values) {
+      if (!observed.label.starts_with(kCallCountLabel)) continue;
+      const auto countIn = [&](const Outcome& side) {
+        return side.find(observed.label) ? side.find(observed.label) : Tensor(dtype::i64);
+      };
+      note(trial, "different calls", observed.label, judgeResult(countIn(trial.before), countIn(trial.after), {}));
+    }
+  }
 }
 
 }  // namespace
@@ -81,7 +95,9 @@ void Pair::judge(Trial& trial, const Variations& ofBefore, const Variations& ofA
     return note(trial, kind, "",
                 {flips ? Agreement::unstable : Agreement::wrong, concat(error->location, ": ", error->summary())});
   }
+  judgeCallCounts(trial);
   for (const auto& [label, was, optional] : trial.before.values) {
+    if (label.starts_with(kCallCountLabel)) continue;
     const Tensor is = trial.after.find(label);
     if (!is) {
       if (!optional && !was.unspecified()) note(trial, "missing value", label, {Agreement::wrong, "is gone"});
@@ -109,6 +125,7 @@ void Pair::investigate(Trial& trial, const Builder& build, const RunOptions& opt
   if (isSettled()) return;
   ofAfter.wide = charged(after_.runWide(build(trial.leaves), options));
   for (const size_t count : kJitteredRuns) {
+    if (!ofBefore.jittered.empty() && trial.before.work + trial.after.work > kMostWorkToJitterLong) return;
     for (size_t seed = ofBefore.jittered.size() + 1; seed <= count; ++seed) {
       ofBefore.jittered.push_back(charged(before_.runJittered(build(trial.leaves), options, seed)));
       ofAfter.jittered.push_back(charged(after_.runJittered(build(trial.leaves), options, seed)));
@@ -135,11 +152,17 @@ Trial Pair::attempt(const Tensors& leaves, const Builder& build, bool guessed) {
   if (!guessed) mostSteps_ = std::max(mostSteps_, trial.before.steps + trial.before.work / kHeadroom);
   largestTensor_ = std::max(largestTensor_, trial.before.largestTensor);
   boundTensors();
-  trial.after = charged(after_.run(build(leaves), bounded()));
+  RunOptions patient = bounded();
+  if (!guessed) patient.maxSteps = std::min(options_.maxSteps, kLeastStepsOfAfter + patient.maxSteps);
+  trial.after = charged(after_.run(build(leaves), patient));
   if (isObstacle(trial.after.error)) {
     trial.standing = Standing::stuck;
+    if (patient.maxSteps < options_.maxSteps && trial.after.error->message.ends_with("(--max-steps)"))
+      trial.after.error->message =
+          concat("AFTER does not end in ", patient.maxSteps, " steps; BEFORE takes ", trial.before.steps);
     return trial;
   }
+  if (!guessed) mostSteps_ = std::max(mostSteps_, trial.after.steps);
 
   investigate(trial, build, bounded());
   trial.needsSpecial = std::ranges::any_of(leaves, holdsSpecial) || trial.before.madeNaN || trial.before.leftRange ||

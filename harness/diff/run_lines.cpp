@@ -34,7 +34,7 @@ std::vector<Words> passesOf(const lit::Pipeline& pipeline, const std::string& pa
     for (const llvm::StringRef word : std::span(command.words).subspan(1)) {
       if (word.contains_insensitive("%t")) return {};
       readsFile = readsFile || word == "%s";
-      words.push_back(word == "%s" ? path : llvm::join(llvm::split(word, "%S"), parent.empty() ? "." : parent));
+      words.push_back(llvm::join(llvm::split(word, "%S"), parent.empty() ? "." : parent));
     }
   }
   return readsFile ? passes : std::vector<Words>();
@@ -46,62 +46,75 @@ class PassOutput {
   PassOutput(std::vector<Words> passes, int line, const ir::Source& source, double seconds)
       : passes_(std::move(passes)), source_(source), seconds_(seconds), name_(concat("output of RUN line ", line)) {}
 
-  bool splitsInput() const {
-    return std::ranges::any_of(passes_[0], [](const std::string& word) { return word.ends_with("-split-input-file"); });
+  std::vector<ir::Source> partsOf(const ir::Source& whole) const {
+    const auto splits = [](const std::string& word) { return word.ends_with("-split-input-file"); };
+    return std::ranges::any_of(passes_[0], splits) ? ir::splitSource(whole) : std::vector{whole};
   }
 
-  // What became of a part of the input. Null, with the result settled, if that cannot be told.
-  const ir::Module* module(size_t part, size_t partCount, CaseResult& result) {
-    if (!text_ && whyNot_.empty()) run();
-    if (text_ && parts_.size() != partCount) whyNot_ = "the output does not have one part for each of the input";
-    if (!whyNot_.empty()) {
-      result.status = Status::skipped;
-      result.reason = whyNot_;
-      return nullptr;
-    }
-    if (!module_ || part != part_) {
-      module_.reset();
-      module_.emplace(parts_[part]);
-      part_ = part;
-    }
-    return &*module_;
+  // What became of a part of the input. Null if the passes refuse it, and then the case is skipped: a tool that fails
+  // is the text test's to report.
+  const ir::Module* module(const std::vector<ir::Source>& inputs, size_t part, CaseResult& result) {
+    if (part != part_) load(inputs, part);
+    if (module_) return &*module_;
+    result.status = Status::skipped;
+    result.reason = whyNot_;
+    return nullptr;
   }
 
  private:
-  // A tool that fails is the text test's to report.
-  void run() {
+  std::optional<std::string> run(std::string_view input, const std::string& path) {
     try {
-      std::string text(source_.text);
-      for (const Words& words : passes_) text = runPass(words, text, seconds_);
-      text_ = std::move(text);
-      parts_ = splitsInput() ? ir::splitSource({name_, *text_}) : std::vector<ir::Source>{{name_, *text_}};
+      std::string text(input);
+      for (Words words : passes_) {
+        std::ranges::replace(words, "%s", path);
+        text = runPass(std::move(words), text, seconds_);
+      }
+      return text;
     } catch (const Error& error) {
       whyNot_ = error.message.substr(0, error.message.find('\n'));
+      return std::nullopt;
     }
+  }
+
+  void load(const std::vector<ir::Source>& inputs, size_t part) {
+    if (!std::exchange(ranWhole_, true) && (whole_ = run(source_.text, source_.file)))
+      parts_ = partsOf({name_, *whole_});
+    module_.reset();
+    part_.reset();
+    if (parts_.size() == inputs.size()) {
+      module_.emplace(parts_[part]);
+    } else if (inputs.size() > 1) {
+      // One part that a tool cannot take should not cost the others their test.
+      if (const std::optional<std::string> alone = run(inputs[part].text, "-"))
+        module_.emplace(ir::Source{name_, *alone});
+    } else if (whole_) {
+      whyNot_ = "the output has more parts than the input";
+    }
+    part_ = part;
   }
 
   std::vector<Words> passes_;
   ir::Source source_;
   double seconds_;
   std::string name_;
-  std::optional<std::string> text_;
-  std::string whyNot_;
+  bool ranWhole_ = false;
+  std::optional<std::string> whole_;
   std::vector<ir::Source> parts_;
-  size_t part_ = 0;
+  std::string whyNot_;
+  std::optional<size_t> part_;  // that `module_` stands for
   std::optional<ir::Module> module_;
 };
 
 void findInOutput(PassOutput& output, const std::string& suffix, CaseFile file, const CompareOptions& comparing,
                   const CaseSink& sink) {
-  const std::vector<ir::Source> parts =
-      output.splitsInput() ? ir::splitSource(file.source()) : std::vector{file.source()};
+  const std::vector<ir::Source> parts = output.partsOf(file.source());
   const CaseSink named = [&](const Case& found) { sink({found.id + suffix, found.file, found.line, found.run}); };
   for (size_t i = 0; i < parts.size(); ++i) {
     if (expectsError(parts[i])) continue;
     file.withModule(parts[i], named, [&](const ir::Module& before) {
       for (const ir::Function function : comparedFunctions(before)) {
         named({file.idOf(function), file.path(), function.location().line, [&](CaseResult& result) {
-                 const ir::Module* after = output.module(i, parts.size(), result);
+                 const ir::Module* after = output.module(parts, i, result);
                  if (after == nullptr) return;
                  if (const ir::Function other = counterpart(function, before, *after)) {
                    compareFunctions(function, other, comparing, result);

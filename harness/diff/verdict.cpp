@@ -77,7 +77,9 @@ void Verdict::add(Trial trial) {
   if (wouldShow(trial)) this->*placeOf(trial) = std::move(trial);
 }
 
-bool Verdict::isSettled() const { return wrong_ || (obstacle_ && compared_ == 0); }
+bool Verdict::isSettled() const {
+  return wrong_ || (obstacle_ && (compared_ == 0 || obstacle_->kind == ErrorKind::limit));
+}
 
 // Why no finding does not amount to equivalence; empty if it does.
 std::string Verdict::doubt() const {

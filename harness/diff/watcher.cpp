@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include <llvm/ADT/StringRef.h>
+
 #include "harness/diff/jitter.h"
 #include "harness/diff/uninterpreted.h"
-#include "interpreter/value/objects.h"
+#include "interpreter/value/convert.h"
 
 namespace assay {
 namespace {
@@ -39,6 +41,19 @@ bool touchesEnd(const Tensor& tensor) {
   });
 }
 
+// Floats that meet quantized weights may be quantized inside the op.
+bool isHybrid(std::span<const Tensor* const> operands) {
+  return !operands.empty() && operands[0]->type().is(kReal) && std::ranges::any_of(operands, [](const Tensor* operand) {
+    return operand->type().is(kQuantized | kQint) && operand->rank() >= 2;
+  });
+}
+
+// The executor shows each value in its slot, which the ops that follow read.
+void replace(const Tensor& slot, Tensor moved) {
+  if (slot.unspecified()) moved.markUnspecified();
+  const_cast<Tensor&>(slot) = std::move(moved);
+}
+
 std::string stringAttribute(ir::Op op, std::string_view name) {
   const ir::Attribute attribute = op.attribute(name);
   return attribute && attribute.kind() == ir::Attribute::Kind::string ? attribute.as<std::string>() : "";
@@ -61,10 +76,7 @@ void Watcher::onValue(ir::Value value, const Tensor& tensor) {
     outcome_.saturated = outcome_.saturated || (!isConstant && touchesEnd(tensor));
     if (jitter_ != 0) moved = jitterQuantized(tensor, random_);
   }
-  if (!moved) return;
-  if (tensor.unspecified()) moved.markUnspecified();
-  // The executor shows the value in its slot, which the ops that follow read.
-  const_cast<Tensor&>(tensor) = std::move(moved);
+  if (moved) replace(tensor, std::move(moved));
 }
 
 bool Watcher::isQuantizedAnew(ir::Value value, const Tensor& tensor) const {
@@ -86,9 +98,9 @@ void Watcher::noteFloats(ir::Value value, const Tensor& tensor) {
 void Watcher::noteResource(ir::Value value, const Tensor& handle) {
   if (const ir::Op op = value.definingOp()) {
     const std::string name = stringAttribute(op, "shared_name");
-    if (name.empty() || name == kAnonymous || handle.size() != 1) return;
+    if (name.empty() || name == kAnonymous) return;
     const std::string container = stringAttribute(op, "container");
-    const bool isVariable = dynamic_cast<const Variable*>(handle.elements<Handle>()[0].get()) != nullptr;
+    const bool isVariable = llvm::StringRef(op.name()).contains_insensitive("var");
     resources_[concat("the final value of ", quoted(container.empty() ? name : container + "/" + name))] = {
         handle, !isVariable};
   } else if (value.block() == entry_.regions()[0].blocks()[0]) {
@@ -101,6 +113,10 @@ void Watcher::noteResource(ir::Value value, const Tensor& handle) {
 void Watcher::onOp(ir::Op op, std::span<const Tensor* const> operands) {
   ++outcome_.steps;
   outcome_.work += kWorkPerOp;
+  if (isHybrid(operands)) {
+    outcome_.quantizes = true;
+    if (jitter_ != 0) replace(*operands[0], jitterActivations(*operands[0], random_));
+  }
   if (!isUninterpreted(op)) return;
   Outcome contents;
   for (size_t i = 0; i < operands.size(); ++i) contents.observe(concat("operand ", i), *operands[i]);
@@ -112,7 +128,7 @@ void Watcher::finish() {
   // Independent ops may run in any order.
   for (auto& [name, calls] : calls_) {
     std::ranges::stable_sort(calls, {}, &UninterpretedCall::digest);
-    outcome_.observe("the number of calls of " + name, Tensor::scalar<int64_t>(std::ssize(calls)));
+    outcome_.observe(concat(kCallCountLabel, name), Tensor::scalar<int64_t>(std::ssize(calls)));
     for (size_t i = 0; i < calls.size(); ++i) {
       const std::string call = calls.size() == 1 ? name : concat("call ", i, " of ", name);
       for (const Observed& operand : calls[i].operands)

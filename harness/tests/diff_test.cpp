@@ -159,6 +159,26 @@ TEST_F(Diff, QuantizationNoiseIsNoFindingButAWrongOpIs) {
   EXPECT_EQ(diff(binary("stablehlo.add"), quantized("subtract")), kExitFinding);
 }
 
+TEST_F(Diff, ActivationsThatAHybridOpQuantizesAreNoise) {
+  const auto product = [](std::string_view weights, std::string_view type) {
+    return program(concat(weights, R"(
+      %b = "tfl.no_value"() {value} : () -> none
+      %r = "tfl.fully_connected"(%x, %w, %b) {fused_activation_function = "NONE", keep_num_dims = false,
+          weights_format = "DEFAULT"} : (!t, )",
+                          type, ", none) -> !t"),
+                   "tensor<2x2xf32>");
+  };
+  const auto hybrid = [&](std::string_view levels) {
+    const std::string type = "tensor<2x2x!quant.uniform<i8:f32, 0.01>>";
+    return product(concat("%w = \"tfl.pseudo_qconst\"() {qtype = ", type, ", value = dense<", levels,
+                          "> : tensor<2x2xi8>} : () -> ", type),
+                   type);
+  };
+  const std::string before = product("%w = arith.constant dense<[[1.27, -0.9], [0.3, 1.0]]> : !t", "!t");
+  EXPECT_EQ(diff(before, hybrid("[[127, -90], [30, 100]]")), kExitSuccess) << output;
+  EXPECT_EQ(diff(before, hybrid("[[127, 30], [-90, 100]]")), kExitFinding) << output;
+}
+
 TEST_F(Diff, NamesTheBranchesThatNoInputReached) {
   const std::string branching = program(R"(%p = stablehlo.constant dense<true> : tensor<i1>
     %r = "stablehlo.if"(%p) ({ stablehlo.return %x : !t }, {
@@ -176,7 +196,7 @@ TEST_F(Diff, UnknownOpsAreFunctionsOnRequest) {
   EXPECT_EQ(diff(call, call, {"--uninterpreted"}), kExitSuccess);
   EXPECT_EQ(diff(call, swapped, {"--uninterpreted"}), kExitFinding);
   EXPECT_EQ(diff(program(unused), call, {"--uninterpreted"}), kExitFinding);
-  EXPECT_TRUE(says("calls of tf.opB"));
+  EXPECT_TRUE(says("the number of calls of tf.opB is 0, was 1"));
 }
 
 TEST_F(Diff, NamesTheFirstPassThatBreaksTheProgram) {

@@ -151,7 +151,10 @@ ParseResult parseSink(OpAsmParser& parser, OperationState& op) {
 ParseResult parseControlTrigger(OpAsmParser& parser, OperationState& op) {
   Operands controls;
   op.addTypes(controlType(parser));
-  return failure(parser.parseOperandList(controls) || finish(parser, op, controls, {}));
+  // TensorFlow prints nothing after a trigger without operands, so a value on the next line belongs to the next op.
+  const std::string_view gap(parser.getNameLoc().getPointer(), parser.getCurrentLocation().getPointer());
+  const bool endsLine = gap.find('\n') != std::string_view::npos;
+  return failure((!endsLine && parser.parseOperandList(controls)) || finish(parser, op, controls, {}));
 }
 
 }  // namespace
