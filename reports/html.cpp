@@ -1,6 +1,7 @@
 #include "reports/html.h"
 
 #include "reports/json.h"
+#include "reports/matrix.h"
 
 namespace assay::reports {
 namespace {
@@ -16,6 +17,7 @@ constexpr std::string_view kPlaceholder = "@REPORT@";
 
 // The page's script builds what is shown from the JSON report, as text nodes only.
 std::string reportToHtml(const Report& report) {
+  if (isMatrix(report)) return matrixHtml(report);
   const std::string_view page(kPage, sizeof(kPage));
   const size_t place = page.find(kPlaceholder);
   std::string html(page.substr(0, place));

@@ -12,13 +12,14 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 // The text fields of a case that are left out when empty.
-constexpr std::array<std::pair<const char*, std::string CaseResult::*>, 6> kOptionalTexts{{
+constexpr std::array<std::pair<const char*, std::string CaseResult::*>, 7> kOptionalTexts{{
     {"detail", &CaseResult::detail},
     {"op", &CaseResult::op},
     {"source", &CaseResult::source},
     {"trace", &CaseResult::trace},
     {"command", &CaseResult::command},
     {"recorded_with", &CaseResult::recordedWith},
+    {"backend", &CaseResult::backend},
 }};
 
 std::string dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
@@ -91,6 +92,8 @@ Report readReport(std::string_view text) {
     throw std::runtime_error("its summary disagrees with its cases");
   report.version = json.value("assay_version", "");
   report.command = json.value("command", "");
+  report.backend = json.value("backend", "");
+  report.backendVersion = json.value("backend_version", "");
   report.partial = json.value("partial", false);
   if (json.contains("shard")) report.shard = {json["shard"].at("index"), json["shard"].at("count")};
   if (report.shard && (report.shard->index < 1 || report.shard->index > report.shard->count))
@@ -126,6 +129,7 @@ std::string reportToJson(const Report& report) {
             {"partial", report.partial},
             {"corpus", {{"size", report.corpusSize}, {"digest", report.corpusDigest}}},
             {"seconds", milliseconds(report.seconds)}};
+  if (!report.backend.empty()) head.update({{"backend", report.backend}, {"backend_version", report.backendVersion}});
   if (report.shard) head["shard"] = {{"index", report.shard->index}, {"count", report.shard->count}};
   if (!report.vanished.empty()) head["vanished"] = report.vanished;
   head["summary"]["total"] = report.cases.size();

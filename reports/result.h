@@ -49,6 +49,7 @@ struct CaseResult {
   std::string trace;    // shapes seen on the way to the fault
   std::string command;  // that runs this case alone
   std::string recordedWith;
+  std::string backend;  // in a report of several
   std::optional<ValueMismatch> mismatch;
   std::map<std::string, std::set<std::string>, std::less<>> ops;  // that ran, with their element types
   std::vector<std::string> warnings;
@@ -71,6 +72,8 @@ struct Report {
   double seconds = 0;
   std::vector<CaseResult> cases;      // sorted by id
   std::vector<std::string> vanished;  // the ids that the baseline lists and the run lacks
+  std::string backend;                // that ran the cases, if assay did not
+  std::string backendVersion;
 
   std::array<int64_t, kStatusNames.size()> counts() const;
   int64_t count(Status status) const { return counts()[static_cast<size_t>(status)]; }

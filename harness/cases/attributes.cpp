@@ -107,7 +107,7 @@ bool findAttributeCases(CaseFile& file, const ir::Module& module, const CaseOpti
     found = true;
     sink({file.idOf(function), file.path(), function.location().line, [&](CaseResult& result) {
             try {
-              judge(function, readExpectation(function, result), options.run, result);
+              judge(function, readExpectation(function, result), options, result);
             } catch (Error& error) {
               if (error.location.file.empty()) error.location = function.location();
               throw;

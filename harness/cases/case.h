@@ -14,12 +14,15 @@ namespace assay {
 using reports::CaseResult;
 using reports::Status;
 
+class Backend;
+
 struct CaseOptions {
   RunOptions run;
   // The outside programs that RUN lines may start: a name, and the words of its command.
   std::map<std::string, std::vector<std::string>> tools;
-  std::set<std::string> features;  // for REQUIRES, UNSUPPORTED and XFAIL
-  std::string scratch;             // the folder under which %t lies
+  std::set<std::string> features;    // for REQUIRES, UNSUPPORTED and XFAIL
+  std::string scratch;               // the folder under which %t lies
+  std::shared_ptr<Backend> backend;  // that runs the programs, if the interpreter does not
   // Called before a module is parsed. An error that it throws counts as the module's.
   std::function<void(const ir::Source&)> beforeLoad = [](const ir::Source&) {};
 };

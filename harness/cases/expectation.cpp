@@ -1,6 +1,7 @@
 #include "harness/cases/expectation.h"
 
 #include "checkers/shape_trace.h"
+#include "harness/backends/cases.h"
 #include "harness/inputs/entry.h"
 #include "interpreter/ops/builtin.h"
 
@@ -13,6 +14,23 @@ constexpr double kTraceSeconds = 0.5;
 reports::ElementError reported(const ElementDifference& d) {
   return {d.index, d.got, d.want, d.absolute, d.relative, d.ulps};
 }
+
+void runAndJudge(ir::Function entry, const Expectation& expectation, const RunOptions& options, CaseResult& result) {
+  try {
+    const Tensors outputs = runForCase(entry, adoptInputs(entry, expectation.inputs), options, result);
+    if (expectation.error)
+      throw Error(ErrorKind::check, "the program ran, but should raise an error", entry.location());
+    judgeOutputs(entry, outputs, expectation, result);
+  } catch (Error& error) {
+    if (expectation.error && error.kind == ErrorKind::runtime) {
+      if (error.summary().find(*expectation.error) != std::string::npos) return;
+      error.message += concat("; but the error should contain ", quoted(*expectation.error));
+    }
+    recordError(error, result);
+  }
+}
+
+}  // namespace
 
 void judgeOutputs(ir::Function entry, const Tensors& outputs, const Expectation& expectation, CaseResult& result) {
   if (outputs.size() != expectation.outputs.size()) {
@@ -38,27 +56,11 @@ void judgeOutputs(ir::Function entry, const Tensors& outputs, const Expectation&
   }
 }
 
-void runAndJudge(ir::Function entry, const Expectation& expectation, const RunOptions& options, CaseResult& result) {
-  try {
-    const Tensors outputs = runForCase(entry, adoptInputs(entry, expectation.inputs), options, result);
-    if (expectation.error)
-      throw Error(ErrorKind::check, "the program ran, but should raise an error", entry.location());
-    judgeOutputs(entry, outputs, expectation, result);
-  } catch (Error& error) {
-    if (expectation.error && error.kind == ErrorKind::runtime) {
-      if (error.summary().find(*expectation.error) != std::string::npos) return;
-      error.message += concat("; but the error should contain ", quoted(*expectation.error));
-    }
-    recordError(error, result);
-  }
-}
-
-}  // namespace
-
-void judge(ir::Function entry, Expectation expectation, const RunOptions& options, CaseResult& result) {
-  runAndJudge(entry, expectation, options, result);
+void judge(ir::Function entry, Expectation expectation, const CaseOptions& options, CaseResult& result) {
+  if (options.backend) return judgeOnBackend(entry, expectation, options, result);
+  runAndJudge(entry, expectation, options.run, result);
   if (result.status == Status::fail)
-    result.trace = traceOfRun(entry, adoptInputs(entry, std::move(expectation.inputs)), options);
+    result.trace = traceOfRun(entry, adoptInputs(entry, std::move(expectation.inputs)), options.run);
 }
 
 std::string traceOfRun(ir::Function entry, Tensors inputs, RunOptions options) {

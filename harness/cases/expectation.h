@@ -14,7 +14,10 @@ struct Expectation {
   std::optional<std::string> error;
 };
 
-void judge(ir::Function entry, Expectation expectation, const RunOptions& options, CaseResult& result);
+void judge(ir::Function entry, Expectation expectation, const CaseOptions& options, CaseResult& result);
+
+// Holds results against the expected ones, however they were computed.
+void judgeOutputs(ir::Function entry, const Tensors& outputs, const Expectation& expectation, CaseResult& result);
 
 // The shapes of the last values that a run makes before it ends or fails, a line each.
 std::string traceOfRun(ir::Function entry, Tensors inputs, RunOptions options);

@@ -39,7 +39,7 @@ std::string readSettings(const std::string& path, Expectation& expectation, Case
   }
 }
 
-void runFolder(const std::string& folder, const RunOptions& options, CaseResult& result) {
+void runFolder(const std::string& folder, const CaseOptions& options, CaseResult& result) {
   Expectation expectation;
   const std::string entryName = readSettings(folder + "/case.json", expectation, result);
   const std::string path = folder + "/program.mlir";
@@ -57,7 +57,7 @@ void runFolder(const std::string& folder, const RunOptions& options, CaseResult&
 }  // namespace
 
 Case folderCase(const std::string& folder, const CaseOptions& options) {
-  return {folder, folder, 0, [folder, &options](CaseResult& result) { runFolder(folder, options.run, result); }};
+  return {folder, folder, 0, [folder, &options](CaseResult& result) { runFolder(folder, options, result); }};
 }
 
 }  // namespace assay

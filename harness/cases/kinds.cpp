@@ -29,7 +29,11 @@ void findCases(const std::string& path, const CaseOptions& options, const CaseSi
   const bool checksItself = isSelfChecking(file);
   const bool runsLines = lit::hasRunLines(file.source()) && (!checksItself || RE2::PartialMatch(text, kRunsAssay));
   if (!runsLines && !checksItself && !file.source().isBytecode()) warnings = findDeadDirectives(file.source(), {});
-  if (runsLines) counting(runLinesCase(file, options));
+  if (runsLines && options.backend) {
+    counting(settledCase(path, path, 0, Status::skipped, "RUN lines do not test a backend"));
+  } else if (runsLines) {
+    counting(runLinesCase(file, options));
+  }
   if (checksItself) {
     findSelfCheckingCases(file, options, counting);
   } else if (!runsLines || RE2::PartialMatch(text, kAttribute)) {

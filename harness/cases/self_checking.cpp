@@ -4,6 +4,7 @@
 
 #include <re2/re2.h>
 
+#include "harness/backends/cases.h"
 #include "harness/cases/expectation.h"
 #include "harness/cases/kinds.h"
 
@@ -17,13 +18,6 @@ bool matches(const ir::Source& source, const RE2& pattern) {
 bool namesCheck(const ir::Source& source) {
   static const RE2 kCheck(R"((?m)^(?:[^/\n]*[ \t"@=])?check\.(?:expect_\w+|eq)\b)", RE2::Latin1);
   return source.text.find("check.e") != std::string_view::npos && matches(source, kCheck);
-}
-
-bool isCheck(ir::Op op) {
-  if (op.dialect() == "check") return true;
-  const ir::Attribute target =
-      op.name().ends_with("hlo.custom_call") ? op.attribute("call_target_name") : ir::Attribute();
-  return target && target.text().starts_with("\"check.");
 }
 
 class CheckWatcher : public Observer {
@@ -50,9 +44,10 @@ std::vector<ir::Function> entriesOf(const ir::Module& module) {
   return entries;
 }
 
-void runModule(const ir::Module& module, const RunOptions& options, CaseResult& result) {
+void runModule(const ir::Module& module, const CaseOptions& options, CaseResult& result) {
+  if (options.backend) return runChecksOnBackend(module, entriesOf(module), options, result);
   CheckWatcher watcher;
-  RunOptions watched = options;
+  RunOptions watched = options.run;
   watched.observer = &watcher;
   const std::vector<ir::Function> entries = entriesOf(module);
   for (const ir::Function entry : entries) {
@@ -64,7 +59,7 @@ void runModule(const ir::Module& module, const RunOptions& options, CaseResult& 
         result.status = Status::inconclusive;
         result.reason += ", but the value is unspecified";
       }
-      if (result.status == Status::fail) result.trace = traceOfRun(entry, {}, options);
+      if (result.status == Status::fail) result.trace = traceOfRun(entry, {}, options.run);
       return;
     }
   }
@@ -84,6 +79,13 @@ void runModule(const ir::Module& module, const RunOptions& options, CaseResult& 
 }
 
 }  // namespace
+
+bool isCheck(ir::Op op) {
+  if (op.dialect() == "check") return true;
+  const ir::Attribute target =
+      op.name().ends_with("hlo.custom_call") ? op.attribute("call_target_name") : ir::Attribute();
+  return target && target.text().starts_with("\"check.");
+}
 
 bool isSelfChecking(const CaseFile& file) {
   static const RE2 kInterpreted(R"(// *RUN\b.*\bstablehlo-translate\b[^|\n]* --?interpret\b)", RE2::Latin1);
@@ -105,7 +107,7 @@ void findSelfCheckingCases(CaseFile& file, const CaseOptions& options, const Cas
     const bool isNamed = entries.size() == 1 && entries[0].symbol() != "main";
     sink({isNamed ? file.idOf(entries[0]) : file.idOf(source), file.path(),
           functions.empty() ? source.firstLine : functions[0].location().line,
-          [&](CaseResult& result) { runModule(module, options.run, result); }});
+          [&](CaseResult& result) { runModule(module, options, result); }});
   });
 }
 

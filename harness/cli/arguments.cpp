@@ -125,10 +125,13 @@ void defineCheck(CLI::App& command, Arguments& arguments) {
   command.add_flag("--diff", arguments.diff,
                    "Also compare each pass that a RUN line pipes into FileCheck with its input");
   addComparing(command, arguments);
+  command.add_option("--backend", arguments.backend, "Run the cases on an adapter, or on NAME=COMMAND")
+      ->type_name("NAME")
+      ->excludes("--diff");
 }
 
 void defineMerge(CLI::App& command, Arguments& arguments) {
-  command.add_option("REPORT", arguments.paths, "The JSON report of each shard")->required();
+  command.add_option("REPORT", arguments.paths, "The JSON report of each shard or backend")->required();
   addReporting(command, arguments);
 }
 
@@ -152,7 +155,7 @@ constexpr std::array<Command, 7> kCommands{{
     {"check", "Run cases and judge them", "check corpus --report report.json", defineCheck},
     {"survey", "Run every function on generated inputs", "survey tests --html survey.html", defineSurvey},
     {"diff", "Tell whether two programs compute the same", "diff model.mlir --pass 'tf-opt -canonicalize'", defineDiff},
-    {"merge", "Join the reports of shards", "merge shard-*.json --junit all.xml", defineMerge},
+    {"merge", "Join the reports of shards or backends", "merge shard-*.json --junit all.xml", defineMerge},
     {"print", "Print a program in generic form", "print model.mlirbc", definePrint},
     {"ops", "List the supported ops", "ops --json", defineOps},
 }};

@@ -7,6 +7,7 @@
 #include <llvm/Support/Threading.h>
 #include <re2/re2.h>
 
+#include "harness/backends/backend.h"
 #include "harness/cases/discovery.h"
 #include "harness/cases/kinds.h"
 #include "harness/commands/commands.h"
@@ -22,6 +23,7 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
+constexpr int kBackendRunsInCase = 4;  // in time: its own, and the search for the op that diverges
 constexpr size_t kLongestSourceLine = 400;
 constexpr std::chrono::milliseconds kRedrawEvery(100);
 
@@ -38,6 +40,10 @@ CaseOptions caseOptions(const Arguments& arguments) {
     options.tools[name.str()] = std::move(words);
     options.features.insert(name.str());
   }
+  if (!arguments.backend.empty()) {
+    options.backend = std::make_shared<Backend>(arguments.backend, arguments.run.maxSeconds);
+    options.backend->stop();
+  }
   return options;
 }
 
@@ -46,6 +52,7 @@ class Annotator {
  public:
   explicit Annotator(const Arguments& arguments) : command_(arguments.command) {
     for (const std::string& tool : arguments.tools) flags_ += " --tool " + lit::shellQuoted(tool);
+    if (!arguments.backend.empty()) flags_ += " --backend " + lit::shellQuoted(arguments.backend);
     for (const std::string& feature : arguments.features) flags_ += " --feature " + lit::shellQuoted(feature);
     const Arguments usual;
     const auto add = [&](const char* flag, auto value, auto fallback) {
@@ -102,6 +109,11 @@ int checkCommand(const Arguments& arguments, const Console& console) {
           .maxMemoryBytes = arguments.maxMemoryBytes};
   reports::Report report{.version = kVersion, .command = arguments.command, .shard = job.selection.shard()};
   if (arguments.diff) job.find = withDiffCases(std::move(job.find), arguments);
+  if (const auto& backend = job.options.backend) {
+    report.backend = backend->name();
+    report.backendVersion = backend->version();
+    job.extraSeconds = kBackendRunsInCase * backend->longestRun();
+  }
   const size_t files = job.paths.size();
   Clock::time_point drawn = start;
   runJob(std::move(job), report, [&](size_t done) {

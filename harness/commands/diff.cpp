@@ -4,9 +4,6 @@
 
 namespace assay {
 
-int diffCommand(const Arguments& arguments, const Console& console) {
-  if (!arguments.backend.empty()) unsupported("comparing with a backend is not supported");
-  return diffPrograms(arguments, console);
-}
+int diffCommand(const Arguments& arguments, const Console& console) { return diffPrograms(arguments, console); }
 
 }  // namespace assay

@@ -8,6 +8,7 @@
 #include "reports/html.h"
 #include "reports/json.h"
 #include "reports/junit.h"
+#include "reports/matrix.h"
 #include "reports/terminal.h"
 
 namespace assay {
@@ -73,7 +74,7 @@ int Reporting::conclude(reports::Report& report) {
       hasBaseline ? baseline_.compare(report, inScope) : std::vector<reports::Change>();
 
   std::string text = hasBaseline ? reports::changesText(changes, palette) : "";
-  if (!hasBaseline) text += reports::problemsText(report, palette);
+  if (!hasBaseline) text += isMatrix(report) ? reports::matrixText(report) : reports::problemsText(report, palette);
   text += reports::remarksText(report);
   if (report.command == "survey") text += reports::causesText(report);
   const bool written = writeFiles(report);

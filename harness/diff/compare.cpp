@@ -108,7 +108,7 @@ class Comparison {
       : before_(before),
         options_(options),
         extended_(options.uninterpreted ? std::optional(withUninterpretedOps(before)) : std::nullopt),
-        pair_(before, after, registry(), options.run),
+        pair_(before, after, registry(), options.run, options.engine),
         verdict_(options.ieee) {}
 
   std::optional<Trial> run(CaseResult& result) {

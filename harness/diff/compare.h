@@ -13,6 +13,7 @@ struct CompareOptions {
   // Passes change signatures on purpose, so that a changed one is inconclusive instead of a finding.
   bool signaturesMayChange = false;
   std::optional<Tensors> inputs;  // to try alone, in place of generated ones
+  Engine engine;                  // that runs AFTER, if the interpreter does not
 };
 
 // Fills in the status, the reason and the detail. Returns the counterexample, if there is one.

@@ -151,6 +151,7 @@ std::string reproText(const Trial& trial, ir::Function before, ir::Function afte
   if (!isInResults && expected.returnedVariables.empty()) unsupported("a case cannot expect ", trial.label);
   std::string heading = concat(trial.kind, ": ", trial.text);
   std::ranges::replace_if(heading, [](char c) { return c == '\n' || c == '\r'; }, ' ');
+  if (before == after) return concat("// The backend fails this. ", heading, "\n", ir::caseText(before, expected));
   return concat("// BEFORE, which passes.\n", ir::caseText(before, expected), "\n// -----\n\n// AFTER. ", heading, "\n",
                 ir::caseText(after, caseOf(trial, after, trial.after)));
 }

@@ -12,7 +12,7 @@ Trial shrunk(Trial trial, Pair& pair, const Pair::Builder& build);
 std::string counterexampleText(const Trial& trial);
 
 // One file with two modules and the same case in each: BEFORE passes it and AFTER does not. Unsupported if a case
-// cannot hold the inputs or show the difference.
+// cannot hold the inputs or show the difference. If both are one function, as with a backend, it has one module.
 std::string reproText(const Trial& trial, ir::Function before, ir::Function after);
 
 }  // namespace assay

@@ -59,8 +59,8 @@ bool isSpecial(double x, ElementType type) {
          (std::abs(x) > type.largestFinite() / 4 || std::abs(x) < 4 * type.smallestNormal());
 }
 
-Pair::Pair(ir::Function before, ir::Function after, const Registry& registry, RunOptions options)
-    : before_(before, registry), after_(after, registry), options_(std::move(options)) {}
+Pair::Pair(ir::Function before, ir::Function after, const Registry& registry, RunOptions options, Engine engine)
+    : before_(before, registry), after_(after, registry, std::move(engine)), options_(std::move(options)) {}
 
 Roundings Pair::Variations::of(const std::string& label) const {
   Roundings roundings{.wide = wide.find(label)};
@@ -123,12 +123,14 @@ void Pair::investigate(Trial& trial, const Builder& build, const RunOptions& opt
   if (isSettled()) return;
   ofBefore.wide = charged(before_.runWide(build(trial.leaves), options));
   if (isSettled()) return;
-  ofAfter.wide = charged(after_.runWide(build(trial.leaves), options));
+  // An engine cannot be made to round otherwise.
+  const bool varies = !after_.hasEngine();
+  if (varies) ofAfter.wide = charged(after_.runWide(build(trial.leaves), options));
   for (const size_t count : kJitteredRuns) {
     if (!ofBefore.jittered.empty() && trial.before.work + trial.after.work > kMostWorkToJitterLong) return;
     for (size_t seed = ofBefore.jittered.size() + 1; seed <= count; ++seed) {
       ofBefore.jittered.push_back(charged(before_.runJittered(build(trial.leaves), options, seed)));
-      ofAfter.jittered.push_back(charged(after_.runJittered(build(trial.leaves), options, seed)));
+      if (varies) ofAfter.jittered.push_back(charged(after_.runJittered(build(trial.leaves), options, seed)));
     }
     if (isSettled()) return;
   }

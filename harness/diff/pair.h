@@ -37,7 +37,7 @@ class Pair {
  public:
   using Builder = std::function<Tensors(const Tensors& leaves)>;
 
-  Pair(ir::Function before, ir::Function after, const Registry& registry, RunOptions options);
+  Pair(ir::Function before, ir::Function after, const Registry& registry, RunOptions options, Engine engine = nullptr);
 
   // `build` makes the inputs anew for each run. An input that BEFORE is not known to finish on is `guessed`, and gets
   // little more room than the others took.

@@ -5,6 +5,7 @@
 
 #include <llvm/Support/FileSystem.h>
 
+#include "harness/backends/diff.h"
 #include "harness/diff/compare.h"
 #include "harness/diff/counterexample.h"
 #include "harness/diff/passes.h"
@@ -47,6 +48,7 @@ class ProgramDiff {
     const bool hasOneEntry = !arguments_.entry.empty() || options_.inputs || before.functions().empty();
     const std::vector<ir::Function> functions =
         hasOneEntry ? std::vector{findEntry(before, arguments_.entry)} : comparedFunctions(before);
+    if (!arguments_.backend.empty()) compareBackend(functions);
     for (const Stage& stage : stages_) {
       text = stage.text(text);
       compareStage(stage, text, before, functions);
@@ -58,6 +60,7 @@ class ProgramDiff {
     report_.corpusSize = std::ssize(report_.cases);
     report_.sortCases();
     if (!arguments_.report.empty()) writeFile(arguments_.report, reports::reportToJson(report_));
+    if (!arguments_.backend.empty() && report_.count(Status::crash) > 0) return kExitFinding;
     const auto* const code =
         std::ranges::find_if(kExitCodes, [&](const auto& row) { return report_.count(row.first) > 0; });
     return code == kExitCodes.end() ? kExitSuccess : code->second;
@@ -68,6 +71,8 @@ class ProgramDiff {
   std::string read(const std::string& path) const { return path == "-" ? console_.in() : readFile(path); }
 
   void planStages() {
+    file_ = arguments_.program;
+    if (!arguments_.backend.empty()) return;
     std::vector<std::string> files;
     for (const std::string& path : {arguments_.program, arguments_.after}) {
       if (llvm::sys::fs::is_directory(path)) {
@@ -114,6 +119,19 @@ class ProgramDiff {
       }
       show(name, std::move(result));
       if (finding && !arguments_.repro.empty() && !wroteRepro_) writeRepro(*finding, function, other);
+    }
+  }
+
+  void compareBackend(const std::vector<ir::Function>& functions) {
+    Backend backend(arguments_.backend, arguments_.run.maxSeconds);
+    report_.backend = backend.name();
+    report_.backendVersion = backend.version();
+    for (const ir::Function function : functions) {
+      const std::string name = concat("@", function.symbol());
+      CaseResult result{concat(nameOf(file_), "::", name), nameOf(file_), function.location().line};
+      const std::optional<Trial> finding = compareWithBackend(backend, function, options_, result);
+      show(name, std::move(result));
+      if (finding && !arguments_.repro.empty() && !wroteRepro_) writeRepro(*finding, function, function);
     }
   }
 

@@ -41,7 +41,14 @@ Outcome Subject::runJittered(Tensors inputs, const RunOptions& options, uint64_t
     const std::vector<const Type*> types = inputTypes(function_);
     for (size_t i = 0; i < inputs.size() && i < types.size(); ++i) inputs[i] = fitted(inputs[i], *types[i]);
     outcome.arguments = inputs;
-    outcome.results = program_.run(function_, std::move(inputs), std::move(watched));
+    // The interpreter runs beside an engine, to show which branches and which special values an input reaches.
+    if (engine_) outcome.results = engine_(function_, inputs);
+    try {
+      Tensors results = program_.run(function_, std::move(inputs), std::move(watched));
+      if (!engine_) outcome.results = std::move(results);
+    } catch (const Error&) {
+      if (!engine_) throw;
+    }
   } catch (...) {
     outcome.error = currentError();
     return outcome;

@@ -10,10 +10,14 @@
 
 namespace assay {
 
+// Runs a function outside the interpreter.
+using Engine = std::function<Tensors(ir::Function, const Tensors& inputs)>;
+
 class Subject {
  public:
-  // The registry must outlive it.
-  Subject(ir::Function function, const Registry& registry) : function_(function), program_(registry) {}
+  // The registry must outlive it. With an engine, the results and errors are the engine's.
+  Subject(ir::Function function, const Registry& registry, Engine engine = nullptr)
+      : function_(function), program_(registry), engine_(std::move(engine)) {}
 
   // The inputs are quantized or dequantized where the function takes them so. A run changes the objects among them.
   Outcome run(Tensors inputs, const RunOptions& options) { return runJittered(std::move(inputs), options, 0); }
@@ -22,6 +26,7 @@ class Subject {
   Outcome runWide(Tensors inputs, const RunOptions& options);
 
   ir::Function function() const { return function_; }
+  bool hasEngine() const { return engine_ != nullptr; }
   const OpUsage& usage() const { return program_.usage(); }
   // By the true runs so far.
   std::vector<Branch> unreached() const;
@@ -29,6 +34,7 @@ class Subject {
  private:
   ir::Function function_;
   Program program_;
+  Engine engine_;
   std::unordered_set<void*> reached_;
   bool triedWidening_ = false;
   std::optional<ir::Copy> wideCopy_;

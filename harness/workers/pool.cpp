@@ -111,7 +111,8 @@ class Pool {
   bool attend(Worker& worker, bool readable) {
     if (!readable) {
       const double seconds = job_.options.run.maxSeconds;
-      if (std::chrono::duration<double>(Clock::now() - worker.stepStart).count() <= seconds + kGraceSeconds)
+      if (std::chrono::duration<double>(Clock::now() - worker.stepStart).count() <=
+          seconds + kGraceSeconds + job_.extraSeconds)
         return true;
       stop(worker);
       return replace(worker,

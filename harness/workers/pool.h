@@ -14,6 +14,7 @@ struct Job {
   // Runs in the worker on each result.
   std::function<void(CaseResult&)> finish = [](CaseResult&) {};
   int workers = 1;
+  double extraSeconds = 0;  // that a case may take, for a backend whose time is watched apart
   int64_t maxMemoryBytes = INT64_MAX;
 };
 

@@ -13,6 +13,7 @@
 
 #include "interpreter/ir/bridge.h"
 #include "interpreter/ir/hex_booleans.h"
+#include "interpreter/ir/printing.h"
 #include "interpreter/ir/syntax/dialects.h"
 #include "interpreter/value/file.h"
 #include "interpreter/value/objects.h"
@@ -84,6 +85,8 @@ mlir::LogicalResult parseInto(mlir::Block& block, const Source& source, mlir::ML
   return mlir::success();
 }
 
+}  // namespace
+
 // Releases of MLIR disagree on the hex form of i1 elements, and all of them read a list.
 mlir::OpPrintingFlags printingFlags(mlir::Operation* root) {
   mlir::OpPrintingFlags flags;
@@ -98,8 +101,6 @@ mlir::OpPrintingFlags printingFlags(mlir::Operation* root) {
   });
   return flags.printGenericOpForm().assumeVerified();
 }
-
-}  // namespace
 
 Location ModuleData::locate(mlir::Location location) const {
   const auto place = mlir::dyn_cast<mlir::FileLineColRange>(location);

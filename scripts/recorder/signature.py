@@ -9,7 +9,7 @@ from recorder.case import RecordingError
 _TOKEN = re.compile(r'"(?:\\.|[^"\\])*"|->|[()\[\]{}<>,]')
 
 
-def _items(text: str, start: int) -> tuple[list[str], int]:
+def items_at(text: str, start: int) -> tuple[list[str], int]:
     """The comma-separated items in the bracket that opens at `start`, and the position after it."""
     items = []
     depth = 0
@@ -43,16 +43,16 @@ class Entry:
         header = re.search(r"func\.func (?:public )?@main(?=\()", text)
         if not header:
             raise RecordingError("the text has no func.func @main")
-        arguments, position = _items(text, header.end())
+        arguments, position = items_at(text, header.end())
         results: list[str] = []
         attributes: list[str] = []
         if arrow := re.compile(r"\s*->\s*(?=\()").match(text, position):
-            results, position = _items(text, arrow.end())
+            results, position = items_at(text, arrow.end())
         elif arrow := re.compile(r"\s*->\s*([\w.!]+)").match(text, position):
-            position = _items(text, arrow.end())[1] if text[arrow.end()] == "<" else arrow.end()
+            position = items_at(text, arrow.end())[1] if text[arrow.end()] == "<" else arrow.end()
             results = [text[arrow.start(1) : position]]
         if keyword := re.compile(r"\s*attributes\s*").match(text, position):
-            attributes, position = _items(text, keyword.end())
+            attributes, position = items_at(text, keyword.end())
         return Entry(text[: header.start()], arguments, results, attributes, text[position:].lstrip())
 
     def text(self, name: str, attributes: Sequence[str]) -> str:

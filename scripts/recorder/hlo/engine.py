@@ -1,5 +1,6 @@
 """Parses and runs text with jaxlib: on XLA's CPU backend, or in StableHLO's own interpreter."""
 
+import functools
 import os
 import re
 from collections.abc import Sequence
@@ -56,13 +57,18 @@ def infer(name: str, operand_types: Sequence[str], attributes: str) -> list[str]
         return types
 
 
-def run_xla(text: str, inputs: Sequence[Array]) -> list[Array] | Exception:
-    """A program that does not compile is a wrong definition, not an error that it raises."""
+@functools.lru_cache(maxsize=4)
+def _compiled(text: str) -> Any:
     backend = jax.extend.backend.get_backend("cpu")
     try:
-        executable = backend.compile_and_load(text, backend.devices()[:1])
+        return backend.compile_and_load(text, backend.devices()[:1])
     except jax.errors.JaxRuntimeError as error:
         raise RecordingError(f"XLA does not compile it: {error}") from None
+
+
+def run_xla(text: str, inputs: Sequence[Array]) -> list[Array] | Exception:
+    """A program that does not compile is a wrong definition, not an error that it raises."""
+    executable = _compiled(text)
     try:
         return [np.asarray(result) for result in executable.execute([jax.device_put(array) for array in inputs])]
     except jax.errors.JaxRuntimeError as error:

@@ -24,7 +24,7 @@ def op(op_name: str, name: str, /, *operands: Any, **keywords: Any) -> None:
     define(op_name, name, lambda: _record(op_name, operands, keywords), checks)
 
 
-def _is_list(argument: Any) -> bool:
+def is_list(argument: Any) -> bool:
     return bool(argument.number_attr or argument.type_list_attr)
 
 
@@ -32,7 +32,7 @@ def _operand_groups(arguments: Sequence[Any], operands: Sequence[Any]) -> list[l
     """The arrays for each of the op's declared inputs."""
     if len(operands) != len(arguments):
         raise RecordingError(f"the op takes the operands {[each.name for each in arguments]}, not {len(operands)}")
-    groups = [(each, list(x) if _is_list(each) else [x]) for each, x in zip(arguments, operands, strict=True)]
+    groups = [(each, list(x) if is_list(each) else [x]) for each, x in zip(arguments, operands, strict=True)]
     typed = np.ndarray | np.generic
     fixed = {each.type_attr: as_array(x).dtype for each, group in groups for x in group if isinstance(x, typed)}
 
@@ -85,7 +85,7 @@ def _printed_attributes(op_def: Any, given: dict[str, Any], operands: Sequence[A
     kinds = {attribute.name: attribute.type for attribute in op_def.attr}
     printed = {name: attributes.for_text(kinds[name], value) for name, value in given.items() if name not in implied}
     for side, declared, groups in (("operand", op_def.input_arg, operands), ("result", op_def.output_arg, results)):
-        if len({each.number_attr or each.type_list_attr for each in declared if _is_list(each)}) > 1:
+        if len({each.number_attr or each.type_list_attr for each in declared if is_list(each)}) > 1:
             printed[f"{side}SegmentSizes"] = f"array<i32: {', '.join(str(len(group)) for group in groups)}>"
     return printed
 

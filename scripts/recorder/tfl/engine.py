@@ -13,9 +13,13 @@ from importer import ModelError, tflite
 from recorder.case import RecordingError
 from recorder.elements import Array, as_array
 
-Kernels: TypeAlias = Literal["reference", "optimized"]
+Kernels: TypeAlias = Literal["reference", "optimized", "xnnpack"]
 
-_RESOLVERS: dict[Kernels, str] = {"reference": "BUILTIN_REF", "optimized": "BUILTIN_WITHOUT_DEFAULT_DELEGATES"}
+_RESOLVERS: dict[Kernels, str] = {
+    "reference": "BUILTIN_REF",
+    "optimized": "BUILTIN_WITHOUT_DEFAULT_DELEGATES",
+    "xnnpack": "BUILTIN",
+}
 _NOISE = (
     r" \{tf_saved_model\.index_path = \[[^\]]*\]\}",
     r" attributes \{tf\.entry_function = \{[^}]*\}(?:, tf_saved_model\.exported_names = \[[^\]]*\])?\}",

@@ -77,7 +77,7 @@ def _model(
     intermediates: Sequence[Operand],
 ) -> bytes:
     model, graph = schema.ModelT(), schema.SubGraphT()
-    code, operator = _operator(builtin, options)
+    code, operator = operator_for(builtin, options)
     model.version, model.operatorCodes, model.subgraphs, model.buffers = 3, [code], [graph], [schema.BufferT()]
     graph.name, graph.operators, graph.tensors, graph.inputs = "main", [operator], [], []
 
@@ -97,7 +97,7 @@ def _model(
     return bytes(flatbuffer_utils.convert_object_to_bytearray(model))
 
 
-def _operator(builtin: str, options: Mapping[str, Any]) -> tuple[Any, Any]:
+def operator_for(builtin: str, options: Mapping[str, Any]) -> tuple[Any, Any]:
     """The op's code, and the op with its options but no operands."""
     if not hasattr(schema.BuiltinOperator, builtin):
         raise RecordingError(f"TFLite has no builtin op {builtin}: name one with builtin=")

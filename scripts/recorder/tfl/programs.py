@@ -39,13 +39,13 @@ def program(
 
     def record() -> Case:
         arrays = [as_array(value) for value in inputs]
-        model = _in_order(_converted(function, arrays, shapes, quantize))
+        model = in_order(converted(function, arrays, shapes, quantize))
         return Case(text or engine.text(model), arrays, engine.outcome(model, arrays, on), engine.version(on))
 
     define(op, name, record, checks)
 
 
-def _converted(
+def converted(
     function: Callable[..., Any], arrays: Sequence[Array], shapes: Sequence[Shape] | None, quantize: Quantization | None
 ) -> bytes:
     tensorflow.restart()
@@ -74,7 +74,7 @@ def _converted(
         return bytes(converter.convert())
 
 
-def _in_order(flatbuffer: bytes) -> bytes:
+def in_order(flatbuffer: bytes) -> bytes:
     """The converter shuffles inputs and outputs, differently at each run. The names in its signature keep the order."""
     model = flatbuffer_utils.read_model_from_bytearray(flatbuffer)
 

@@ -1,0 +1,27 @@
+#include "harness/backends/diff.h"
+
+#include "harness/backends/divergence.h"
+
+namespace assay {
+
+std::optional<Trial> compareWithBackend(Backend& backend, ir::Function function, CompareOptions options,
+                                        CaseResult& result) {
+  // Each further crash or hang would cost a restart or the whole time limit.
+  std::optional<Error> fatal;
+  options.engine = [&](ir::Function entry, const Tensors& inputs) {
+    if (fatal) throw Error(*fatal);
+    try {
+      return backend.run(entry, inputs);
+    } catch (const Error& error) {
+      if (error.kind == ErrorKind::limit || error.kind == ErrorKind::internal) fatal = error;
+      throw;
+    }
+  };
+  std::optional<Trial> finding = compareFunctions(function, function, options, result);
+  if (finding) explainFailure(backend, function, *finding, options.run, result);
+  if (result.status == Status::fail) return finding;
+  if (fatal) recordError(*fatal, result);
+  return std::nullopt;
+}
+
+}  // namespace assay

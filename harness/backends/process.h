@@ -1,0 +1,35 @@
+// A program that is talked to in lines, on its standard input and output.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <sys/types.h>
+
+namespace assay {
+
+class LineProcess {
+ public:
+  // Its standard error is appended to the file `log`. It ends with this object or with this process.
+  LineProcess(std::vector<std::string> command, std::string log);
+  LineProcess(const LineProcess&) = delete;
+  LineProcess& operator=(const LineProcess&) = delete;
+  ~LineProcess();
+
+  void writeLine(const std::string& line);
+
+  // Raises a limit error if no line comes in time, and an internal one if the program ends first. Their messages are
+  // predicates, such as "exited with 1", followed by the last lines of the log.
+  std::string readLine(double seconds);
+
+ private:
+  int stop();
+  std::string lastWords() const;
+
+  std::string log_;
+  pid_t process_ = -1;
+  int socket_ = -1;
+  std::string received_;
+};
+
+}  // namespace assay

@@ -1,0 +1,219 @@
+#include <filesystem>
+
+#include <gtest/gtest.h>
+#include <llvm/Support/FileSystem.h>
+
+#include "harness/cli/cli.h"
+#include "interpreter/value/file.h"
+#include "reports/json.h"
+
+namespace assay {
+namespace {
+
+using reports::Status;
+
+// -x * x
+constexpr const char* kCase = R"(
+func.func @f(%x: tensor<2xi32> {assay.input = dense<[3, 4]> : tensor<2xi32>})
+    -> (tensor<2xi32> {assay.expect = dense<[-9, -16]> : tensor<2xi32>}) {
+  %0 = stablehlo.negate %x : tensor<2xi32>
+  %1 = stablehlo.multiply %0, %x : tensor<2xi32>
+  %2 = stablehlo.reshape %1 : (tensor<2xi32>) -> tensor<2xi32>
+  return %2 : tensor<2xi32>
+}
+)";
+constexpr int kLineOfMultiply = 5;
+
+constexpr const char* kSelfChecking = R"(
+func.func @main() {
+  %x = stablehlo.constant dense<3> : tensor<i32>
+  %square = stablehlo.multiply %x, %x : tensor<i32>
+  %want = call @expected() : () -> tensor<i32>
+  stablehlo.custom_call @check.expect_eq(%square, %want) : (tensor<i32>, tensor<i32>) -> ()
+  return
+}
+func.func private @expected() -> tensor<i32> {
+  %0 = stablehlo.constant dense<9> : tensor<i32>
+  return %0 : tensor<i32>
+}
+)";
+
+constexpr const char* kAddsForMultiplying = "sed -i s/stablehlo.multiply/stablehlo.add/ $program";
+
+// A mock backend is a shell script that does something of its own with each request, and then has assay run it.
+constexpr const char* kLoop = R"(
+echo '{"protocol": 1, "version": "mock 1.0"}'
+while read -r request; do
+  dir=${request#*'"output_dir":"'}; dir=${dir%%'"'*}; program=$dir/program.mlir
+  deed
+  inputs=(); for input in "$dir"/input_*; do inputs+=(--input "$input"); done
+  "$assay" run "$program" "${inputs[@]}" --output-dir "$dir" >&2
+  outputs=$(printf '"%s",' "$dir"/output_*)
+  echo "{\"status\": \"ok\", \"outputs\": [${outputs%,}]}"
+done
+)";
+
+class Backends : public testing::Test {
+ protected:
+  void TearDown() override { std::filesystem::remove_all(folder_); }
+
+  std::string file(const std::string& name, const std::string& text) {
+    writeFile(folder_ + name, text);
+    return folder_ + name;
+  }
+
+  std::string mock(const std::string& deed, const std::string& name = "mock") {
+    const std::filesystem::path tests = llvm::sys::fs::getMainExecutable("", nullptr);
+    std::string script = concat("shopt -s nullglob; assay='", tests.parent_path().string(), "/assay'", kLoop);
+    return concat(name, "=bash ", file(name + ".sh", script.replace(script.find("deed"), 4, deed)));
+  }
+
+  int assay(std::vector<std::string> words) {
+    output_.clear();
+    const auto keep = [this](std::string_view text) { output_ += text; };
+    return runCli(std::move(words), {.out = keep, .err = keep});
+  }
+
+  reports::Report report(const std::string& name = "report.json") const {
+    return reports::reportFromJson(readFile(folder_ + name));
+  }
+
+  std::vector<reports::CaseResult> check(const std::string& deed, const std::string& text = kCase,
+                                         const std::string& timeout = "60") {
+    assay({"check", file("case.mlir", text), "--backend", mock(deed), "--timeout", timeout, "--report",
+           folder_ + "report.json"});
+    return report().cases;
+  }
+
+  int diff(const std::string& deed, std::vector<std::string> flags = {}) {
+    flags.insert(flags.begin(), {"diff", file("case.mlir", kCase), "--backend", mock(deed)});
+    return assay(std::move(flags));
+  }
+
+  bool printed(const char* text) const { return output_.find(text) != std::string::npos; }
+
+  std::string folder_ = testing::TempDir() + testing::UnitTest::GetInstance()->current_test_info()->name() + "/";
+  std::string output_;
+};
+
+TEST_F(Backends, ARightOnePassesWithoutSeeingWhatIsExpected) {
+  EXPECT_EQ(check("grep -q 'assay[.]' $program && exit").at(0).status, Status::pass) << output_;
+  EXPECT_EQ(report().backend, "mock");
+  EXPECT_EQ(report().backendVersion, "mock 1.0");
+}
+
+TEST_F(Backends, EachWayToGoWrongHasItsStatus) {
+  const auto replies = [](const char* line) { return concat("echo '", line, "'; continue"); };
+  for (const auto& [deed, status, reason] : std::vector<std::tuple<std::string, Status, const char*>>{
+           {kAddsForMultiplying, Status::fail, "got 0, want -9"},
+           {replies(R"({"status": "error", "message": "bad luck"})"), Status::fail, "raised an error: bad luck"},
+           {replies(R"({"status": "ok", "outputs": []})"), Status::fail, "gave 0 results instead of 1"},
+           {replies(R"({"status": "unsupported", "message": "no i32"})"), Status::unsupported, "no i32"},
+           {"kill -SEGV $$", Status::crash, "Segmentation fault"},
+           {"exit 3", Status::crash, "exited with 3"},
+           {replies("hello"), Status::crash, "broke the protocol"},
+           {replies(R"({"status": 1})"), Status::crash, "broke the protocol"},
+           {replies(R"({"status": "ok", "outputs": ["absent.npy"]})"), Status::crash, "broke the protocol"}}) {
+    const reports::CaseResult result = check(deed).at(0);
+    EXPECT_EQ(result.status, status) << deed;
+    EXPECT_NE(result.reason.find(reason), std::string::npos) << result.reason;
+  }
+  EXPECT_EQ(check("sleep 100", kCase, "0.3").at(0).status, Status::limit);
+}
+
+TEST_F(Backends, ACrashCostsOneCaseAndShowsItsLastWords) {
+  const auto results =
+      check("grep -q negate $program && echo 'out of luck' >&2 && exit 1", concat(kCase, "// -----\n", kSelfChecking));
+  ASSERT_EQ(results.size(), 2);
+  EXPECT_EQ(results[0].status, Status::crash);
+  EXPECT_TRUE(printed("out of luck"));
+  EXPECT_EQ(results[1].status, Status::pass);
+}
+
+TEST_F(Backends, OneThatDoesNotStartIsWrongUsage) {
+  const std::string path = file("case.mlir", kCase);
+  for (const char* backend : {"no-such-backend", "false", "x=", R"(echo '{"protocol": 2}')"}) {
+    EXPECT_EQ(assay({"check", path, "--backend", backend}), kExitUsage) << backend;
+  }
+}
+
+TEST_F(Backends, AnOpThatIsWrongAloneIsNamed) {
+  const reports::CaseResult result = check(kAddsForMultiplying).at(0);
+  EXPECT_EQ(result.op, "stablehlo.multiply");
+  EXPECT_EQ(result.line, kLineOfMultiply);
+  EXPECT_TRUE(printed("wrong alone")) << output_;
+}
+
+TEST_F(Backends, AFaultOfFusionShowsInAPrefix) {
+  const reports::CaseResult result = check(concat("grep -q negate $program && ", kAddsForMultiplying)).at(0);
+  EXPECT_EQ(result.line, kLineOfMultiply);
+  EXPECT_TRUE(printed("wrong after the ops before it")) << output_;
+}
+
+TEST_F(Backends, TheSearchEntersCalls) {
+  const auto results = check(kAddsForMultiplying, R"(
+func.func @f(%x: tensor<i32> {assay.input = dense<3> : tensor<i32>})
+    -> (tensor<i32> {assay.expect = dense<9> : tensor<i32>}) {
+  %0 = call @square(%x) : (tensor<i32>) -> tensor<i32>
+  return %0 : tensor<i32>
+}
+func.func private @square(%x: tensor<i32>) -> tensor<i32> {
+  %0 = stablehlo.multiply %x, %x : tensor<i32>
+  return %0 : tensor<i32>
+})");
+  EXPECT_EQ(results.at(0).op, "stablehlo.multiply");
+}
+
+TEST_F(Backends, AMissThatRoundingExplainsIsInconclusive) {
+  const char* text = R"(
+func.func @f(%x: tensor<f32> {assay.input = dense<1.0> : tensor<f32>})
+    -> (tensor<f32> {assay.expect = dense<1.5> : tensor<f32>}) {
+  %half = stablehlo.constant dense<0.5> : tensor<f32>
+  %0 = stablehlo.add %x, %half : tensor<f32>
+  return %0 : tensor<f32>
+})";
+  EXPECT_EQ(check("sed -i s/5.000000e-01/0.5000001/ $program", text).at(0).status, Status::inconclusive);
+  EXPECT_EQ(check("sed -i s/5.000000e-01/0.501/ $program", text).at(0).status, Status::fail);
+}
+
+TEST_F(Backends, ChecksAreMadeOnWhatTheBackendComputes) {
+  EXPECT_EQ(check("grep -q check $program && exit", kSelfChecking).at(0).status, Status::pass);
+  EXPECT_EQ(check(kAddsForMultiplying, kSelfChecking).at(0).op, "stablehlo.multiply");
+  EXPECT_EQ(check("sed -i 's/dense<[39]>/dense<0>/' $program", kSelfChecking).at(0).status, Status::fail);
+}
+
+TEST_F(Backends, DiffHasAnExitCodeForEachOutcome) {
+  EXPECT_EQ(diff(":"), kExitSuccess) << output_;
+  EXPECT_EQ(diff(kAddsForMultiplying), kExitFinding);
+  EXPECT_TRUE(printed("the first op that diverges is stablehlo.multiply")) << output_;
+  EXPECT_EQ(diff("exit 1", {"--report", folder_ + "report.json"}), kExitFinding);
+  EXPECT_EQ(report().cases.at(0).status, Status::crash);
+  EXPECT_EQ(diff(R"(echo '{"status": "unsupported"}'; continue)"), kExitUnsupported);
+  EXPECT_EQ(diff("sleep 100", {"--timeout", "0.3"}), kExitLimit);
+}
+
+TEST_F(Backends, AReproPassesInTheOracleAndFailsOnTheBackend) {
+  const std::string repro = folder_ + "repro.mlir";
+  ASSERT_EQ(diff(kAddsForMultiplying, {"--repro", repro}), kExitFinding);
+  EXPECT_EQ(assay({"check", repro}), kExitSuccess) << output_;
+  EXPECT_EQ(assay({"check", repro, "--backend", mock(kAddsForMultiplying)}), kExitFinding);
+  EXPECT_TRUE(printed("1 fail")) << output_;
+}
+
+TEST_F(Backends, MergeSetsThemSideBySide) {
+  const std::string path = file("<b>.mlir", kCase);
+  assay({"check", path, "--backend", mock(":", "good"), "--report", folder_ + "good.json"});
+  assay({"check", path, "--backend", mock(kAddsForMultiplying, "bad"), "--report", folder_ + "bad.json"});
+  EXPECT_EQ(assay({"merge", folder_ + "good.json", folder_ + "bad.json", "--report", folder_ + "report.json", "--html",
+                   folder_ + "matrix.html"}),
+            kExitFinding);
+  EXPECT_TRUE(printed("stablehlo.multiply  0/1 (1 failed)  1/1\n")) << output_;
+  EXPECT_TRUE(printed("::@f  fail  pass\n")) << output_;
+  EXPECT_EQ(report().cases.at(0).id, "bad:" + path + "::@f");
+  EXPECT_EQ(report().cases.at(1).backend, "good");
+  EXPECT_NE(readFile(folder_ + "matrix.html").find("&lt;b&gt;.mlir"), std::string::npos);
+  EXPECT_EQ(assay({"merge", folder_ + "good.json", folder_ + "good.json"}), kExitUsage);
+}
+
+}  // namespace
+}  // namespace assay

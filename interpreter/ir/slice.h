@@ -1,0 +1,32 @@
+// Cuts a function, or some of its ops, out of a module as a program of its own.
+//
+// Such a program is a module in generic form whose only public function is @main. It has the functions that @main
+// needs, and no assay.* attribute.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "interpreter/ir/op.h"
+
+namespace assay::ir {
+
+std::string standaloneText(Function function);
+
+// The function's ops in an order in which they can run, without terminators, and with a graph's islands opened.
+// Empty if the function has several blocks, or a graph has control flow or is out of order.
+std::vector<Op> straightLine(Function function);
+
+// Whether the op makes its results from nothing, so that a slice copies it instead of taking them as inputs.
+bool isConstant(Op op);
+
+struct Slice {
+  std::string text;
+  std::vector<Value> inputs;  // of the original function, one for each argument
+};
+
+// A program that runs some ops of the function's straight line and returns `results`.
+Slice slice(Function function, std::span<const Op> ops, std::span<const Value> results);
+
+}  // namespace assay::ir

@@ -1,0 +1,1 @@
+"""The real engines as backends. See docs/backends.md."""

@@ -1,0 +1,107 @@
+"""Runs the `tf` dialect op by op on TensorFlow's kernels. Every route for whole programs would optimise them first."""
+
+from collections import ChainMap
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
+
+import tensorflow as tf
+
+from adapters import generic, literals
+from adapters.generic import Block, Op
+from adapters.protocol import Outcome, Refusal, as_element
+from adapters.tf_kernels import run_kernel
+from recorder.elements import Array
+from recorder.tf import engine
+
+VERSION = engine.VERSION
+
+Scope: TypeAlias = ChainMap[str, Any]
+Routine: TypeAlias = Callable[[Sequence[Any]], list[Any]]
+
+_CALLEES = {
+    "func.call": "callee",
+    "tf.LegacyCall": "f",
+    "tf.PartitionedCall": "f",
+    "tf.StatefulPartitionedCall": "f",
+}
+
+
+def _truth(condition: Any) -> bool:
+    return bool(tf.raw_ops.ToBool(input=condition))
+
+
+class _Evaluator:
+    """Only the control flow is ours."""
+
+    def __init__(self, functions: dict[str, Block]) -> None:
+        self.functions = functions
+
+    def function(self, reference: str) -> Routine:
+        if (name := literals.symbol(reference)) not in self.functions:
+            raise Refusal(f"the function @{name} has no body")
+        return self.region(self.functions[name], ChainMap())
+
+    def region(self, block: Block, outer: Scope) -> Routine:
+        def run(arguments: Sequence[Any]) -> list[Any]:
+            scope = outer.new_child(dict(zip(block.arguments, arguments, strict=False)))
+            for op in block.ops[:-1]:
+                if op.name.startswith("tf_executor.") and not op.regions:
+                    raise Refusal(f"{op.name} needs TensorFlow's graph executor")
+                scope.update(zip(op.results, self.op(op, self.operands(op, scope), scope), strict=True))
+            return self.operands(block.ops[-1], scope)
+
+        return run
+
+    @staticmethod
+    def operands(op: Op, scope: Scope) -> list[Any]:
+        if not all(name in scope for name in op.operands):
+            raise Refusal("the graph is not in the order of its dependencies")
+        return [scope[name] for name in op.operands]
+
+    def routines(self, op: Op, scope: Scope, *names: str) -> list[Routine]:
+        """An op's regions, or in its functional form the functions that these attributes name."""
+        if op.regions:
+            return [self.region(region, scope) for region in op.regions]
+        texts = [op.attributes[name] for name in names]
+        return [self.function(each) for text in texts for each in (literals.value(text) if text[0] == "[" else [text])]
+
+    def op(self, op: Op, operands: list[Any], scope: Scope) -> list[Any]:
+        match op.name.removesuffix("Region"):
+            case "tf.Const" | "arith.constant":
+                return [engine.to_tensor(literals.dense(op.attributes["value"]))]
+            case "tf_executor.graph":
+                return self.region(op.regions[0], scope)([])[: len(op.results)]
+            case "tf_executor.island":
+                return [*self.region(op.regions[0], scope)([]), None]
+            case "tf.If":
+                return self.routines(op, scope, "then_branch", "else_branch")[not _truth(operands[0])](operands[1:])
+            case "tf.Case":
+                branches, index = self.routines(op, scope, "branches"), int(operands[0])
+                return branches[index if 0 <= index < len(branches) else -1](operands[1:])
+            case "tf.While":
+                condition, body = self.routines(op, scope, "cond", "body")
+                while _truth((answer := condition(operands))[0]):
+                    operands = body(answer[1:] or operands)
+                return answer[1:] or operands
+            case name if name in _CALLEES:
+                return self.function(op.attributes[_CALLEES[name]])(operands)
+            case _:
+                return run_kernel(op, operands)
+
+
+def typed_inputs(main: Block, inputs: Sequence[Array]) -> list[Array]:
+    if len(inputs) != len(main.arguments):
+        raise Refusal("the module binds some of the arguments")
+    elements = [literals.element(literals.split_type(text)[1]) for text in main.arguments.values()]
+    return list(map(as_element, inputs, elements))
+
+
+def run(text: str, inputs: Sequence[Array]) -> Outcome:
+    functions = generic.read_functions(text)
+    arrays = typed_inputs(functions["main"], inputs)
+    engine.restart()
+    main = _Evaluator(functions).function("@main")
+    try:
+        return engine.outcome(lambda: main([engine.to_tensor(array) for array in arrays]))
+    except RecursionError:
+        raise Refusal("the calls nest too deeply for the adapter") from None

@@ -1,0 +1,55 @@
+"""Runs a program on one of TFLite's sets of kernels: `tfl` ops as they are, and `tf` ops through its converter."""
+
+import functools
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from tensorflow.compiler.mlir.tensorflow.gen_mlir_passthrough_op import mlir_passthrough_op
+from tensorflow.lite.python.convert_phase import ConverterError
+
+from adapters import flatbuffer, generic, literals
+from adapters.protocol import Outcome, Refusal, as_element
+from adapters.tensorflow import typed_inputs
+from adapters.tf_kernels import dtype_of
+from recorder.elements import Array, element_of
+from recorder.tfl import engine, programs
+
+# A kernel may find only as it runs that it lacks a type.
+_LACKS = re.compile(r"unsupported|not (currently |yet )?(supported|implemented)|only supports?|not support", re.I)
+
+
+@functools.lru_cache(maxsize=4)
+def _converted(text: str, signature: tuple[tuple[tuple[int, ...], Any], ...]) -> bytes:
+    """A model for inputs of these shapes and dtypes."""
+    functions = generic.read_functions(text)
+    inputs = [np.full(shape, b"" if dtype.kind == "O" else 0, dtype) for shape, dtype in signature]
+    if len(functions) > 1:
+        raise Refusal("the converter takes the text of one function only")
+    dtypes = [dtype_of(literals.split_type(each)[1]) for each in functions["main"].ops[-1].operand_types]
+
+    def function(*arguments: Any) -> Any:
+        return mlir_passthrough_op(list(arguments), mlir_module=text, Toutputs=dtypes)
+
+    try:
+        return programs.in_order(programs.converted(function, inputs, None, None))
+    except ConverterError as error:
+        raise Refusal(f"the converter refuses it: {error}") from None
+
+
+def run(kernels: engine.Kernels, text: str, inputs: Sequence[Array]) -> Outcome:
+    functions = generic.read_functions(text)
+    main = functions["main"]
+    dialects = {op.name.partition(".")[0] for body in functions.values() for top in body.ops for op in top.walk()}
+    if "tfl" in dialects or "tf" not in dialects:
+        model = flatbuffer.to_model(functions)
+        elements = [element_of(flatbuffer.storage_of(each)) for each in main.arguments.values()]
+        arrays = list(map(as_element, inputs, elements))
+    else:
+        arrays = typed_inputs(main, inputs)
+        model = _converted(text, tuple((array.shape, array.dtype) for array in arrays))
+    outcome = engine.outcome(model, arrays, kernels)
+    if isinstance(outcome, Exception) and _LACKS.search(str(outcome)):
+        raise Refusal(str(outcome))
+    return outcome
