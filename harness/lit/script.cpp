@@ -85,6 +85,9 @@ Script readScript(const ir::Source& source) {
     if (!RE2::PartialMatch(piece(line), kKeyword) || !RE2::PartialMatch(piece(line), kKeyword, &keyword, &rest))
       continue;
     if (keyword.starts_with("END.")) break;
+    if (line.rtrim().contains('\r')) {
+      throw Error(ErrorKind::invalid, "lines must end with LF or CRLF, not with CR alone", {source.file, number, 1});
+    }
     if (keyword.ends_with("DEFINE:")) {
       throw Error(ErrorKind::unsupported, "lit's " + keyword + " is not supported", {source.file, number, 1});
     }
