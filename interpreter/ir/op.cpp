@@ -38,6 +38,8 @@ const llvm::StringMap<mlir::Operation*>& symbolsOf(mlir::Operation* module) {
   for (mlir::Region& region : module->getRegions()) {
     for (mlir::Operation& op : region.getOps()) {
       const auto name = mlir::dyn_cast_or_null<mlir::StringAttr>(unwrap(Op(&op).attribute("sym_name")));
+      // An op without a symbol is filed under its own name, so that asking whether a module has one takes no search.
+      if (!name) symbols.try_emplace(op.getName().getStringRef(), &op);
       if (name && !symbols.try_emplace(name.strref(), &op).second) {
         throw Error(ErrorKind::invalid, "the symbol @" + name.str() + " is defined twice", Op(&op).location());
       }

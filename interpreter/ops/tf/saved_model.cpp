@@ -8,6 +8,7 @@ namespace assay {
 namespace {
 
 constexpr std::string_view kBoundInput = "tf_saved_model.bound_input";
+constexpr std::string_view kInitializer = "tf_saved_model.session_initializer";
 
 bool isBound(ir::Function function, size_t argument) {
   return static_cast<bool>(function.argumentAttribute(argument, kBoundInput));
@@ -49,8 +50,9 @@ void bindArguments(Context& context, ir::Function function, Tensors& inputs) {
 // Those that restore variables come first.
 std::vector<ir::Function> initializersOf(ir::Op module) {
   std::vector<ir::Function> initializers;
+  if (!module.lookup(kInitializer)) return initializers;
   for (const ir::Op op : module.regions().at(0).blocks().at(0).ops()) {
-    if (op.name() != "tf_saved_model.session_initializer") continue;
+    if (op.name() != kInitializer) continue;
     const ir::Attribute single = op.attribute("initializer");
     for (const ir::Attribute& symbol :
          single ? std::vector{single} : op.attribute("initializers").as<std::vector<ir::Attribute>>()) {
