@@ -4,8 +4,8 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Program.h>
+#include <llvm/Support/Regex.h>
 #include <llvm/Support/Threading.h>
-#include <re2/re2.h>
 
 #include "harness/backends/backend.h"
 #include "harness/cases/discovery.h"
@@ -70,7 +70,7 @@ class Annotator {
   void operator()(CaseResult& result) {
     if (result.status == Status::pass || result.status == Status::skipped) return;
     const std::string name = result.id.substr(std::min(result.file.size(), result.id.size()));
-    const std::string filter = name.empty() ? "" : " --filter " + lit::shellQuoted(RE2::QuoteMeta(name) + "$");
+    const std::string filter = name.empty() ? "" : " --filter " + lit::shellQuoted(llvm::Regex::escape(name) + "$");
     result.command = concat("assay ", command_, " ", lit::shellQuoted(result.file), filter, flags_);
     if (result.line <= 0) return;
     if (result.file != file_) load(result.file);

@@ -153,7 +153,8 @@ class Page(ReportTest):
 
     def test_keeps_text_as_text_and_leads_with_changes(self):
         title, foreign, ids, changes = self.evaluate(
-            """return [document.title, all("img, [src], [href]").length, texts("#cases summary code"), texts("#changes li")];""",
+            """return [document.title, all("img, [src], [href]").length, texts("#cases summary code"),
+                       texts("#changes li")];""",
             *("--baseline", "baseline"),
         )
         self.assertEqual((title, foreign), ("assay report", 0))
