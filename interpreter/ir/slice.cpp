@@ -59,7 +59,7 @@ void addMentions(mlir::Operation* root, llvm::SetVector<mlir::StringAttr>& names
     }
   };
   root->walk([&](mlir::Operation* op) {
-    for (const mlir::NamedAttribute& attribute : op->getAttrDictionary()) attribute.getValue().walk(note);
+    for (const Attribute& attribute : Op(op).attributes()) unwrap(attribute).walk(note);
   });
 }
 

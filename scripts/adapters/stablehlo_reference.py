@@ -28,7 +28,8 @@ def _interpret(text: str, inputs: Sequence[Array]) -> Outcome:
             raise Refusal("jaxlib cannot hand complex numbers to or from the interpreter")
         if "chlo." in text:
             text = stablehlo.run_passes(text, "func.func(chlo-legalize-to-stablehlo),canonicalize")
-        return engine.run_interpreter(text, arrays)
+        static = stablehlo.with_static_shapes(text)
+        return static if isinstance(static, Exception) else engine.run_interpreter(static, arrays)
     except (RecordingError, ValueError) as error:
         return Refusal(str(error))
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
 
-# The last two rows of the result are a copy of rows that the update itself overwrites.
+# The update overwrites rows that it has yet to copy.
 SHIFTED_UPDATE = """\
 func.func @shifts(%x: tensor<4x1xi32> {assay.input = dense<[[1], [2], [3], [4]]> : tensor<4x1xi32>})
     -> (tensor<1x4x1xi32> {assay.expect = dense<[[[1], [1], [4], [9]]]> : tensor<1x4x1xi32>}) {
