@@ -24,7 +24,9 @@ Error::Error(ErrorKind kind, std::string message, Location location)
 std::string Error::summary() const { return op.empty() ? message : concat("'", op, "': ", message); }
 
 std::string Error::diagnostic() const {
-  std::string out = concat(prefix(location), "error: ", summary(), "\n");
+  // Many such messages only name the feature.
+  const char* tag = kind == ErrorKind::unsupported ? " [unsupported]" : "";
+  std::string out = concat(prefix(location), "error: ", summary(), tag, "\n");
   for (size_t i = 0; i < stack.size() && i < kFramesShown; ++i) {
     out += concat(prefix(stack[i].location), "note: ", i == 0 ? "in @" : "called from @", stack[i].function, "\n");
   }
