@@ -66,7 +66,8 @@ void Attempt::onValue(ir::Value value, const Tensor& tensor) {
   if (isNew && tensor.size() == 1 && tensor.type().is(kInteger | kReal) && scalars.size() < kScalarsKept) {
     scalars.push_back(elementAt<double>(tensor, 0));
   }
-  if (!isNew && (repeatedWork_ += tensor.size()) > kMostRepeatedWork) {
+  repeatedWork_ += isNew ? 0 : tensor.size();
+  if (repeatedWork_ > kMostRepeatedWork) {
     throwError(ErrorKind::limit, {"a trial's loops make more than ", kMostRepeatedWork, " elements"});
   }
   if (presetsState_) preset(value, tensor);
