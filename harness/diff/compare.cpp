@@ -178,7 +178,8 @@ class Comparison {
         return (round.repeats ? first : x) * round.scale;
       };
       Trial trial = pair_.attempt(guessed ? withFloats(*leaves, varied) : *leaves, build, guessed);
-      if (guessed && (trial.before.error || trial.standing == Trial::Standing::stuck)) continue;
+      const bool mayBeDropped = guessed || (round.flavor == Flavor::special && !options_.ieee);
+      if (mayBeDropped && (trial.before.error || trial.standing == Trial::Standing::stuck)) continue;
       if (round.scale == kExtreme && std::ranges::any_of(*leaves, [](const Tensor& x) { return x.type().is(kReal); })) {
         trial.needsSpecial = true;
         if (trial.agreement == Agreement::wrong) trial.agreement = Agreement::special;

@@ -125,7 +125,7 @@ ir::CaseAttributes caseOf(const Trial& trial, ir::Function function, const Outco
     attributes.returnedVariables.emplace_back(positions[i], tensorTypeText({}, variable->value.type().name()));
     attributes.expected.push_back(caseLiteral(variable->value));
   }
-  attributes.settings.emplace_back("assay.atol", llvm::formatv("{0:e2}", trial.allowed));
+  if (trial.allowed > 0) attributes.settings.emplace_back("assay.atol", llvm::formatv("{0:e2}", trial.allowed));
   if (trial.agreement == Agreement::special) attributes.settings.emplace_back("assay.signed_zeros", "true");
   return attributes;
 }

@@ -24,6 +24,11 @@ bool holdsSpecial(const Tensor& leaf) {
          });
 }
 
+bool isModest(const Tensor& leaf) {
+  return !leaf.type().is(kInexact) ||
+         std::ranges::all_of(toVector<Complex128>(leaf), [](Complex128 x) { return std::abs(x) <= 2; });
+}
+
 bool isObstacle(const std::optional<Error>& error) {
   return error && (error->kind == ErrorKind::unsupported || error->kind == ErrorKind::limit ||
                    error->kind == ErrorKind::internal);
@@ -126,6 +131,8 @@ void Pair::investigate(Trial& trial, const Builder& build, const RunOptions& opt
   // An engine cannot be made to round otherwise.
   const bool varies = !after_.hasEngine();
   if (varies) ofAfter.wide = charged(after_.runWide(build(trial.leaves), options));
+  // What leaves even the range of f64 from modest inputs is a division by zero or its like, and no overflow.
+  if (ofAfter.wide.leftRange && std::ranges::all_of(trial.leaves, isModest)) trial.after.leftRange = false;
   for (const size_t count : kJitteredRuns) {
     if (!ofBefore.jittered.empty() && trial.before.work + trial.after.work > kMostWorkToJitterLong) return;
     for (size_t seed = ofBefore.jittered.size() + 1; seed <= count; ++seed) {
@@ -162,6 +169,9 @@ Trial Pair::attempt(const Tensors& leaves, const Builder& build, bool guessed) {
     if (patient.maxSteps < options_.maxSteps && trial.after.error->message.ends_with("(--max-steps)"))
       trial.after.error->message =
           concat("AFTER does not end in ", patient.maxSteps, " steps; BEFORE takes ", trial.before.steps);
+    if (tensorLimits().bytes < mostBytes && trial.after.error->message.ends_with("(--max-tensor-bytes)"))
+      trial.after.error->message = concat("AFTER makes a tensor of over ", tensorLimits().bytes,
+                                          " bytes; BEFORE's largest has ", trial.before.largestTensor);
     return trial;
   }
   if (!guessed) mostSteps_ = std::max(mostSteps_, trial.after.steps);

@@ -75,12 +75,21 @@ Outcome Subject::runWide(Tensors inputs, const RunOptions& options) {
 
 std::vector<Branch> Subject::unreached() const {
   std::vector<Branch> missing = branchesOf(function_);
-  // The body of a reduction or a sort may be recognised and never entered.
   std::erase_if(missing, [&](const Branch& branch) {
+    // The body of a reduction or a sort may be recognised and never entered.
     const OpRow* row = program_.registry().find(branch.chooser.name());
-    return reached_.contains(branch.block.impl()) ||
-           (row != nullptr && !row->traits.forwards && branch.chooser.dialect().ends_with("hlo"));
+    if (row != nullptr && !row->traits.forwards && branch.chooser.dialect().ends_with("hlo")) return true;
+    if (branch.chooser.dialect() != "tf_executor") return reached_.contains(branch.block.impl());
+    // A graph runs the ops of its islands without entering their blocks.
+    const std::vector<ir::Op> ops = branch.chooser.nestedOps();
+    return ops.size() < 2 || std::ranges::any_of(ops, [&](ir::Op op) { return reached_.contains(op.impl()); });
   });
+  // What lies inside a branch that was not reached goes without saying.
+  std::unordered_set<void*> inside;
+  for (const Branch& branch : missing) {
+    for (const ir::Op op : branch.block.ops()) inside.insert(op.impl());
+  }
+  std::erase_if(missing, [&](const Branch& branch) { return inside.contains(branch.chooser.impl()); });
   return missing;
 }
 

@@ -8,6 +8,7 @@ namespace {
 using Standing = Trial::Standing;
 
 constexpr size_t kBranchesShown = 8;
+constexpr int kMostSpecialPerFinite = 8;
 
 std::string unreachedText(const Pair& pair) {
   std::vector<std::string> places;
@@ -87,8 +88,9 @@ std::string Verdict::doubt() const {
   if (!unseen_.empty()) return concat(unseen_, " is an object whose contents cannot be compared");
   if (ieee_ && specialUnderMark_) return "they differ on special values, for which BEFORE is unspecified";
   if (clipped_ > compared_) return "most inputs lie outside the range that AFTER was quantized for";
-  if (special_ && finiteAgreed_ == 0 && (!isGiven || special_->leaves.empty()))
-    return "no input keeps to finite numbers, and it " + specialText(*special_);
+  if (special_ && kMostSpecialPerFinite * finiteAgreed_ < count(Agreement::special) &&
+      (!isGiven || special_->leaves.empty()))
+    return "hardly any input keeps to finite numbers, and it " + specialText(*special_);
   if (compared_ > 0 || (isGiven && bothRaised_ > 0)) return "";
   if (wasUnspecified_) return "all that BEFORE gives is unspecified";
   return concat(isGiven ? "BEFORE does not run: " : "no input was found on which BEFORE runs: ", noInput_->summary());

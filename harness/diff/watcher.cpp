@@ -111,6 +111,7 @@ void Watcher::noteResource(ir::Value value, const Tensor& handle) {
 }
 
 void Watcher::onOp(ir::Op op, std::span<const Tensor* const> operands) {
+  reached_.insert(op.impl());
   ++outcome_.steps;
   outcome_.work += kWorkPerOp;
   if (isHybrid(operands)) {

@@ -187,6 +187,19 @@ TEST_F(Diff, NamesTheBranchesThatNoInputReached) {
   EXPECT_TRUE(says("never reached: a region of stablehlo.if (BEFORE line 5)"));
 }
 
+TEST_F(Diff, NamesTheIslandsThatNoInputReached) {
+  const std::string graph = program(R"(%r = tf_executor.graph {
+      %trigger = tf_executor.ControlTrigger
+      %p, %c0 = tf_executor.island(%trigger) wraps "tf.Const"() {value = dense<true> : tensor<i1>} : () -> tensor<i1>
+      %no, %yes, %c1 = tf_executor.Switch %x, %p : (!t, tensor<i1>) -> (!t, !t, !tf_executor.control)
+      %n, %c2 = tf_executor.island wraps "tf.Neg"(%no) : (!t) -> !t
+      %m, %i, %c3 = tf_executor.Merge %n, %yes : !t
+      tf_executor.fetch %m : !t
+    })");
+  EXPECT_EQ(diff(graph, program("%r = stablehlo.convert %x : !t")), kExitSuccess) << output;
+  EXPECT_TRUE(says("never reached: a region of tf_executor.island (BEFORE line 7)\n"));
+}
+
 TEST_F(Diff, UnknownOpsAreFunctionsOnRequest) {
   const std::string call = binary("tf.opA");
   const std::string swapped = program(R"(%r = "tf.opA"(%y, %x) : (!t, !t) -> !t)");

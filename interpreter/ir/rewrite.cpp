@@ -17,6 +17,11 @@ Op rootOf(Op op) {
   return op;
 }
 
+// Unlike Op::text, with the blobs of dense_resource constants.
+std::string moduleText(Op root) {
+  return printed(mlir::OpWithFlags(unwrap(root), mlir::OpPrintingFlags().printGenericOpForm().assumeVerified()));
+}
+
 bool dependsOnFloatType(Op op) {
   static const RE2 kName(
       "(?i)bitcast|random|rng|truncatednormal|multinomial|next_?after|decoderaw|asstring|custom_call");
@@ -91,7 +96,7 @@ void returnVariable(mlir::FunctionOpInterface function, size_t argument, mlir::T
 
 }  // namespace
 
-Copy::Copy(Function original) : module(Source{original.location().file, rootOf(original).text()}) {
+Copy::Copy(Function original) : module(Source{original.location().file, moduleText(rootOf(original))}) {
   const std::vector<Op> ops = rootOf(original).nestedOps();
   function = Function(module.root().nestedOps().at(std::ranges::find(ops, original) - ops.begin()));
 }
