@@ -12,7 +12,8 @@
 namespace assay {
 
 MemoryFile::MemoryFile(std::string_view contents) : descriptor_(memfd_create("assay", MFD_CLOEXEC)) {
-  if (descriptor_ < 0) throwError(ErrorKind::limit, {"cannot make a file in memory: ", std::strerror(errno)});
+  if (descriptor_ < 0)
+    throwError(ErrorKind::limit, {"cannot make a file in memory: ", std::string_view(std::strerror(errno))});
   if (!contents.empty()) writeFile(path(), contents);
 }
 

@@ -46,7 +46,8 @@ CaseFile::CaseFile(std::string path, const CaseOptions& options)
 
 std::string CaseFile::unique(std::string id) {
   const int count = ++ids_[id];
-  return count == 1 ? id : concat(id, "-", count);
+  if (count > 1) id += concat("-", count);
+  return id;
 }
 
 std::string CaseFile::idOf(ir::Function function) {

@@ -118,7 +118,9 @@ class LitRun {
       const std::error_code code = llvm::sys::fs::create_directories(scratch_);
       if (code) throwError(ErrorKind::limit, {"cannot make the folder for %t: ", code.message()});
     }
-    const llvm::scope_exit cleanUp([&] { std::ignore = llvm::sys::fs::remove_directories(scratch_); });
+    const llvm::scope_exit cleanUp([&] {
+      if (substitutions_.usesScratch) std::ignore = llvm::sys::fs::remove_directories(scratch_);
+    });
     for (const RunLine& line : lines_) {
       result_.line = line.source.line;
       lit::Outcome outcome = lit::runCommandLine(line.pipelines, options_, scratch_);

@@ -172,6 +172,12 @@ void ProcessLimits::apply() const {
 
 std::optional<Arguments> parseArguments(std::vector<std::string> words, const Console& console) {
   Arguments arguments;
+  // The commonest RUN line has no option to parse, and setting up the parser is a good part of a small case.
+  if (words.size() == 2 && (words[0] == "run" || words[0] == "print") && !words[1].starts_with('-')) {
+    arguments.command = words[0];
+    arguments.program = words[1];
+    return arguments;
+  }
   CLI::App app("A reference interpreter and conformance harness for tensor MLIR.", "assay");
   app.set_version_flag("--version", std::string("assay ") + kVersion);
   app.require_subcommand(1);

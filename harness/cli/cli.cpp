@@ -45,7 +45,7 @@ Console systemConsole() {
               [](std::string_view text) {
                 const bool written =
                     std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0;
-                verify(written, "cannot write to standard output: ", std::strerror(errno));
+                verify(written, "cannot write to standard output: ", std::string_view(std::strerror(errno)));
               },
           .err = [](std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); },
           .outIsTerminal = isatty(STDOUT_FILENO) != 0,

@@ -90,7 +90,7 @@ class Pool {
   void start(Task task) {
     std::array<int, 2> ends{};
     const pid_t process = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0 ? fork() : -1;
-    if (process < 0) throwError(ErrorKind::limit, {"cannot start a worker: ", std::strerror(errno)});
+    if (process < 0) throwError(ErrorKind::limit, {"cannot start a worker: ", std::string_view(std::strerror(errno))});
     // Both sides make the group, so that it exists whichever runs first.
     setpgid(process, 0);
     close(ends[process == 0 ? 0 : 1]);
@@ -123,8 +123,9 @@ class Pool {
     if (count <= 0) {
       const int status = stop(worker);
       return replace(
-          worker, {ErrorKind::internal, WIFSIGNALED(status) ? concat("the worker died: ", strsignal(WTERMSIG(status)))
-                                                            : concat("the worker exited with ", WEXITSTATUS(status))});
+          worker, {ErrorKind::internal, WIFSIGNALED(status)
+                                            ? concat("the worker died: ", std::string_view(strsignal(WTERMSIG(status))))
+                                            : concat("the worker exited with ", WEXITSTATUS(status))});
     }
     worker.received.append(buffer.data(), count);
     size_t start = 0;

@@ -50,8 +50,7 @@ class FileRun {
     CaseResult result = runCase(guarded);
     if (!isNew) return;
     job_.finish(result);
-    post(Message::result, reports::caseToJson(result));
-    flush();
+    post(Message::result, reports::caseToJson(result));  // goes out with the next step
   }
 
   void post(Message kind, const std::string& text = "") { pending_ += static_cast<char>(kind) + text + "\n"; }

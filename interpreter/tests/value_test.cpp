@@ -132,7 +132,7 @@ TEST(Literals, ReadBackExactly) {
                     ElementType::integer(2, true),
                     ElementType::integer(4, false)};
   for (const char* name : kSmallFloats) types.push_back(named(name));
-  std::mt19937_64 random(1);
+  std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed)
   for (const ElementType type : types) {
     for (int round = 0; round < 40; ++round) {
       const Tensor tensor = randomTensor(type, random);
@@ -160,7 +160,7 @@ TEST(Npy, ReadsEveryVersionAndOrder) {
 }
 
 TEST(Npy, ReadsBackWhatItWrites) {
-  std::mt19937_64 random(2);
+  std::mt19937_64 random(2);  // NOLINT(bugprone-random-generator-seed)
   for (const ElementType type : {dtype::i1, dtype::i8, dtype::u32, dtype::i64, dtype::f16, dtype::bf16, dtype::c128}) {
     for (int round = 0; round < 10; ++round) {
       const Tensor tensor = randomTensor(type, random);
