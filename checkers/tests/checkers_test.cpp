@@ -71,7 +71,7 @@ TEST(Tensors, AMismatchHasItsFirstAndWorstElements) {
                                                    "dense<[[1.0, 1.0], [2.0, 0.0]]> : tensor<2x2xf16>");
   ASSERT_TRUE(mismatch);
   EXPECT_EQ(mismatch->text(), R"(2 of 4 elements of tensor<2x2xf16> differ
-  first at [0, 1]: got 1.001, want 1.0 (absolute error 0.000977, relative 0.000977, 1 ULP)
+  first at [0, 1]: got 1.0009766, want 1.0 (absolute error 0.000977, relative 0.000977, 1 ULP)
   worst at [1, 0]: got 3.0, want 2.0 (absolute error 1, relative 0.5, 512 ULP)
 )");
   EXPECT_EQ(mismatch->heat, (std::vector<std::vector<double>>{{0, 0x1p-10}, {1, 0}}));

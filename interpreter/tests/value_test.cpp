@@ -112,7 +112,7 @@ TEST(Convert, IntegersWrapAndFloatsSaturate) {
             "dense<[-1, 127, -128, 0]> : tensor<4xi8>");
   EXPECT_EQ(converted("dense<[256, 0]> : tensor<2xi32>", dtype::i1), "dense<[true, false]> : tensor<2xi1>");
   EXPECT_EQ(converted("dense<[65519.0, 65520.0]> : tensor<2xf32>", dtype::f16),
-            "dense<[65500.0, 0x7C00]> : tensor<2xf16>");
+            "dense<[65504.0, 0x7C00]> : tensor<2xf16>");
 }
 
 TEST(Literals, ReadBackExactly) {

@@ -1,9 +1,9 @@
-// A result is printed as a literal: floats in the fewest digits that identify them, and as bits where not finite.
+// A result is printed as a literal: a finite float in the fewest digits of its f32 or f64, and any other as bits.
 // RUN: assay run %s --split-input-file | FileCheck %s --match-full-lines --implicit-check-not=dense
 
 // CHECK: dense<[0.1, -0.0, 16777216.0, 1.0e-45, 0x7F800000, 0x7FC00001]> : tensor<6xf32>
 // CHECK-NEXT: dense<0.30000000000000004> : tensor<f64>
-// CHECK-NEXT: dense<0.3333> : tensor<f16>
+// CHECK-NEXT: dense<0.33325195> : tensor<f16>
 // CHECK-NEXT: dense<(1.0,-2.5)> : tensor<complex<f32>>
 func.func @floats() -> (tensor<6xf32>, tensor<f64>, tensor<f16>, tensor<complex<f32>>) {
   %0 = arith.constant dense<[0.1, -0.0, 16777217.0, 0x00000001, 0x7F800000, 0x7FC00001]> : tensor<6xf32>
