@@ -1,12 +1,11 @@
 #include "interpreter/value/file.h"
 
 #include <array>
-#include <cerrno>
 #include <cstdio>
-#include <cstring>
 #include <memory>
 
 #include <llvm/ADT/SmallString.h>
+#include <llvm/Support/Errno.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/raw_ostream.h>
@@ -55,7 +54,7 @@ int64_t& fileSizeLimit() {
 }
 
 std::string readFile(const std::string& path) {
-  const auto refuse = [&] { throw Error(ErrorKind::invalid, concat("cannot read: ", std::strerror(errno)), {path}); };
+  const auto refuse = [&] { throw Error(ErrorKind::invalid, concat("cannot read: ", llvm::sys::StrError()), {path}); };
   const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path == "-" ? "/dev/stdin" : path.c_str(), "rb"),
                                                    std::fclose);
   if (file == nullptr) refuse();
