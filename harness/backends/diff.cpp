@@ -1,6 +1,7 @@
 #include "harness/backends/diff.h"
 
 #include "harness/backends/divergence.h"
+#include "harness/diff/counterexample.h"
 
 namespace assay {
 
@@ -8,8 +9,10 @@ std::optional<Trial> compareWithBackend(Backend& backend, ir::Function function,
                                         CaseResult& result) {
   // Each further crash or hang would cost a restart or the whole time limit.
   std::optional<Error> fatal;
+  Tensors lastInputs;
   options.engine = [&](ir::Function entry, const Tensors& inputs) {
     if (fatal) throw Error(*fatal);
+    lastInputs = inputs;
     try {
       return backend.run(entry, inputs);
     } catch (const Error& error) {
@@ -20,8 +23,14 @@ std::optional<Trial> compareWithBackend(Backend& backend, ir::Function function,
   std::optional<Trial> finding = compareFunctions(function, function, options, result);
   if (finding) explainFailure(backend, function, *finding, options.run, result);
   if (result.status == Status::fail) return finding;
-  if (fatal) recordError(*fatal, result);
-  return std::nullopt;
+  if (!fatal) return std::nullopt;
+  recordError(*fatal, result);
+  Trial last = attemptOn(options.engine, function, lastInputs, options.run);
+  last.inputs = lastInputs;
+  last.kind = reports::statusName(result.status);
+  last.text = result.reason;
+  result.detail += counterexampleText(last);
+  return last.before.error ? std::nullopt : std::optional(std::move(last));
 }
 
 }  // namespace assay

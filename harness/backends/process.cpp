@@ -52,7 +52,8 @@ bool hasEnded(pid_t process) {
 LineProcess::LineProcess(std::vector<std::string> command, std::string log) : log_(std::move(log)) {
   std::array<int, 2> ends{};
   process_ = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0 ? fork() : -1;
-  if (process_ < 0) throwError(ErrorKind::limit, {"cannot start ", command[0], ": ", std::strerror(errno)});
+  if (process_ < 0)
+    throwError(ErrorKind::limit, {"cannot start ", command[0], ": ", std::string_view(std::strerror(errno))});
   // Both sides make the group, so that it exists whichever runs first.
   setpgid(process_, 0);
   if (process_ == 0) become(command, log_, ends[1]);
@@ -101,7 +102,7 @@ std::string LineProcess::readLine(double seconds) {
       received_.append(buffer.data(), count);
     } else if (ended) {
       const int status = stop();
-      throw Error(ErrorKind::internal, (WIFSIGNALED(status) ? concat("died: ", strsignal(WTERMSIG(status)))
+      throw Error(ErrorKind::internal, (WIFSIGNALED(status) ? std::string("died: ") + strsignal(WTERMSIG(status))
                                                             : concat("exited with ", WEXITSTATUS(status))) +
                                            lastWords());
     } else if (socket.revents != 0) {

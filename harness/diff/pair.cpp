@@ -5,6 +5,7 @@
 
 #include <llvm/ADT/ScopeExit.h>
 
+#include "harness/backends/accuracy.h"
 #include "interpreter/value/convert.h"
 
 namespace assay {
@@ -110,7 +111,8 @@ void Pair::judge(Trial& trial, const Variations& ofBefore, const Variations& ofA
       trial.differsUnderMark = trial.differsUnderMark || judgeResult(was, is, {}).agreement > Agreement::rounding;
     } else {
       const char* kind = is.shape() != was.shape() ? "wrong shape" : "wrong value";
-      note(trial, kind, label, judgeResult(was, is, ofBefore.of(label), ofAfter.of(label)));
+      const Roundings others = after_.hasEngine() ? roundingsOfEngine(was, is, trial.leaves) : ofAfter.of(label);
+      note(trial, kind, label, judgeResult(was, is, ofBefore.of(label), others));
       if (is.unspecified() && is.size() > 0)
         note(trial, "new unspecified value", label, {Agreement::wrong, "is no longer specified"});
     }

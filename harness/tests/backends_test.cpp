@@ -164,6 +164,33 @@ func.func private @square(%x: tensor<i32>) -> tensor<i32> {
   EXPECT_EQ(results.at(0).op, "stablehlo.multiply");
 }
 
+TEST_F(Backends, TheSearchOpensIslands) {
+  const auto results = check("sed -i s/tf.Square/tf.Abs/ $program", R"(
+func.func @f(%x: tensor<i32> {assay.input = dense<3> : tensor<i32>})
+    -> (tensor<i32> {assay.expect = dense<9> : tensor<i32>}) {
+  %result = tf_executor.graph {
+    %0, %c0 = tf_executor.island wraps "tf.Neg"(%x) : (tensor<i32>) -> tensor<i32>
+    %1, %c1 = tf_executor.island(%c0) wraps "tf.Square"(%0) : (tensor<i32>) -> tensor<i32>
+    tf_executor.fetch %1 : tensor<i32>
+  }
+  return %result : tensor<i32>
+})");
+  EXPECT_EQ(results.at(0).op, "tf.Square");
+}
+
+TEST_F(Backends, FunctionsThatOnlyPropertiesNameAreHandedOver) {
+  const auto results = check(":", R"(
+func.func @f(%x: tensor<i32> {assay.input = dense<3> : tensor<i32>})
+    -> (tensor<i32> {assay.expect = dense<3> : tensor<i32>}) {
+  %0 = "tf.PartitionedCall"(%x) <{f = @same}> : (tensor<i32>) -> tensor<i32>
+  return %0 : tensor<i32>
+}
+func.func private @same(%x: tensor<i32>) -> tensor<i32> {
+  return %x : tensor<i32>
+})");
+  EXPECT_EQ(results.at(0).status, Status::pass) << output_;
+}
+
 TEST_F(Backends, AMissThatRoundingExplainsIsInconclusive) {
   const char* text = R"(
 func.func @f(%x: tensor<f32> {assay.input = dense<1.0> : tensor<f32>})
@@ -172,8 +199,8 @@ func.func @f(%x: tensor<f32> {assay.input = dense<1.0> : tensor<f32>})
   %0 = stablehlo.add %x, %half : tensor<f32>
   return %0 : tensor<f32>
 })";
-  EXPECT_EQ(check("sed -i s/5.000000e-01/0.5000001/ $program", text).at(0).status, Status::inconclusive);
-  EXPECT_EQ(check("sed -i s/5.000000e-01/0.501/ $program", text).at(0).status, Status::fail);
+  EXPECT_EQ(check("sed -i s/5.000000e-01/0.500002/ $program", text).at(0).status, Status::inconclusive);
+  EXPECT_EQ(check("sed -i s/5.000000e-01/0.5001/ $program", text).at(0).status, Status::fail);
 }
 
 TEST_F(Backends, ChecksAreMadeOnWhatTheBackendComputes) {
@@ -198,6 +225,8 @@ TEST_F(Backends, AReproPassesInTheOracleAndFailsOnTheBackend) {
   EXPECT_EQ(assay({"check", repro}), kExitSuccess) << output_;
   EXPECT_EQ(assay({"check", repro, "--backend", mock(kAddsForMultiplying)}), kExitFinding);
   EXPECT_TRUE(printed("1 fail")) << output_;
+  ASSERT_EQ(diff("exit 1", {"--repro", folder_ + "crash.mlir"}), kExitFinding);
+  EXPECT_EQ(assay({"check", folder_ + "crash.mlir"}), kExitSuccess) << output_;
 }
 
 TEST_F(Backends, MergeSetsThemSideBySide) {

@@ -27,7 +27,7 @@ mlir::Value origin(mlir::Value value) {
 
 bool appendStraight(mlir::Region& region, std::vector<Op>& line) {
   if (!region.hasOneBlock() || region.front().empty()) return false;
-  for (mlir::Operation& op : region.front().without_terminator()) {
+  for (mlir::Operation& op : llvm::drop_end(region.front())) {
     const auto comesLater = [&](mlir::Value operand) {
       mlir::Operation* source = operand.getDefiningOp();
       mlir::Operation* user = source == nullptr ? nullptr : source->getBlock()->findAncestorOpInBlock(op);
@@ -104,10 +104,11 @@ std::string moduleAround(mlir::Operation* entry, Function original) {
   for (mlir::Operation& other : home->getRegion(0).front()) {
     if (Op(&other).name() != "func.func") add(other.clone());
   }
-  for (size_t next = 0; next < names.size(); ++next) {
-    const Op callee = original.lookup(std::string_view(names[next].strref()));
+  for (size_t done = 0; done < names.size();) {
+    const std::string_view name = names[done++].strref();
+    const Op callee = original.lookup(name);
     if (!callee || callee.name() != "func.func") continue;
-    if (names[next] == "main") unsupported("a function that refers to @main cannot be cut out of its module");
+    if (name == "main") unsupported("a function that refers to @main cannot be cut out of its module");
     add(unwrap(callee)->clone());
     body.back().setAttr("sym_visibility", builder.getStringAttr("private"));
   }

@@ -137,9 +137,9 @@ class _Subgraph:
                 return self.emit("CALL_ONCE", {"init_subgraph_index": index}, [], [])
             case "tf.If" | "tfl.if" | "tfl.while":
                 return self.control_flow(op, operands, scope)
-        if not op.name.startswith("tfl."):
-            raise Refusal(f"TFLite has no builtin op for {op.name}")
         builtin = op.name.removeprefix("tfl.").upper()
+        if builtin == "CUSTOM" or not hasattr(schema.BuiltinOperator, builtin):
+            raise Refusal(f"TFLite has no builtin op for {op.name}")
         self.adjust(builtin, op, operands)
         intermediates = [op.attributes[name] for name in _INTERMEDIATES if name in op.attributes]
         return self.emit(builtin, _options(op, builtin), operands, results, intermediates)

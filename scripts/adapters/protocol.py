@@ -1,6 +1,7 @@
 """A backend's side of the protocol, and the values that cross it."""
 
 import json
+import re
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -14,6 +15,11 @@ from recorder.elements import Array, Element, element_of, string
 Outcome: TypeAlias = Sequence[Array] | Exception
 """The results, or the error that the running program raised."""
 Runner: TypeAlias = Callable[[str, Sequence[Array]], Outcome]
+
+# A kernel may find only as it runs that it lacks a type or a layout.
+_LACKS = re.compile(
+    r"unsupported|unimplemented|not (currently |yet )?(support|implemented)|only supports?|has constraint on attr", re.I
+)
 
 
 class Refusal(RecordingError):
@@ -44,7 +50,8 @@ def reply_to(request: dict[str, Any], run: Runner) -> dict[str, Any]:
     try:
         outcome = run(Path(request["program"]).read_text(), [np.load(path) for path in request["inputs"]])
         if isinstance(outcome, Exception):
-            return {"status": "error", "message": str(outcome).strip()}
+            status = "unsupported" if _LACKS.search(str(outcome)) else "error"
+            return {"status": status, "message": str(outcome).strip()}
         outputs = {f"{request['output_dir']}/output_{index}.npy": _saved(array) for index, array in enumerate(outcome)}
     except RecordingError as error:
         return {"status": "unsupported", "message": str(error).strip()[:2000]}

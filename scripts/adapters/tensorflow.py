@@ -9,7 +9,7 @@ import tensorflow as tf
 from adapters import generic, literals
 from adapters.generic import Block, Op
 from adapters.protocol import Outcome, Refusal, as_element
-from adapters.tf_kernels import run_kernel
+from adapters.tf_kernels import is_stateful, run_kernel
 from recorder.elements import Array
 from recorder.tf import engine
 
@@ -99,7 +99,8 @@ def typed_inputs(main: Block, inputs: Sequence[Array]) -> list[Array]:
 def run(text: str, inputs: Sequence[Array]) -> Outcome:
     functions = generic.read_functions(text)
     arrays = typed_inputs(functions["main"], inputs)
-    engine.restart()
+    if any(is_stateful(op) for body in functions.values() for top in body.ops for op in top.walk()):
+        engine.restart()
     main = _Evaluator(functions).function("@main")
     try:
         return engine.outcome(lambda: main([engine.to_tensor(array) for array in arrays]))

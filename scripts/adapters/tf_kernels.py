@@ -101,8 +101,16 @@ def _attributes(op: Op, op_def: Any, operands: Sequence[Any]) -> tuple[Any, ...]
     return tuple(flat)
 
 
+def _definition(op: Op) -> Any:
+    return op_def_registry.get(op.name.removeprefix("tf.")) if op.name.startswith("tf.") else None
+
+
+def is_stateful(op: Op) -> bool:
+    return bool((op_def := _definition(op)) and op_def.is_stateful)
+
+
 def run_kernel(op: Op, operands: Sequence[Any]) -> list[Any]:
-    op_def = op_def_registry.get(op.name.removeprefix("tf.")) if op.name.startswith("tf.") else None
+    op_def = _definition(op)
     if op_def is None:
         raise Refusal(f"TensorFlow has no kernel for {op.name}")
     flat = _attributes(op, op_def, operands)

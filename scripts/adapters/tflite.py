@@ -1,7 +1,6 @@
 """Runs a program on one of TFLite's sets of kernels: `tfl` ops as they are, and `tf` ops through its converter."""
 
 import functools
-import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,9 +14,6 @@ from adapters.tensorflow import typed_inputs
 from adapters.tf_kernels import dtype_of
 from recorder.elements import Array, element_of
 from recorder.tfl import engine, programs
-
-# A kernel may find only as it runs that it lacks a type.
-_LACKS = re.compile(r"unsupported|not (currently |yet )?(supported|implemented)|only supports?|not support", re.I)
 
 
 @functools.lru_cache(maxsize=4)
@@ -49,7 +45,4 @@ def run(kernels: engine.Kernels, text: str, inputs: Sequence[Array]) -> Outcome:
     else:
         arrays = typed_inputs(main, inputs)
         model = _converted(text, tuple((array.shape, array.dtype) for array in arrays))
-    outcome = engine.outcome(model, arrays, kernels)
-    if isinstance(outcome, Exception) and _LACKS.search(str(outcome)):
-        raise Refusal(str(outcome))
-    return outcome
+    return engine.outcome(model, arrays, kernels)
