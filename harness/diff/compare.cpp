@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 
 #include "harness/diff/counterexample.h"
 #include "harness/diff/uninterpreted.h"
@@ -13,7 +14,7 @@
 namespace assay {
 namespace {
 
-constexpr size_t kMostRounds = 104;
+constexpr size_t kMostRounds = 136;
 constexpr int64_t kLeastRounds = 4;  // for which the work may be this many times the usual
 constexpr int64_t kMostWork = 8'000'000;
 
@@ -23,9 +24,10 @@ struct Round {
   double scale = 1;
   bool repeats = false;  // each float tensor holds one value
   bool spreadsIntegers = false;
+  double sprinkled = 0;  // if it is not 0, about a third of the floats become this, with their own sign
 };
 constexpr double kExtreme = 1e10;
-constexpr std::array<Round, 13> kRounds{{
+constexpr std::array<Round, 17> kRounds{{
     {Flavor::hostile},
     {Flavor::tame},
     {Flavor::special},
@@ -38,7 +40,11 @@ constexpr std::array<Round, 13> kRounds{{
     {.flavor = Flavor::ordinary, .spreadsIntegers = true},
     {Flavor::hostile},
     {Flavor::ordinary, kExtreme, true},
+    {.flavor = Flavor::ordinary, .sprinkled = NAN},
     {Flavor::hostile, 1, true},
+    {.flavor = Flavor::ordinary, .sprinkled = INFINITY},
+    {.flavor = Flavor::tame, .sprinkled = NAN},
+    {Flavor::tame, kExtreme, true},
 }};
 
 template <class Change>
@@ -100,6 +106,26 @@ std::optional<Tensors> inputsInAttributes(ir::Function function) {
     inputs.push_back(ir::literalValue(input));
   }
   return inputs;
+}
+
+// The names of the ops that a function can run.
+std::map<std::string_view, ir::Op> opsByName(ir::Function function) {
+  std::map<std::string_view, ir::Op> ops;
+  for (const Branch& branch : branchesOf(function)) {
+    for (const ir::Op op : branch.block.ops()) ops.emplace(op.name(), op);
+  }
+  return ops;
+}
+
+// An unknown op that is gone while other kinds of op have appeared, if there is one. Those may well mean the same.
+ir::Op loweredUnknownOp(ir::Function before, ir::Function after) {
+  const auto was = opsByName(before);
+  const auto is = opsByName(after);
+  if (std::ranges::all_of(is, [&](const auto& entry) { return was.contains(entry.first); })) return {};
+  for (const auto& [name, op] : was) {
+    if (!is.contains(name) && isUninterpreted(op)) return op;
+  }
+  return {};
 }
 
 class Comparison {
@@ -172,9 +198,10 @@ class Comparison {
       const Round& round = kRounds[i % kRounds.size()];
       std::optional<Tensors> leaves = search.another(round.flavor);
       if (!leaves) continue;
-      const bool guessed = round.scale != 1 || round.repeats || round.spreadsIntegers;
+      const bool guessed = round.scale != 1 || round.repeats || round.spreadsIntegers || round.sprinkled != 0;
       if (round.spreadsIntegers) leaves = withSpreadIntegers(std::move(*leaves), random);
       const auto varied = [&](double x, double first, ElementType) {
+        if (round.sprinkled != 0 && random.chance(1.0 / 3)) return std::copysign(round.sprinkled, x);
         return (round.repeats ? first : x) * round.scale;
       };
       Trial trial = pair_.attempt(guessed ? withFloats(*leaves, varied) : *leaves, build, guessed);
@@ -203,7 +230,12 @@ class Comparison {
 std::optional<Trial> compareFunctions(ir::Function before, ir::Function after, const CompareOptions& options,
                                       CaseResult& result) {
   if (!checkSignatures(before, after, options, result)) return std::nullopt;
-  return Comparison(before, after, options).run(result);
+  std::optional<Trial> finding = Comparison(before, after, options).run(result);
+  const ir::Op lowered = finding && options.uninterpreted ? loweredUnknownOp(before, after) : ir::Op();
+  if (!lowered) return finding;
+  result.status = Status::inconclusive;
+  result.reason = concat("the unknown op ", lowered.name(), " may have been lowered; ", result.reason);
+  return std::nullopt;
 }
 
 std::vector<ir::Function> comparedFunctions(const ir::Module& module) {

@@ -60,9 +60,9 @@ void judgeCallCounts(Trial& trial) {
 
 bool isSpecial(double x, ElementType type) {
   if (x == 0 || !std::isfinite(x)) return x != 0 || std::signbit(x);
-  // The smallest floats have few values besides their ends.
-  return type.component().bits() > 8 &&
-         (std::abs(x) > type.largestFinite() / 4 || std::abs(x) < 4 * type.smallestNormal());
+  // The smallest floats have few values besides their ends, and the least normal f16 is an everyday number.
+  if (type.component().bits() <= 8) return false;
+  return std::abs(x) > type.largestFinite() / 4 || (type != dtype::f16 && std::abs(x) < 4 * type.smallestNormal());
 }
 
 Pair::Pair(ir::Function before, ir::Function after, const Registry& registry, RunOptions options, Engine engine)

@@ -77,8 +77,10 @@ class PassOutput {
   }
 
   void load(const std::vector<ir::Source>& inputs, size_t part) {
-    if (!std::exchange(ranWhole_, true) && (whole_ = run(source_.text, source_.file)))
-      parts_ = partsOf({name_, *whole_});
+    if (!std::exchange(ranWhole_, true)) {
+      whole_ = run(source_.text, source_.file);
+      if (whole_) parts_ = partsOf({name_, *whole_});
+    }
     module_.reset();
     part_.reset();
     if (parts_.size() == inputs.size()) {

@@ -66,8 +66,10 @@ Outcome Subject::runJittered(Tensors inputs, const RunOptions& options, uint64_t
 }
 
 Outcome Subject::runWide(Tensors inputs, const RunOptions& options) {
-  if (!std::exchange(triedWidening_, true) && (wideCopy_ = ir::widened(function_)))
-    wide_ = std::make_unique<Subject>(wideCopy_->function, program_.registry());
+  if (!std::exchange(triedWidening_, true)) {
+    wideCopy_ = ir::widened(function_);
+    if (wideCopy_) wide_ = std::make_unique<Subject>(wideCopy_->function, program_.registry());
+  }
   if (wide_ == nullptr) return {};
   std::ranges::transform(inputs, inputs.begin(), widenedInput);
   return wide_->run(std::move(inputs), options);

@@ -59,7 +59,8 @@ Registry withUninterpretedOps(ir::Function function) {
   while (root.parent()) root = root.parent();
   Registry ops = builtinOps();
   for (const ir::Op op : root.nestedOps()) {
-    if (ops.find(op.name()) == nullptr && op.regions().empty()) ops.add(std::string(op.name()), uninterpreted);
+    if (ops.find(op.name()) == nullptr && op.regions().empty() && op.dialect() != "builtin")
+      ops.add(std::string(op.name()), uninterpreted);
   }
   return ops;
 }

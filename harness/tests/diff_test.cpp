@@ -74,6 +74,24 @@ TEST_F(Diff, SpecialValuesFailOnlyUnderIeee) {
   EXPECT_EQ(diff(before, after, {"--floats", "ieee"}), kExitFinding);
 }
 
+TEST_F(Diff, EverySeedFindsWhatNeedsANaNBesideANumber) {
+  const std::string chosen = program(R"(%p = stablehlo.compare GE, %x, %y : (!t, !t) -> tensor<i1>
+    %r = stablehlo.select %p, %x, %y : tensor<i1>, !t)",
+                                     "tensor<f32>");
+  for (int seed = 0; seed < 10; ++seed) {
+    EXPECT_EQ(
+        diff(binary("stablehlo.maximum", "tensor<f32>"), chosen, {"--floats", "ieee", "--seed", std::to_string(seed)}),
+        kExitFinding)
+        << seed;
+  }
+}
+
+TEST_F(Diff, TinyElementsOfALargeHalfTensorAreNotSpecial) {
+  const char* type = "tensor<30000xf16>";
+  EXPECT_EQ(diff(binary("tf.AddV2", type), binary("tf.Sub", type)), kExitFinding);
+  EXPECT_TRUE(says("wrong value"));
+}
+
 TEST_F(Diff, AGivenNaNDoesNotExcuseAWrongValue) {
   const std::string input = "dense<[0x7FC00000, 1.0, 2.0, 3.0]> : tensor<4xf32>";
   EXPECT_EQ(diff(binary("tf.AddV2"), binary("tf.Mul"), {"--input", input, "--input", input}), kExitFinding);
@@ -208,6 +226,7 @@ TEST_F(Diff, UnknownOpsAreFunctionsOnRequest) {
   EXPECT_EQ(diff(call, call), kExitUnsupported);
   EXPECT_EQ(diff(call, call, {"--uninterpreted"}), kExitSuccess);
   EXPECT_EQ(diff(call, swapped, {"--uninterpreted"}), kExitFinding);
+  EXPECT_EQ(diff(call, binary("tf.AddV2"), {"--uninterpreted"}), kExitInconclusive);
   EXPECT_EQ(diff(program(unused), call, {"--uninterpreted"}), kExitFinding);
   EXPECT_TRUE(says("the number of calls of tf.opB is 0, was 1"));
 }
