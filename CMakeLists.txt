@@ -17,7 +17,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_compile_options(-O1 -ffp-contract=off -fno-math-errno -fwrapv -fno-pie -ffunction-sections -fdata-sections
                     -Wall -Wextra -Wno-missing-field-initializers -Wno-missing-designated-field-initializers
                     -Wno-deprecated-declarations)  # which libstdc++ 12 trips in its own stable_sort
-add_link_options(-fuse-ld=lld -no-pie -static-libstdc++ -Wl,--gc-sections)
+add_link_options(-fuse-ld=lld -no-pie -static-libstdc++ -static-libgcc -Wl,--gc-sections)
 
 # MLIR's own CMake targets pull in the shared libLLVM, which alone takes longer to load than a small program to run.
 set(LLVM_ROOT /usr/lib/llvm-22 CACHE PATH "Where LLVM and MLIR 22 are installed")

@@ -160,6 +160,21 @@ constexpr std::array<Command, 7> kCommands{{
     {"ops", "List the supported ops", "ops --json", defineOps},
 }};
 
+// Defining options is a good part of a small case, so only the command in use gets them, once for all its RUN lines.
+struct Parser {
+  explicit Parser(const Command* inUse) {
+    app.set_version_flag("--version", std::string("assay ") + kVersion);
+    app.require_subcommand(1);
+    for (const Command& command : kCommands) {
+      CLI::App* subcommand = app.add_subcommand(command.name, command.help);
+      if (&command == inUse) command.define(*subcommand->footer(concat("Example: assay ", command.example)), arguments);
+    }
+  }
+
+  CLI::App app{"A reference interpreter and conformance harness for tensor MLIR.", "assay"};
+  Arguments arguments;
+};
+
 }  // namespace
 
 ProcessLimits ProcessLimits::current() { return {tensorLimits(), fileSizeLimit(), ir::nestingLimit()}; }
@@ -171,23 +186,10 @@ void ProcessLimits::apply() const {
 }
 
 std::optional<Arguments> parseArguments(std::vector<std::string> words, const Console& console) {
-  Arguments arguments;
-  // The commonest RUN line has no option to parse, and setting up the parser is a good part of a small case.
-  if (words.size() == 2 && (words[0] == "run" || words[0] == "print") && !words[1].starts_with('-')) {
-    arguments.command = words[0];
-    arguments.program = words[1];
-    return arguments;
-  }
-  CLI::App app("A reference interpreter and conformance harness for tensor MLIR.", "assay");
-  app.set_version_flag("--version", std::string("assay ") + kVersion);
-  app.require_subcommand(1);
-  for (const Command& command : kCommands) {
-    CLI::App* subcommand = app.add_subcommand(command.name, command.help);
-    // Defining options is a good part of start-up, so only the command in use gets them.
-    if (words.empty() || words[0] != command.name) continue;
-    arguments.command = command.name;
-    command.define(*subcommand->footer(std::string("Example: assay ") + command.example), arguments);
-  }
+  const auto* command = std::ranges::find(kCommands, words.empty() ? "" : words[0], &Command::name);
+  static std::map<const Command*, Parser> parsers;
+  auto& [app, arguments] = parsers.try_emplace(command, command).first->second;
+  arguments = {.command = command == kCommands.end() ? "" : command->name};
   if (!words.empty() && arguments.command.empty() && !words[0].starts_with('-')) {
     invalid("there is no command ", quoted(std::string_view(words[0])), "; see assay --help");
   }
