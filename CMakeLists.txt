@@ -89,4 +89,5 @@ set_source_files_properties(${definitions} PROPERTIES COMPILE_DEFINITIONS _GLIBC
 target_compile_definitions(harness PUBLIC ASSAY_VERSION="${PROJECT_VERSION}")
 add_executable(assay harness/main.cpp)
 target_link_libraries(assay PRIVATE harness)
+target_link_options(assay PRIVATE -static -Qunused-arguments)  # the dynamic loader would be a tenth of a small run
 add_dependencies(tests assay)

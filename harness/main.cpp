@@ -1,22 +1,38 @@
 #include <csignal>
+#include <cstdio>
 #include <cstdlib>
 
-#include <llvm/Support/thread.h>
-#include <malloc.h>
+#include <sys/mman.h>
+#include <ucontext.h>
 
 #include "harness/cli/cli.h"
 
+namespace {
+
+// Room for the deepest calls and brackets that the limits can allow. Only what is touched takes memory.
+constexpr size_t kStackBytes = size_t{256} << 20;
+constexpr size_t kGuardBytes = size_t{1} << 20;
+
+std::vector<std::string> arguments;
+
+// All output is flushed by then, and taking the op tables apart would take as long as a small program.
+void runAndExit() { std::_Exit(assay::runCli(std::move(arguments), assay::systemConsole())); }
+
+}  // namespace
+
+// A thread would give the large stack too, but with a second thread every allocation and shared tensor pays for
+// atomics.
 int main(int argc, char** argv) {
-  // Room for the deepest calls and brackets that the limits can allow. Only what is touched takes memory.
-  constexpr unsigned kStackBytes = 256U << 20;
+  arguments.assign(argv + 1, argv + argc);
   // A write past the limit on file sizes then fails as on a full disk. Unlike SIG_IGN, tools do not inherit a handler.
   std::signal(SIGXFSZ, [](int) {});
-  // A second heap for that thread would grow by one system call for each page.
-  mallopt(M_ARENA_MAX, 1);
-  int code = 0;
-  llvm::thread(std::optional(kStackBytes), [&] {
-    code = assay::runCli({argv + 1, argv + argc}, assay::systemConsole());
-  }).join();
-  // All output is flushed, and taking the op tables apart would take as long as a small program.
-  std::_Exit(code);
+  void* stack = mmap(nullptr, kStackBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+  ucontext_t context{};
+  if (stack != MAP_FAILED && mprotect(stack, kGuardBytes, PROT_NONE) == 0 && getcontext(&context) == 0) {
+    context.uc_stack = {stack, 0, kStackBytes};
+    makecontext(&context, runAndExit, 0);
+    setcontext(&context);
+  }
+  std::perror("assay: error: cannot make a stack");
+  return assay::kExitLimit;
 }

@@ -23,15 +23,12 @@ namespace {
 
 // An MLIR context that keeps its first error instead of printing it.
 struct QuietContext {
-  explicit QuietContext(const Source& source) {
+  QuietContext() {
     mlir::DialectRegistry registry;
     registerDialects(registry);
     context.appendDialectRegistry(registry);
     context.allowUnregisteredDialects();
     ModuleData& data = ModuleData::of(&context);
-    data.file = source.file;
-    data.firstLine = source.firstLine;
-    data.isText = !source.isBytecode();
     context.getDiagEngine().registerHandler([this, &data](mlir::Diagnostic& diagnostic) {
       if (error || diagnostic.getSeverity() != mlir::DiagnosticSeverity::Error) return;
       error.emplace(ErrorKind::invalid, diagnostic.str(), data.locate(diagnostic.getLocation()));
@@ -53,6 +50,41 @@ struct QuietContext {
 
   mlir::MLIRContext context{mlir::MLIRContext::Threading::DISABLED};
   std::optional<Error> error;
+  size_t bytesParsed = 0;
+};
+
+// A context for one source. Making one takes longer than running a small program, so the last is used again, until it
+// has piled up the attributes of much text or holds resources, whose names would clash.
+class ContextLease {
+ public:
+  explicit ContextLease(const Source& source)
+      : quiet_(spare() ? std::move(spare()) : std::make_unique<QuietContext>()) {
+    const bool hasResources = source.isBytecode() || source.text.find("dense_resource") != std::string_view::npos;
+    quiet_->bytesParsed += hasResources ? kMostBytes : source.text.size();
+    quiet_->error.reset();
+    ModuleData& data = ModuleData::of(&quiet_->context);
+    data.file = source.file;
+    data.firstLine = source.firstLine;
+    data.isText = !source.isBytecode();
+    data.symbols.clear();
+  }
+  ContextLease(const ContextLease&) = delete;
+  ContextLease& operator=(const ContextLease&) = delete;
+  ~ContextLease() {
+    if (quiet_->bytesParsed < kMostBytes) spare() = std::move(quiet_);
+  }
+
+  QuietContext* operator->() const { return quiet_.get(); }
+
+ private:
+  static constexpr size_t kMostBytes = 1 << 17;
+
+  static std::unique_ptr<QuietContext>& spare() {
+    static std::unique_ptr<QuietContext> last;
+    return last;
+  }
+
+  std::unique_ptr<QuietContext> quiet_;
 };
 
 // A `loc(...)` names a place in some other source. Messages should point into the text that the user gave us.
@@ -108,17 +140,18 @@ Location ModuleData::locate(mlir::Location location) const {
   return {file, static_cast<int>(place.getStartLine()) + firstLine - 1, static_cast<int>(place.getStartColumn())};
 }
 
-struct Module::State : QuietContext {
-  using QuietContext::QuietContext;
+struct Module::State {
+  explicit State(const Source& source) : quiet(source) {}
+  ContextLease quiet;
   mlir::OwningOpRef<mlir::ModuleOp> root;
 };
 
 Module::Module(const Source& source) : state_(std::make_unique<State>(source)) {
   mlir::Block block;
-  if (failed(parseInto(block, source, state_->context))) state_->raise();
+  if (failed(parseInto(block, source, state_->quiet->context))) state_->quiet->raise();
   state_->root = mlir::detail::constructContainerOpForParserIfNecessary<mlir::ModuleOp>(
-      &block, &state_->context, mlir::UnknownLoc::get(&state_->context));
-  if (!state_->root) state_->raise();
+      &block, &state_->quiet->context, mlir::UnknownLoc::get(&state_->quiet->context));
+  if (!state_->root) state_->quiet->raise();
 }
 
 Module::Module(Module&&) noexcept = default;
@@ -163,9 +196,9 @@ std::string Module::print(const std::function<std::string(Op)>& note) const {
 Tensor parseLiteral(std::string_view text) {
   const Source source{"", text};
   screenText(source);
-  QuietContext quiet(source);
-  const mlir::Attribute literal = mlir::parseAttribute(text, &quiet.context);
-  if (!literal) quiet.raise();
+  const ContextLease quiet(source);
+  const mlir::Attribute literal = mlir::parseAttribute(text, &quiet->context);
+  if (!literal) quiet->raise();
   return literalValue(wrap(literal, "literal"));
 }
 
