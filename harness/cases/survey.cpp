@@ -7,13 +7,7 @@
 namespace assay {
 namespace {
 
-void surveyFunction(ir::Function function, const RunOptions& options, CaseResult& result) {
-  std::optional<InputSearch> searched(std::in_place, function, options);
-  InputSearch& search = *searched;
-  if (!search.findFirst() && search.bestError()->message.find("initialized") != std::string::npos) {
-    searched.emplace(function, options).presetState();
-    search.findFirst();
-  }
+void judgeSearch(InputSearch& search, CaseResult& result) {
   const bool ran = !search.found().empty();
   if (ran) search.coverBranches();
   result.ops = search.usage();
@@ -35,6 +29,17 @@ void surveyFunction(ir::Function function, const RunOptions& options, CaseResult
   result.status = Status::inconclusive;
   result.detail = concat("no input was found in ", search.tries(), search.tries() == 1 ? " try" : " tries",
                          "; the one that got furthest gave\n", result.detail);
+}
+
+void surveyFunction(ir::Function function, const RunOptions& options, CaseResult& result) {
+  InputSearch search(function, options);
+  if (search.findFirst() || search.bestError()->message.find("initialized") == std::string::npos) {
+    return judgeSearch(search, result);
+  }
+  InputSearch withState(function, options);
+  withState.presetState();
+  withState.findFirst();
+  judgeSearch(withState, result);
 }
 
 }  // namespace

@@ -71,6 +71,17 @@ TEST_F(Survey, MakesHandlesThatFitTheirConsumers) {
   }
 }
 
+TEST_F(Survey, PresetsAVariableThatTheFunctionNames) {
+  const CaseResult result = surveyOne(R"(!handle = tensor<!tf_type.resource<tensor<3xf32>>>
+func.func @f() -> tensor<3xf32> {
+  %v = "tf.VarHandleOp"() {shared_name = "v"} : () -> !handle
+  %0 = "tf.ReadVariableOp"(%v) : (!handle) -> tensor<3xf32>
+  return %0 : tensor<3xf32>
+})");
+  EXPECT_EQ(result.status, Status::pass) << out;
+  EXPECT_EQ(assay("run a.mlir"), 1);
+}
+
 TEST_F(Survey, FailsATypeThatNoInputCouldHave) {
   for (const std::string& text : {
            applying("tf.AddV2", {"tensor<2xi32>", "tensor<2xi32>"}, "tensor<3xi32>"),
