@@ -110,6 +110,26 @@ void defineDiff(CLI::App& command, Arguments& arguments) {
   addRunOptions(command, arguments);
 }
 
+void defineReduce(CLI::App& command, Arguments& arguments) {
+  command.add_option("PROGRAM", arguments.program, "MLIR text or bytecode; - is standard input")->required();
+  CLI::Option* pass = addRepeated(command, "--pass", arguments.passes, "Reads MLIR and writes it wrongly, or fails")
+                          ->type_name("COMMAND");
+  CLI::Option* backend =
+      command.add_option("--backend", arguments.backend, "Runs the program wrongly")->type_name("NAME")->excludes(pass);
+  command.add_option("--test", arguments.test, "Gets a file name, and exits 0 while the bug shows")
+      ->type_name("COMMAND")
+      ->excludes(pass, backend);
+  command.add_option("--output", arguments.output, "Write the reduced case")->type_name("FILE.mlir")->required();
+  command.add_option("--entry", arguments.entry, "The function to reduce; @main or the only public one by default");
+  addRepeated(command, "--input", arguments.inputs, "A .npy file or an MLIR literal, once for each argument")
+      ->type_name("VALUE");
+  command.add_option("--floats", arguments.floats, "With ieee, differences that need NaN, infinity or -0 fail too")
+      ->check(CLI::IsMember({"finite", "ieee"}))
+      ->capture_default_str();
+  addLimit(command, "--max-trials", arguments.maxTrials, "Smaller programs that are tried");
+  addRunOptions(command, arguments);
+}
+
 void defineSurvey(CLI::App& command, Arguments& arguments) {
   command.add_option("PATH", arguments.paths, "Files, and folders to search")->required();
   addReporting(command, arguments);
@@ -149,12 +169,14 @@ struct Command {
   void (*define)(CLI::App&, Arguments&);
 };
 
-constexpr std::array<Command, 7> kCommands{{
+constexpr std::array<Command, 8> kCommands{{
     {"run", "Run a program and print its results", "run add.mlir --input x.npy --input 'dense<1> : tensor<i32>'",
      defineRun},
     {"check", "Run cases and judge them", "check corpus --report report.json", defineCheck},
     {"survey", "Run every function on generated inputs", "survey tests --html survey.html", defineSurvey},
     {"diff", "Tell whether two programs compute the same", "diff model.mlir --pass 'tf-opt -canonicalize'", defineDiff},
+    {"reduce", "Shrink a failing program to a small case", "reduce model.mlir --backend xla --output bug.mlir",
+     defineReduce},
     {"merge", "Join the reports of shards or backends", "merge shard-*.json --junit all.xml", defineMerge},
     {"print", "Print a program in generic form", "print model.mlirbc", definePrint},
     {"ops", "List the supported ops", "ops --json", defineOps},

@@ -60,6 +60,11 @@ struct Arguments {
   bool uninterpreted = false;
   bool diff = false;
 
+  // reduce, which also takes most of those of diff
+  std::string test;
+  std::string output;
+  int64_t maxTrials = 1000;
+
   // ops
   bool json = false;
 };

@@ -19,6 +19,7 @@ int dispatch(const Arguments& arguments, const Console& console) {
   if (arguments.command == "ops") return opsCommand(arguments, console);
   verify(console.confinedTo.empty(), "a RUN line can use assay run, print and ops, but not assay ", arguments.command);
   if (arguments.command == "diff") return diffCommand(arguments, console);
+  if (arguments.command == "reduce") return reduceCommand(arguments, console);
   return arguments.command == "merge" ? mergeCommand(arguments, console) : checkCommand(arguments, console);
 }
 

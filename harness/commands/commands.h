@@ -11,6 +11,7 @@ int opsCommand(const Arguments& arguments, const Console& console);
 // check and survey, which differ only in what their cases are.
 int checkCommand(const Arguments& arguments, const Console& console);
 int diffCommand(const Arguments& arguments, const Console& console);
+int reduceCommand(const Arguments& arguments, const Console& console);
 int mergeCommand(const Arguments& arguments, const Console& console);
 
 }  // namespace assay

@@ -1,0 +1,200 @@
+#include "harness/reduce/structure.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "harness/inputs/flow.h"
+#include "interpreter/ir/slice.h"
+
+namespace assay {
+namespace {
+
+// Calls `remove` with ever shorter runs of the `count()` items, the last run first.
+void removeRuns(const ReductionSearch& search, const std::function<size_t()>& count,
+                const std::function<void(size_t, size_t)>& remove) {
+  for (size_t length = std::bit_floor(count()); length > 0; length /= 2) {
+    for (size_t end = count(); end > 0 && search.hasBudget();) {
+      const size_t begin = end - std::min(end, length);
+      remove(begin, end);
+      end = std::min(begin, count());
+    }
+  }
+}
+
+// Calls `reduce` with each op, the last first. It may replace the best program.
+void forEachOp(const ReductionSearch& search, const std::function<void(ir::Op)>& reduce) {
+  for (size_t end = SIZE_MAX; search.hasBudget(); --end) {
+    const std::vector<ir::Op> ops = search.best().ops();
+    end = std::min(end, ops.size());
+    if (end == 0) return;
+    reduce(ops[end - 1]);
+  }
+}
+
+std::vector<ir::Value> usedResults(ir::Op op) {
+  std::vector<ir::Value> results = op.results();
+  std::erase_if(results, [](ir::Value result) { return result.users().empty(); });
+  return results;
+}
+
+bool isTraced(const Specimen& specimen, ir::Op op) {
+  return std::ranges::all_of(usedResults(op), [&](ir::Value value) { return bool{specimen.traced(value)}; });
+}
+
+// The traced results of the ops before `cut` that something from there on uses.
+std::vector<ir::Value> crossing(const Specimen& specimen, size_t cut) {
+  const std::vector<ir::Op> line = specimen.line();
+  std::unordered_set<void*> earlier;
+  for (size_t i = 0; i < cut; ++i) earlier.insert(line[i].impl());
+  const auto isLater = [&](ir::Op user) {
+    while (user.parent() != specimen.entry()) user = user.parent();
+    return !earlier.contains(user.impl());
+  };
+  std::vector<ir::Value> values;
+  for (size_t i = 0; i < cut; ++i) {
+    if (ir::isConstant(line[i])) continue;
+    for (const ir::Value result : line[i].results()) {
+      if (specimen.traced(result) && std::ranges::any_of(result.users(), isLater)) values.push_back(result);
+    }
+  }
+  return values;
+}
+
+void keepWrongResult(ReductionSearch& search) {
+  const std::vector<ir::Value> returned = search.best().returned();
+  const std::optional<size_t> wrong = search.reduction().failure.result;
+  if (!wrong || returned.size() < 2 || *wrong >= returned.size()) return;
+  search.attempt("keep the wrong result", Blame::stays,
+                 [&](Candidate& candidate) { candidate.draft.returnOnly({&returned[*wrong], 1}); });
+}
+
+// Ops such as a reduction or a map apply their regions to elements, which cannot stand for the op.
+std::vector<ir::Block> standIns(const Specimen& specimen, ir::Op op) {
+  const std::string_view name = op.name().substr(op.name().find('.') + 1);
+  const auto has = [&](std::string_view part) { return name.find(part) != std::string_view::npos; };
+  if (!has("Call") && !has("If") && !has("Case") && !has("While") && name != "call" && name != "if" && name != "case" &&
+      name != "while" && name != "composite") {
+    return {};
+  }
+  std::vector<ir::Region> regions = op.regions();
+  for (const ir::Function callee : calleesOf(op)) regions.push_back(callee.regions()[0]);
+  const auto typesMatch = [&](ir::Block block) {
+    const auto element = [](ir::Value value) { return value.type().element; };
+    return std::ranges::equal(block.ops().back().operands(), op.results(), {}, element, element);
+  };
+  std::vector<ir::Block> blocks;
+  for (const ir::Region region : regions) {
+    const std::vector<ir::Block> inner = region.blocks();
+    if (inner.size() == 1 && specimen.entered(inner[0]) && typesMatch(inner[0])) blocks.push_back(inner[0]);
+  }
+  return blocks;
+}
+
+}  // namespace
+
+void openGraph(ReductionSearch& search) {
+  const Specimen& best = search.best();
+  if (std::ranges::count(best.line(), "tf_executor.graph", &ir::Op::name) == 0) return;
+  const std::vector<ir::Op> ops = ir::straightLine(best.entry());
+  if (ops.empty()) return;
+  search.attemptProgram("open the graph", Blame::mayMove, [&] {
+    ir::Slice slice = ir::slice(best.entry(), ops, best.returned());
+    const Candidate whole(best);
+    Tensors inputs;
+    for (const ir::Value input : slice.inputs) {
+      if (input.definingOp() || !whole.arguments.at(input.position())) unsupported("the graph has other inputs");
+      inputs.push_back(whole.arguments[input.position()]);
+    }
+    return std::pair(std::move(slice.text), std::move(inputs));
+  });
+}
+
+void dropResults(ReductionSearch& search) {
+  keepWrongResult(search);
+  search.attempt("drop what is unused", Blame::stays, [](Candidate&) {});
+  removeRuns(
+      search, [&] { return search.best().returned().size(); },
+      [&](size_t begin, size_t end) {
+        std::vector<ir::Value> kept = search.best().returned();
+        kept.erase(kept.begin() + static_cast<ptrdiff_t>(begin), kept.begin() + static_cast<ptrdiff_t>(end));
+        if (kept.empty()) return;
+        search.attempt("drop results", Blame::stays, [&](Candidate& candidate) { candidate.draft.returnOnly(kept); });
+      });
+}
+
+void returnEarly(ReductionSearch& search) {
+  const auto cutOff = [&](size_t length) {
+    const std::vector<ir::Op> line = search.best().line();
+    if (length >= line.size() || search.best().returned().empty()) return false;
+    const std::vector<ir::Value> values = crossing(search.best(), line.size() - length);
+    return !values.empty() && search.attempt("return early", Blame::mayMove, [&](Candidate& candidate) {
+      candidate.draft.returnOnly(values);
+      for (const ir::Op op : std::span(line).last(length)) candidate.draft.erase(op);
+    });
+  };
+  for (size_t length = std::bit_floor(search.best().line().size()); length > 0; length /= 2) {
+    while (cutOff(length)) keepWrongResult(search);
+  }
+}
+
+void makeArguments(ReductionSearch& search) {
+  removeRuns(
+      search, [&] { return search.best().line().size(); },
+      [&](size_t begin, size_t end) {
+        const Specimen& best = search.best();
+        const std::vector<ir::Op> line = best.line();
+        // The op that gives a wrong result has to stay.
+        const bool keepsLast = search.reduction().failure.result && end == line.size();
+        search.attempt("turn values into arguments", Blame::stays, [&](Candidate& candidate) {
+          for (size_t i = begin; i < end - (keepsLast ? 1 : 0); ++i) {
+            // Engines need many an operand to be constant, so constants go one at a time.
+            if (!isTraced(best, line[i]) || (ir::isConstant(line[i]) && end - begin > 1)) continue;
+            for (const ir::Value result : usedResults(line[i])) candidate.replaceByInput(result, best.traced(result));
+            candidate.draft.erase(line[i]);
+          }
+        });
+      });
+}
+
+void makeConstants(ReductionSearch& search) {
+  forEachOp(search, [&](ir::Op op) {
+    const Specimen& best = search.best();
+    if (ir::isConstant(op) || op.dialect() == "tf_executor" || !isTraced(best, op)) return;
+    search.attempt("turn values into constants", Blame::stays, [&](Candidate& candidate) {
+      for (const ir::Value result : usedResults(op)) candidate.draft.replaceByConstant(result, best.traced(result));
+      candidate.draft.erase(op);
+    });
+  });
+}
+
+void inlineBlocks(ReductionSearch& search) {
+  forEachOp(search, [&](ir::Op op) {
+    // An island wraps one op.
+    if (op.parent().dialect() == "tf_executor") return;
+    for (const ir::Block block : standIns(search.best(), op)) {
+      const auto change = [&](Candidate& candidate) { candidate.draft.inlineBlock(op, block); };
+      if (search.attempt("inline", Blame::mayMove, change)) return;
+    }
+  });
+}
+
+void bypassOps(ReductionSearch& search) {
+  forEachOp(search, [&](ir::Op op) {
+    const std::vector<ir::Value> operands = op.operands();
+    const std::vector<ir::Value> results = usedResults(op);
+    if (op.parent().dialect() == "tf_executor") return;
+    // Each result takes the operand `shift` places on from its own, so that a loop first hands on what it was given.
+    for (size_t shift = 0; shift < operands.size(); ++shift) {
+      const auto source = [&](ir::Value result) { return operands[(result.position() + shift) % operands.size()]; };
+      const auto fits = [&](ir::Value result) { return source(result).type().text == result.type().text; };
+      if (!std::ranges::all_of(results, fits)) continue;
+      const auto change = [&](Candidate& candidate) {
+        for (const ir::Value result : results) candidate.draft.replace(result, source(result));
+        candidate.draft.erase(op);
+      };
+      if (search.attempt("bypass an op", Blame::stays, change)) return;
+    }
+  });
+}
+
+}  // namespace assay

@@ -1,0 +1,22 @@
+// The reductions that remove ops.
+#pragma once
+
+#include "harness/reduce/search.h"
+
+namespace assay {
+
+// Turns a graph without control flow into a plain function.
+void openGraph(ReductionSearch& search);
+void dropResults(ReductionSearch& search);
+// Cuts off the entry's last ops, and returns the values that they used.
+void returnEarly(ReductionSearch& search);
+// Replaces runs of ops by arguments that hold their traced results.
+void makeArguments(ReductionSearch& search);
+// Replaces an op by its traced results, for a bug that needs a constant.
+void makeConstants(ReductionSearch& search);
+// Replaces a call by its function, a conditional by the branch that ran, and a loop by one round of its body.
+void inlineBlocks(ReductionSearch& search);
+// Replaces an op's results by operands of their types, in any region or function.
+void bypassOps(ReductionSearch& search);
+
+}  // namespace assay
