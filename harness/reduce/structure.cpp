@@ -68,6 +68,19 @@ void keepWrongResult(ReductionSearch& search) {
                  [&](Candidate& candidate) { candidate.draft.returnOnly({&returned[*wrong], 1}); });
 }
 
+// Every step drops unused ops, so a failure that lies in one can be reduced only once it is returned.
+void returnUnused(ReductionSearch& search) {
+  std::vector<ir::Value> values = search.best().returned();
+  const size_t count = values.size();
+  for (const ir::Op op : search.best().line()) {
+    if (op.results().empty() || !usedResults(op).empty()) continue;
+    if (search.best().traced(op.results()[0])) values.push_back(op.results()[0]);
+  }
+  if (values.size() == count || search.best().entry().regions()[0].blocks().size() > 1) return;
+  search.attempt("return what is unused", Blame::stays,
+                 [&](Candidate& candidate) { candidate.draft.returnOnly(values); });
+}
+
 // Ops such as a reduction or a map apply their regions to elements, which cannot stand for the op.
 std::vector<ir::Block> standIns(const Specimen& specimen, ir::Op op) {
   const std::string_view name = op.name().substr(op.name().find('.') + 1);
@@ -111,7 +124,7 @@ void openGraph(ReductionSearch& search) {
 
 void dropResults(ReductionSearch& search) {
   keepWrongResult(search);
-  search.attempt("drop what is unused", Blame::stays, [](Candidate&) {});
+  if (!search.attempt("drop what is unused", Blame::stays, [](Candidate&) {})) returnUnused(search);
   removeRuns(
       search, [&] { return search.best().returned().size(); },
       [&](size_t begin, size_t end) {

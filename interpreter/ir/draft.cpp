@@ -165,9 +165,10 @@ void Draft::setValue(Op constant, const Tensor& tensor) {
 }
 
 std::vector<size_t> Draft::prune() {
-  for (const Op op : llvm::reverse(std::exchange(doomed_, {}))) {
+  for (const Op op : llvm::reverse(doomed_)) {
     if (unwrap(op)->use_empty()) unwrap(op)->erase();
   }
+  doomed_.clear();
   eraseDead(*unwrap(copy_.module.root()));
   auto entry = mlir::cast<mlir::FunctionOpInterface>(unwrap(copy_.function));
   std::vector<size_t> kept;
