@@ -130,6 +130,24 @@ void defineReduce(CLI::App& command, Arguments& arguments) {
   addRunOptions(command, arguments);
 }
 
+void defineFuzz(CLI::App& command, Arguments& arguments) {
+  command.add_option("--dialect", arguments.dialect, "Of the generated programs")
+      ->check(CLI::IsMember({"tf", "stablehlo"}))
+      ->required();
+  CLI::Option* pass =
+      addRepeated(command, "--pass", arguments.passes, "Reads MLIR and writes MLIR")->type_name("COMMAND");
+  command.add_option("--backend", arguments.backend, "Runs the programs")->type_name("NAME")->excludes(pass);
+  command.add_option("--count", arguments.count, "Programs to try, each with the next seed")
+      ->check(CLI::PositiveNumber.description(""))
+      ->capture_default_str();
+  command.add_option("--output-dir", arguments.outputDir, "Write the failures there")->type_name("DIR")->required();
+  command.add_option("--floats", arguments.floats, "With ieee, programs hold NaN, infinity and -0 too")
+      ->check(CLI::IsMember({"finite", "ieee"}))
+      ->capture_default_str();
+  addLimit(command, "--max-trials", arguments.maxTrials, "Smaller programs that are tried for each failure");
+  addRunOptions(command, arguments);
+}
+
 void defineSurvey(CLI::App& command, Arguments& arguments) {
   command.add_option("PATH", arguments.paths, "Files, and folders to search")->required();
   addReporting(command, arguments);
@@ -169,7 +187,7 @@ struct Command {
   void (*define)(CLI::App&, Arguments&);
 };
 
-constexpr std::array<Command, 8> kCommands{{
+constexpr std::array<Command, 9> kCommands{{
     {"run", "Run a program and print its results", "run add.mlir --input x.npy --input 'dense<1> : tensor<i32>'",
      defineRun},
     {"check", "Run cases and judge them", "check corpus --report report.json", defineCheck},
@@ -177,6 +195,8 @@ constexpr std::array<Command, 8> kCommands{{
     {"diff", "Tell whether two programs compute the same", "diff model.mlir --pass 'tf-opt -canonicalize'", defineDiff},
     {"reduce", "Shrink a failing program to a small case", "reduce model.mlir --backend xla --output bug.mlir",
      defineReduce},
+    {"fuzz", "Test a pass or backend on random programs", "fuzz --dialect stablehlo --backend xla --output-dir found",
+     defineFuzz},
     {"merge", "Join the reports of shards or backends", "merge shard-*.json --junit all.xml", defineMerge},
     {"print", "Print a program in generic form", "print model.mlirbc", definePrint},
     {"ops", "List the supported ops", "ops --json", defineOps},

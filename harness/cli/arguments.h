@@ -65,6 +65,10 @@ struct Arguments {
   std::string output;
   int64_t maxTrials = 1000;
 
+  // fuzz, which also takes `outputDir` and some of those of reduce
+  std::string dialect;
+  int64_t count = 100;
+
   // ops
   bool json = false;
 };

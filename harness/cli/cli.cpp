@@ -20,6 +20,7 @@ int dispatch(const Arguments& arguments, const Console& console) {
   verify(console.confinedTo.empty(), "a RUN line can use assay run, print and ops, but not assay ", arguments.command);
   if (arguments.command == "diff") return diffCommand(arguments, console);
   if (arguments.command == "reduce") return reduceCommand(arguments, console);
+  if (arguments.command == "fuzz") return fuzzCommand(arguments, console);
   return arguments.command == "merge" ? mergeCommand(arguments, console) : checkCommand(arguments, console);
 }
 

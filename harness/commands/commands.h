@@ -12,6 +12,7 @@ int opsCommand(const Arguments& arguments, const Console& console);
 int checkCommand(const Arguments& arguments, const Console& console);
 int diffCommand(const Arguments& arguments, const Console& console);
 int reduceCommand(const Arguments& arguments, const Console& console);
+int fuzzCommand(const Arguments& arguments, const Console& console);
 int mergeCommand(const Arguments& arguments, const Console& console);
 
 }  // namespace assay

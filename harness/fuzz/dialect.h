@@ -1,0 +1,34 @@
+// What the generator knows of each dialect.
+#pragma once
+
+#include "harness/fuzz/draft.h"
+
+namespace assay::fuzz {
+
+// Adds an op or a few that use `x`, or nothing if `x` does not suit. The oracle may still turn them down.
+using Step = void (*)(Draft& draft, const Value& x);
+
+struct Dialect {
+  std::string constantOp;
+  std::vector<ElementType> types;  // a repeated one is chosen more often, as is a repeated step
+  std::vector<Step> steps;
+};
+
+const Dialect& tfDialect();
+const Dialect& stablehloDialect();
+
+// Ops of one form, and the element types that engines have kernels for.
+struct Family {
+  TypeSet types;
+  std::vector<const char*> ops;
+};
+
+// One of the ops whose family and whose row in the op table both admit the type. Unsupported if there is none.
+std::string pickOp(Random& random, std::string_view prefix, const std::vector<Family>& families, ElementType type);
+
+// 0, 1, ..., rank - 1.
+Ints allAxes(int64_t rank);
+Shape withoutAxis(Shape shape, int64_t axis);
+Shape permuted(const Shape& shape, const Ints& permutation);
+
+}  // namespace assay::fuzz

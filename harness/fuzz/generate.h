@@ -1,0 +1,15 @@
+// Random programs that are valid and well defined. docs/fuzz.md says what they hold.
+#pragma once
+
+#include "harness/fuzz/dialect.h"
+#include "interpreter/ir/op.h"
+
+namespace assay::fuzz {
+
+// A module whose @main runs under the oracle on its `assay.input` attributes, and gives nothing unspecified.
+// Without `specials`, no value in it is NaN or infinite.
+std::string generateProgram(const Dialect& dialect, uint64_t seed, bool specials);
+
+Tensors inputsOf(ir::Function generated);
+
+}  // namespace assay::fuzz
