@@ -70,6 +70,8 @@ Tensors plainerForms(const Tensor& tensor) {
   if (tensor.type().is(kReal) && std::ranges::all_of(values, [](double x) { return std::isfinite(x); })) {
     for (double& value : forms.emplace_back(values)) value = std::round(value) + 0.0;
   }
+  // It may be a loop's bound or a dataset's length.
+  if (tensor.type().is(kInteger) && values.size() == 1 && values[0] > 2) forms.push_back({std::floor(values[0] / 2)});
   Tensors plainer;
   for (const std::vector<double>& form : forms) {
     if (form == values) break;

@@ -105,6 +105,12 @@ TEST_F(Reduce, LoopsCallsAndBranchesAreOpened) {
   EXPECT_EQ(read("small.mlir").find("step"), std::string::npos);
 }
 
+TEST_F(Reduce, ALoopThatIsNeededIsCutShort) {
+  const std::string script = R"(grep -q stablehlo.while $1 && grep -Eq 'value = dense<([5-9]|[1-9][0-9]+)>' $1)";
+  ASSERT_EQ(reduceWith("--test", script, kControlFlow), 0) << err;
+  EXPECT_CONTAINS(read("small.mlir"), "value = dense<6>");
+}
+
 TEST_F(Reduce, AGraphIsOpenedOnGeneratedInputs) {
   ASSERT_EQ(reduceWith("--pass", "sed s/tf.Square/tf.Abs/", kGraph), 0) << err;
   EXPECT_CONTAINS(out, "1 op after");
