@@ -106,7 +106,8 @@ TEST_F(Reduce, LoopsCallsAndBranchesAreOpened) {
 }
 
 TEST_F(Reduce, ALoopThatIsNeededIsCutShort) {
-  const std::string script = R"(grep -q stablehlo.while $1 && grep -Eq 'value = dense<([5-9]|[1-9][0-9]+)>' $1)";
+  const std::string script = R"(for op in while compare multiply; do grep -q stablehlo.$op $1 || exit 1; done
+grep -Eq 'value = dense<([5-9]|[1-9][0-9]+)>' $1)";
   ASSERT_EQ(reduceWith("--test", script, kControlFlow), 0) << err;
   EXPECT_CONTAINS(read("small.mlir"), "value = dense<6>");
 }
