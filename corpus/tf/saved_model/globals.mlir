@@ -23,6 +23,21 @@ module attributes {tf_saved_model.semantics, assay.derived = "arguments bound to
 
 !variable = tensor<!tf_type.resource<tensor<i32>>>
 
+module attributes {tf_saved_model.semantics, assay.derived = "tf-localize-var-handles reaches a bound global by its name"} {
+  "tf_saved_model.global_tensor"() {is_mutable, sym_name = "v", type = tensor<i32>, value = dense<3> : tensor<i32>} : () -> ()
+
+  func.func @shares_its_name(%a: !variable {tf_saved_model.bound_input = @v})
+      -> (tensor<i32> {assay.expect = dense<3> : tensor<i32>}) {
+    %v = "tf.VarHandleOp"() {container = "", shared_name = "v"} : () -> !variable
+    %0 = "tf.ReadVariableOp"(%v) : (!variable) -> tensor<i32>
+    return %0 : tensor<i32>
+  }
+}
+
+// -----
+
+!variable = tensor<!tf_type.resource<tensor<i32>>>
+
 module attributes {tf_saved_model.semantics, assay.derived = "the variable is restored to 5 first, and then doubled"} {
   "tf_saved_model.session_initializer"() {initializers = [@double, @restore]} : () -> ()
   "tf_saved_model.global_tensor"() {is_mutable, sym_name = "v", type = tensor<i32>} : () -> ()

@@ -29,7 +29,8 @@ Tensor boundValue(Context& context, ir::Function function, size_t argument) {
     invalid("argument ", argument, " of @", function.symbol(), " is bound to ", symbol.text(),
             ", which is not a global");
   }
-  Handle& variable = resourceNamed(context, {.owner = global.impl()});
+  // TensorFlow's passes replace such an argument with a VarHandleOp whose shared name is the global's.
+  Handle& variable = resourceNamed(context, {.name = symbol.as<std::string>()});
   if (variable == nullptr) {
     const ir::Attribute value = global.attribute("value");
     variable = std::make_shared<Variable>(symbol.as<std::string>(), value ? value.as<Tensor>() : Tensor());
