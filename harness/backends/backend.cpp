@@ -4,12 +4,12 @@
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
-#include <llvm/Support/Program.h>
 #include <nlohmann/json.hpp>
 #include <re2/re2.h>
 #include <unistd.h>
 
 #include "harness/lit/shell.h"
+#include "harness/lit/tool.h"
 #include "interpreter/ir/slice.h"
 #include "interpreter/value/file.h"
 #include "interpreter/value/npy.h"
@@ -85,8 +85,8 @@ Backend::Backend(const std::string& specification, double seconds)
     command_ = lit::splitWords(command);
     if (!isNamed) name_ = llvm::sys::path::stem(command_.back());
   }
-  const llvm::ErrorOr<std::string> program = llvm::sys::findProgramByName(command_[0]);
-  if (!program || !llvm::sys::fs::can_execute(*program)) {
+  const std::optional<std::string> program = lit::findProgram(command_[0]);
+  if (!program) {
     std::string adapters;
     for (const std::string_view adapter : kAdapters) adapters += concat(adapters.empty() ? "" : ", ", adapter);
     invalid("--backend: there is no program ", command_[0], "; the adapters are ", adapters);

@@ -3,7 +3,6 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
-#include <llvm/Support/Program.h>
 #include <llvm/Support/Regex.h>
 #include <llvm/Support/Threading.h>
 
@@ -14,6 +13,7 @@
 #include "harness/commands/reporting.h"
 #include "harness/diff/run_lines.h"
 #include "harness/lit/shell.h"
+#include "harness/lit/tool.h"
 #include "harness/workers/pool.h"
 #include "interpreter/value/file.h"
 #include "reports/terminal.h"
@@ -34,8 +34,8 @@ CaseOptions caseOptions(const Arguments& arguments) {
     const auto [name, command] = llvm::StringRef(tool).split('=');
     verify(!name.empty() && !command.trim().empty(), "--tool takes NAME=COMMAND, got ", quoted(std::string_view(tool)));
     std::vector<std::string> words = lit::splitWords(command);
-    const llvm::ErrorOr<std::string> program = llvm::sys::findProgramByName(words[0]);
-    verify(program && llvm::sys::fs::can_execute(*program), "--tool ", name.str(), ": there is no program ", words[0]);
+    const std::optional<std::string> program = lit::findProgram(words[0]);
+    verify(program.has_value(), "--tool ", name.str(), ": there is no program ", words[0]);
     words[0] = *program;
     options.tools[name.str()] = std::move(words);
     options.features.insert(name.str());

@@ -5,10 +5,9 @@
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
-#include <llvm/Support/Program.h>
 
-#include "checkers/memory_file.h"
 #include "harness/lit/commands.h"
+#include "harness/lit/tool.h"
 
 namespace assay {
 namespace {
@@ -18,19 +17,13 @@ constexpr size_t kLongestDiagnostics = 4000;
 }  // namespace
 
 std::string runPass(std::vector<std::string> words, std::string_view input, double seconds) {
-  const llvm::ErrorOr<std::string> program = llvm::sys::findProgramByName(words[0]);
-  verify(program && llvm::sys::fs::can_execute(*program), "there is no program ", words[0]);
-  const MemoryFile in(input);
-  const MemoryFile out;
-  const MemoryFile err;
-  const std::array paths{in.path(), out.path(), err.path()};
-  std::string fault;
-  const int code = llvm::sys::ExecuteAndWait(*program, std::vector<llvm::StringRef>(words.begin(), words.end()),
-                                             std::nullopt, {paths[0], paths[1], paths[2]},
-                                             static_cast<unsigned>(std::ceil(std::min(seconds, 1e9))), 0, &fault);
-  if (code == 0) return out.contents();
+  const std::optional<std::string> program = lit::findProgram(words[0]);
+  verify(program.has_value(), "there is no program ", words[0]);
+  auto [code, fault, output, diagnostics] =
+      lit::runTool(*program, words, input, {.seconds = static_cast<unsigned>(std::ceil(std::min(seconds, 1e9)))});
+  if (code == 0) return std::move(output);
   const std::string name = llvm::sys::path::filename(words[0]).str();
-  const std::string errors = llvm::StringRef(err.contents()).trim().take_front(kLongestDiagnostics).str();
+  const std::string errors = llvm::StringRef(diagnostics).trim().take_front(kLongestDiagnostics).str();
   if (code == lit::kExitSkip) unsupported(errors.empty() ? name + " cannot do this" : errors);
   if (fault.find("timed out") != std::string::npos)
     throwError(ErrorKind::limit, {name, " exceeds the limit of ", seconds, " seconds (--timeout)"});

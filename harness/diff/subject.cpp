@@ -78,9 +78,7 @@ Outcome Subject::runWide(Tensors inputs, const RunOptions& options) {
 std::vector<Branch> Subject::unreached() const {
   std::vector<Branch> missing = branchesOf(function_);
   std::erase_if(missing, [&](const Branch& branch) {
-    // The body of a reduction or a sort may be recognised and never entered.
-    const OpRow* row = program_.registry().find(branch.chooser.name());
-    if (row != nullptr && !row->traits.forwards && branch.chooser.dialect().ends_with("hlo")) return true;
+    if (mayBeBypassed(branch, program_.registry())) return true;
     if (branch.chooser.dialect() != "tf_executor") return reached_.contains(branch.block.impl());
     // A graph runs the ops of its islands without entering their blocks.
     const std::vector<ir::Op> ops = branch.chooser.nestedOps();

@@ -118,4 +118,9 @@ std::vector<Branch> branchesOf(ir::Function entry) {
   return branches;
 }
 
+bool mayBeBypassed(const Branch& branch, const Registry& registry) {
+  const OpRow* row = registry.find(branch.chooser.name());
+  return row != nullptr && !row->traits.forwards && branch.chooser.dialect().ends_with("hlo");
+}
+
 }  // namespace assay

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "interpreter/ir/op.h"
+#include "interpreter/exec/registry.h"
 
 namespace assay {
 
@@ -22,5 +22,8 @@ struct Branch {
   ir::Op chooser;
 };
 std::vector<Branch> branchesOf(ir::Function entry);
+
+// The body of a reduction or a sort may be recognised when its op is bound, and then is never entered.
+bool mayBeBypassed(const Branch& branch, const Registry& registry);
 
 }  // namespace assay

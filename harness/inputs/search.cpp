@@ -155,11 +155,8 @@ void InputSearch::coverBranches() {
 
 std::vector<Branch> InputSearch::unreached() const {
   std::vector<Branch> missing = branches_;
-  // The body of a reduction or a sort is no branch: it may be recognised and never entered.
   std::erase_if(missing, [&](const Branch& branch) {
-    const OpRow* row = builtinOps().find(branch.chooser.name());
-    return reached_.contains(branch.block.impl()) ||
-           (row != nullptr && !row->traits.forwards && branch.chooser.dialect().ends_with("hlo"));
+    return reached_.contains(branch.block.impl()) || mayBeBypassed(branch, builtinOps());
   });
   return missing;
 }

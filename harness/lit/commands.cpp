@@ -3,12 +3,11 @@
 #include <deque>
 
 #include <llvm/Support/FileSystem.h>
-#include <llvm/Support/Program.h>
 
 #include "checkers/file_check.h"
-#include "checkers/memory_file.h"
 #include "harness/cli/cli.h"
 #include "harness/cli/confinement.h"
+#include "harness/lit/tool.h"
 #include "interpreter/value/file.h"
 
 namespace assay::lit {
@@ -27,26 +26,19 @@ struct Exit {
   std::string fault;
 };
 
-Exit runTool(const std::vector<std::string>& tool, std::span<const std::string> arguments, Streams& streams) {
-  std::vector<llvm::StringRef> words(tool.begin(), tool.end());
+Exit runAllowed(std::vector<std::string> words, std::span<const std::string> arguments, Streams& streams) {
   words.insert(words.end(), arguments.begin(), arguments.end());
-  const MemoryFile in(streams.in);
-  const MemoryFile out;
-  const MemoryFile err;
-  const std::array paths{in.path(), out.path(), (streams.err == streams.out ? out : err).path()};
-  Exit exit;
-  exit.code =
-      llvm::sys::ExecuteAndWait(tool[0], words, std::nullopt, {paths[0], paths[1], paths[2]}, 0, 0, &exit.fault);
-  *streams.out += out.contents();
-  *streams.err += err.contents();
-  return exit;
+  const ToolRun run = runTool(words[0], words, streams.in, {.mergesErrors = streams.err == streams.out});
+  *streams.out += run.output;
+  *streams.err += run.errors;
+  return {run.code, run.fault};
 }
 
 Exit runProgram(std::span<const std::string> words, Streams& streams, const CaseOptions& options,
                 const std::string& scratch) {
   const std::vector<std::string> arguments(words.begin() + 1, words.end());
   if (const auto tool = options.tools.find(words[0]); tool != options.tools.end())
-    return runTool(tool->second, arguments, streams);
+    return runAllowed(tool->second, arguments, streams);
   if (words[0] == "FileCheck") {
     const FileCheckVerdict verdict = runFileCheck(FileCheckCommand(arguments), std::move(streams.in));
     *streams.err += verdict.diagnostics;

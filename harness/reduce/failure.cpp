@@ -3,7 +3,6 @@
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/SmallString.h>
 #include <llvm/Support/FileSystem.h>
-#include <llvm/Support/Program.h>
 #include <re2/re2.h>
 
 #include "harness/diff/compare.h"
@@ -12,6 +11,7 @@
 #include "harness/inputs/entry.h"
 #include "harness/inputs/search.h"
 #include "harness/lit/shell.h"
+#include "harness/lit/tool.h"
 #include "interpreter/ir/slice.h"
 #include "interpreter/value/file.h"
 #include "interpreter/value/literal.h"
@@ -34,8 +34,8 @@ std::string patternOf(const std::string& message) {
 std::vector<std::string> commandWords(const std::string& command) {
   std::vector<std::string> words = lit::splitWords(command);
   verify(!words.empty(), "the command is empty");
-  const llvm::ErrorOr<std::string> program = llvm::sys::findProgramByName(words[0]);
-  verify(program && llvm::sys::fs::can_execute(*program), "there is no program ", words[0]);
+  const std::optional<std::string> program = lit::findProgram(words[0]);
+  verify(program.has_value(), "there is no program ", words[0]);
   return words;
 }
 
