@@ -143,7 +143,7 @@ Judgement judgeInexact(const Tensor& before, const Tensor& after, const Rounding
 
     Agreement agreement = Agreement::wrong;
     if (!isFinite(is)) {
-      if (std::isinf(second.jitter[i])) agreement = Agreement::unstable;
+      if (std::isinf(first.jitter[i] + second.jitter[i])) agreement = Agreement::unstable;
       if (isFinite(second.wide[i]) && std::abs(second.wide[i] - wide) <= allowed) agreement = Agreement::special;
     } else if (quantizes && error > least && error <= std::max(allowedBoth, steps + least)) {
       agreement = Agreement::quantization;

@@ -3,12 +3,47 @@
 #include <algorithm>
 #include <cmath>
 
+#include <llvm/ADT/StringRef.h>
+#include <re2/re2.h>
+
 #include "interpreter/value/convert.h"
 
 namespace assay {
 namespace {
 
 constexpr double kUnitRoundoffs = 32;
+// Of one op. Engines compute 16-bit floats in f32, and lose only what a few roundings of those cost.
+constexpr double kUnitRoundoffsOfOp = 16;
+constexpr double kUnitRoundoffsOfNarrowOp = 3;
+
+// What the error of an op is in proportion to.
+enum class Scale : uint8_t {
+  none,     // it is correctly rounded
+  element,  // each element
+  one,      // the same, but at least 1: its formula subtracts terms of that size
+  tensor,   // the largest element, since each depends on all
+};
+
+// By the op's name in any dialect, in lower case and without underscores.
+Scale scaleOf(ir::Op op) {
+  static const RE2 kOne(
+      "(log|sparse)?softmaxcross.*|logsoftmax|softplus|[gs]?elu|(l|di|poly|i)gamma.*|zeta|betainc|spence|expint|"
+      "bessel[jy].|.*logsumexp|logmatrix.*|.*batchnorm.*|.*lstm|.*rnn|fused.*|unaryops.*");
+  static const RE2 kTensor(
+      ".*fft.*|.*solve|matrix(inverse|determinant)|cholesky|lu|qr|.*svd|.*eig.*|resize(area|bi).*");
+  static const RE2 kElement(
+      "a?(sin|cos|tan)h?(grad)?|(co)?sine|sincos|atan2|angle|exp(2|m1|onential.*)?|x?log(2|10|1p|plusone|y|1py|istic)?|"
+      "f?pow(er|f|i)?|r?sqrt(grad)?|cbrt|erf.*|ndtri|bessel.*|dawsn|fresnel.*|(sigmoid|softplus|softsign)(grad)?|"
+      "(sparse)?softmax|hardswish|(real|x)?div(ide|f|nonan|y)?|inv|reciprocal|.*mean|(avg|average)pool.*|lrn.*|"
+      ".*norm(alization)?|complexabs");
+  std::string name = llvm::StringRef(op.name()).rsplit('.').second.lower();
+  std::erase(name, '_');
+  if (name.starts_with("broadcast")) name.erase(0, std::string_view("broadcast").size());
+  if (RE2::FullMatch(name, kOne)) return Scale::one;
+  if (RE2::FullMatch(name, kTensor)) return Scale::tensor;
+  const bool takesModulus = (name == "abs" || name == "sign") && op.operands()[0].type().element.is(kComplex);
+  return takesModulus || RE2::FullMatch(name, kElement) ? Scale::element : Scale::none;
+}
 
 // Of the finite elements. A median, so that a few huge ones excuse nothing in the others.
 double typicalSize(const Tensor& x) {
@@ -24,6 +59,26 @@ double typicalSize(const Tensor& x) {
 }
 
 }  // namespace
+
+Tensor approximated(ir::Op op, const Tensor& result, Random& random) {
+  const ElementType type = result.type();
+  const Scale scale = scaleOf(op);
+  if (scale == Scale::none || type.component().bits() <= 8) return result;
+  const double most = std::ldexp(type.bits() == 16 ? kUnitRoundoffsOfNarrowOp : kUnitRoundoffsOfOp, -type.precision());
+  std::vector<Complex128> values = toVector<Complex128>(result);
+  double least = scale == Scale::one ? 1 : 0;
+  for (const Complex128 x : values) {
+    if (scale == Scale::tensor && std::isfinite(std::abs(x))) least = std::max(least, std::abs(x));
+  }
+  // An approximation may err to one side throughout.
+  const double upward = random.pick({0.0, 0.5, 0.5, 1.0});
+  for (Complex128& x : values) {
+    const double error = most * std::max(std::abs(x), least);
+    if (error == 0 || !std::isfinite(error)) continue;
+    x += error * Complex128(random.chance(upward) ? 1 : -1, random.chance(0.5) ? 1 : -1);
+  }
+  return fromVector(type, result.shape(), values);
+}
 
 Roundings roundingsOfEngine(const Tensor& want, const Tensor& got, const Tensors& inputs) {
   if (!got.type().is(kInexact)) return {};

@@ -2,11 +2,17 @@
 #pragma once
 
 #include "checkers/equivalence.h"
+#include "harness/inputs/random.h"
+#include "interpreter/ir/op.h"
 
 namespace assay {
 
-// Engines approximate functions such as tanh that the oracle rounds once, and cannot be run with jitter. This stands
-// in for that: the engine's result `got`, moved by a few dozen units in the last place of f32, or of f64 if it is that.
+// A float or complex result of `op` as an engine might give it. IEEE 754 binds sums and products, which come back as
+// they are. Any other function may be off by a few units in the last place, even where its true value is exact.
+Tensor approximated(ir::Op op, const Tensor& result, Random& random);
+
+// An engine may round more often than the oracle does, and cannot be run with jitter to see how much. This stands in
+// for that: the engine's result `got`, moved by a few dozen units in the last place of f32, or of f64 if it is that.
 Roundings roundingsOfEngine(const Tensor& want, const Tensor& got, const Tensors& inputs);
 
 }  // namespace assay

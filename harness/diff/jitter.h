@@ -6,6 +6,11 @@
 
 namespace assay {
 
+struct Jitter {
+  uint64_t seed = 0;          // 0 for a true run
+  bool approximates = false;  // functions such as tanh err as an engine's may
+};
+
 // Rounds each float to a few bits less, up or down as its value and the seed decide. So equal values stay equal,
 // a value that is only handed on moves once, and short ones such as 2.5 stay exact.
 Tensor jitterFloats(const Tensor& x, uint64_t seed);

@@ -130,7 +130,7 @@ void Pair::investigate(Trial& trial, const Builder& build, const RunOptions& opt
   if (isSettled()) return;
   ofBefore.wide = charged(before_.runWide(build(trial.leaves), options));
   if (isSettled()) return;
-  // An engine cannot be made to round otherwise.
+  // An engine cannot be made to round otherwise, so BEFORE errs in its place.
   const bool varies = !after_.hasEngine();
   if (varies) ofAfter.wide = charged(after_.runWide(build(trial.leaves), options));
   // What leaves even the range of f64 from modest inputs is a division by zero or its like, and no overflow.
@@ -138,8 +138,8 @@ void Pair::investigate(Trial& trial, const Builder& build, const RunOptions& opt
   for (const size_t count : kJitteredRuns) {
     if (!ofBefore.jittered.empty() && trial.before.work + trial.after.work > kMostWorkToJitterLong) return;
     for (size_t seed = ofBefore.jittered.size() + 1; seed <= count; ++seed) {
-      ofBefore.jittered.push_back(charged(before_.runJittered(build(trial.leaves), options, seed)));
-      if (varies) ofAfter.jittered.push_back(charged(after_.runJittered(build(trial.leaves), options, seed)));
+      ofBefore.jittered.push_back(charged(before_.runJittered(build(trial.leaves), options, {seed, !varies})));
+      if (varies) ofAfter.jittered.push_back(charged(after_.runJittered(build(trial.leaves), options, {seed})));
     }
     if (isSettled()) return;
   }

@@ -31,10 +31,10 @@ Tensor widenedInput(const Tensor& value) {
 
 }  // namespace
 
-Outcome Subject::runJittered(Tensors inputs, const RunOptions& options, uint64_t seed) {
+Outcome Subject::runJittered(Tensors inputs, const RunOptions& options, Jitter jitter) {
   Outcome outcome;
   std::unordered_set<void*> discarded;
-  Watcher watcher(function_, outcome, seed == 0 ? reached_ : discarded, seed);
+  Watcher watcher(function_, outcome, jitter.seed == 0 ? reached_ : discarded, jitter);
   RunOptions watched = options;
   watched.observer = &watcher;
   try {

@@ -3,6 +3,7 @@
 
 #include <unordered_set>
 
+#include "harness/diff/jitter.h"
 #include "harness/diff/outcome.h"
 #include "harness/inputs/flow.h"
 #include "interpreter/exec/program.h"
@@ -20,8 +21,8 @@ class Subject {
       : function_(function), program_(registry), engine_(std::move(engine)) {}
 
   // The inputs are quantized or dequantized where the function takes them so. A run changes the objects among them.
-  Outcome run(Tensors inputs, const RunOptions& options) { return runJittered(std::move(inputs), options, 0); }
-  Outcome runJittered(Tensors inputs, const RunOptions& options, uint64_t seed);
+  Outcome run(Tensors inputs, const RunOptions& options) { return runJittered(std::move(inputs), options, {}); }
+  Outcome runJittered(Tensors inputs, const RunOptions& options, Jitter jitter);
   // Has no values if the function has no wide mode.
   Outcome runWide(Tensors inputs, const RunOptions& options);
 

@@ -5,7 +5,7 @@
 
 #include <llvm/ADT/StringRef.h>
 
-#include "harness/diff/jitter.h"
+#include "harness/backends/accuracy.h"
 #include "harness/diff/uninterpreted.h"
 #include "interpreter/value/convert.h"
 
@@ -68,13 +68,14 @@ void Watcher::onValue(ir::Value value, const Tensor& tensor) {
   if (tensor.type() == dtype::resource || tensor.type() == dtype::reference) {
     noteResource(value, tensor);
   } else if (tensor.type().is(kInexact)) {
-    if (jitter_ == 0) return noteFloats(value, tensor);
-    moved = jitterFloats(tensor, jitter_);
+    if (jitter_.seed == 0) return noteFloats(value, tensor);
+    moved = jitterFloats(tensor, jitter_.seed);
+    if (jitter_.approximates && value.definingOp()) moved = approximated(value.definingOp(), moved, random_);
   } else if (tensor.type().is(kQuantized) && isQuantizedAnew(value, tensor)) {
     const bool isConstant = value.definingOp() && value.definingOp().operands().empty();
     outcome_.quantizes = true;
     outcome_.saturated = outcome_.saturated || (!isConstant && touchesEnd(tensor));
-    if (jitter_ != 0) moved = jitterQuantized(tensor, random_);
+    if (jitter_.seed != 0) moved = jitterQuantized(tensor, random_);
   }
   if (moved) replace(tensor, std::move(moved));
 }
@@ -116,7 +117,7 @@ void Watcher::onOp(ir::Op op, std::span<const Tensor* const> operands) {
   outcome_.work += kWorkPerOp;
   if (isHybrid(operands)) {
     outcome_.quantizes = true;
-    if (jitter_ != 0) replace(*operands[0], jitterActivations(*operands[0], random_));
+    if (jitter_.seed != 0) replace(*operands[0], jitterActivations(*operands[0], random_));
   }
   if (!isUninterpreted(op)) return;
   Outcome contents;

@@ -4,6 +4,7 @@
 #include <map>
 #include <unordered_set>
 
+#include "harness/diff/jitter.h"
 #include "harness/diff/outcome.h"
 #include "harness/inputs/random.h"
 #include "interpreter/exec/context.h"
@@ -12,9 +13,9 @@ namespace assay {
 
 class Watcher : public Observer {
  public:
-  // `jitter` is a seed, or 0 for a true run. Blocks that are entered join `reached`.
-  Watcher(ir::Function entry, Outcome& outcome, std::unordered_set<void*>& reached, uint64_t jitter)
-      : entry_(entry), outcome_(outcome), reached_(reached), jitter_(jitter), random_(jitter) {}
+  // Blocks that are entered join `reached`.
+  Watcher(ir::Function entry, Outcome& outcome, std::unordered_set<void*>& reached, Jitter jitter)
+      : entry_(entry), outcome_(outcome), reached_(reached), jitter_(jitter), random_(jitter.seed) {}
 
   // Adds the named resources, and the calls of uninterpreted ops, to the outcome.
   void finish();
@@ -36,7 +37,7 @@ class Watcher : public Observer {
   ir::Function entry_;
   Outcome& outcome_;
   std::unordered_set<void*>& reached_;
-  uint64_t jitter_;
+  Jitter jitter_;
   Random random_;
   std::unordered_map<void*, unsigned> specials_;              // the kinds of special float that each value has held
   std::map<std::string, std::pair<Tensor, bool>> resources_;  // by label, with whether it is optional

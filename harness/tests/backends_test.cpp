@@ -203,6 +203,24 @@ func.func @f(%x: tensor<f32> {assay.input = dense<1.0> : tensor<f32>})
   EXPECT_EQ(check("sed -i s/5.000000e-01/0.5001/ $program", text).at(0).status, Status::fail);
 }
 
+TEST_F(Backends, OnlyAnApproximatedOpMayMissAnExactResult) {
+  // The logarithm of 1, which the mock makes one of 1 - 2^-24 or of 0.9999.
+  const auto logOf = [&](const char* op, const char* constant) {
+    const std::string text = concat(R"(
+func.func @f() -> (tensor<f32> {assay.expect = dense<0.0> : tensor<f32>}) {
+  %one = stablehlo.constant dense<1.0> : tensor<f32>
+  %0 = stablehlo.)",
+                                    op, R"( %one : tensor<f32>
+  %1 = stablehlo.log %0 : tensor<f32>
+  return %1 : tensor<f32>
+})");
+    return check(concat("sed -i s/1.000000e+00/", constant, "/ $program"), text).at(0).status;
+  };
+  EXPECT_EQ(logOf("sqrt", "0.9999999"), Status::inconclusive);
+  EXPECT_EQ(logOf("sqrt", "0.9999"), Status::fail);
+  EXPECT_EQ(logOf("abs", "0.9999999"), Status::fail);
+}
+
 TEST_F(Backends, ChecksAreMadeOnWhatTheBackendComputes) {
   EXPECT_EQ(check("grep -q check $program && exit", kSelfChecking).at(0).status, Status::pass);
   EXPECT_EQ(check(kAddsForMultiplying, kSelfChecking).at(0).op, "stablehlo.multiply");
