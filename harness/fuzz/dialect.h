@@ -12,6 +12,7 @@ struct Dialect {
   std::string constantOp;
   std::vector<ElementType> types;  // a repeated one is chosen more often, as is a repeated step
   std::vector<Step> steps;
+  bool startsEmpty = false;  // now and then a program starts from a tensor without elements
 };
 
 const Dialect& tfDialect();
@@ -25,6 +26,13 @@ struct Family {
 
 // One of the ops whose family and whose row in the op table both admit the type. Unsupported if there is none.
 std::string pickOp(Random& random, std::string_view prefix, const std::vector<Family>& families, ElementType type);
+
+// One of elementwiseOps in probe.h. Unsupported if there is none.
+std::string pickElementwise(Random& random, std::string_view prefix, int arity, ElementType type);
+
+// Takes up to three steps in the open block, the first from `x`, and returns its latest value of the type of `x`.
+// Unsupported where blocks nest too deeply.
+Value grown(Draft& draft, const Value& x);
 
 // 0, 1, ..., rank - 1.
 Ints allAxes(int64_t rank);

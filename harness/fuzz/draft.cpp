@@ -1,6 +1,13 @@
 #include "harness/fuzz/draft.h"
 
 #include <algorithm>
+#include <cmath>
+
+#include "harness/fuzz/dialect.h"
+#include "harness/fuzz/probe.h"
+#include "interpreter/ir/module.h"
+#include "interpreter/value/convert.h"
+#include "interpreter/value/literal.h"
 
 namespace assay::fuzz {
 namespace {
@@ -27,30 +34,44 @@ std::string declarationsOf(const Values& values) {
 std::string functionText(std::string_view head, std::string_view arguments, std::string_view ops,
                          const Values& results) {
   return concat("func.func ", head, "(", arguments, ") -> (", typesOf(results), ") {\n", ops, "  return ",
-                namesOf(results), " : ", typesOf(results), "\n}\n");
+                namesOf(results), results.empty() ? "" : " : ", typesOf(results), "\n}\n");
 }
 
-std::string wholeNumber(ElementType type, int64_t number) {
-  if (type.is(kBoolean)) return number == 0 ? "false" : "true";
-  return concat(type.is(kUnsigned) ? std::abs(number) : number, type.is(kReal) ? ".0" : "");
+Tensor splat(const Value& like, double number) {
+  return fromVector(like.element, like.shape, std::vector(elementCount(like.shape), number));
 }
+
+bool suitsSteps(const Value& value) { return value.declared.empty() && value.element.is(kNumeric | kBoolean); }
 
 }  // namespace
 
 std::string Value::type() const {
-  Shape declared = shape;
-  if (dynamic && !declared.empty()) declared[0] = kDynamic;
-  return tensorTypeText(declared, element.name());
+  if (!declared.empty()) return declared;
+  Shape extents = shape;
+  if (dynamic && !extents.empty()) extents[0] = kDynamic;
+  return tensorTypeText(extents, element.name());
 }
 
 std::string listText(const Ints& numbers) {
   return joined(numbers, [](int64_t number) { return number; });
 }
 
-Value Draft::pick() const { return random_->chance(0.7) ? usable_.back() : random_->pick(usable_); }
+Value Draft::pick() const {
+  const Values values = visible();
+  if (values.empty()) unsupported("there is no value to go on from");
+  return random_->chance(0.7) ? values.back() : random_->pick(values);
+}
+
+Value Draft::latest(const Value& like) const {
+  const Values& values = blocks_.back().usable;
+  const auto found = std::find_if(values.rbegin(), values.rend(), [&](const Value& value) {
+    return value.shape == like.shape && value.type() == like.type();
+  });
+  return found == values.rend() ? like : *found;
+}
 
 Value Draft::partner(const Value& like) {
-  Values fitting = usable_;
+  Values fitting = visible();
   std::erase_if(fitting,
                 [&](const Value& value) { return value.element != like.element || value.shape != like.shape; });
   if (!fitting.empty() && random_->chance(0.35)) return random_->pick(fitting);
@@ -58,24 +79,60 @@ Value Draft::partner(const Value& like) {
 }
 
 Value Draft::argument(Value like) {
-  const std::string type = Value{like.element, like.shape}.type();
-  const std::string input = elements(like.element, like.shape);
-  usable_.push_back(named(std::move(like)));
-  arguments_ += concat(arguments_.empty() ? "" : ",\n    ", declarationsOf({usable_.back()}), " {assay.input = dense<",
-                       input, "> : ", type, "}");
-  return usable_.back();
+  const Tensor input = drawn(like.element, like.shape);
+  return argumentOf(input, std::move(like));
+}
+
+Value Draft::argumentOf(const Tensor& input, Value like) {
+  if (std::ranges::any_of(blocks_, &Block::isIsolated)) return constantOf(input);
+  Value value = named(std::move(like));
+  value.sample = input;
+  if (suitsSteps(value)) blocks_[0].usable.push_back(value);
+  arguments_ +=
+      concat(arguments_.empty() ? "" : ",\n    ", declarationsOf({value}), " {assay.input = ", literalText(input), "}");
+  return value;
 }
 
 Value Draft::constant(const Value& like) {
-  if (random_->chance(0.5)) return constant(like, wholeNumber(like.element, random_->pick({0, 0, 1, 1, -1, 2})));
-  return constant(like, random_->chance(0.3) ? element(like.element) : elements(like.element, like.shape));
+  if (random_->chance(0.4)) {
+    const double number = random_->pick({0, 0, 1, 1, -1, 2});
+    return constantOf(splat(like, like.element.is(kUnsigned) ? std::abs(number) : number));
+  }
+  return constantOf(random_->chance(0.2) ? splat(like, drawnNumber(like.element)) : drawn(like.element, like.shape));
 }
 
 Value Draft::constant(const Value& like, std::string_view elements) {
-  Value value = named({like.element, like.shape});
-  blocks_.back().ops += concat("  ", value.name, " = \"", constantOp_, "\"() {value = dense<", elements,
-                               "> : ", value.type(), "} : () -> ", value.type(), "\n");
+  return constantOf(ir::parseLiteral(concat("dense<", elements, "> : ", Value{like.element, like.shape}.type())));
+}
+
+Value Draft::constantOf(const Tensor& tensor) {
+  Value value = named({tensor.type(), tensor.shape()});
+  value.sample = tensor;
+  blocks_.back().ops += concat("  ", value.name, " = \"", dialect_->constantOp, "\"() {value = ", literalText(tensor),
+                               "} : () -> ", value.type(), "\n");
   return value;
+}
+
+Tensor Draft::drawn(ElementType type, const Shape& shape) const {
+  if (type.is(kInteger)) {
+    Ints numbers(elementCount(shape));
+    const bool hasLimits = random_->chance(0.25);
+    for (int64_t& number : numbers) {
+      const Ints limits{type.lowestInteger(), static_cast<int64_t>(type.highestInteger())};
+      number = hasLimits && random_->chance(0.2) ? random_->pick(limits) : std::llround(drawnNumber(type));
+    }
+    return fromVector(type, shape, numbers);
+  }
+  // Many functions are defined only for positive numbers, or between -1 and 1.
+  const bool isPositive = random_->chance(0.2);
+  const double scale = type.is(kInexact) && random_->chance(0.15) ? 0.125 : 1;
+  std::vector<Complex128> numbers(elementCount(shape));
+  for (Complex128& number : numbers) {
+    const double real = drawnNumber(type) * scale;
+    number = {isPositive && type.is(kInexact) ? std::abs(real) + 0.125 : real,
+              type.is(kComplex) ? drawnNumber(type) : 0};
+  }
+  return fromVector(type, shape, numbers);
 }
 
 Value Draft::emit(std::string_view op, const Values& operands, Value result, std::string_view extra) {
@@ -83,21 +140,42 @@ Value Draft::emit(std::string_view op, const Values& operands, Value result, std
 }
 
 Values Draft::emitAll(std::string_view op, const Values& operands, Values results, std::string_view extra) {
-  for (Value& result : results) result = named(result);
-  blocks_.back().ops += concat("  ", namesOf(results), " = \"", op, "\"(", namesOf(operands), ") ", extra,
-                               extra.empty() ? "" : " ", ": (", typesOf(operands), ") -> (", typesOf(results), ")\n");
-  for (const Value& operand : operands)
-    std::erase_if(unused_, [&](const Value& value) { return value.name == operand.name; });
-  if (blocks_.size() == 1) {
-    usable_.push_back(results[0]);
-    unused_.push_back(results[0]);
-  }
-  return results;
+  for (Value& result : results) result.sample = {};
+  return write(op, operands, std::move(results), extra);
+}
+
+Value Draft::apply(std::string_view op, const Values& operands, std::string_view extra, ElementType element) {
+  if (element == dtype::none) element = operands.at(0).element;
+  return applyAll(op, operands, {tensorTypeText(std::nullopt, element.name())}, extra)[0];
+}
+
+Values Draft::applyAll(std::string_view op, const Values& operands, const std::vector<std::string>& resultTypes,
+                       std::string_view extra) {
+  Tensors inputs;
+  for (const Value& operand : operands) inputs.push_back(operand.sample ? operand.sample : splat(operand, 1));
+  const bool dynamic = std::ranges::any_of(operands, [](const Value& x) { return x.dynamic && x.rank() > 0; });
+  Values results;
+  for (const Tensor& result : runAlone(op, inputs, resultTypes, extra))
+    results.push_back({result.type(), result.shape(), dynamic && result.rank() > 0, "", result});
+  return write(op, operands, std::move(results), extra);
+}
+
+void Draft::keep(const Value& value) {
+  if (std::ranges::count(kept_, value.name, &Value::name) == 0) kept_.push_back(value);
+  std::erase_if(unused_, [&](const Value& other) { return other.name == value.name; });
 }
 
 Values Draft::open(Values arguments) {
+  blocks_.emplace_back();
   for (Value& argument : arguments) argument = named(argument);
-  blocks_.push_back({arguments});
+  blocks_.back().arguments = arguments;
+  std::copy_if(arguments.rbegin(), arguments.rend(), std::back_inserter(blocks_.back().usable), suitsSteps);
+  return arguments;
+}
+
+Values Draft::openIsolated(Values arguments) {
+  arguments = open(std::move(arguments));
+  blocks_.back().isIsolated = true;
   return arguments;
 }
 
@@ -118,7 +196,9 @@ std::string Draft::closeFunction(const Values& results) {
 }
 
 std::string Draft::text() const {
-  return functionText("@main", arguments_, blocks_[0].ops, unused_.empty() ? usable_ : unused_) + functions_;
+  Values results = kept_;
+  results.insert(results.end(), unused_.begin(), unused_.end());
+  return functionText("@main", arguments_, blocks_[0].ops, results.empty() ? blocks_[0].usable : results) + functions_;
 }
 
 Value Draft::named(Value value) {
@@ -126,20 +206,38 @@ Value Draft::named(Value value) {
   return value;
 }
 
-std::string Draft::element(ElementType type) {
-  if (type.is(kBoolean)) return wholeNumber(type, random_->between(0, 1));
-  if (specials_ && type == dtype::f32 && random_->chance(0.1))
-    return random_->pick({"0x7FC00000", "0x7F800000", "0xFF800000", "-0.0"});
-  if (random_->chance(0.3)) return wholeNumber(type, random_->between(-2, 2));
-  // Sixteenths are exact in every float type.
-  if (type.is(kReal)) return std::to_string(static_cast<double>(random_->between(-64, 64)) / 16);
-  if (random_->chance(0.05)) return random_->chance(0.5) ? concat(type.lowestInteger()) : concat(type.highestInteger());
-  return wholeNumber(type, random_->chance(0.7) ? random_->between(-9, 9) : random_->between(-127, 127));
+Values Draft::write(std::string_view op, const Values& operands, Values results, std::string_view extra) {
+  for (Value& result : results) result = named(result);
+  ++size_;
+  blocks_.back().ops +=
+      concat("  ", namesOf(results), results.empty() ? "\"" : " = \"", op, "\"(", namesOf(operands), ") ", extra,
+             extra.empty() ? "" : " ", ": (", typesOf(operands), ") -> (", typesOf(results), ")\n");
+  for (const Value& operand : operands)
+    std::erase_if(unused_, [&](const Value& value) { return value.name == operand.name; });
+  // The first result becomes the latest value.
+  std::copy_if(results.rbegin(), results.rend(), std::back_inserter(blocks_.back().usable), suitsSteps);
+  if (depth() == 0) std::ranges::copy_if(results, std::back_inserter(unused_), suitsSteps);
+  return results;
 }
 
-std::string Draft::elements(ElementType type, std::span<const int64_t> shape) {
-  if (shape.empty()) return element(type);
-  return concat("[", joined(Ints(shape[0]), [&](int64_t) { return elements(type, shape.subspan(1)); }), "]");
+Values Draft::visible() const {
+  Values values;
+  for (const Block& block : blocks_) {
+    if (block.isIsolated) values.clear();
+    values.insert(values.end(), block.usable.begin(), block.usable.end());
+  }
+  return values;
+}
+
+double Draft::drawnNumber(ElementType type) const {
+  if (type.is(kBoolean)) return static_cast<double>(random_->between(0, 1));
+  if (specials_ && type.is(kReal) && random_->chance(0.1))
+    return random_->pick<double>({NAN, INFINITY, -INFINITY, -0.0});
+  const bool isSmall = random_->chance(0.3);
+  // Sixteenths are exact in every float type of 16 bits or more.
+  if (type.is(kInexact) && !isSmall) return static_cast<double>(random_->between(-64, 64)) / 16;
+  const int64_t most = isSmall ? 2 : random_->pick({9, 9, 127});
+  return static_cast<double>(random_->between(type.is(kUnsigned) ? 0 : -most, most));
 }
 
 }  // namespace assay::fuzz

@@ -4,8 +4,10 @@
 #include <cmath>
 #include <numeric>
 
+#include "harness/fuzz/probe.h"
 #include "interpreter/exec/program.h"
 #include "interpreter/ir/module.h"
+#include "interpreter/ir/slice.h"
 #include "interpreter/ops/builtin.h"
 #include "interpreter/value/convert.h"
 
@@ -14,7 +16,9 @@ namespace {
 
 constexpr int kMostSteps = 10;
 constexpr int kMostAttempts = 100;
-constexpr int64_t kMostElements = 512;
+constexpr int64_t kMostElements = 1024;
+constexpr int kMostDepth = 2;
+constexpr int64_t kMostOracleSteps = 100'000;
 
 class Inspector : public Observer {
  public:
@@ -23,24 +27,34 @@ class Inspector : public Observer {
   bool accepts = true;
 
  private:
-  void onValue(ir::Value /*value*/, const Tensor& tensor) override {
+  void onValue(ir::Value value, const Tensor& tensor) override {
     if (tensor.unspecified() || tensor.size() > kMostElements) accepts = false;
-    if (specials_ || !tensor.type().is(kReal)) return;
-    if (!std::ranges::all_of(toVector<double>(tensor), [](double x) { return std::isfinite(x); })) accepts = false;
+    // A reduction may start from an infinite constant.
+    if (specials_ || !tensor.type().is(kInexact) || !value.definingOp() || ir::isConstant(value.definingOp())) return;
+    const auto isFinite = [](Complex128 x) { return std::isfinite(x.real()) && std::isfinite(x.imag()); };
+    if (!std::ranges::all_of(toVector<Complex128>(tensor), isFinite)) accepts = false;
   }
 
   bool specials_;
 };
 
-// Raises the program's error, if it has one.
-bool isWellDefined(const std::string& text, bool specials) {
-  const ir::Module module({"generated", text});
-  const ir::Function entry = module.functions().front();
-  Inspector inspector(specials);
-  RunOptions options;
-  options.observer = &inspector;
-  const Tensors results = Program(builtinOps()).run(entry, inputsOf(entry), options);
-  return inspector.accepts && std::ranges::none_of(results, &Tensor::unspecified);
+// Takes a random step from `x`, if it adds an op and `accepts` the outcome.
+bool tryStep(Draft& draft, const Value& x, bool (*accepts)(const Draft&)) {
+  Draft longer = draft;
+  try {
+    // Constants alone are what folders work on.
+    const bool folds = draft.random().chance(0.08);
+    draft.random().pick(draft.dialect().steps)(longer, folds ? longer.constant(x) : x);
+    if (longer.size() == draft.size() || !accepts(longer)) return false;
+  } catch (const Error& error) {
+    // Any other kind is a fault of the step or of the oracle, which must not pass unseen.
+    if (error.kind == ErrorKind::runtime || error.kind == ErrorKind::unsupported || error.kind == ErrorKind::limit)
+      return false;
+    if (error.kind == ErrorKind::internal) throw;
+    throw Error(ErrorKind::internal, concat("the oracle refuses a generated program: ", error.summary()));
+  }
+  draft = std::move(longer);
+  return true;
 }
 
 }  // namespace
@@ -55,6 +69,20 @@ std::string pickOp(Random& random, std::string_view prefix, const std::vector<Fa
   }
   if (names.empty()) unsupported("no such op takes ", type);
   return random.pick(names);
+}
+
+std::string pickElementwise(Random& random, std::string_view prefix, int arity, ElementType type) {
+  const std::vector<std::string>& names = elementwiseOps(prefix, arity, type);
+  if (names.empty()) unsupported("no elementwise op takes ", type);
+  return random.pick(names);
+}
+
+Value grown(Draft& draft, const Value& x) {
+  if (draft.depth() > kMostDepth) unsupported("the blocks nest too deeply");
+  const int first = draft.size();
+  for (int64_t steps = draft.random().between(1, 3); steps > 0; --steps)
+    tryStep(draft, draft.size() == first ? x : draft.pick(), [](const Draft&) { return true; });
+  return draft.latest(x);
 }
 
 Ints allAxes(int64_t rank) {
@@ -81,27 +109,36 @@ Tensors inputsOf(ir::Function generated) {
   return inputs;
 }
 
+bool isWellDefined(const Draft& draft) {
+  const std::string text = draft.text();
+  const ir::Module module({"generated", text});
+  const ir::Function entry = module.functions().front();
+  Inspector inspector(draft.specials());
+  const Tensors results =
+      Program(builtinOps()).run(entry, inputsOf(entry), {.maxSteps = kMostOracleSteps, .observer = &inspector});
+  return inspector.accepts && std::ranges::none_of(results, &Tensor::unspecified);
+}
+
+void extend(Draft& draft, int64_t steps) {
+  for (int attempt = 0; attempt < kMostAttempts && steps > 0; ++attempt) {
+    const Value x = draft.pick();
+    if (!tryStep(draft, x, isWellDefined)) continue;
+    --steps;
+    // A fusion must leave a value as it is if something else uses it.
+    if (draft.random().chance(0.05)) draft.keep(x);
+  }
+}
+
 std::string generateProgram(const Dialect& dialect, uint64_t seed, bool specials) {
   Random random(seed);
-  Draft draft(random, dialect.constantOp, specials);
-  Shape shape(random.pick({0, 1, 1, 2, 2, 2, 3, 4}));
+  Draft draft(random, dialect, specials);
+  Shape shape(random.pick({0, 1, 1, 2, 2, 2, 2, 3, 3, 4, 4, 4}));
   for (int64_t& extent : shape) extent = random.between(1, 4);
+  // Kernels have other paths for whole vectors and for what is left over.
+  if (!shape.empty() && random.chance(0.15)) shape[random.between(0, std::ssize(shape) - 1)] = random.between(5, 16);
+  if (!shape.empty() && dialect.startsEmpty && random.chance(0.03)) shape[random.between(0, std::ssize(shape) - 1)] = 0;
   draft.argument({random.pick(dialect.types), shape, random.chance(0.25)});
-  int64_t steps = random.between(2, kMostSteps);
-  for (int attempt = 0; attempt < kMostAttempts && steps > 0; ++attempt) {
-    Draft longer = draft;
-    try {
-      random.pick(dialect.steps)(longer, draft.pick());
-      const std::string text = longer.text();
-      if (text == draft.text() || !isWellDefined(text, specials)) continue;
-    } catch (const Error& error) {
-      // Any other kind is a fault of the step or of the oracle, which must not pass unseen.
-      if (error.kind == ErrorKind::runtime || error.kind == ErrorKind::unsupported) continue;
-      throw Error(ErrorKind::internal, concat("the oracle refuses a generated program: ", error.summary()));
-    }
-    draft = std::move(longer);
-    --steps;
-  }
+  extend(draft, random.between(2, kMostSteps));
   return draft.text();
 }
 

@@ -10,6 +10,12 @@ namespace assay::fuzz {
 // Without `specials`, no value in it is NaN or infinite.
 std::string generateProgram(const Dialect& dialect, uint64_t seed, bool specials);
 
+// Whether the draft's text is such a module. Raises the program's error, if it has one.
+bool isWellDefined(const Draft& draft);
+
+// Takes up to this many steps, each of which leaves the program well defined.
+void extend(Draft& draft, int64_t steps);
+
 Tensors inputsOf(ir::Function generated);
 
 }  // namespace assay::fuzz
