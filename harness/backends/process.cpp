@@ -16,6 +16,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "harness/workers/interrupt.h"
 #include "interpreter/value/error.h"
 
 namespace assay {
@@ -90,6 +91,7 @@ std::string LineProcess::readLine(double seconds) {
   const Clock::time_point start = Clock::now();
   size_t end = 0;
   while ((end = received_.find('\n')) == std::string::npos) {
+    checkInterrupt();
     if (std::chrono::duration<double>(Clock::now() - start).count() > seconds) {
       throwError(ErrorKind::limit, {"gave no answer in ", seconds, " seconds (--timeout)", lastWords()});
     }

@@ -16,6 +16,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "harness/workers/interrupt.h"
 #include "harness/workers/worker.h"
 #include "interpreter/ops/builtin.h"
 #include "interpreter/value/file.h"
@@ -29,8 +30,6 @@ using Clock = std::chrono::steady_clock;
 constexpr int kPollMilliseconds = 100;
 // The interpreter watches the time itself and gives a located error, so it gets to do that first.
 constexpr double kGraceSeconds = 1.5;
-
-volatile std::sig_atomic_t interrupted = 0;
 
 struct Worker {
   pid_t process;
@@ -72,7 +71,7 @@ class Pool {
   ~Pool() { std::ranges::for_each(workers_, stop); }
 
   void run(const std::function<void(size_t)>& progress) {
-    while (interrupted == 0 && done_ < job_.paths.size()) {
+    while (!isInterrupted() && done_ < job_.paths.size()) {
       while (std::ssize(workers_) < job_.workers && next_ < job_.paths.size()) start({next_++});
       std::vector<pollfd> sockets;
       for (const Worker& worker : workers_) sockets.push_back({worker.socket, POLLIN, 0});
@@ -192,14 +191,8 @@ void runJob(Job job, reports::Report& report, const std::function<void(size_t)>&
   llvm::sys::fs::createUniquePath("assay-%%%%%%%%%%%%%%%%", scratch, true);
   job.options.scratch = scratch.str();
   builtinOps();
-  interrupted = 0;
-  const auto note = [](int) { interrupted = 1; };
-  const llvm::scope_exit restore(
-      [&, onInterrupt = std::signal(SIGINT, note), onTerminate = std::signal(SIGTERM, note)] {
-        std::ignore = llvm::sys::fs::remove_directories(scratch);
-        std::signal(SIGINT, onInterrupt);
-        std::signal(SIGTERM, onTerminate);
-      });
+  const InterruptScope interrupts;
+  const llvm::scope_exit remove([&] { std::ignore = llvm::sys::fs::remove_directories(scratch); });
   Pool(job, report).run(progress);
   report.sortCases();
 }
