@@ -5,6 +5,7 @@
 #include "harness/inputs/entry.h"
 #include "harness/lit/shell.h"
 #include "harness/reduce/reducer.h"
+#include "harness/workers/interrupt.h"
 #include "interpreter/value/file.h"
 
 namespace assay {
@@ -26,16 +27,7 @@ std::string commandLine(const Arguments& arguments) {
   return line;
 }
 
-}  // namespace
-
-int reduceCommand(const Arguments& arguments, const Console& console) {
-  verify(!arguments.passes.empty() || !arguments.backend.empty() || !arguments.test.empty(),
-         "there is nothing that could fail: give --pass, --backend or --test");
-  verify(!llvm::sys::fs::equivalent(arguments.program, arguments.output), "--output would overwrite the program");
-  const bool isPiped = arguments.program == "-";
-  const std::string text = isPiped ? console.in() : readFile(arguments.program);
-  const ir::Module module({isPiped ? "<stdin>" : arguments.program, text});
-  const ir::Function entry = findEntry(module, arguments.entry);
+int reduceEntry(ir::Function entry, const Arguments& arguments, const Console& console) {
   std::optional<Tensors> inputs;
   if (!arguments.inputs.empty()) inputs.emplace();
   for (const std::string& value : arguments.inputs) inputs->push_back(readInput(value));
@@ -48,12 +40,13 @@ int reduceCommand(const Arguments& arguments, const Console& console) {
                         .run = arguments.run,
                         .ieee = arguments.floats == "ieee"};
   std::optional<Failure> failure = failureOf(entry, inputs, suspect);
+  checkInterrupt();
   if (!failure) {
     console.err(concat("there is no failure to reduce: ",
                        arguments.test.empty() ? "no input shows one" : "the test does not exit with 0", "\n"));
     return kExitInconclusive;
   }
-  // Each step is written at once, so that an interrupt loses nothing.
+  // Each step is written at once, so that not even a kill loses one.
   const auto save = [&](std::string_view step, const Reduction& best) {
     writeFile(arguments.output, best.text);
     console.err(concat("trial ", best.trials, ": ", counted(best.ops, "op"), " (", step, ")\n"));
@@ -61,10 +54,32 @@ int reduceCommand(const Arguments& arguments, const Console& console) {
   const Reduction reduction =
       reduce(entry, std::move(*failure), suspect,
              {.maxTrials = arguments.maxTrials, .command = commandLine(arguments), .onProgress = save});
-  if (!reduction.isFinished) console.err("note: the trials ran out (--max-trials), so it may get smaller still\n");
+  if (!reduction.isFinished) {
+    console.err(concat("note: ", isInterrupted() ? "it was interrupted" : "the trials ran out (--max-trials)",
+                       ", so it may get smaller still\n"));
+  }
   console.out(concat(arguments.output, ": ", counted(reduction.ops, "op"), " after ",
                      counted(reduction.trials, "trial"), "; ", reduction.failure.signature(), "\n"));
-  return kExitSuccess;
+  return isInterrupted() ? kExitInterrupted : kExitSuccess;
+}
+
+}  // namespace
+
+int reduceCommand(const Arguments& arguments, const Console& console) {
+  verify(!arguments.passes.empty() || !arguments.backend.empty() || !arguments.test.empty(),
+         "there is nothing that could fail: give --pass, --backend or --test");
+  verify(!llvm::sys::fs::equivalent(arguments.program, arguments.output), "--output would overwrite the program");
+  const bool isPiped = arguments.program == "-";
+  const std::string text = isPiped ? console.in() : readFile(arguments.program);
+  const ir::Module module({isPiped ? "<stdin>" : arguments.program, text});
+  const InterruptScope interrupts;
+  try {
+    return reduceEntry(findEntry(module, arguments.entry), arguments, console);
+  } catch (const Error&) {
+    if (!isInterrupted()) throw;
+    console.err("note: it was interrupted before there was a failure to write\n");
+    return kExitInterrupted;
+  }
 }
 
 }  // namespace assay

@@ -1,5 +1,8 @@
 #include "harness/reduce/reducer.h"
 
+#include "harness/reduce/dimensions.h"
+#include "harness/reduce/path.h"
+#include "harness/reduce/repetition.h"
 #include "harness/reduce/structure.h"
 #include "harness/reduce/values.h"
 
@@ -17,7 +20,8 @@ Reduction reduce(ir::Function entry, Failure failure, const Suspect& suspect, co
     return search.steps() != first;
   };
   do {
-    repeat({openGraph, dropResults, returnEarly, makeArguments, inlineBlocks, bypassOps, makeConstants});
+    repeat({dropResults, returnEarly, lowerBounds, takePaths, makeArguments, startLoopsLater, cutDatasets, inlineBlocks,
+            bypassOps, makeConstants});
   } while (repeat({shrinkDimensions, simplifyValues}));
   Reduction reduction = search.reduction();
   reduction.isFinished = search.hasBudget();

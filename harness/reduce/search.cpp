@@ -8,6 +8,7 @@
 #include "harness/cli/arguments.h"
 #include "harness/diff/subject.h"
 #include "harness/inputs/entry.h"
+#include "harness/workers/interrupt.h"
 #include "interpreter/ir/slice.h"
 #include "interpreter/ops/builtin.h"
 #include "interpreter/value/literal.h"
@@ -20,7 +21,11 @@ constexpr int64_t kHeadroom = 16;
 constexpr int64_t kLeastSteps = 200'000;
 
 uint64_t digestOf(std::string text, const Tensors& inputs) {
-  for (const Tensor& input : inputs) text += literalText(input);
+  for (const Tensor& input : inputs) {
+    text += input.type().isPlain()
+                ? concat(input, std::string_view(static_cast<const char*>(input.data()), input.byteSize()))
+                : literalText(input);
+  }
   return llvm::xxh3_64bits(text);
 }
 
@@ -39,12 +44,14 @@ ReductionSearch::ReductionSearch(ir::Function entry, Failure failure, const Susp
                                  const ReduceOptions& options)
     : suspect_(suspect),
       options_(options),
-      best_(std::make_unique<Specimen>(ir::standaloneText(entry), failure.inputs, suspect.run)) {
+      best_(std::make_shared<Specimen>(ir::standaloneText(entry), failure.inputs, suspect.run)) {
   const Outcome outcome = Subject(entry, builtinOps()).run(adoptInputs(entry, failure.inputs), suspect.run);
   oracleSteps_ = outcome.steps + outcome.work / kHeadroom;
   tried_.insert(digestOf(best_->text(), best_->inputs()));
   keep("start", std::move(failure));
 }
+
+bool ReductionSearch::hasBudget() const { return reduction_.trials < options_.maxTrials && !isInterrupted(); }
 
 RunOptions ReductionSearch::bounded() const {
   RunOptions options = suspect_.run;
@@ -53,22 +60,35 @@ RunOptions ReductionSearch::bounded() const {
 }
 
 bool ReductionSearch::attempt(std::string_view step, Blame blame, const std::function<void(Candidate&)>& change) {
-  return attemptProgram(step, blame, [&] {
-    Candidate candidate(*best_);
-    change(candidate);
-    return candidate.finish();
-  });
+  return attemptFrom(step, blame, *best_, change);
 }
 
-bool ReductionSearch::attemptProgram(std::string_view step, Blame blame,
-                                     const std::function<std::pair<std::string, Tensors>()>& make) {
+int64_t ReductionSearch::attemptLeast(std::string_view step, const Specimen& base, int64_t present,
+                                      const std::function<void(Candidate&, int64_t)>& change) {
+  int64_t refused = 0;
+  while (present - refused > 1) {
+    const int64_t half = (present - refused) / 2;
+    const int64_t number = refused + std::min(half, std::max<int64_t>(refused, 1));
+    const bool kept = attemptFrom(step, Blame::stays, base, [&](Candidate& candidate) { change(candidate, number); });
+    (kept ? present : refused) = number;
+  }
+  return present;
+}
+
+bool ReductionSearch::attemptFrom(std::string_view step, Blame blame, const Specimen& base,
+                                  const std::function<void(Candidate&)>& change) {
   if (!hasBudget()) return false;
-  std::unique_ptr<Specimen> specimen;
+  std::shared_ptr<const Specimen> specimen;
   std::optional<Failure> failure;
+  uint64_t digest = 0;
   try {
-    auto [text, inputs] = make();
-    if (!tried_.insert(digestOf(text, inputs)).second) return false;
-    specimen = std::make_unique<Specimen>(std::move(text), std::move(inputs), bounded());
+    Candidate candidate(base);
+    change(candidate);
+    auto [text, inputs] = candidate.finish();
+    digest = digestOf(text, inputs);
+    const bool getsAnotherTry = blame == Blame::mayMove && blamedElsewhere_.erase(digest) > 0;
+    if (!tried_.insert(digest).second && !getsAnotherTry) return false;
+    specimen = std::make_shared<Specimen>(std::move(text), std::move(inputs), bounded());
     // Without results it would be no case, and engines refuse it.
     if (specimen->entry().resultTypes().empty() && !best_->entry().resultTypes().empty()) return false;
     ++reduction_.trials;
@@ -76,9 +96,14 @@ bool ReductionSearch::attemptProgram(std::string_view step, Blame blame,
   } catch (const Error&) {
     return false;
   }
+  // What an interrupt does to the suspect looks like a crash or a hang.
+  if (isInterrupted()) return false;
   const Failure& was = reduction_.failure;
   if (!failure || failure->kind != was.kind || failure->pattern != was.pattern) return false;
-  if (failure->op != was.op && (blame == Blame::stays || !was.result)) return false;
+  if (failure->op != was.op && (blame == Blame::stays || !was.result)) {
+    if (was.result) blamedElsewhere_.insert(digest);
+    return false;
+  }
   best_ = std::move(specimen);
   ++steps_;
   keep(step, std::move(*failure));
@@ -95,6 +120,15 @@ void ReductionSearch::keep(std::string_view step, Failure failure) {
   reduction_.failure = std::move(failure);
   reduction_.ops = best_->ops().size();
   if (options_.onProgress) options_.onProgress(step, reduction_);
+}
+
+void forEachOp(const ReductionSearch& search, const std::function<void(ir::Op)>& reduce) {
+  for (size_t end = SIZE_MAX; search.hasBudget(); --end) {
+    const std::vector<ir::Op> ops = search.best().ops();
+    end = std::min(end, ops.size());
+    if (end == 0) return;
+    reduce(ops[end - 1]);
+  }
 }
 
 }  // namespace assay

@@ -1,15 +1,49 @@
 #include "harness/reduce/specimen.h"
 
+#include <algorithm>
+
 #include "harness/inputs/entry.h"
-#include "interpreter/exec/program.h"
+#include "harness/inputs/flow.h"
+#include "harness/workers/interrupt.h"
+#include "interpreter/ir/slice.h"
 #include "interpreter/ops/builtin.h"
 
 namespace assay {
 
+Tensor Trace::traced(ir::Value value) const {
+  const auto found = values_.find(value.impl());
+  return found == values_.end() ? Tensor() : found->second;
+}
+
+int64_t Trace::visits(ir::Block block) const {
+  const auto found = visits_.find(block.impl());
+  return found == visits_.end() ? 0 : found->second;
+}
+
+int64_t Trace::visits() const {
+  int64_t sum = 0;
+  for (const auto& [block, count] : visits_) sum += count;
+  return sum;
+}
+
+void Trace::onValue(ir::Value value, const Tensor& tensor) {
+  if (tensor && tensor.type().storage() != Storage::handle && !tensor.unspecified())
+    values_.try_emplace(value.impl(), tensor);
+}
+
+void Trace::onBlock(ir::Block block) {
+  checkInterrupt();
+  ++visits_[block.impl()];
+}
+
 Specimen::Specimen(std::string text, Tensors inputs, RunOptions options)
-    : text_(std::move(text)), inputs_(std::move(inputs)), module_({"<case>", text_}), entry_(findEntry(module_, "")) {
-  options.observer = this;
-  Program(builtinOps()).run(entry_, adoptInputs(entry_, inputs_), std::move(options));
+    : text_(std::move(text)),
+      inputs_(std::move(inputs)),
+      options_(std::move(options)),
+      module_({"<case>", text_}),
+      entry_(findEntry(module_, "")),
+      program_(builtinOps()) {
+  replay(*this);
 }
 
 std::vector<ir::Op> Specimen::line() const {
@@ -33,18 +67,33 @@ std::vector<ir::Op> Specimen::ops() const {
   return ops;
 }
 
-Tensor Specimen::traced(ir::Value value) const {
-  const auto found = values_.find(value.impl());
-  return found == values_.end() ? Tensor() : found->second;
+std::vector<ir::Value> Specimen::leaves() const {
+  std::vector<ir::Value> values = entry_.regions()[0].blocks()[0].arguments();
+  const std::vector<size_t> positions = inputPositions(builtinOps(), entry_);
+  std::erase_if(values, [&](ir::Value argument) { return std::ranges::count(positions, argument.position()) == 0; });
+  for (const ir::Op op : ops()) {
+    if (ir::isConstant(op) && op.results().size() == 1) values.push_back(op.results()[0]);
+  }
+  std::erase_if(values, [&](ir::Value value) { return !traced(value); });
+  return values;
 }
 
-void Specimen::onValue(ir::Value value, const Tensor& tensor) {
-  if (tensor && tensor.type().storage() != Storage::handle && !tensor.unspecified())
-    values_.try_emplace(value.impl(), tensor);
+void Specimen::replay(Observer& observer) const {
+  RunOptions options = options_;
+  options.observer = &observer;
+  program_.run(entry_, adoptInputs(entry_, inputs_), std::move(options));
+}
+
+std::vector<ir::Block> blocksOf(ir::Op op) {
+  std::vector<ir::Region> regions = op.regions();
+  for (const ir::Function callee : calleesOf(op)) regions.push_back(callee.regions()[0]);
+  std::vector<ir::Block> blocks;
+  for (const ir::Region region : regions) std::ranges::copy(region.blocks(), std::back_inserter(blocks));
+  return blocks;
 }
 
 Candidate::Candidate(const Specimen& specimen)
-    : draft(specimen.entry()), arguments(specimen.entry().argumentTypes().size()) {
+    : draft(specimen.entry()), arguments(specimen.entry().argumentTypes().size()), original_(specimen.entry()) {
   const std::vector<size_t> positions = inputPositions(builtinOps(), specimen.entry());
   for (size_t i = 0; i < positions.size(); ++i) arguments[positions[i]] = specimen.inputs()[i];
 }
@@ -52,6 +101,33 @@ Candidate::Candidate(const Specimen& specimen)
 void Candidate::replaceByInput(ir::Value value, Tensor tensor) {
   draft.replaceByArgument(value);
   arguments.push_back(std::move(tensor));
+}
+
+void Candidate::setValue(ir::Value leaf, const Tensor& tensor) {
+  if (const ir::Op constant = leaf.definingOp()) return draft.setValue(constant, tensor);
+  arguments[leaf.position()] = tensor;
+}
+
+void Candidate::setOperand(ir::Op op, size_t position, const Tensor& tensor) {
+  const ir::Op source = op.operands()[position].definingOp();
+  if ((source && ir::isConstant(source)) || op.parent() != original_) return draft.setOperand(op, position, tensor);
+  draft.setOperandToArgument(op, position);
+  arguments.push_back(tensor);
+}
+
+Trace Candidate::run(RunOptions options) {
+  Trace trace;
+  options.observer = &trace;
+  options.onContradiction = [](const Error&) {};
+  Tensors inputs = arguments;
+  std::erase_if(inputs, std::logical_not());
+  const ir::Function entry = draft.entry();
+  try {
+    Program(builtinOps()).run(entry, adoptInputs(entry, std::move(inputs)), std::move(options));
+  } catch (const Error& error) {
+    if (error.kind == ErrorKind::limit) throw;
+  }
+  return trace;
 }
 
 std::pair<std::string, Tensors> Candidate::finish() {

@@ -1,14 +1,29 @@
 // A program with its inputs, and the values that it takes under the oracle.
 #pragma once
 
-#include <unordered_set>
-
-#include "interpreter/exec/context.h"
+#include "interpreter/exec/program.h"
 #include "interpreter/ir/draft.h"
 
 namespace assay {
 
-class Specimen : private Observer {
+// What one run showed.
+class Trace : public Observer {
+ public:
+  // The first tensor that the value held. Absent if it had none, or one that cannot be an input.
+  Tensor traced(ir::Value value) const;
+  int64_t visits(ir::Block block) const;
+  // Of all blocks.
+  int64_t visits() const;
+
+ private:
+  void onValue(ir::Value value, const Tensor& tensor) override;
+  void onBlock(ir::Block block) override;
+
+  std::unordered_map<void*, Tensor> values_;
+  std::unordered_map<void*, int64_t> visits_;
+};
+
+class Specimen : public Trace {
  public:
   // The text is standalone, as slice.h describes it. Raises the error of the oracle's run, if it has one.
   Specimen(std::string text, Tensors inputs, RunOptions options);
@@ -23,33 +38,44 @@ class Specimen : private Observer {
   std::vector<ir::Value> returned() const;
   // Of the whole module, without functions and terminators.
   std::vector<ir::Op> ops() const;
+  // The entry's arguments and the results of constants, as far as they are traced.
+  std::vector<ir::Value> leaves() const;
 
-  // The first tensor that the value held. Absent if it had none, or one that cannot be an input.
-  Tensor traced(ir::Value value) const;
-  bool entered(ir::Block block) const { return entered_.contains(block.impl()); }
+  // Runs it again. The objects that the observer sees work for as long as this lives.
+  void replay(Observer& observer) const;
+  const RunOptions& options() const { return options_; }
 
  private:
-  void onValue(ir::Value value, const Tensor& tensor) override;
-  void onBlock(ir::Block block) override { entered_.insert(block.impl()); }
-
   std::string text_;
   Tensors inputs_;
+  RunOptions options_;
   ir::Module module_;
   ir::Function entry_;
-  std::unordered_map<void*, Tensor> values_;
-  std::unordered_set<void*> entered_;
+  mutable Program program_;
 };
+
+// Those of its regions, and then those of the functions that it names.
+std::vector<ir::Block> blocksOf(ir::Op op);
 
 // A specimen's program and inputs while they are changed.
 struct Candidate {
   explicit Candidate(const Specimen& specimen);
 
   void replaceByInput(ir::Value value, Tensor tensor);
+  // Of a leaf.
+  void setValue(ir::Value leaf, const Tensor& tensor);
+  // For this op alone. A constant stays one, and so does any operand outside the entry.
+  void setOperand(ir::Op op, size_t position, const Tensor& tensor);
+  // Runs the draft as far as it goes, whatever its declared types say.
+  Trace run(RunOptions options);
   // Drops what is no longer needed, and gives the text and its inputs. Call it once.
   std::pair<std::string, Tensors> finish();
 
   ir::Draft draft;
   Tensors arguments;  // absent where the module binds the argument itself
+
+ private:
+  ir::Function original_;
 };
 
 }  // namespace assay

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "harness/inputs/flow.h"
 #include "interpreter/ir/slice.h"
 
 namespace assay {
@@ -18,16 +17,6 @@ void removeRuns(const ReductionSearch& search, const std::function<size_t()>& co
       remove(begin, end);
       end = std::min(begin, count());
     }
-  }
-}
-
-// Calls `reduce` with each op, the last first. It may replace the best program.
-void forEachOp(const ReductionSearch& search, const std::function<void(ir::Op)>& reduce) {
-  for (size_t end = SIZE_MAX; search.hasBudget(); --end) {
-    const std::vector<ir::Op> ops = search.best().ops();
-    end = std::min(end, ops.size());
-    if (end == 0) return;
-    reduce(ops[end - 1]);
   }
 }
 
@@ -89,38 +78,22 @@ std::vector<ir::Block> standIns(const Specimen& specimen, ir::Op op) {
       name != "while" && name != "composite") {
     return {};
   }
-  std::vector<ir::Region> regions = op.regions();
-  for (const ir::Function callee : calleesOf(op)) regions.push_back(callee.regions()[0]);
-  const auto typesMatch = [&](ir::Block block) {
-    const auto element = [](ir::Value value) { return value.type().element; };
-    return std::ranges::equal(block.ops().back().operands(), op.results(), {}, element, element);
-  };
-  std::vector<ir::Block> blocks;
-  for (const ir::Region region : regions) {
-    const std::vector<ir::Block> inner = region.blocks();
-    if (inner.size() == 1 && specimen.entered(inner[0]) && typesMatch(inner[0])) blocks.push_back(inner[0]);
-  }
+  const auto element = [](ir::Value value) { return value.type().element; };
+  std::vector<ir::Block> blocks = blocksOf(op);
+  std::erase_if(blocks, [&](ir::Block block) {
+    return specimen.visits(block) == 0 ||
+           !std::ranges::equal(block.ops().back().operands(), op.results(), {}, element, element);
+  });
   return blocks;
 }
 
-}  // namespace
-
-void openGraph(ReductionSearch& search) {
-  const Specimen& best = search.best();
-  if (std::ranges::count(best.line(), "tf_executor.graph", &ir::Op::name) == 0) return;
-  const std::vector<ir::Op> ops = ir::straightLine(best.entry());
-  if (ops.empty()) return;
-  search.attemptProgram("open the graph", Blame::mayMove, [&] {
-    ir::Slice slice = ir::slice(best.entry(), ops, best.returned());
-    const Candidate whole(best);
-    Tensors inputs;
-    for (const ir::Value input : slice.inputs) {
-      if (input.definingOp() || !whole.arguments.at(input.position())) unsupported("the graph has other inputs");
-      inputs.push_back(whole.arguments[input.position()]);
-    }
-    return std::pair(std::move(slice.text), std::move(inputs));
-  });
+// TensorFlow's ops take an unranked tensor wherever they take a ranked one.
+bool canStandFor(const Type& operand, const Type& result, ir::Op op) {
+  const bool isLoose = op.dialect() == "tf" && (!operand.shape || !result.shape);
+  return operand.text == result.text || (isLoose && operand.element == result.element);
 }
+
+}  // namespace
 
 void dropResults(ReductionSearch& search) {
   keepWrongResult(search);
@@ -199,7 +172,7 @@ void bypassOps(ReductionSearch& search) {
     // Each result takes the operand `shift` places on from its own, so that a loop first hands on what it was given.
     for (size_t shift = 0; shift < operands.size(); ++shift) {
       const auto source = [&](ir::Value result) { return operands[(result.position() + shift) % operands.size()]; };
-      const auto fits = [&](ir::Value result) { return source(result).type().text == result.type().text; };
+      const auto fits = [&](ir::Value result) { return canStandFor(source(result).type(), result.type(), op); };
       if (!std::ranges::all_of(results, fits)) continue;
       const auto change = [&](Candidate& candidate) {
         for (const ir::Value result : results) candidate.draft.replace(result, source(result));

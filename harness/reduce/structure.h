@@ -5,8 +5,6 @@
 
 namespace assay {
 
-// Turns a graph without control flow into a plain function.
-void openGraph(ReductionSearch& search);
 void dropResults(ReductionSearch& search);
 // Cuts off the entry's last ops, and returns the values that they used.
 void returnEarly(ReductionSearch& search);

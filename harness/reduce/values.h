@@ -1,13 +1,11 @@
-// The reductions that make tensors smaller and plainer.
+// The reduction that makes tensors plainer.
 #pragma once
 
 #include "harness/reduce/search.h"
 
 namespace assay {
 
-// Equal extents shrink together, in inputs and constants. The other types follow from a run.
-void shrinkDimensions(ReductionSearch& search);
-// Makes an input or a constant all zeros, all ones or whole numbers, or halves a single integer.
+// Makes an input or a constant all zeros, all ones or whole numbers.
 void simplifyValues(ReductionSearch& search);
 
 }  // namespace assay

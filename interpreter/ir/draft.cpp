@@ -34,13 +34,19 @@ void pairUp(mlir::Operation& original, mlir::Operation& copy, Copies& copies) {
   }
 }
 
+mlir::DenseElementsAttr elementsOf(const Tensor& tensor, mlir::MLIRContext* context) {
+  const auto elements =
+      mlir::dyn_cast_if_present<mlir::DenseElementsAttr>(mlir::parseAttribute(literalText(tensor), context));
+  if (!elements) unsupported("no constant can hold ", tensor);
+  return elements;
+}
+
 // With the element type of `type`, which a literal does not spell for quantized values.
 mlir::Attribute elementsOf(const Tensor& tensor, mlir::Type type) {
-  const mlir::Attribute parsed = mlir::parseAttribute(literalText(tensor), type.getContext());
-  const auto elements = mlir::dyn_cast_if_present<mlir::DenseElementsAttr>(parsed);
+  const mlir::DenseElementsAttr elements = elementsOf(tensor, type.getContext());
   const auto shaped = mlir::dyn_cast<mlir::TensorType>(type);
-  if (!elements || !shaped || elements.getElementType() != shaped.getElementType())
-    unsupported("no constant can hold ", tensor);
+  if (!shaped || elements.getElementType() != shaped.getElementType())
+    unsupported("no constant can be ", printed(type));
   return elements;
 }
 
@@ -49,6 +55,20 @@ std::string constantName(std::string_view dialect) {
   if (dialect == "tfl") return "tfl.pseudo_const";
   if (dialect == "stablehlo" || dialect == "chlo") return "stablehlo.constant";
   return dialect == "mhlo" ? "mhlo.constant" : "arith.constant";
+}
+
+// Of the op's dialect, and just before it.
+mlir::Value makeConstant(mlir::Operation* op, mlir::Attribute elements) {
+  mlir::OperationState state(op->getLoc(), constantName(Op(op).dialect()));
+  state.addTypes(mlir::cast<mlir::TypedAttr>(elements).getType());
+  state.addAttribute("value", elements);
+  return mlir::OpBuilder(op).create(state)->getResult(0);
+}
+
+mlir::Value addArgument(Function function, mlir::Value like) {
+  auto entry = mlir::cast<mlir::FunctionOpInterface>(unwrap(function));
+  std::ignore = entry.insertArgument(entry.getNumArguments(), like.getType(), {}, like.getLoc());
+  return entry.getArguments().back();
 }
 
 bool isDead(mlir::Operation& op) {
@@ -101,19 +121,15 @@ void Draft::returnOnly(std::span<const Value> values) {
 void Draft::replace(Value value, Value other) { copyOf(copies_, value).replaceAllUsesWith(copyOf(copies_, other)); }
 
 void Draft::replaceByArgument(Value value) {
-  auto entry = mlir::cast<mlir::FunctionOpInterface>(unwrap(copy_.function));
   mlir::Value old = copyOf(copies_, value);
-  std::ignore = entry.insertArgument(entry.getNumArguments(), old.getType(), {}, old.getLoc());
-  old.replaceAllUsesWith(entry.getArguments().back());
+  old.replaceAllUsesWith(addArgument(copy_.function, old));
 }
 
 void Draft::replaceByConstant(Value value, const Tensor& tensor) {
   mlir::Value old = copyOf(copies_, value);
-  const mlir::Attribute elements = elementsOf(tensor, old.getType());
-  mlir::OperationState state(old.getLoc(), constantName(value.definingOp().dialect()));
-  state.addTypes(mlir::cast<mlir::TypedAttr>(elements).getType());
-  state.addAttribute("value", elements);
-  old.replaceAllUsesWith(mlir::OpBuilder(old.getDefiningOp()).create(state)->getResult(0));
+  const mlir::Value constant = makeConstant(old.getDefiningOp(), elementsOf(tensor, old.getType()));
+  old.replaceAllUsesWith(constant);
+  copies_[value.impl()] = constant.getAsOpaquePointer();
 }
 
 void Draft::erase(Op op) { doomed_.emplace_back(copyOf(copies_, op)); }
@@ -134,27 +150,84 @@ void Draft::inlineBlock(Op op, Block block) {
   erase(op);
 }
 
-void Draft::replaceExtent(int64_t extent, int64_t smaller) {
-  const auto change = [&](mlir::Value value) {
-    const auto type = mlir::dyn_cast<mlir::RankedTensorType>(value.getType());
-    if (!type) return;
-    llvm::SmallVector<int64_t> shape(type.getShape());
-    std::ranges::replace(shape, extent, smaller);
-    value.setType(type.clone(shape));
+void Draft::straighten(Function function, std::span<const Move> path) {
+  mlir::Region& body = copyOf(copies_, function)->getRegion(0);
+  mlir::Block& first = body.front();
+  const llvm::SmallVector<mlir::Location> locations(first.getNumArguments(), body.getLoc());
+  mlir::OpBuilder builder(body.getContext());
+  mlir::Block* line = builder.createBlock(&first, first.getArgumentTypes(), locations);
+  mlir::IRMapping current;
+  current.map(first.getArguments(), line->getArguments());
+  for (const Move& move : path) {
+    if (move.op) {
+      // A mapping that knows the values inside the op's regions cannot make another copy of them.
+      mlir::IRMapping scratch = current;
+      mlir::Operation* op = copyOf(copies_, move.op);
+      current.map(op->getResults(), builder.clone(*op, scratch)->getResults());
+    }
+    llvm::SmallVector<mlir::Value> given;
+    for (const Value value : move.from) given.push_back(current.lookupOrDefault(copyOf(copies_, value)));
+    for (const auto [to, from] : llvm::zip(move.to, given)) current.map(copyOf(copies_, to), from);
+  }
+  const auto isBeside = [&](mlir::Value value) {
+    mlir::Block* home = value.getParentBlock();
+    return home != line && line->findAncestorOpInBlock(*home->getParentOp()) == nullptr;
   };
-  unwrap(copy_.module.root())->walk([&](mlir::Block* block) {
-    llvm::for_each(block->getArguments(), change);
-    for (mlir::Operation& op : *block) llvm::for_each(op.getResults(), change);
-  });
+  bool isWhole = true;
+  line->walk([&](mlir::Operation* op) { isWhole = isWhole && llvm::none_of(op->getOperands(), isBeside); });
+  if (!isWhole) unsupported("a value of @", function.symbol(), " is not made on the path");
+  for (mlir::Block& block : llvm::drop_begin(body)) block.dropAllReferences();
+  while (!body.hasOneBlock()) body.back().erase();
+}
+
+void Draft::replaceByDataset(Value value, const Tensors& components) {
+  mlir::Value old = copyOf(copies_, value);
+  mlir::Operation* site = old.getDefiningOp();
+  mlir::OperationState state(old.getLoc(), "tf.TensorSliceDataset");
+  std::string shapes;
+  for (const Tensor& component : components) {
+    state.addOperands(makeConstant(site, elementsOf(component, old.getContext())));
+    shapes += shapes.empty() ? "#tf_type.shape<" : ", #tf_type.shape<";
+    for (int64_t axis = 1; axis < component.rank(); ++axis) shapes += concat(axis > 1 ? "x" : "", component.dim(axis));
+    shapes += ">";
+  }
+  state.addAttribute("output_shapes", mlir::parseAttribute(concat("[", shapes, "]"), old.getContext()));
+  state.addTypes(old.getType());
+  old.replaceAllUsesWith(mlir::OpBuilder(site).create(state)->getResult(0));
+}
+
+void Draft::setOperand(Op op, size_t position, const Tensor& tensor) {
+  mlir::Operation* user = copyOf(copies_, op);
+  user->setOperand(position, makeConstant(user, elementsOf(tensor, user->getOperand(position).getType())));
+}
+
+void Draft::setOperandToArgument(Op op, size_t position) {
+  mlir::Operation* user = copyOf(copies_, op);
+  user->setOperand(position, addArgument(copy_.function, user->getOperand(position)));
+}
+
+void Draft::setIntegers(Op op, std::string_view name, const Ints& values) {
+  mlir::Operation* owner = copyOf(copies_, op);
+  mlir::Builder builder(owner->getContext());
+  const bool isArray = mlir::isa_and_present<mlir::DenseArrayAttr>(unwrap(Op(owner).attribute(name)));
+  const mlir::Attribute list =
+      isArray ? mlir::Attribute(builder.getDenseI64ArrayAttr(values)) : builder.getI64TensorAttr(values);
+  if (owner->isRegistered() || owner->hasAttr(name)) return owner->setAttr(name, list);
+  mlir::NamedAttrList properties(mlir::dyn_cast_if_present<mlir::DictionaryAttr>(owner->getPropertiesAsAttribute()));
+  properties.set(name, list);
+  std::ignore = owner->setPropertiesFromAttribute(properties.getDictionary(owner->getContext()), nullptr);
 }
 
 void Draft::setShape(Value value, const Shape& shape) {
   mlir::Value copy = copyOf(copies_, value);
+  // TensorFlow repeats shapes in these, and does without them.
+  mlir::Operation* owner = value.definingOp() ? copy.getDefiningOp() : copy.getParentBlock()->getParentOp();
+  for (const char* name : {"_output_shapes", "output_shapes", "tf._input_shapes"}) owner->removeDiscardableAttr(name);
   const auto type = mlir::dyn_cast<mlir::RankedTensorType>(copy.getType());
   if (!type || type.getRank() != std::ssize(shape)) return;
   llvm::SmallVector<int64_t> extents(type.getShape());
   for (size_t i = 0; i < extents.size(); ++i) {
-    if (!type.isDynamicDim(i)) extents[i] = shape[i];
+    if (!type.isDynamicDim(i)) extents[i] = shape[i] == kDynamic ? mlir::ShapedType::kDynamic : shape[i];
   }
   copy.setType(type.clone(extents));
 }
@@ -181,9 +254,11 @@ std::vector<size_t> Draft::prune() {
   return kept;
 }
 
-std::string Draft::text() {
+Function Draft::entry() {
   unwrap(copy_.module.root())->walk(deriveType);
-  return standaloneText(copy_.function);
+  return copy_.function;
 }
+
+std::string Draft::text() { return standaloneText(entry()); }
 
 }  // namespace assay::ir
