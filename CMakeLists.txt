@@ -14,7 +14,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # Results must not depend on the CPU, so nothing is fused. Tensor arithmetic wraps, so signed overflow is defined.
-add_compile_options(-O1 -ffp-contract=off -fno-math-errno -fwrapv -fno-pie -ffunction-sections -fdata-sections
+add_compile_options(-O1 -ffp-contract=off -fno-math-errno -fwrapv
+                    -fPIC -fvisibility=hidden -fvisibility-inlines-hidden -ffunction-sections -fdata-sections
                     -Wall -Wextra -Wno-missing-field-initializers -Wno-missing-designated-field-initializers
                     -Wno-deprecated-declarations)  # which libstdc++ 12 trips in its own stable_sort
 add_link_options(-fuse-ld=lld -no-pie -static-libstdc++ -static-libgcc -Wl,--gc-sections)
@@ -78,10 +79,10 @@ assay_layer(harness checkers reports CLI11::CLI11)
 # The loops are optimised in full. Op definitions index by what programs say, so there an index out of range stops.
 file(GLOB loops CONFIGURE_DEPENDS interpreter/value/*.cpp interpreter/math/*.cpp interpreter/exec/*.cpp)
 # These definitions hold the loops of their elementwise ops, which vectorise only at -O2.
-foreach(family activations arithmetic comparison elementwise)
-  list(APPEND loops interpreter/ops/tf/${family}.cpp)
+foreach(family elementwise hlo/arithmetic hlo/comparison hlo/reducer tf/activations tf/arithmetic tf/comparison
+               tf/elementwise tfl/activation tfl/arithmetic tfl/clamp)
+  list(APPEND loops interpreter/ops/${family}.cpp)
 endforeach()
-list(APPEND loops interpreter/ops/hlo/arithmetic.cpp interpreter/ops/hlo/comparison.cpp interpreter/ops/hlo/reducer.cpp)
 set_source_files_properties(${loops} PROPERTIES COMPILE_OPTIONS -O2)
 file(GLOB_RECURSE definitions CONFIGURE_DEPENDS interpreter/ops/*.cpp)
 set_source_files_properties(${definitions} PROPERTIES COMPILE_DEFINITIONS _GLIBCXX_ASSERTIONS)

@@ -2,6 +2,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include <malloc.h>
 #include <sys/mman.h>
 #include <ucontext.h>
 
@@ -12,6 +13,7 @@ namespace {
 // Room for the deepest calls and brackets that the limits can allow. Only what is touched takes memory.
 constexpr size_t kStackBytes = size_t{256} << 20;
 constexpr size_t kGuardBytes = size_t{1} << 20;
+constexpr int kKeptBytes = 256 << 20;
 
 std::vector<std::string> arguments;
 
@@ -26,6 +28,9 @@ int main(int argc, char** argv) {
   arguments.assign(argv + 1, argv + argc);
   // A write past the limit on file sizes then fails as on a full disk. Unlike SIG_IGN, tools do not inherit a handler.
   std::signal(SIGXFSZ, [](int) {});
+  // A model's next tensor then reuses the memory of one that has died, where fresh pages would each cost a fault.
+  mallopt(M_MMAP_THRESHOLD, kKeptBytes / 8);
+  mallopt(M_TRIM_THRESHOLD, kKeptBytes);
   void* stack = mmap(nullptr, kStackBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
   ucontext_t context{};
   if (stack != MAP_FAILED && mprotect(stack, kGuardBytes, PROT_NONE) == 0 && getcontext(&context) == 0) {

@@ -1,17 +1,19 @@
 #include "interpreter/math/elementwise.h"
 
 #include <algorithm>
+#include <cstring>
 
 #include "interpreter/math/axes.h"
 #include "interpreter/math/movement.h"
+#include "interpreter/math/scalar.h"
 
 namespace assay::math {
 namespace {
 
 // In the order of Elementwise::Loops.
-constexpr std::array kComputeTypes{dtype::i1,  dtype::i64, dtype::u64,  dtype::f32,
-                                   dtype::f64, dtype::c64, dtype::c128, dtype::string};
 constexpr std::array kCategories{kBoolean, kSigned, kUnsigned, kReal, kReal, kComplex, kComplex, kString};
+// In the order of Storage: the position among the loops of each one's compute type.
+constexpr std::array<uint8_t, 18> kLoopOfStorage{0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 4, 5, 6, 3, 3, 3, 7, 7};
 
 constexpr size_t kMostOperands = 3;
 constexpr int64_t kBlock = 256;
@@ -28,6 +30,58 @@ ElementType resultType(ElementType operands, ElementType returned) {
   return operands;
 }
 
+uint64_t wrapped(uint64_t word, ElementType integer) {
+  return integer.is(kSigned) ? signExtended(word, integer.bits()) : zeroExtended(word, integer.bits());
+}
+
+// The bits of an inline scalar in its compute type.
+uint64_t widened(const Tensor& scalar) {
+  const ElementType type = scalar.type();
+  uint64_t word = 0;
+  if (type.is(kReal) && type.bytes() < 4) {
+    convertElements(type, scalar.data(), dtype::f32, &word, 1);
+    return word;
+  }
+  std::memcpy(&word, scalar.data(), sizeof(word));
+  return type.is(kInteger) ? wrapped(word, type) : word;
+}
+
+Tensor narrowed(const uint64_t* words, ElementType computed, ElementType type) {
+  Tensor scalar(type);
+  const bool wraps = type.is(kInteger) && (computed == dtype::i64 || computed == dtype::u64);
+  if (wraps || (type == computed && scalar.isInline())) {
+    const uint64_t word = wraps ? wrapped(*words, type) : *words;
+    std::memcpy(scalar.mutableData(), &word, sizeof(word));
+  } else {
+    convertElements(computed, words, type, scalar.mutableData(), 1);
+  }
+  return scalar;
+}
+
+// An operand's elements in the order of the result's: they repeat with the period, and a block may start anywhere.
+struct Stream {
+  const void* from(int64_t start) const {
+    return static_cast<const std::byte*>(elements.data()) +
+           (start < period ? start : start % period) * elements.type().bytes();
+  }
+
+  Tensor elements;
+  int64_t period = 0;
+};
+
+// An operand that is broadcast only along leading axes, as a bias is, is repeated just enough to cover a block.
+Stream streamOf(const Tensor& operand, const Tensor& result) {
+  const int64_t period = operand.size();
+  if (period == result.size()) return {operand, period};
+  const Shape& shape = operand.shape();
+  const auto lastUnmatched = std::mismatch(shape.rbegin(), shape.rend(), result.shape().rbegin()).first;
+  if (!std::all_of(lastUnmatched, shape.rend(), [](int64_t extent) { return extent == 1; })) {
+    return {broadcastTo(operand, result.shape()), result.size()};
+  }
+  const int64_t copies = std::min((kBlock - 1) / period + 2, result.size() / period);
+  return {broadcastTo(convert(operand.reshaped({period}), computeType(operand.type())), {copies, period}), period};
+}
+
 }  // namespace
 
 Elementwise::Elementwise(size_t arity, const Loops* loops, const void* function, void (*destroy)(const void*))
@@ -39,65 +93,64 @@ TypeSet Elementwise::types() const {
   return types;
 }
 
-const Elementwise::Loop& Elementwise::loopFor(ElementType type, ElementType compute) const {
-  for (size_t i = 0; i < kComputeTypes.size(); ++i) {
-    if (kComputeTypes[i] == compute && type.is(kCategories[i]) && (*loops_)[i].run != nullptr) return (*loops_)[i];
-  }
-  invalid("does not take elements of type ", type);
+const Elementwise::Loop& Elementwise::loopFor(ElementType type) const {
+  const size_t position = kLoopOfStorage[static_cast<size_t>(type.storage())];
+  const Loop& loop = (*loops_)[position];
+  if (!type.is(kCategories[position]) || loop.run == nullptr) invalid("does not take elements of type ", type);
+  return loop;
 }
 
-Tensor Elementwise::apply(std::span<const Tensor* const> operands) const {
+Tensor Elementwise::apply(std::span<const Tensor* const> operands, Tensor* spent) const {
   if (operands.size() != arity_) invalid("takes ", counted(arity_, "operand"), ", got ", operands.size());
   const ElementType type = operands[0]->type();
-  const ElementType compute = computeType(type);
-  const Loop& loop = loopFor(type, compute);
-  const ElementType produced = resultType(type, loop.result);
-  const Width width{type.bits()};
-  bool allScalars = type.isPlain();
-  for (const Tensor* operand : operands) {
-    if (operand->type() != type) verifySameType(*operands[0], *operand);
-    allScalars = allScalars && operand->rank() == 0;
+  const Loop& loop = loopFor(type);
+  std::array<uint64_t, kMostOperands> words{};
+  for (size_t i = 0; i < arity_; ++i) {
+    if (!operands[i]->isInline() || operands[i]->type() != type) return applyToBlocks(operands, spent);
+    words[i] = widened(*operands[i]);
   }
+  const std::array<const void*, kMostOperands> inputs{words.data(), &words[1], &words[2]};
+  std::array<uint64_t, 2> output{};
+  loop.run(function_.get(), inputs.data(), output.data(), 1, Width{type.bits()});
+  return narrowed(output.data(), loop.result, resultType(type, loop.result));
+}
+
+Tensor Elementwise::applyToBlocks(std::span<const Tensor* const> operands, Tensor* spent) const {
+  const ElementType type = operands[0]->type();
+  const ElementType compute = computeType(type);
+  const Loop& loop = loopFor(type);
+  const ElementType produced = resultType(type, loop.result);
+  Shape shape = operands[0]->shape();
+  for (const Tensor* operand : operands.subspan(1)) {
+    verifySameType(*operands[0], *operand);
+    if (operand->shape() != shape) shape = broadcastShape(shape, operand->shape());
+  }
+  const bool inPlace = spent != nullptr && produced == type && type.isPlain() && spent->ownsElements() &&
+                       !spent->unspecified() && spent->shape() == shape;
+  Tensor fresh = inPlace ? Tensor() : Tensor::uninitialized(produced, shape);
+  Tensor& result = inPlace ? *spent : fresh;
+  auto* const results = static_cast<std::byte*>(result.mutableData());
+  std::array<Stream, kMostOperands> streams;
+  for (size_t i = 0; i < arity_ && result.size() > 0; ++i) streams[i] = streamOf(*operands[i], result);
 
   std::array<Block, kMostOperands + 1> blocks;
   std::array<const void*, kMostOperands> inputs{};
   void* const output = blocks.back().bytes.data();
-  if (allScalars) {
-    for (size_t i = 0; i < arity_; ++i) {
-      convertElements(type, operands[i]->data(), compute, blocks[i].bytes.data(), 1);
-      inputs[i] = blocks[i].bytes.data();
-    }
-    loop.run(function_.get(), inputs.data(), output, 1, width);
-    Tensor result(produced);
-    convertElements(loop.result, output, produced, result.mutableData(), 1);
-    return result;
-  }
-
-  Shape shape = operands[0]->shape();
-  for (const Tensor* operand : operands.subspan(1)) shape = broadcastShape(shape, operand->shape());
-  Tensor result = Tensor::uninitialized(produced, shape);
-  // A single element is spread over one block, which then serves for all of them.
-  std::array<Tensor, kMostOperands> spread;
-  for (size_t i = 0; i < arity_; ++i) {
-    spread[i] = operands[i]->size() == 1
-                    ? broadcastTo(convert(operands[i]->reshaped({}), compute), {std::min(kBlock, result.size())})
-                    : broadcastTo(*operands[i], shape);
-  }
-  auto* const results = static_cast<std::byte*>(result.mutableData());
   for (int64_t start = 0; start < result.size(); start += kBlock) {
     const auto count = static_cast<size_t>(std::min(kBlock, result.size() - start));
     for (size_t i = 0; i < arity_; ++i) {
-      inputs[i] =
-          static_cast<const std::byte*>(spread[i].data()) + (operands[i]->size() == 1 ? 0 : start * type.bytes());
-      if (spread[i].type() == compute) continue;
+      inputs[i] = streams[i].from(start);
+      if (streams[i].elements.type() == compute) continue;
       convertElements(type, inputs[i], compute, blocks[i].bytes.data(), count);
       inputs[i] = blocks[i].bytes.data();
     }
+    // A loop's results may not overlap its operands.
     void* const target = results + start * produced.bytes();
-    loop.run(function_.get(), inputs.data(), loop.result == produced ? target : output, count, width);
-    if (loop.result != produced) convertElements(loop.result, output, produced, target, count);
+    const bool direct = loop.result == produced && !inPlace;
+    loop.run(function_.get(), inputs.data(), direct ? target : output, count, Width{type.bits()});
+    if (!direct) convertElements(loop.result, output, produced, target, count);
   }
-  return result;
+  return std::move(result);
 }
 
 }  // namespace assay::math

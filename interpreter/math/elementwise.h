@@ -52,10 +52,15 @@ class Elementwise {
   // The categories of element type that the function accepts.
   TypeSet types() const;
 
-  Tensor apply(std::span<const Tensor* const> operands) const;
+  // `spent` may point to one of the operands, whose elements the result then takes over if it can.
+  Tensor apply(std::span<const Tensor* const> operands, Tensor* spent = nullptr) const;
   template <std::same_as<Tensor>... Operands>
   Tensor operator()(const Operands&... operands) const {
     return apply(std::array{&operands...});
+  }
+  template <std::same_as<Tensor>... Others>
+  Tensor operator()(Tensor&& first, const Others&... others) const {
+    return apply(std::array{&std::as_const(first), &others...}, &first);
   }
 
  private:
@@ -76,11 +81,11 @@ class Elementwise {
       using Invocation = std::conditional_t<kTakesWidth, std::invoke_result<const Function&, Repeated<I, T>..., Width>,
                                             std::invoke_result<const Function&, Repeated<I, T>...>>;
       using Result = std::remove_cvref_t<typename Invocation::type>;
-      const auto run = [](const void* erased, const void* const* operands, void* results, size_t count,
+      const auto run = [](const void* erased, const void* const* operands, void* __restrict results, size_t count,
                           [[maybe_unused]] Width width) {
         const auto& function = *static_cast<const Function*>(erased);
         const std::array in{static_cast<const T*>(operands[I])...};
-        auto* __restrict out = static_cast<Result*>(results);
+        auto* out = static_cast<Result*>(results);
         for (size_t i = 0; i < count; ++i) {
           if constexpr (kTakesWidth) {
             out[i] = function(in[I][i]..., width);
@@ -104,7 +109,8 @@ class Elementwise {
     return {sizeof...(I), &kLoops, new F(std::move(function)), [](const void* f) { delete static_cast<const F*>(f); }};
   }
 
-  const Loop& loopFor(ElementType type, ElementType compute) const;
+  const Loop& loopFor(ElementType type) const;
+  Tensor applyToBlocks(std::span<const Tensor* const> operands, Tensor* spent) const;
 
   size_t arity_;
   const Loops* loops_;

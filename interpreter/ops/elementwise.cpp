@@ -6,8 +6,14 @@ Kernel elementwiseKernel(math::Elementwise function) {
   const size_t arity = function.arity();
   return Kernel::raw({arity, arity}, [function = std::move(function)](const Call& call) {
     std::array<const Tensor*, 3> operands{};
-    for (size_t i = 0; i < call.operands.size(); ++i) operands[i] = &call.operand(i);
-    call.finish(function.apply(std::span(operands).first(call.operands.size())));
+    Tensor* spent = nullptr;
+    for (size_t i = 0; i < call.operands.size(); ++i) {
+      Tensor& operand = call.slots[call.operands[i].slot];
+      operands[i] = &operand;
+      const bool isFree = !operand.isInline() && call.operands[i].lastUse && operand.ownsElements();
+      if (isFree && (spent == nullptr || operand.size() > spent->size())) spent = &operand;
+    }
+    call.finish(function.apply(std::span(operands).first(call.operands.size()), spent));
   });
 }
 

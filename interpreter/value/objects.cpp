@@ -25,9 +25,8 @@ const Tensor& Variable::read() const {
   return value;
 }
 
-Tensor dereferenced(Tensor value) {
-  if (value.type() != dtype::reference) return value;
-  const auto& variable = value.object<Variable>("a variable");
+Tensor readReference(const Tensor& reference) {
+  const auto& variable = reference.object<Variable>("a variable");
   Tensor current = variable.read();
   if (variable.unspecified) current.markUnspecified();
   return current;

@@ -30,7 +30,12 @@ struct Variable : Object {
   Tensor value;  // absent while uninitialized
 };
 
+Tensor readReference(const Tensor& reference);
+
 // The current value behind a reference; any other value itself.
-Tensor dereferenced(Tensor value);
+inline Tensor dereferenced(Tensor value) {
+  if (value.type() == dtype::reference) return readReference(value);
+  return value;
+}
 
 }  // namespace assay

@@ -4,6 +4,12 @@
 #include <cstdlib>
 #include <cstring>
 
+void llvm::IntrusiveRefCntPtrInfo<assay::TensorBody>::retain(assay::TensorBody* body) noexcept { ++body->owners; }
+
+void llvm::IntrusiveRefCntPtrInfo<assay::TensorBody>::release(assay::TensorBody* body) noexcept {
+  if (body->owners == 1 || --body->owners == 0) delete body;
+}
+
 namespace assay {
 namespace {
 
@@ -50,20 +56,20 @@ Tensor Tensor::holding(ElementType type, Handle object) {
 }
 
 void Tensor::allocate(Shape shape, bool zeroed) {
-  if (shape.empty() && type_.isPlain()) return;
+  if (shape.empty() && fitsInline(type_)) return;
   checkRank(shape);
   const int64_t count = elementCount(shape);
   if (count > tensorLimits().bytes / type_.bytes()) {
     throwError(ErrorKind::limit, {tensorTypeText(shape, type_.name()), " exceeds the limit of ", tensorLimits().bytes,
                                   " bytes for one tensor (--max-tensor-bytes)"});
   }
-  body_ = std::make_shared<Body>(Body{std::move(shape), count, allocateElements(type_, count, zeroed)});
+  body_ = new TensorBody{std::move(shape), count, allocateElements(type_, count, zeroed)};
 }
 
 void* Tensor::unshare() {
-  if (body_.use_count() > 1 || body_->data.use_count() > 1) {
-    const std::shared_ptr<Body> shared = std::move(body_);
-    body_ = std::make_shared<Body>(Body{shared->shape, shared->size, allocateElements(type_, shared->size, false)});
+  if (!ownsElements()) {
+    const auto shared = body_;
+    body_ = new TensorBody{shared->shape, shared->size, allocateElements(type_, shared->size, false)};
     const void* from = shared->data.get();
     void* to = body_->data.get();
     if (type_.isPlain()) {
@@ -92,7 +98,7 @@ Tensor Tensor::reshaped(Shape shape) const {
     std::memcpy(result.mutableData(), data(), byteSize());
   } else {
     result.type_ = type_;
-    result.body_ = std::make_shared<Body>(Body{std::move(shape), size(), body_->data});
+    result.body_ = new TensorBody{std::move(shape), size(), body_->data};
   }
   result.unspecified_ = unspecified_;
   return result;
@@ -112,9 +118,7 @@ const Handle& Tensor::handle() const {
   return handles[0];
 }
 
-bool Tensor::ownsObject() const {
-  return handle().use_count() == 1 && body_.use_count() == 1 && body_->data.use_count() == 1;
-}
+bool Tensor::ownsObject() const { return handle().use_count() == 1 && ownsElements(); }
 
 void Tensor::refuseStorage(ElementType wanted) const {
   invalid("expected ", wanted == dtype::object ? "a handle" : concat("elements of type ", wanted), ", got ", *this);

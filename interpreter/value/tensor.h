@@ -2,12 +2,15 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <complex>
 #include <cstddef>
 #include <memory>
 #include <span>
 #include <string>
 #include <vector>
+
+#include <llvm/ADT/IntrusiveRefCntPtr.h>
 
 #include "interpreter/value/element_type.h"
 #include "interpreter/value/error.h"
@@ -62,8 +65,27 @@ struct TensorLimits {
 };
 TensorLimits& tensorLimits();
 
+// What the copies of a Tensor share. Reshaped tensors have bodies of their own, and share the data.
+struct TensorBody {
+  Shape shape;
+  int64_t size;
+  std::shared_ptr<void> data;
+  std::atomic<int64_t> owners = 0;
+};
+
+}  // namespace assay
+
+// Out of line, so that the code for copying or dropping a tensor is short wherever it stands.
+template <>
+struct llvm::IntrusiveRefCntPtrInfo<assay::TensorBody> {
+  static void retain(assay::TensorBody* body) noexcept;
+  static void release(assay::TensorBody* body) noexcept;
+};
+
+namespace assay {
+
 // Elements are in row-major order and shared between copies. Writing to shared elements copies them first, so a
-// tensor behaves as a value and a sole owner updates in place. A plain scalar allocates nothing.
+// tensor behaves as a value and a sole owner updates in place. A plain scalar of up to 8 bytes allocates nothing.
 class Tensor {
  public:
   // No value: an absent operand, an unset item, or a dead edge of a graph.
@@ -72,7 +94,7 @@ class Tensor {
   Tensor(ElementType type, Shape shape);
   // A scalar zero.
   explicit Tensor(ElementType type) : type_(type) {
-    if (!type.isPlain()) allocate({}, false);
+    if (!fitsInline(type)) allocate({}, true);
   }
 
   // For a caller that will write every element.
@@ -111,6 +133,10 @@ class Tensor {
 
   const void* data() const { return body_ ? body_->data.get() : scalar_.data(); }
   void* mutableData() { return body_ ? unshare() : scalar_.data(); }
+  // Whether writing to the elements would copy nothing.
+  bool ownsElements() const { return !body_ || (body_->owners == 1 && body_->data.use_count() == 1); }
+  // Whether it is a scalar that sits in the Tensor itself, padded to one word.
+  bool isInline() const { return !body_; }
   size_t byteSize() const { return static_cast<size_t>(size() * type_.bytes()); }
 
   // The same elements under another shape of the same size, or another type of the same width.
@@ -134,13 +160,10 @@ class Tensor {
   void markUnspecified() { unspecified_ = true; }
 
  private:
-  struct Body {
-    Shape shape;
-    int64_t size;
-    std::shared_ptr<void> data;
-  };
   static const Shape kScalarShape;
 
+  // Strings and handles are wider.
+  static bool fitsInline(ElementType type) { return type.bytes() <= 8; }
   void allocate(Shape shape, bool zeroed);
   void* unshare();
   void expectStorage(ElementType wanted) const {
@@ -149,8 +172,8 @@ class Tensor {
   [[noreturn]] void refuseStorage(ElementType wanted) const;
 
   ElementType type_;
-  std::shared_ptr<Body> body_;
-  alignas(8) std::array<std::byte, 16> scalar_{};
+  llvm::IntrusiveRefCntPtr<TensorBody> body_;
+  alignas(8) std::array<std::byte, 8> scalar_{};
   bool unspecified_ = false;
 };
 using Tensors = std::vector<Tensor>;
