@@ -33,7 +33,7 @@ struct Cosh {
 };
 
 struct Square {
-  template <Ordered T>
+  template <Real T>
   T operator()(T x) const {
     return x * x;
   }
