@@ -23,6 +23,7 @@ INTERPRETER = f"the StableHLO interpreter of jaxlib {jax.__version__}"
 
 os.environ["XLA_FLAGS"] = (
     "--xla_allow_excess_precision=false --xla_cpu_enable_fast_min_max=false --xla_force_host_platform_device_count=6"
+    " --xla_cpu_parallel_codegen_split_count=1"  # Splitting a small module costs more than compiling it.
 )
 jax.config.update("jax_enable_x64", True)
 _context = make_ir_context()
