@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/fuzz/draft.h"
+#include "interpreter/ir/op.h"
 
 namespace assay::fuzz {
 
@@ -13,6 +14,9 @@ struct Dialect {
   std::vector<ElementType> types;  // a repeated one is chosen more often, as is a repeated step
   std::vector<Step> steps;
   bool startsEmpty = false;  // now and then a program starts from a tensor without elements
+  int64_t mostSteps = 10;
+  // Whether the dialect defines what an op gives for these operands, where the oracle follows one engine's choice.
+  bool (*defines)(ir::Op op, std::span<const Tensor* const> operands) = nullptr;
 };
 
 const Dialect& tfDialect();

@@ -14,7 +14,6 @@
 namespace assay::fuzz {
 namespace {
 
-constexpr int kMostSteps = 10;
 constexpr int kMostAttempts = 100;
 constexpr int64_t kMostElements = 1024;
 constexpr int kMostDepth = 2;
@@ -22,7 +21,7 @@ constexpr int64_t kMostOracleSteps = 100'000;
 
 class Inspector : public Observer {
  public:
-  explicit Inspector(bool specials) : specials_(specials) {}
+  explicit Inspector(const Draft& draft) : dialect_(draft.dialect()), specials_(draft.specials()) {}
 
   bool accepts = true;
 
@@ -35,6 +34,11 @@ class Inspector : public Observer {
     if (!std::ranges::all_of(toVector<Complex128>(tensor), isFinite)) accepts = false;
   }
 
+  void onOp(ir::Op op, std::span<const Tensor* const> operands) override {
+    if (dialect_.defines != nullptr && !dialect_.defines(op, operands)) accepts = false;
+  }
+
+  const Dialect& dialect_;
   bool specials_;
 };
 
@@ -113,7 +117,7 @@ bool isWellDefined(const Draft& draft) {
   const std::string text = draft.text();
   const ir::Module module({"generated", text});
   const ir::Function entry = module.functions().front();
-  Inspector inspector(draft.specials());
+  Inspector inspector(draft);
   const Tensors results =
       Program(builtinOps()).run(entry, inputsOf(entry), {.maxSteps = kMostOracleSteps, .observer = &inspector});
   return inspector.accepts && std::ranges::none_of(results, &Tensor::unspecified);
@@ -138,7 +142,7 @@ std::string generateProgram(const Dialect& dialect, uint64_t seed, bool specials
   if (!shape.empty() && random.chance(0.15)) shape[random.between(0, std::ssize(shape) - 1)] = random.between(5, 16);
   if (!shape.empty() && dialect.startsEmpty && random.chance(0.03)) shape[random.between(0, std::ssize(shape) - 1)] = 0;
   draft.argument({random.pick(dialect.types), shape, random.chance(0.25)});
-  extend(draft, random.between(2, kMostSteps));
+  extend(draft, random.between(2, dialect.mostSteps));
   return draft.text();
 }
 

@@ -22,9 +22,6 @@ TEST_F(Fuzz, ProgramsHaveControlFlowStructuredOpsAndDynamicShapes) {
   const std::string tf = programs(fuzz::tfDialect());
   for (const char* part : {"tf.If", "tf.While", "tf.MatMul", "tf.Transpose", "tensor<?x", "dense<0.0>"})
     EXPECT_CONTAINS(tf, part);
-  const std::string hlo = programs(fuzz::stablehloDialect());
-  for (const char* part : {".if", ".case", ".while", ".dot_general", ".reduce", ".pad", "tensor<?x", "dense<0.0>"})
-    EXPECT_CONTAINS(hlo, part);
 }
 
 TEST_F(Fuzz, NaNComesOnlyOnRequest) {

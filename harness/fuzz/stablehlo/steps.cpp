@@ -1,0 +1,106 @@
+#include "harness/fuzz/stablehlo/steps.h"
+
+#include <algorithm>
+
+#include "interpreter/value/convert.h"
+
+namespace assay::fuzz {
+namespace hlo {
+
+void need(bool suits) {
+  if (!suits) unsupported("the value does not suit the step");
+}
+
+int64_t anyAxis(Draft& draft, const Value& x) {
+  need(x.rank() > 0);
+  return draft.random().between(0, x.rank() - 1);
+}
+
+Ints someAxes(Draft& draft, int64_t rank) {
+  Ints axes = allAxes(rank);
+  std::erase_if(axes, [&](int64_t) { return draft.random().chance(0.5); });
+  return axes;
+}
+
+Ints shuffledAxes(Draft& draft, int64_t rank) {
+  Ints axes = allAxes(rank);
+  draft.random().shuffle(axes);
+  return axes;
+}
+
+Ints otherAxes(int64_t rank, const Ints& taken) {
+  Ints axes = allAxes(rank);
+  std::erase_if(axes, [&](int64_t axis) { return std::ranges::count(taken, axis) > 0; });
+  return axes;
+}
+
+std::string arrayField(std::string_view name, const Ints& numbers) {
+  return concat(name, " = array<i64", numbers.empty() ? "" : ": ", listText(numbers), ">");
+}
+
+std::string listField(std::string_view name, const Ints& numbers) {
+  return concat(name, " = [", listText(numbers), "]");
+}
+
+std::string paddingField(const Ints& amounts) {
+  std::string rows;
+  for (size_t i = 0; i < amounts.size(); i += 2)
+    rows += concat(i == 0 ? "[[" : "], [", amounts[i], ", ", amounts[i + 1]);
+  return concat("padding = dense<", rows, rows.empty() ? "" : "]]", "> : tensor<", amounts.size() / 2, "x2xi64>");
+}
+
+Value apply(Draft& draft, std::string_view op, const Values& operands, std::string_view fields) {
+  return draft.apply(concat("stablehlo.", op), operands, fields.empty() ? "" : concat("{", fields, "}"));
+}
+
+Value filled(Draft& draft, const Value& like, double number) {
+  return draft.constantOf(fromVector(like.element, like.shape, std::vector(elementCount(like.shape), number)));
+}
+
+Value holding(Draft& draft, const Tensor& tensor) {
+  return draft.random().chance(0.5) ? draft.constantOf(tensor)
+                                    : draft.argumentOf(tensor, {tensor.type(), tensor.shape()});
+}
+
+Value operandFor(Draft& draft, const Value& x) {
+  if (x.rank() == 0 || draft.random().chance(0.7)) return draft.partner(x);
+  if (x.element.is(kNumeric) && draft.random().chance(0.3)) return iota(draft, x, anyAxis(draft, x));
+  const Ints axes = draft.random().chance(0.4) ? Ints() : someAxes(draft, x.rank());
+  return broadcast(draft, draft.partner({x.element, permuted(x.shape, axes)}), x.shape, axes);
+}
+
+}  // namespace hlo
+
+namespace {
+
+// The specification leaves an integer over zero to each engine, and a power that overflows. XLA wraps that as the
+// oracle does only while the exponent has 6 bits.
+bool defines(ir::Op op, std::span<const Tensor* const> operands) {
+  if (operands.size() != 2 || !operands[1]->type().is(kInteger)) return true;
+  const std::vector<double> seconds = toVector<double>(*operands[1]);
+  if (op.name().ends_with("power")) return std::ranges::all_of(seconds, [](double exponent) { return exponent < 64; });
+  const bool divides = op.name().ends_with("divide") || op.name().ends_with("remainder");
+  return !divides || std::ranges::count(seconds, 0) == 0;
+}
+
+}  // namespace
+
+const Dialect& stablehloDialect() {
+  static const Dialect kDialect = [] {
+    using namespace dtype;
+    Dialect dialect{.constantOp = "stablehlo.constant",
+                    .types = {f32, f32, f32, f32, f32, f32, f64, f64, f16, bf16, c64, c128,
+                              i1,  i8,  i16, i32, i32, i32, i64, u8,  u16, u32,  u64},
+                    .startsEmpty = true,
+                    .mostSteps = 4,
+                    .defines = defines};
+    for (const auto family : {hlo::elementwiseSteps, hlo::algebraSteps, hlo::movementSteps, hlo::indexingSteps,
+                              hlo::reductionSteps, hlo::contractionSteps, hlo::controlSteps}) {
+      std::ranges::copy(family(), std::back_inserter(dialect.steps));
+    }
+    return dialect;
+  }();
+  return kDialect;
+}
+
+}  // namespace assay::fuzz

@@ -1,0 +1,75 @@
+// The steps that make StableHLO programs, and the ops that several families of them build on.
+// Each function adds ops to the draft and returns the last. It is unsupported if its operand does not suit.
+#pragma once
+
+#include "harness/fuzz/dialect.h"
+
+namespace assay::fuzz::hlo {
+
+inline constexpr std::string_view kReturn = "stablehlo.return";
+
+using Move = Value (*)(Draft& draft, const Value& x);
+
+template <Move... kMoves>
+std::vector<Step> stepsOf() {
+  return {[](Draft& draft, const Value& x) { kMoves(draft, x); }...};
+}
+
+std::vector<Step> elementwiseSteps();
+std::vector<Step> algebraSteps();
+std::vector<Step> movementSteps();
+std::vector<Step> indexingSteps();
+std::vector<Step> reductionSteps();
+std::vector<Step> contractionSteps();
+std::vector<Step> controlSteps();
+
+void need(bool suits);
+int64_t anyAxis(Draft& draft, const Value& x);
+// In order. Each is among them half of the time.
+Ints someAxes(Draft& draft, int64_t rank);
+Ints shuffledAxes(Draft& draft, int64_t rank);
+// The axes that are not among `taken`.
+Ints otherAxes(int64_t rank, const Ints& taken);
+
+// "name = array<i64: 1, 2>".
+std::string arrayField(std::string_view name, const Ints& numbers);
+// "name = [1, 2]".
+std::string listField(std::string_view name, const Ints& numbers);
+// The padding of a window: a low and a high amount for each axis.
+std::string paddingField(const Ints& amounts);
+
+// A StableHLO op whose result the oracle infers. `fields` are its attributes, without the braces.
+Value apply(Draft& draft, std::string_view op, const Values& operands, std::string_view fields = "");
+Value filled(Draft& draft, const Value& like, double number);
+// A constant or an argument.
+Value holding(Draft& draft, const Tensor& tensor);
+// Of the type of `x`: another value, a constant, a broadcast or an iota.
+Value operandFor(Draft& draft, const Value& x);
+
+Value unary(Draft& draft, const Value& x);
+Value binary(Draft& draft, const Value& x);
+// Any elementwise op of the two, in either order.
+Value combined(Draft& draft, const Value& x, const Value& y);
+// In any direction, unless one is given.
+Value compared(Draft& draft, const Value& x, const Value& y, const char* direction = nullptr);
+Value converted(Draft& draft, const Value& x, ElementType type);
+
+// Any op that only moves elements.
+Value moved(Draft& draft, const Value& x);
+// The same elements in another order, and in the same shape.
+Value rearranged(Draft& draft, const Value& x);
+Value reshaped(Draft& draft, const Value& x, const Shape& shape);
+Value transposed(Draft& draft, const Value& x, const Ints& permutation);
+Value sliced(Draft& draft, const Value& x, int64_t axis, int64_t start, int64_t limit);
+Value broadcast(Draft& draft, const Value& x, const Shape& shape, const Ints& axes);
+Value iota(Draft& draft, const Value& like, int64_t axis);
+
+// An associative and commutative op, since an engine may apply it in any order.
+struct Fold {
+  std::string body;
+  Tensor identity;  // the only initial value that may be applied any number of times
+};
+Fold anyFold(Draft& draft, ElementType type);
+Value reduced(Draft& draft, const Value& x, const Ints& axes);
+
+}  // namespace assay::fuzz::hlo
