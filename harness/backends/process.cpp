@@ -1,17 +1,13 @@
 #include "harness/backends/process.h"
 
 #include <array>
-#include <cerrno>
 #include <chrono>
-#include <csignal>
-#include <cstring>
 #include <fstream>
 #include <utility>
 
 #include <fcntl.h>
 #include <llvm/ADT/StringRef.h>
 #include <poll.h>
-#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -30,7 +26,6 @@ constexpr std::streamoff kLogBytesShown = 1500;
 constexpr int kExitNotStarted = 127;
 
 [[noreturn]] void become(std::vector<std::string>& command, const std::string& log, int socket) {
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
   dup2(socket, STDIN_FILENO);
   dup2(socket, STDOUT_FILENO);
   dup2(open(log.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600), STDERR_FILENO);
@@ -50,28 +45,12 @@ bool hasEnded(pid_t process) {
 
 }  // namespace
 
-LineProcess::LineProcess(std::vector<std::string> command, std::string log) : log_(std::move(log)) {
-  std::array<int, 2> ends{};
-  process_ = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0 ? fork() : -1;
-  if (process_ < 0)
-    throwError(ErrorKind::limit, {"cannot start ", command[0], ": ", std::string_view(std::strerror(errno))});
-  // Both sides make the group, so that it exists whichever runs first.
-  setpgid(process_, 0);
-  if (process_ == 0) become(command, log_, ends[1]);
-  close(ends[1]);
-  socket_ = ends[0];
+LineProcess::LineProcess(std::vector<std::string> command, std::string log)
+    : log_(std::move(log)), child_(Child::fork(command[0])) {
+  if (child_.process == 0) become(command, log_, child_.socket);
 }
 
-LineProcess::~LineProcess() { stop(); }
-
-int LineProcess::stop() {
-  int status = 0;
-  if (process_ < 0) return status;
-  kill(-process_, SIGKILL);
-  close(socket_);
-  waitpid(std::exchange(process_, -1), &status, 0);
-  return status;
-}
+LineProcess::~LineProcess() { child_.stop(); }
 
 std::string LineProcess::lastWords() const {
   std::ifstream log(log_, std::ios::ate | std::ios::binary);
@@ -84,7 +63,7 @@ std::string LineProcess::lastWords() const {
 // A program that has gone shows in the next read.
 void LineProcess::writeLine(const std::string& line) {
   std::ignore = truncate(log_.c_str(), 0);
-  send(socket_, (line + "\n").data(), line.size() + 1, MSG_NOSIGNAL | MSG_DONTWAIT);
+  send(child_.socket, (line + "\n").data(), line.size() + 1, MSG_NOSIGNAL | MSG_DONTWAIT);
 }
 
 std::string LineProcess::readLine(double seconds) {
@@ -96,17 +75,16 @@ std::string LineProcess::readLine(double seconds) {
       throwError(ErrorKind::limit, {"gave no answer in ", seconds, " seconds (--timeout)", lastWords()});
     }
     if (received_.size() > kLongestLine) throwError(ErrorKind::internal, {"wrote a line of more than 16 MiB"});
-    const bool ended = hasEnded(process_);
-    pollfd socket{socket_, POLLIN, 0};
+    const bool ended = hasEnded(child_.process);
+    pollfd socket{child_.socket, POLLIN, 0};
     std::array<char, 1 << 16> buffer;
-    const ssize_t count = poll(&socket, 1, kPollMilliseconds) > 0 ? read(socket_, buffer.data(), buffer.size()) : 0;
+    const ssize_t count =
+        poll(&socket, 1, kPollMilliseconds) > 0 ? read(child_.socket, buffer.data(), buffer.size()) : 0;
     if (count > 0) {
       received_.append(buffer.data(), count);
     } else if (ended) {
-      const int status = stop();
-      throw Error(ErrorKind::internal, (WIFSIGNALED(status) ? std::string("died: ") + strsignal(WTERMSIG(status))
-                                                            : concat("exited with ", WEXITSTATUS(status))) +
-                                           lastWords());
+      const std::string end = child_.stop();
+      throw Error(ErrorKind::internal, end + lastWords());
     } else if (socket.revents != 0) {
       poll(nullptr, 0, 1);  // Its output is closed, so it is about to end.
     }

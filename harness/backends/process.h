@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include <sys/types.h>
+#include "harness/workers/child.h"
 
 namespace assay {
 
@@ -23,12 +23,10 @@ class LineProcess {
   std::string readLine(double seconds);
 
  private:
-  int stop();
   std::string lastWords() const;
 
   std::string log_;
-  pid_t process_ = -1;
-  int socket_ = -1;
+  Child child_;
   std::string received_;
 };
 

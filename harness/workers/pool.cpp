@@ -1,21 +1,18 @@
 #include "harness/workers/pool.h"
 
-#include <cerrno>
 #include <chrono>
 #include <csignal>
-#include <cstring>
 #include <list>
 
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <poll.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
+#include "harness/workers/child.h"
 #include "harness/workers/interrupt.h"
 #include "harness/workers/worker.h"
 #include "interpreter/ops/builtin.h"
@@ -32,8 +29,7 @@ constexpr int kPollMilliseconds = 100;
 constexpr double kGraceSeconds = 1.5;
 
 struct Worker {
-  pid_t process;
-  int socket;
+  Child child;
   Task task;
   size_t steps = 0;
   Clock::time_point stepStart = Clock::now();
@@ -54,27 +50,20 @@ int64_t dataBytesInUse() {
   return kibibytes * 1024;
 }
 
-// Ends the worker and every tool that it started, and returns its wait status.
-int stop(Worker& worker) {
-  kill(-worker.process, SIGKILL);
-  close(std::exchange(worker.socket, -1));
-  int status = 0;
-  waitpid(worker.process, &status, 0);
-  return status;
-}
-
 class Pool {
  public:
   Pool(const Job& job, reports::Report& report) : job_(job), report_(report) {}
   Pool(const Pool&) = delete;
   Pool& operator=(const Pool&) = delete;
-  ~Pool() { std::ranges::for_each(workers_, stop); }
+  ~Pool() {
+    for (Worker& worker : workers_) worker.child.stop();
+  }
 
   void run(const std::function<void(size_t)>& progress) {
     while (!isInterrupted() && done_ < job_.paths.size()) {
       while (std::ssize(workers_) < job_.workers && next_ < job_.paths.size()) start({next_++});
       std::vector<pollfd> sockets;
-      for (const Worker& worker : workers_) sockets.push_back({worker.socket, POLLIN, 0});
+      for (const Worker& worker : workers_) sockets.push_back({worker.child.socket, POLLIN, 0});
       poll(sockets.data(), sockets.size(), kPollMilliseconds);
       auto worker = workers_.begin();
       for (const pollfd& socket : sockets)
@@ -87,20 +76,14 @@ class Pool {
 
  private:
   void start(Task task) {
-    std::array<int, 2> ends{};
-    const pid_t process = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0 ? fork() : -1;
-    if (process < 0) throwError(ErrorKind::limit, {"cannot start a worker: ", std::string_view(std::strerror(errno))});
-    // Both sides make the group, so that it exists whichever runs first.
-    setpgid(process, 0);
-    close(ends[process == 0 ? 0 : 1]);
-    if (process != 0) return workers_.push_back({process, ends[0], std::move(task)});
-    becomeWorker(std::move(task), ends[1]);
+    const Child child = Child::fork("a worker");
+    if (child.process == 0) becomeWorker(std::move(task), child.socket);
+    workers_.push_back({child, std::move(task)});
   }
 
   [[noreturn]] void becomeWorker(Task task, int socket) noexcept {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
     for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, SIG_DFL);
-    for (const Worker& other : workers_) close(other.socket);
+    for (const Worker& other : workers_) close(other.child.socket);
     limitResource(RLIMIT_DATA, static_cast<rlim_t>(job_.maxMemoryBytes) + dataBytesInUse());
     limitResource(RLIMIT_FSIZE, fileSizeLimit());
     serve(job_, std::move(task), socket);
@@ -113,19 +96,13 @@ class Pool {
       if (std::chrono::duration<double>(Clock::now() - worker.stepStart).count() <=
           seconds + kGraceSeconds + job_.extraSeconds)
         return true;
-      stop(worker);
+      worker.child.stop();
       return replace(worker,
                      {ErrorKind::limit, concat("the case exceeds the limit of ", seconds, " seconds (--timeout)")});
     }
     std::array<char, 1 << 16> buffer;
-    const ssize_t count = read(worker.socket, buffer.data(), buffer.size());
-    if (count <= 0) {
-      const int status = stop(worker);
-      return replace(
-          worker, {ErrorKind::internal, WIFSIGNALED(status)
-                                            ? concat("the worker died: ", std::string_view(strsignal(WTERMSIG(status))))
-                                            : concat("the worker exited with ", WEXITSTATUS(status))});
-    }
+    const ssize_t count = read(worker.child.socket, buffer.data(), buffer.size());
+    if (count <= 0) return replace(worker, {ErrorKind::internal, "the worker " + worker.child.stop()});
     worker.received.append(buffer.data(), count);
     size_t start = 0;
     for (size_t end = 0; (end = worker.received.find('\n', start)) != std::string::npos; start = end + 1) {
@@ -144,12 +121,12 @@ class Pool {
     } else if (kind == Message::done) {
       ++done_;
       if (next_ == job_.paths.size()) {
-        stop(worker);
+        worker.child.stop();
         return false;
       }
       worker.task = {next_++};
       worker.steps = 0;
-      send(worker.socket, &worker.task.path, sizeof(worker.task.path), MSG_NOSIGNAL);
+      send(worker.child.socket, &worker.task.path, sizeof(worker.task.path), MSG_NOSIGNAL);
     } else {
       ++worker.task.delivered;
       count(kind == Message::result ? hashOfId(report_.cases.emplace_back(reports::caseFromJson(text)).id)
