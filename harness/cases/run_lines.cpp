@@ -73,6 +73,9 @@ class LitRun {
     result_.warnings = findDeadDirectives(source_, prefixes_);
     result_.line = script.commands[0].line;
     if (!absent_.empty()) return skip(concat("needs --tool ", absent_, "=COMMAND"));
+    // A variable such as LD_PRELOAD would let a case run what --tool does not allow.
+    if (!variable_.empty())
+      unsupported("a RUN line cannot set ", variable_, "; set it in assay's own environment, which tools inherit");
     execute();
     if (!shouldFail) return;
     if (result_.status == Status::pass) throwError(ErrorKind::check, {"passes, but is marked XFAIL"});
@@ -105,6 +108,7 @@ class LitRun {
         for (lit::Redirection& redirection : command.redirections) substitutions_.applyTo(redirection.target);
         const std::span<const std::string> words = lit::programWords(command);
         if (absent_.empty() && !lit::isAvailable(words[0], options_)) absent_ = words[0];
+        if (variable_.empty()) variable_ = lit::variableSetBy(command);
         if (words[0] != "FileCheck") continue;
         const FileCheckCommand check({words.begin() + 1, words.end()});
         if (check.checkFile == source_.file)
@@ -143,7 +147,8 @@ class LitRun {
   Substitutions substitutions_;
   std::vector<RunLine> lines_;
   std::set<std::string> prefixes_;
-  std::string absent_;  // the first program that is not allowed
+  std::string absent_;    // the first program that is not allowed
+  std::string variable_;  // the first environment variable that is set
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <deque>
 
 #include <llvm/Support/FileSystem.h>
+#include <re2/re2.h>
 
 #include "checkers/file_check.h"
 #include "harness/cli/cli.h"
@@ -25,6 +26,11 @@ struct Exit {
   int code = 0;
   std::string fault;
 };
+
+bool isAssignment(const std::string& word) {
+  static const RE2 kAssignment(R"((?s)[A-Za-z_]\w*=.*)", RE2::Latin1);
+  return RE2::FullMatch(word, kAssignment);
+}
 
 Exit runAllowed(std::vector<std::string> words, std::span<const std::string> arguments, Streams& streams) {
   words.insert(words.end(), arguments.begin(), arguments.end());
@@ -108,10 +114,18 @@ Outcome runCommand(const Command& command, std::string& piped, const CaseOptions
 
 std::span<const std::string> programWords(const Command& command) {
   std::span<const std::string> words = command.words;
-  // Emptying FILECHECK_OPTS changes nothing, because the FileCheck here never reads it.
-  while (words.size() > 1 && (words[0] == "not" || words[0] == "FILECHECK_OPTS="))
+  while (words.size() > 1 &&
+         (words[0] == "not" || isAssignment(words[0]) || (words[0] == "env" && isAssignment(words[1]))))
     words = words.subspan(words.size() > 2 && words[1] == "--crash" ? 2 : 1);
   return words;
+}
+
+std::string variableSetBy(const Command& command) {
+  for (const std::string& word : std::span(command.words).first(command.words.size() - programWords(command).size())) {
+    // Emptying FILECHECK_OPTS changes nothing, because the FileCheck here never reads it.
+    if (isAssignment(word) && word != "FILECHECK_OPTS=") return word.substr(0, word.find('='));
+  }
+  return "";
 }
 
 bool isAvailable(const std::string& program, const CaseOptions& options) {

@@ -18,8 +18,11 @@ struct Outcome {
   std::string diagnostics;
 };
 
-// The command's words from the program's name on, after any `not`.
+// The command's words from the program's name on, after any `not` and any `NAME=VALUE`.
 std::span<const std::string> programWords(const Command& command);
+
+// The first environment variable that the command sets, if any.
+std::string variableSetBy(const Command& command);
 
 bool isAvailable(const std::string& program, const CaseOptions& options);
 
