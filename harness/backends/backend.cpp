@@ -8,6 +8,7 @@
 #include <re2/re2.h>
 #include <unistd.h>
 
+#include "harness/cli/home.h"
 #include "harness/lit/shell.h"
 #include "harness/lit/tool.h"
 #include "interpreter/ir/slice.h"
@@ -24,11 +25,6 @@ constexpr std::array<std::string_view, 7> kAdapters{
 constexpr double kStartSeconds = 60;
 constexpr double kInstallSeconds = 900;  // an adapter installs its engine when it first starts
 constexpr size_t kLineShown = 200;
-
-std::string adapterScript() {
-  const std::string executable = llvm::sys::fs::getMainExecutable("", nullptr);
-  return llvm::sys::path::parent_path(executable).str() + "/../scripts/backend";
-}
 
 [[noreturn]] void breach(const std::string& problem, const std::string& line) {
   throwError(ErrorKind::internal, {"broke the protocol: ", problem, " in ", assay::quoted(line.substr(0, kLineShown))});
@@ -75,7 +71,7 @@ bool canCarry(const Tensor& value) {
 Backend::Backend(const std::string& specification, double seconds)
     : name_(specification), seconds_(seconds), startSeconds_(std::max(seconds, kStartSeconds)) {
   if (std::ranges::count(kAdapters, specification) > 0) {
-    command_ = {adapterScript(), specification};
+    command_ = {homeFolder() + "/scripts/backend", specification};
     startSeconds_ = kInstallSeconds;
   } else {
     static const RE2 kNamed(R"((?s)([\w.+-]+)=(.*))");

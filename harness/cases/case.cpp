@@ -7,6 +7,7 @@
 #include <llvm/Support/xxhash.h>
 #include <re2/re2.h>
 
+#include "harness/cli/suggestions.h"
 #include "interpreter/ops/builtin.h"
 #include "interpreter/value/file.h"
 
@@ -96,7 +97,7 @@ void recordError(const Error& error, CaseResult& result) {
   result.status = statusOf(error.kind);
   result.reason = error.summary();
   result.reason.erase(std::min(result.reason.find('\n'), result.reason.size()));
-  result.detail = error.diagnostic();
+  result.detail = diagnosticOf(error);
   result.op = error.op;
   if (error.location.line > 0) result.line = error.location.line;
 }

@@ -2,6 +2,9 @@
 
 #include <CLI/CLI.hpp>
 
+#include "harness/cli/home.h"
+#include "harness/cli/stack.h"
+#include "harness/cli/suggestions.h"
 #include "interpreter/ir/source.h"
 #include "interpreter/value/file.h"
 
@@ -26,7 +29,7 @@ void addLimit(CLI::App& command, const std::string& name, int64_t& value, const 
 
 void addLoadLimits(CLI::App& command, Arguments& arguments) {
   addLimit(command, "--max-file-bytes", arguments.limits.fileBytes, "Size of a file that is read");
-  addLimit(command, "--max-nesting", arguments.limits.nesting, "Depth of brackets in a program", 20'000);
+  addLimit(command, "--max-nesting", arguments.limits.nesting, "Depth of brackets in a program", kMostNesting);
 }
 
 void addRunOptions(CLI::App& command, Arguments& arguments) {
@@ -37,9 +40,9 @@ void addRunOptions(CLI::App& command, Arguments& arguments) {
       ->capture_default_str()
       ->group("Limits");
   addLimit(command, "--max-steps", arguments.run.maxSteps, "Ops in one run");
-  addLimit(command, "--max-call-depth", arguments.run.maxCallDepth, "Depth of calls", 50'000);
+  addLimit(command, "--max-call-depth", arguments.run.maxCallDepth, "Depth of calls", kMostCallDepth);
   addLimit(command, "--max-tensor-bytes", arguments.limits.tensor.bytes, "Size of one tensor");
-  addLimit(command, "--max-rank", arguments.limits.tensor.rank, "Rank of a tensor", 2'000);
+  addLimit(command, "--max-rank", arguments.limits.tensor.rank, "Rank of a tensor", kMostRank);
   addLoadLimits(command, arguments);
 }
 
@@ -202,6 +205,27 @@ constexpr std::array<Command, 9> kCommands{{
     {"ops", "List the supported ops", "ops --json", defineOps},
 }};
 
+std::string overview() {
+  std::string text = "Examples:\n";
+  for (const Command& command : kCommands) text += concat("  assay ", command.example, "\n");
+  return concat(text, "\nassay COMMAND --help lists a command's flags.\nThe folders docs, corpus and scripts are in ",
+                homeFolder());
+}
+
+// A mistyped flag comes before any other complaint, since it may be why a required one is missing.
+void refuseUnknownFlags(const CLI::App& command, const std::string& hint) {
+  for (const std::string& word : command.remaining()) {
+    if (!word.starts_with('-') || word == "-" || word == "--") continue;
+    std::vector<std::string> flags;
+    for (const CLI::Option* option : command.get_options()) {
+      for (const std::string& name : option->get_lnames()) flags.push_back("--" + name);
+    }
+    const std::string typed = word.substr(0, word.find('='));
+    const std::string meant = suggestion(typed, flags);
+    invalid("there is no flag ", typed, meant.empty() ? hint : meant);
+  }
+}
+
 // Defining options is a good part of a small case, so only the command in use gets them, once for all its RUN lines.
 struct Parser {
   explicit Parser(const Command* inUse) {
@@ -211,6 +235,7 @@ struct Parser {
       CLI::App* subcommand = app.add_subcommand(command.name, command.help);
       if (&command == inUse) command.define(*subcommand->footer(concat("Example: assay ", command.example)), arguments);
     }
+    if (inUse == kCommands.end()) app.footer(overview());
   }
 
   CLI::App app{"A reference interpreter and conformance harness for tensor MLIR.", "assay"};
@@ -233,7 +258,10 @@ std::optional<Arguments> parseArguments(std::vector<std::string> words, const Co
   auto& [app, arguments] = parsers.try_emplace(command, command).first->second;
   arguments = {.command = command == kCommands.end() ? "" : command->name};
   if (!words.empty() && arguments.command.empty() && !words[0].starts_with('-')) {
-    invalid("there is no command ", quoted(std::string_view(words[0])), "; see assay --help");
+    std::vector<std::string> names;
+    for (const Command& known : kCommands) names.emplace_back(known.name);
+    const std::string meant = suggestion(words[0], names);
+    invalid("there is no command ", quoted(std::string_view(words[0])), meant.empty() ? "; see assay --help" : meant);
   }
   // RUN lines spell these as MLIR's tools allow.
   for (std::string& word : words) {
@@ -249,7 +277,9 @@ std::optional<Arguments> parseArguments(std::vector<std::string> words, const Co
     console.out(concat(version.what(), "\n"));
     return std::nullopt;
   } catch (const CLI::ParseError& error) {
-    invalid(error.what(), "; see assay ", arguments.command, arguments.command.empty() ? "" : " ", "--help");
+    const std::string hint = concat("; see assay ", arguments.command, arguments.command.empty() ? "" : " ", "--help");
+    refuseUnknownFlags(arguments.command.empty() ? app : *app.get_subcommand(arguments.command), hint);
+    invalid(error.what(), hint);
   }
   return arguments;
 }

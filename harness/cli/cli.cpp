@@ -7,6 +7,7 @@
 #include <llvm/ADT/ScopeExit.h>
 #include <unistd.h>
 
+#include "harness/cli/suggestions.h"
 #include "harness/commands/commands.h"
 #include "interpreter/value/file.h"
 
@@ -63,7 +64,7 @@ int runCli(std::vector<std::string> arguments, const Console& console) {
     return dispatch(*parsed, console);
   } catch (...) {
     const Error error = currentError();
-    console.err(error.diagnostic());
+    console.err(diagnosticOf(error));
     return exitCodeOf(error.kind);
   }
 }

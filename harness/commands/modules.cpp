@@ -1,6 +1,7 @@
 #include "harness/commands/modules.h"
 
 #include "checkers/diagnostics.h"
+#include "harness/cli/suggestions.h"
 #include "interpreter/value/file.h"
 
 namespace assay {
@@ -33,7 +34,7 @@ int withModules(const Arguments& arguments, const Console& console,
     }
     if (arguments.verifyDiagnostics) errors = verifyDiagnostics(part, std::move(errors));
     for (const Error& error : errors) {
-      console.err(error.diagnostic());
+      console.err(diagnosticOf(error));
       if (code == kExitSuccess) code = exitCodeOf(error.kind);
     }
   }

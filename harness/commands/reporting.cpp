@@ -35,6 +35,8 @@ std::optional<reports::Shard> chooseShard(const Arguments& arguments) {
 
 reports::Baseline readBaseline(const Arguments& arguments) {
   if (arguments.baseline.empty() || (arguments.updateBaseline && !llvm::sys::fs::exists(arguments.baseline))) return {};
+  if (!llvm::sys::fs::exists(arguments.baseline))
+    throw Error(ErrorKind::invalid, "there is no such baseline; --update-baseline creates it", {arguments.baseline});
   try {
     return reports::Baseline::parse(withoutByteOrderMark(readFile(arguments.baseline)));
   } catch (const reports::BaselineError& error) {
@@ -89,11 +91,13 @@ int Reporting::conclude(reports::Report& report) {
   if (arguments_.updateBaseline) {
     baseline_.apply(changes);
     writeFile(arguments_.baseline, baseline_.text());
+    console_.err(concat("note: ", arguments_.baseline, " now expects these results\n"));
     return kExitSuccess;
   }
   if (hasBaseline || report.cases.empty()) return changes.empty() ? kExitSuccess : kExitFinding;
-  const int64_t passed = report.count(Status::pass);
-  return passed > 0 && passed + report.count(Status::skipped) == std::ssize(report.cases) ? kExitSuccess : kExitFinding;
+  const int64_t judged = std::ssize(report.cases) - report.count(Status::skipped);
+  if (judged == 0) console_.err("assay: error: every case was skipped, so nothing was checked\n");
+  return judged > 0 && judged == report.count(Status::pass) ? kExitSuccess : kExitFinding;
 }
 
 }  // namespace assay

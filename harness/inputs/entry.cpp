@@ -4,6 +4,7 @@
 
 #include <llvm/Support/FileSystem.h>
 
+#include "harness/cli/suggestions.h"
 #include "interpreter/exec/program.h"
 #include "interpreter/ops/builtin.h"
 #include "interpreter/value/npy.h"
@@ -57,8 +58,11 @@ ir::Function findEntry(const ir::Module& module, std::string_view name) {
     throw Error(ErrorKind::invalid, concat("the symbol @", candidates[0].symbol(), " is defined twice"),
                 candidates[1].location());
   }
-  refuse(concat("the program has no function @", name.empty() ? "main; choose one with --entry" : name, ". It has ",
-                namesOf(functions)));
+  std::vector<std::string> names;
+  for (const ir::Function function : functions) names.push_back(concat("@", function.symbol()));
+  const std::string meant = suggestion(concat("@", name), names);
+  refuse(concat("the program has no function @", name.empty() ? "main; choose one with --entry" : name,
+                meant.empty() ? ". It has " + namesOf(functions) : meant));
   return {};
 }
 
@@ -88,7 +92,9 @@ Tensors adoptInputs(ir::Function entry, Tensors inputs) {
     for (size_t i = 0; i < inputs.size(); ++i) {
       inputs[i] = adopt(inputs[i], *types[i]);
       if (!conforms(inputs[i], *types[i])) {
-        invalid("input ", i, " is ", describe(inputs[i]), ", but @", entry.symbol(), " takes ", *types[i]);
+        const bool isBareList = inputs[i].type() == dtype::tuple && types[i]->element != dtype::tuple;
+        invalid("input ", i, " is ", describe(inputs[i]), ", but @", entry.symbol(), " takes ", *types[i],
+                isBareList ? "; a tensor is written as in dense<[1, 2]> : tensor<2xi32>" : "");
       }
     }
   } catch (Error& error) {
