@@ -6,6 +6,10 @@ if(CCACHE)
   set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${CMAKE_CURRENT_SOURCE_DIR} CCACHE_DEPEND=1 ${CCACHE})
 endif()
 
+if(NOT DEFINED ENV{CXX})
+  set(CMAKE_CXX_COMPILER clang++-22 CACHE STRING "The C++ compiler")
+endif()
+
 project(assay VERSION 0.1.0 LANGUAGES CXX)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -18,7 +22,7 @@ add_compile_options(-O1 -ffp-contract=off -fno-math-errno -fwrapv
                     -fPIC -fvisibility=hidden -fvisibility-inlines-hidden -ffunction-sections -fdata-sections
                     -Wall -Wextra -Wno-missing-field-initializers -Wno-missing-designated-field-initializers
                     -Wno-deprecated-declarations)  # which libstdc++ 12 trips in its own stable_sort
-add_link_options(-fuse-ld=lld -no-pie -static-libstdc++ -static-libgcc -Wl,--gc-sections)
+add_link_options(-fuse-ld=lld -Wl,--gc-sections)
 
 # MLIR's own CMake targets pull in the shared libLLVM, which alone takes longer to load than a small program to run.
 set(LLVM_ROOT /usr/lib/llvm-22 CACHE PATH "Where LLVM and MLIR 22 are installed")
@@ -48,25 +52,26 @@ find_package(GTest REQUIRED)
 find_package(nlohmann_json REQUIRED)
 enable_testing()
 
+function(assay_tests name folder library)
+  file(GLOB tests CONFIGURE_DEPENDS ${folder}/tests/*.cpp)
+  add_executable(${name}_tests EXCLUDE_FROM_ALL ${tests})
+  target_compile_options(${name}_tests PRIVATE -O0)
+  target_link_libraries(${name}_tests PRIVATE ${library} GTest::gtest_main)
+  add_dependencies(tests ${name}_tests)
+  add_test(NAME ${name} COMMAND ${name}_tests --gtest_brief=1 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endfunction()
+
 # A layer is a folder and a library. It sees the headers of the layers that it links and no others: its include path
 # holds just a link to its own folder.
 function(assay_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "/${name}/(tests/[^/]*|main\\.cpp)$")
+  list(FILTER sources EXCLUDE REGEX "/${name}/(tests/[^/]*|api/.*|main\\.cpp)$")
   add_library(${name} STATIC ${sources})
   file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include/${name})
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${name} ${PROJECT_BINARY_DIR}/include/${name}/${name} SYMBOLIC)
   target_include_directories(${name} PUBLIC ${PROJECT_BINARY_DIR}/include/${name})
   target_link_libraries(${name} PUBLIC ${ARGN})
-
-  file(GLOB tests CONFIGURE_DEPENDS ${name}/tests/*.cpp)
-  if(tests)
-    add_executable(${name}_tests EXCLUDE_FROM_ALL ${tests})
-    target_compile_options(${name}_tests PRIVATE -O0)
-    target_link_libraries(${name}_tests PRIVATE ${name} GTest::gtest_main)
-    add_dependencies(tests ${name}_tests)
-    add_test(NAME ${name} COMMAND ${name}_tests --gtest_brief=1 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  endif()
+  assay_tests(${name} ${name} ${name})
 endfunction()
 
 add_custom_target(tests)
@@ -87,8 +92,26 @@ set_source_files_properties(${loops} PROPERTIES COMPILE_OPTIONS -O2)
 file(GLOB_RECURSE definitions CONFIGURE_DEPENDS interpreter/ops/*.cpp)
 set_source_files_properties(${definitions} PROPERTIES COMPILE_DEFINITIONS _GLIBCXX_ASSERTIONS)
 
+# The library for hosts, and its tests, which see only what a host does.
+file(GLOB api CONFIGURE_DEPENDS harness/api/*.cpp)
+set(exports ${PROJECT_SOURCE_DIR}/harness/api/exports.map)
+add_library(libassay SHARED ${api})
+set_target_properties(libassay PROPERTIES OUTPUT_NAME assay EXPORT_NAME assay SOVERSION 1 LINK_DEPENDS ${exports})
+target_compile_features(libassay INTERFACE cxx_std_17)
+target_include_directories(libassay INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/harness/api>)
+# Debian's archives of RE2 and ICU are not position-independent, so their shared libraries come first.
+target_link_libraries(libassay PRIVATE re2 icuuc harness)
+target_link_options(libassay PRIVATE -Wl,--version-script=${exports} -Wl,-z,defs -Wl,-z,nodelete)
+assay_tests(api harness/api libassay)
+# The example is a project of its own. This target gives its flags to clang-tidy and editors.
+add_library(example OBJECT EXCLUDE_FROM_ALL docs/examples/embedding/softmax_test.cpp)
+target_link_libraries(example PRIVATE libassay)
+
 target_compile_definitions(harness PUBLIC ASSAY_VERSION="${PROJECT_VERSION}")
 add_executable(assay harness/main.cpp)
 target_link_libraries(assay PRIVATE harness)
-target_link_options(assay PRIVATE -static -Qunused-arguments)  # the dynamic loader would be a tenth of a small run
+target_link_options(assay PRIVATE -static)  # the dynamic loader would be a tenth of a small run
 add_dependencies(tests assay)
+add_test(NAME op_table COMMAND ${PROJECT_SOURCE_DIR}/scripts/op-table --check $<TARGET_FILE:assay>)
+
+include(scripts/install.cmake)

@@ -1,5 +1,6 @@
 #include "interpreter/ir/module.h"
 
+#include <atomic>
 #include <map>
 
 #include <llvm/Support/SourceMgr.h>
@@ -57,8 +58,8 @@ struct QuietContext {
 // has piled up the attributes of much text or holds resources, whose names would clash.
 class ContextLease {
  public:
-  explicit ContextLease(const Source& source)
-      : quiet_(spare() ? std::move(spare()) : std::make_unique<QuietContext>()) {
+  explicit ContextLease(const Source& source) : quiet_(spare.exchange(nullptr)) {
+    if (quiet_ == nullptr) quiet_ = std::make_unique<QuietContext>();
     const bool hasResources = source.isBytecode() || source.text.find("dense_resource") != std::string_view::npos;
     quiet_->bytesParsed += hasResources ? kMostBytes : source.text.size();
     quiet_->error.reset();
@@ -71,18 +72,15 @@ class ContextLease {
   ContextLease(const ContextLease&) = delete;
   ContextLease& operator=(const ContextLease&) = delete;
   ~ContextLease() {
-    if (quiet_->bytesParsed < kMostBytes) spare() = std::move(quiet_);
+    if (quiet_->bytesParsed < kMostBytes) quiet_.reset(spare.exchange(quiet_.release()));
   }
 
   QuietContext* operator->() const { return quiet_.get(); }
 
  private:
   static constexpr size_t kMostBytes = 1 << 17;
-
-  static std::unique_ptr<QuietContext>& spare() {
-    static std::unique_ptr<QuietContext> last;
-    return last;
-  }
+  // A host may load modules in any thread, and free them while it exits.
+  static inline std::atomic<QuietContext*> spare = nullptr;
 
   std::unique_ptr<QuietContext> quiet_;
 };

@@ -1,5 +1,7 @@
 #include "interpreter/ops/builtin.h"
 
+#include "interpreter/ops/families.h"
+
 namespace assay {
 
 // families.def lists the registration function of every source file under ops/.
@@ -7,14 +9,16 @@ namespace assay {
 #include "interpreter/ops/families.def"
 #undef ASSAY_FAMILY
 
-const Registry& builtinOps() {
-  static const Registry registry = [] {
-    Registry ops;
+Registry makeBuiltinOps() {
+  Registry ops;
 #define ASSAY_FAMILY(add) add(ops);
 #include "interpreter/ops/families.def"
 #undef ASSAY_FAMILY
-    return ops;
-  }();
+  return ops;
+}
+
+const Registry& builtinOps() {
+  static const Registry registry = makeBuiltinOps();
   return registry;
 }
 

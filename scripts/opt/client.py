@@ -43,7 +43,7 @@ def _start_server(dialect: str, address: str) -> None:
     with socket.socket(socket.AF_UNIX) as listener, open(f"{address}.log", "wb") as log:
         listener.bind(address)
         listener.listen(socket.SOMAXCONN)
-        command = [sys.executable, "-E", "-s", "-m", "opt.server", dialect]
+        command = [sys.executable, "-B", "-E", "-s", "-m", "opt.server", dialect]
         subprocess.Popen(
             command, stdin=listener.fileno(), stdout=log, stderr=log, cwd=f"{PACKAGE}/..", start_new_session=True
         )

@@ -1,0 +1,195 @@
+// The API's Interpreter: a table of ops of its own, whose binders put the host's kernels and observer in place.
+#include <algorithm>
+#include <map>
+
+#include "harness/api/boundary.h"
+#include "harness/inputs/entry.h"
+#include "interpreter/exec/code.h"
+#include "interpreter/exec/program.h"
+#include "interpreter/ir/composite.h"
+#include "interpreter/ops/builtin.h"
+#include "interpreter/ops/families.h"
+#include "interpreter/value/file.h"
+
+namespace assay::v1 {
+namespace {
+
+void verifyLimit(int64_t value, int64_t most = INT64_MAX / 2) {
+  guarded([&] { verify(value >= 1 && value <= most, "this limit must be from 1 to ", most, ", got ", value); });
+}
+
+template <class Callback>
+void callHost(const Callback& callback) {
+  try {
+    callback();
+  } catch (...) {
+    throw HostException{std::current_exception()};
+  }
+}
+
+// What the attributes mean is the kernel's business.
+assay::Kernel bindHostKernel(OpView& view, const Kernel& kernel) {
+  if (view.regionCount() > 0) unsupported("a custom op cannot have regions");
+  for (size_t i = 0; i < view.operandCount(); ++i) {
+    if (view.operandType(i).element.is(kResource | kVariant))
+      unsupported("a custom op cannot take a ", view.operandType(i));
+  }
+  for (const ir::Attribute& attribute : view.unreadAttributes()) view.find(attribute.name());
+  return [&kernel, op = view.op(), types = view.step().results.types](const Tensors& operands) {
+    const std::vector<Tensor> given = wrapAll(operands);
+    std::vector<Tensor> returned;
+    try {
+      returned = kernel(Access::wrap(op), given);
+    } catch (...) {
+      rethrowFromKernel();
+    }
+    Tensors results;
+    for (size_t i = 0; i < returned.size(); ++i) {
+      const ElementType declared = i < types.size() ? types[i]->element : dtype::none;
+      results.push_back(adoptElementType(valueOf(returned[i]), declared));
+      // The executor takes an absent result for a dead edge, and would let it pass.
+      verify(results.back() || declared == dtype::none, "gives no value for result ", i);
+    }
+    return results;
+  };
+}
+
+assay::Kernel observed(assay::Kernel kernel, ir::Op op, bool forwards, const Observer& observer) {
+  const Arity arity = kernel.arity();
+  return assay::Kernel::raw(arity, [kernel = std::move(kernel), op, forwards, &observer](const Call& call) {
+    std::vector<Tensor> operands;
+    for (size_t i = 0; i < call.operands.size(); ++i) operands.push_back(Access::wrap(call.operand(i)));
+    kernel.invoke(call);
+    Tensors values(call.results.begin(), call.results.end());
+    // The executor marks them only once this returns.
+    if (!forwards && std::ranges::any_of(operands, &Tensor::isUnspecified))
+      std::ranges::for_each(values, &assay::Tensor::markUnspecified);
+    const std::vector<Tensor> results = wrapAll(values);
+    callHost([&] { observer(Access::wrap(op), operands, results); });
+  });
+}
+
+// The attribute that names an op's target, if it has one.
+std::string_view targetAttribute(std::string_view op) {
+  if (op == "stablehlo.custom_call" || op == "mhlo.custom_call") return "call_target_name";
+  return op == "tfl.custom" ? "custom_code" : "";
+}
+
+}  // namespace
+
+struct Interpreter::State {
+  State() {
+    for (const OpRow& row : ops.rows()) {
+      if (row.bind) adopt(row.name);
+    }
+  }
+
+  // Sends the binding of an op through bind().
+  OpRow& adopt(const std::string& name) {
+    if (ops.find(name) == nullptr) ops.addRow({name});
+    auto& row = const_cast<OpRow&>(*ops.find(name));
+    row.bind = [this, &row](OpView& op) { return bind(row, op); };
+    return row;
+  }
+
+  assay::Kernel bind(const OpRow& row, OpView& op) const {
+    const OpRow* builtin = builtinOps().find(row.name);
+    // Some ops are made from the kernels of others, and must stay as they are.
+    if (op.name() != row.name && !ir::definitionOf(op.op()) && builtin != nullptr) return builtin->bind(op);
+    const Kernel* custom = findKernel(row, op);
+    assay::Kernel kernel = custom != nullptr ? bindHostKernel(op, *custom) : builtin->bind(op);
+    return observer ? observed(std::move(kernel), op.op(), row.traits.forwards, observer) : kernel;
+  }
+
+  const Kernel* findKernel(const OpRow& row, OpView& op) const {
+    if (const std::string_view attribute = targetAttribute(row.name); !attribute.empty()) {
+      if (const auto target = targets.find(op.attr(attribute, "")); target != targets.end()) return &target->second;
+    }
+    const auto found = kernels.find(row.name);
+    return found == kernels.end() ? nullptr : &found->second;
+  }
+
+  Registry ops = makeBuiltinOps();
+  RunOptions options;
+  std::map<std::string, Kernel> kernels;
+  std::map<std::string, Kernel> targets;
+  Observer observer;
+};
+
+Interpreter::Interpreter() : state_(guarded([] { return std::make_unique<State>(); })) {}
+Interpreter::Interpreter(Interpreter&&) noexcept = default;
+Interpreter& Interpreter::operator=(Interpreter&&) noexcept = default;
+Interpreter::~Interpreter() = default;
+
+void Interpreter::setSeed(uint64_t seed) { state_->options.seed = seed; }
+
+void Interpreter::setMaxSteps(int64_t steps) {
+  verifyLimit(steps);
+  state_->options.maxSteps = steps;
+}
+
+void Interpreter::setMaxCallDepth(int64_t depth) {
+  verifyLimit(depth, kMostCallDepth);
+  state_->options.maxCallDepth = depth;
+}
+
+void Interpreter::setTimeout(double seconds) {
+  guarded([&] { verify(seconds > 0, "a timeout must be positive, got ", seconds); });
+  state_->options.maxSeconds = seconds;
+}
+
+void Interpreter::defineOp(const std::string& name, Kernel kernel) {
+  guarded([&] {
+    verify(name.find('.') != std::string::npos, "an op's name starts with its dialect, as in \"my.", name, "\"");
+    verify(kernel != nullptr, "the kernel of '", name, "' is null");
+    const OpRow* builtin = builtinOps().find(name);
+    verify(builtin == nullptr || builtin->bind, "'", name, "' is a terminator, and cannot be defined anew");
+    state_->kernels[name] = std::move(kernel);
+    state_->adopt(name).traits = {};
+  });
+}
+
+void Interpreter::defineCustomCall(const std::string& target, Kernel kernel) {
+  guarded([&] { verify(kernel != nullptr, "the kernel of ", assay::quoted(target), " is null"); });
+  state_->targets[target] = std::move(kernel);
+}
+
+void Interpreter::onOp(Observer observer) { state_->observer = std::move(observer); }
+
+void Interpreter::onPrint(std::function<void(std::string_view)> receiver) {
+  state_->options.print = [receiver = std::move(receiver)](std::string_view text) {
+    if (receiver) callHost([&] { receiver(text); });
+  };
+}
+
+std::vector<Tensor> Interpreter::run(const Program& program, const std::vector<Tensor>& inputs,
+                                     std::string_view function) const {
+  auto& loaded = Access::unwrap(program);
+  const std::scoped_lock lock(loaded.mutex);
+  return guardedDeep([&] {
+    const ir::Function entry = findEntry(*loaded.module, function);
+    Tensors values;
+    std::ranges::transform(inputs, std::back_inserter(values), valueOf);
+    assay::Program bound(state_->ops);
+    return wrapAll(bound.run(entry, adoptInputs(entry, std::move(values)), state_->options));
+  });
+}
+
+int64_t setSizeLimit(SizeLimit limit, int64_t value) {
+  verifyLimit(value, limit == SizeLimit::nesting ? kMostNesting : limit == SizeLimit::rank ? kMostRank : INT64_MAX / 2);
+  switch (limit) {
+    case SizeLimit::fileBytes:
+      return std::exchange(fileSizeLimit(), value);
+    case SizeLimit::nesting:
+      return std::exchange(ir::nestingLimit(), value);
+    case SizeLimit::tensorBytes:
+      return std::exchange(tensorLimits().bytes, value);
+    case SizeLimit::rank:
+      return std::exchange(tensorLimits().rank, value);
+  }
+  throw Error(ErrorKind::invalid, "this release has no such limit");
+}
+
+std::string version() { return ASSAY_VERSION; }
+
+}  // namespace assay::v1

@@ -1,0 +1,11 @@
+// For a caller that adds ops of its own to those that assay ships.
+#pragma once
+
+#include "interpreter/exec/registry.h"
+
+namespace assay {
+
+// A new table with the rows of builtinOps().
+Registry makeBuiltinOps();
+
+}  // namespace assay
