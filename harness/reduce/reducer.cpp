@@ -21,7 +21,7 @@ Reduction reduce(ir::Function entry, Failure failure, const Suspect& suspect, co
   };
   do {
     repeat({dropResults, returnEarly, lowerBounds, takePaths, makeArguments, startLoopsLater, cutDatasets, inlineBlocks,
-            bypassOps, makeConstants});
+            bypassOps, returnOneOp, makeConstants});
   } while (repeat({shrinkDimensions, simplifyValues}));
   Reduction reduction = search.reduction();
   reduction.isFinished = search.hasBudget();

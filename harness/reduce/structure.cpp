@@ -123,6 +123,17 @@ void returnEarly(ReductionSearch& search) {
   }
 }
 
+void returnOneOp(ReductionSearch& search) {
+  const Specimen& best = search.best();
+  if (best.returned().empty()) return;
+  for (const ir::Op op : best.line()) {
+    const std::vector<ir::Value> results = usedResults(op);
+    if (ir::isConstant(op) || results.empty() || !isTraced(best, op)) continue;
+    const auto change = [&](Candidate& candidate) { candidate.draft.returnOnly(results); };
+    if (search.attempt("return early", Blame::mayMove, change)) return;
+  }
+}
+
 void makeArguments(ReductionSearch& search) {
   removeRuns(
       search, [&] { return search.best().line().size(); },
@@ -168,7 +179,7 @@ void bypassOps(ReductionSearch& search) {
   forEachOp(search, [&](ir::Op op) {
     const std::vector<ir::Value> operands = op.operands();
     const std::vector<ir::Value> results = usedResults(op);
-    if (op.parent().dialect() == "tf_executor") return;
+    if (op.dialect() == "tf_executor") return;
     // Each result takes the operand `shift` places on from its own, so that a loop first hands on what it was given.
     for (size_t shift = 0; shift < operands.size(); ++shift) {
       const auto source = [&](ir::Value result) { return operands[(result.position() + shift) % operands.size()]; };

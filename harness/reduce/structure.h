@@ -8,6 +8,8 @@ namespace assay {
 void dropResults(ReductionSearch& search);
 // Cuts off the entry's last ops, and returns the values that they used.
 void returnEarly(ReductionSearch& search);
+// Returns the results of one op of the entry alone, for a failure that vanishes under some of the ops after it.
+void returnOneOp(ReductionSearch& search);
 // Replaces runs of ops by arguments that hold their traced results.
 void makeArguments(ReductionSearch& search);
 // Replaces an op by its traced results, for a bug that needs a constant.

@@ -285,6 +285,17 @@ TEST_F(Reduce, AGraphIsOpenedOnGeneratedInputs) {
   EXPECT_CONTAINS(out, "in tf.Square");
 }
 
+TEST_F(Reduce, AFailureThatLaterOpsHideIsFollowedPastThem) {
+  // The pass is wrong under all three negations or under none.
+  const std::string script = R"(text=$(cat)
+case $(echo "$text" | sed -n '/multiply/,$p' | grep -c negate) in
+  0|3) echo "$text" | sed s/multiply/add/ ;;
+  *) echo "$text" ;;
+esac)";
+  ASSERT_EQ(reduceWith("--pass", script, buried(3)), 0) << err;
+  EXPECT_CONTAINS(out, "1 op after");
+}
+
 TEST_F(Reduce, AnotherFailureIsNotTaken) {
   const std::string script = R"(text=$(cat)
 case $text in *negate*multiply*) echo 'error: cannot fuse' >&2 ;; *) echo 'error: too small' >&2 ;; esac; exit 1)";
