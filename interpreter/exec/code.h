@@ -20,7 +20,11 @@ struct Definitions {
   uint32_t firstSlot = 0;
   std::vector<const Type*> types;
   std::vector<ir::Value> values;
+  ElementType scalar;  // if they are all declared as plain scalars of this type
 };
+
+// An op on plain scalars whose kernel only hands on a value. The executor does that itself.
+enum class Shortcut : uint8_t { none, constant, identity };
 
 struct Step {
   Kernel kernel;  // none until the op is bound
@@ -28,6 +32,8 @@ struct Step {
   Definitions results;
   std::vector<uint32_t> released;  // slots that are dead after this step
   const OpRow* row = nullptr;      // none until the op is bound
+  Shortcut shortcut = Shortcut::none;
+  Tensor constant;
 
   ir::Op op;
   std::vector<const Type*> operandTypes;
@@ -48,6 +54,9 @@ struct FunctionCode {
   std::vector<const Type*> resultTypes;
   RegionCode body;
   uint32_t slotCount = 0;
+  // Whether some region has several blocks, so that an ill-formed op could read a slot that its call never wrote.
+  bool branches = false;
+  Tensors spareFrame;  // that of the last call
 };
 
 // Ill-formed if a value is used before its definition or a block is empty.

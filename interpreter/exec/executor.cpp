@@ -58,13 +58,54 @@ void release(const Step& step, Tensor* frame) {
   for (const uint32_t slot : step.released) frame[slot] = Tensor();
 }
 
+// Whether the values are inline scalars of their declared type, and so need no closer look.
+bool arePlain(const Tensor* values, const Definitions& definitions) {
+  return std::all_of(values, values + definitions.types.size(), [type = definitions.scalar](const Tensor& value) {
+    return value.type() == type && value.isInline() && !value.unspecified();
+  });
+}
+
+// Runs a block up to its terminator. While nothing is watched or unspecified, a bound step needs only its kernel.
+void runSteps(Context& context, Program& program, BlockCode& block) {
+  Tensor* const frame = context.frame;
+  const bool watched = context.options().observer != nullptr;
+  Step* const last = &block.steps.back();
+  Step* step = block.steps.data();
+  try {
+    for (; step != last; ++step) {
+      Tensor* const results = frame + step->results.firstSlot;
+      if (watched || context.sawUnspecified || !step->kernel) {
+        runStep(context, program, *step);
+      } else {
+        context.step();
+        if (step->shortcut == Shortcut::constant) {
+          *results = step->constant;
+          continue;
+        }
+        if (step->shortcut == Shortcut::identity && arePlain(frame + step->operands[0].slot, step->results)) {
+          *results = frame[step->operands[0].slot];
+          continue;
+        }
+        step->kernel.invoke({context, frame, step->operands, {results, step->results.types.size()}});
+        if (!arePlain(results, step->results)) checkDefinitions(context, step->results, "result");
+      }
+      release(*step, frame);
+    }
+  } catch (...) {
+    rethrowAt(step->op);
+  }
+}
+
 void enterBlock(Context& context, const BlockCode& block, Tensors& arguments) {
   context.step();
   const size_t count = block.arguments.types.size();
   if (arguments.size() != count)
     invalid("passes ", counted(arguments.size(), "value"), " to a block that takes ", count);
+  Observer* const observer = context.options().observer;
+  const bool plain = observer == nullptr && arePlain(arguments.data(), block.arguments);
   std::ranges::move(arguments, context.frame + block.arguments.firstSlot);
-  if (Observer* observer = context.options().observer) observer->onBlock(block.block);
+  if (plain) return;
+  if (observer != nullptr) observer->onBlock(block.block);
   checkDefinitions(context, block.arguments, "argument");
 }
 
@@ -74,17 +115,15 @@ const Step& runRegion(Context& context, RegionCode& region, Tensors& values) {
   Tensor* const frame = context.frame;
   for (BlockCode* block = &region.blocks.front();;) {
     enterBlock(context, *block, values);
+    runSteps(context, program, *block);
     Step& last = block->steps.back();
-    for (Step* step = block->steps.data(); step != &last; ++step) {
-      runStep(context, program, *step);
-      release(*step, frame);
-    }
     try {
       if (last.row == nullptr) program.bind(last);
       if (!last.row->bind) {
-        const Call call{context, frame, last.operands, {}};
-        values.resize(last.operands.size());
-        for (size_t i = 0; i < values.size(); ++i) values[i] = call.take(i);
+        values.clear();
+        for (const auto [slot, lastUse] : last.operands) {
+          lastUse ? values.push_back(std::move(frame[slot])) : values.push_back(frame[slot]);
+        }
         release(last, frame);
         return last;
       }
@@ -103,12 +142,12 @@ const Step& runRegion(Context& context, RegionCode& region, Tensors& values) {
 
 class FrameScope {
  public:
-  FrameScope(Context& context, Tensors slots) : context_(context), slots_(std::move(slots)), outer_(context.frame) {
+  FrameScope(Context& context, Tensors& slots) : context_(context), outer_(context.frame) {
     if (context.callDepth >= context.options().maxCallDepth) {
       throwError(ErrorKind::limit,
                  {"calls nest deeper than the limit of ", context.options().maxCallDepth, " (--max-call-depth)"});
     }
-    context.frame = slots_.data();
+    context.frame = slots.data();
     ++context.callDepth;
   }
   FrameScope(const FrameScope&) = delete;
@@ -120,7 +159,6 @@ class FrameScope {
 
  private:
   Context& context_;
-  Tensors slots_;
   Tensor* outer_;
 };
 
@@ -151,9 +189,15 @@ void callFunction(Context& context, FunctionCode& function, Tensors& values) {
       values[i] = dereferenced(std::move(values[i]));
     }
   }
-  const FrameScope scope(context, Tensors(function.slotCount));
+  Tensors frame = std::move(function.spareFrame);
+  frame.resize(function.slotCount);
+  const FrameScope scope(context, frame);
   try {
     checkReturned(context, function, runRegion(context, function.body, values), values);
+    for (Tensor& slot : frame) {
+      if (!slot.isInline() || function.branches) slot = Tensor();
+    }
+    function.spareFrame = std::move(frame);
   } catch (Error& error) {
     // An open frame at the end of the stack waits for the location of its call.
     if (error.location.file.empty()) throw;
@@ -180,9 +224,16 @@ void presetKernel(Step& step, Kernel kernel) {
 }
 
 void rethrowAt(ir::Op op) {
-  Error error = currentError();
-  locate(error, op);
-  throw error;
+  try {
+    throw;
+  } catch (Error& error) {
+    locate(error, op);
+    throw;
+  } catch (...) {
+    Error error = currentError();
+    locate(error, op);
+    throw error;
+  }
 }
 
 void checkDefinitions(Context& context, const Definitions& definitions, const char* noun) {
@@ -211,9 +262,6 @@ void runStep(Context& context, Program& program, Step& step, Jump* jump) {
     step.kernel.invoke(call);
     if (marked) std::ranges::for_each(call.results, &Tensor::markUnspecified);
     checkDefinitions(context, step.results, "result");
-  } catch (Error& error) {
-    locate(error, step.op);
-    throw;
   } catch (...) {
     rethrowAt(step.op);
   }
@@ -225,7 +273,8 @@ Tensors Routine::operator()(Context& context, Tensors arguments) const {
   if (function_ != nullptr) {
     callFunction(context, *function_, arguments);
   } else if (surroundings_ != nullptr) {
-    const FrameScope scope(context, *surroundings_);
+    Tensors frame = *surroundings_;
+    const FrameScope scope(context, frame);
     runRegion(context, *region_, arguments);
   } else {
     runRegion(context, *region_, arguments);

@@ -17,6 +17,10 @@ using SlotSet = std::unordered_set<uint32_t>;
   throw error;
 }
 
+bool isPlainScalar(const Type& type) {
+  return type.form <= Type::Form::scalar && type.shape == Shape() && type.element.bytes() <= 8;
+}
+
 // The block's values, less the `shared` ones that other blocks use.
 SlotSet ownSlots(const BlockCode& block, const SlotSet& shared) {
   SlotSet own;
@@ -58,6 +62,7 @@ class Layout {
   RegionCode region(ir::Region source, SlotSet& outer) {
     const std::vector<ir::Block> blocks = source.blocks();
     const uint32_t firstSlot = function_.slotCount;
+    function_.branches = function_.branches || blocks.size() > 1;
     RegionCode code{&program_, &function_, std::vector<BlockCode>(blocks.size())};
     std::unordered_map<void*, size_t> positions;
     // Blocks may be written in any order, so all their values are numbered first.
@@ -82,7 +87,11 @@ class Layout {
         for (const uint32_t slot : step.captured) noteUse(slot);
       }
     }
-    for (BlockCode& block : code.blocks) markLastUses(block, ownSlots(block, shared));
+    for (BlockCode& block : code.blocks) {
+      SlotSet freed = ownSlots(block, shared);
+      std::erase_if(freed, [&](uint32_t slot) { return holdsNothing_[slot]; });
+      markLastUses(block, std::move(freed));
+    }
     return code;
   }
 
@@ -94,7 +103,13 @@ class Layout {
     for (const ir::Value value : definitions.values) {
       slots_[value.impl()] = function_.slotCount++;
       definitions.types.push_back(&value.type());
+      holdsNothing_.push_back(isPlainScalar(value.type()));
     }
+    const auto isLikeFirst = [&](const Type* type) {
+      return isPlainScalar(*type) && type->element == definitions.types[0]->element;
+    };
+    if (!definitions.types.empty() && std::ranges::all_of(definitions.types, isLikeFirst))
+      definitions.scalar = definitions.types[0]->element;
     return definitions;
   }
 
@@ -122,6 +137,7 @@ class Layout {
   Program& program_;
   FunctionCode& function_;
   std::unordered_map<void*, uint32_t> slots_;
+  std::vector<bool> holdsNothing_;  // for each slot, whether its value is too small to be worth freeing
 };
 
 }  // namespace

@@ -1,9 +1,11 @@
 #include "interpreter/ops/constant.h"
 
+#include "interpreter/exec/shortcuts.h"
+
 namespace assay {
 
 Kernel constantOp(OpView& op) {
-  return [value = adoptElementType(op.attr<Tensor>("value"), op.resultType().element)] { return value; };
+  return giving(op, adoptElementType(op.attr<Tensor>("value"), op.resultType().element));
 }
 
 }  // namespace assay

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "interpreter/exec/shortcuts.h"
 #include "interpreter/ops/hlo/constraints.h"
 #include "interpreter/ops/hlo/definition.h"
 #include "interpreter/ops/hlo/quantized.h"
@@ -21,7 +22,10 @@ Kernel convertingTo(ElementType type) {
       [type](const Tensor& x) { return convertValues(type == dtype::i1 ? convert(x, x.type().component()) : x, type); };
 }
 
-Kernel convertOp(OpView& op) { return constrained(op, keepsShape, convertingTo(op.resultType().element)); }
+Kernel convertOp(OpView& op) {
+  declareIdentity(op);
+  return constrained(op, keepsShape, convertingTo(op.resultType().element));
+}
 
 Kernel uniformQuantize(OpView& op) {
   const ElementType type = op.resultType().element;

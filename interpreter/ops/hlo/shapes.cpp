@@ -1,6 +1,7 @@
 // Making tensors and changing their shapes: constants, iota, broadcasts, reshapes and transposes.
 #include <algorithm>
 
+#include "interpreter/exec/shortcuts.h"
 #include "interpreter/math/axes.h"
 #include "interpreter/math/movement.h"
 #include "interpreter/ops/hlo/constraints.h"
@@ -16,7 +17,7 @@ Kernel constant(OpView& op) {
   Tensor value = op.attr<Tensor>("value");
   if (element.is(kQuantized) && value.type() == element.storageType()) value = value.retyped(element);
   staticResultShape(op);
-  const Kernel kernel = [value] { return value; };
+  const Kernel kernel = giving(op, value);
   constrained(op, [&](const TensorTypes& /*in*/) { return TensorTypes{typeOf(value)}; }, kernel, Granularity::perAxis);
   return kernel;
 }

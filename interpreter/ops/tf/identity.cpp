@@ -1,6 +1,7 @@
 // Ops that make values from nothing or hand them on unchanged, and those that only print or assert.
 #include <algorithm>
 
+#include "interpreter/exec/shortcuts.h"
 #include "interpreter/ops/constant.h"
 #include "interpreter/ops/tf/forwarding.h"
 #include "interpreter/value/literal.h"
@@ -9,6 +10,7 @@ namespace assay {
 namespace {
 
 Kernel identity(OpView& op) {
+  declareIdentity(op);
   return [&type = op.resultType()](Tensor x) { return forwarded(std::move(x), type); };
 }
 
