@@ -312,6 +312,24 @@ TEST_F(Reduce, ATestSeesOnlyCasesThatPass) {
   EXPECT_FALSE(exists("bad"));
 }
 
+TEST_F(Reduce, ACallKeepsTheTypeOfItsFunction) {
+  const std::string text = R"(
+func.func @main(%x: tensor<?xi32> {assay.input = dense<[1, 2]> : tensor<2xi32>}) -> tensor<?xi32> {
+  %0 = func.call @negate(%x) : (tensor<?xi32>) -> tensor<?xi32>
+  return %0 : tensor<?xi32>
+}
+func.func private @negate(%x: tensor<?xi32>) -> tensor<?xi32> {
+  %0 = stablehlo.negate %x : tensor<?xi32>
+  return %0 : tensor<?xi32>
+})";
+  // A constant in place of the negation would make the function's result static.
+  const std::string script = R"(grep -q func.call $1 || exit 1
+if grep -q 'function_type = (tensor<?xi32>) -> tensor<[12].*negate' $1; then touch bad; exit 1; fi
+grep -q stablehlo.negate $1)";
+  ASSERT_EQ(reduceWith("--test", script, text), 0) << err;
+  EXPECT_FALSE(exists("bad"));
+}
+
 TEST_F(Reduce, AFailureInAnUnusedOpIsReducedToo) {
   std::string text = buried(5);
   text.replace(text.find("return %v11"), 11, "return %v2");

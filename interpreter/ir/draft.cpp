@@ -103,6 +103,14 @@ void deriveType(mlir::FunctionOpInterface function) {
   }
 }
 
+// The interpreter lets a static type stand for a dynamic one here, and MLIR does not.
+bool mismatchesCallee(Op op) {
+  const Op callee = op.name() == "func.call" ? op.lookup(op.attribute("callee")) : Op();
+  auto function = mlir::dyn_cast_if_present<mlir::FunctionOpInterface>(unwrap(callee));
+  return function && (!llvm::equal(function.getArgumentTypes(), unwrap(op)->getOperandTypes()) ||
+                      !llvm::equal(function.getResultTypes(), unwrap(op)->getResultTypes()));
+}
+
 }  // namespace
 
 Draft::Draft(Function entry) : copy_(entry) {
@@ -259,6 +267,11 @@ Function Draft::entry() {
   return copy_.function;
 }
 
-std::string Draft::text() { return standaloneText(entry()); }
+std::string Draft::text() {
+  const Function function = entry();
+  if (std::ranges::any_of(function.parent().nestedOps(), mismatchesCallee))
+    unsupported("a call does not have the type of its function");
+  return standaloneText(function);
+}
 
 }  // namespace assay::ir

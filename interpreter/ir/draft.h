@@ -15,7 +15,7 @@ struct Move {
   std::vector<Value> from;
 };
 
-// Ops and values are named by their views in the original, which does not change. Nothing is verified.
+// Ops and values are named by their views in the original, which does not change. No verifier runs.
 class Draft {
  public:
   explicit Draft(Function entry);
@@ -53,7 +53,7 @@ class Draft {
   Function entry();
   Value counterpart(Value value) const { return Value(copies_.at(value.impl())); }
 
-  // As slice.h describes it.
+  // As slice.h describes it. Unsupported if the types of a func.call no longer match its function.
   std::string text();
 
  private:
