@@ -154,7 +154,12 @@ void Interpreter::defineCustomCall(const std::string& target, Kernel kernel) {
   state_->targets[target] = std::move(kernel);
 }
 
-void Interpreter::onOp(Observer observer) { state_->observer = std::move(observer); }
+void Interpreter::onOp(Observer observer) {
+  // The executor goes around no kernel while a run is watched.
+  static assay::Observer idle;
+  state_->options.observer = observer ? &idle : nullptr;
+  state_->observer = std::move(observer);
+}
 
 void Interpreter::onPrint(std::function<void(std::string_view)> receiver) {
   state_->options.print = [receiver = std::move(receiver)](std::string_view text) {

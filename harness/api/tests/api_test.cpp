@@ -167,6 +167,21 @@ TEST(Observer, SeesEachOpAfterThoseInsideIt) {
   EXPECT_EQ(seen, "6 tf.Neg 2 -> -2; printed; 7 tf.Print -2 -2 -> -2; 2 func.call 2; ");
 }
 
+TEST(Observer, SeesAnOpEachTimeThatItRuns) {
+  const Program program = Program::parse(R"(func.func @main() {
+    %c = "tf.Const"() {value = dense<1> : tensor<i32>} : () -> tensor<i32>
+    %0 = "tf.Identity"(%c) : (tensor<i32>) -> tensor<i32>
+    call @main() : () -> ()
+    return
+  })");
+  Interpreter interpreter;
+  int seen = 0;
+  interpreter.onOp([&](const Op&, const Tensors&, const Tensors&) { ++seen; });
+  interpreter.setMaxCallDepth(5);
+  EXPECT_EQ(errorOf([&] { interpreter.run(program); }).kind, ErrorKind::limit);
+  EXPECT_EQ(seen, 10);
+}
+
 TEST(Observer, SeesWhatIsUnspecified) {
   Interpreter interpreter;
   std::vector<bool> marks;
