@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "harness/cli/suggestions.h"
+#include "harness/cli/diagnostic.h"
 #include "interpreter/value/objects.h"
 
 namespace assay::v1 {

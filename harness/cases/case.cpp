@@ -7,7 +7,7 @@
 #include <llvm/Support/xxhash.h>
 #include <re2/re2.h>
 
-#include "harness/cli/suggestions.h"
+#include "harness/cli/diagnostic.h"
 #include "interpreter/ops/builtin.h"
 #include "interpreter/value/file.h"
 

@@ -4,9 +4,9 @@
 
 #include "harness/cli/home.h"
 #include "harness/cli/stack.h"
-#include "harness/cli/suggestions.h"
 #include "interpreter/ir/source.h"
 #include "interpreter/value/file.h"
+#include "interpreter/value/suggestion.h"
 
 namespace assay {
 namespace {
@@ -17,6 +17,11 @@ CLI::Option* addRepeated(CLI::App& command, const std::string& name, std::vector
   return command.add_option(name, help)
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
       ->each([&values](const std::string& value) { values.push_back(value); });
+}
+
+// CLI11's own would spell out the largest double.
+std::string positive(const std::string& word) {
+  return std::strtod(word.c_str(), nullptr) > 0 ? "" : word + " is not a positive number";
 }
 
 void addLimit(CLI::App& command, const std::string& name, int64_t& value, const std::string& help,
@@ -36,7 +41,7 @@ void addRunOptions(CLI::App& command, Arguments& arguments) {
   command.add_option("--seed", arguments.run.seed, "For generated inputs and unseeded random ops")
       ->capture_default_str();
   command.add_option("--timeout", arguments.run.maxSeconds, "Seconds for one run or case")
-      ->check(CLI::PositiveNumber.description(""))
+      ->check(positive)
       ->capture_default_str()
       ->group("Limits");
   addLimit(command, "--max-steps", arguments.run.maxSteps, "Ops in one run");
@@ -81,8 +86,7 @@ void defineRun(CLI::App& command, Arguments& arguments) {
   command.add_option("--trace", arguments.trace, "Write the shapes that were seen")->type_name("FILE.json");
   command.add_option("--shapes", arguments.shapes, "What a shape that contradicts its declared type is")
       ->check(CLI::IsMember({"error", "warn"}));
-  command.add_option("--repeat", arguments.repeat, "Run N times from fresh state, for timing")
-      ->check(CLI::PositiveNumber.description(""));
+  command.add_option("--repeat", arguments.repeat, "Run N times from fresh state, for timing")->check(positive);
   addRunOptions(command, arguments);
 }
 
@@ -141,7 +145,7 @@ void defineFuzz(CLI::App& command, Arguments& arguments) {
       addRepeated(command, "--pass", arguments.passes, "Reads MLIR and writes MLIR")->type_name("COMMAND");
   command.add_option("--backend", arguments.backend, "Runs the programs")->type_name("NAME")->excludes(pass);
   command.add_option("--count", arguments.count, "Programs to try, each with the next seed")
-      ->check(CLI::PositiveNumber.description(""))
+      ->check(positive)
       ->capture_default_str();
   command.add_option("--output-dir", arguments.outputDir, "Write the failures there")->type_name("DIR")->required();
   command.add_option("--floats", arguments.floats, "With ieee, programs hold NaN, infinity and -0 too")
@@ -212,6 +216,14 @@ std::string overview() {
                 homeFolder());
 }
 
+[[noreturn]] void refuseCommand(std::string_view word) {
+  if (word == "import") invalid("a model is imported by ", homeFolder(), "/scripts/import");
+  std::vector<std::string> names;
+  for (const Command& command : kCommands) names.emplace_back(command.name);
+  const std::string meant = suggestion(word, names);
+  invalid("there is no command ", quoted(word), meant.empty() ? "; see assay --help" : meant);
+}
+
 // A mistyped flag comes before any other complaint, since it may be why a required one is missing.
 void refuseUnknownFlags(const CLI::App& command, const std::string& hint) {
   for (const std::string& word : command.remaining()) {
@@ -258,10 +270,7 @@ std::optional<Arguments> parseArguments(std::vector<std::string> words, const Co
   auto& [app, arguments] = parsers.try_emplace(command, command).first->second;
   arguments = {.command = command == kCommands.end() ? "" : command->name};
   if (!words.empty() && arguments.command.empty() && !words[0].starts_with('-')) {
-    std::vector<std::string> names;
-    for (const Command& known : kCommands) names.emplace_back(known.name);
-    const std::string meant = suggestion(words[0], names);
-    invalid("there is no command ", quoted(std::string_view(words[0])), meant.empty() ? "; see assay --help" : meant);
+    refuseCommand(words[0]);
   }
   // RUN lines spell these as MLIR's tools allow.
   for (std::string& word : words) {

@@ -7,7 +7,7 @@
 #include <llvm/ADT/ScopeExit.h>
 #include <unistd.h>
 
-#include "harness/cli/suggestions.h"
+#include "harness/cli/diagnostic.h"
 #include "harness/commands/commands.h"
 #include "interpreter/value/file.h"
 

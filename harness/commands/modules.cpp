@@ -1,7 +1,7 @@
 #include "harness/commands/modules.h"
 
 #include "checkers/diagnostics.h"
-#include "harness/cli/suggestions.h"
+#include "harness/cli/diagnostic.h"
 #include "interpreter/value/file.h"
 
 namespace assay {

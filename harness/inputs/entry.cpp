@@ -4,11 +4,11 @@
 
 #include <llvm/Support/FileSystem.h>
 
-#include "harness/cli/suggestions.h"
 #include "interpreter/exec/program.h"
 #include "interpreter/ops/builtin.h"
 #include "interpreter/value/npy.h"
 #include "interpreter/value/objects.h"
+#include "interpreter/value/suggestion.h"
 
 namespace assay {
 namespace {

@@ -51,6 +51,9 @@ TEST_F(Cli, SuggestsAFunction) {
   EXPECT_CONTAINS(err, "no function @negat; did you mean @negate?");
   EXPECT_EQ(assay("run a.mlir --entry f"), kExitUsage);
   EXPECT_CONTAINS(err, "It has @negate, @other");
+  write("b.mlir", "func.func @main() {\n  call @mian() : () -> ()\n  return\n}\n");
+  EXPECT_EQ(assay("run b.mlir"), kExitUsage);
+  EXPECT_CONTAINS(err, "no function @mian; did you mean @main?");
 }
 
 TEST_F(Cli, SuggestsAnOp) {

@@ -4,8 +4,22 @@
 
 #include "interpreter/exec/code.h"
 #include "interpreter/exec/program.h"
+#include "interpreter/value/suggestion.h"
 
 namespace assay {
+namespace {
+
+[[noreturn]] void refuseCallee(ir::Op caller, const std::string& callee) {
+  while (caller.name() != "builtin.module") caller = caller.parent();
+  std::vector<std::string> names;
+  for (const ir::Op op : caller.regions()[0].blocks()[0].ops()) {
+    const ir::Attribute name = op.attribute("sym_name");
+    if (name && name.kind() == ir::Attribute::Kind::string) names.push_back("@" + name.as<std::string>());
+  }
+  invalid("the module has no function @", callee, suggestion("@" + callee, names));
+}
+
+}  // namespace
 
 OpView::OpView(Program& program, Step& step)
     : program_(program), step_(step), attributes_(step.op.attributes()), read_(attributes_.size()) {}
@@ -50,7 +64,7 @@ void OpView::ignore(std::initializer_list<std::string_view> names) {
 
 Routine OpView::function(const ir::Attribute& symbol) const {
   const ir::Op callee = step_.op.lookup(symbol);
-  if (!callee) invalid("the module has no function @", symbol.as<std::string>());
+  if (!callee) refuseCallee(step_.op, symbol.as<std::string>());
   return function(ir::Function(callee));
 }
 

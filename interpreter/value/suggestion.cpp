@@ -1,10 +1,10 @@
-#include "harness/cli/suggestions.h"
+#include "interpreter/value/suggestion.h"
 
 #include <algorithm>
 
 #include <llvm/ADT/StringRef.h>
 
-#include "interpreter/ops/builtin.h"
+#include "interpreter/value/text.h"
 
 namespace assay {
 namespace {
@@ -32,16 +32,6 @@ std::string suggestion(std::string_view word, const std::vector<std::string>& na
     least = edits;
   }
   return nearest == nullptr ? "" : concat("; did you mean ", *nearest, "?");
-}
-
-std::string diagnosticOf(Error error) {
-  const bool isUnknownOp = error.kind == ErrorKind::unsupported && error.message.ends_with("this op is not supported");
-  if (isUnknownOp && builtinOps().find(error.op) == nullptr) {
-    std::vector<std::string> names;
-    for (const OpRow& row : builtinOps().rows()) names.push_back(row.name);
-    error.message += suggestion(error.op, names);
-  }
-  return error.diagnostic();
 }
 
 }  // namespace assay

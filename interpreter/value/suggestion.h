@@ -5,14 +5,9 @@
 #include <string_view>
 #include <vector>
 
-#include "interpreter/value/error.h"
-
 namespace assay {
 
 // "; did you mean NAME?" with the nearest of the names, or nothing if none is near.
 std::string suggestion(std::string_view word, const std::vector<std::string>& names);
-
-// The error's diagnostic, with a suggestion if it is about an unknown op.
-std::string diagnosticOf(Error error);
 
 }  // namespace assay
