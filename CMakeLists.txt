@@ -101,6 +101,7 @@ target_compile_features(libassay INTERFACE cxx_std_17)
 target_include_directories(libassay INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/harness/api>)
 # Debian's archives of RE2 and ICU are not position-independent, so their shared libraries come first.
 target_link_libraries(libassay PRIVATE re2 icuuc harness)
+# Threads keep objects of the library, so it is never unloaded.
 target_link_options(libassay PRIVATE -Wl,--version-script=${exports} -Wl,-z,defs -Wl,-z,nodelete)
 assay_tests(api harness/api libassay)
 # The example is a project of its own. This target gives its flags to clang-tidy and editors.

@@ -30,6 +30,8 @@ def prepared(text: str, inputs: Sequence[Array]) -> tuple[str, list[Array]]:
     try:
         module = engine.parse(text)
     except RecordingError as error:
+        if "!quant." in text:
+            raise Refusal("jaxlib takes no quantized types") from None
         raise Refusal(" ".join(str(error).removesuffix(text).split())) from None
     types = [str(each) for each in module.body.operations[0].type.inputs]
     arrays = [

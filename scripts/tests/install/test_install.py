@@ -80,6 +80,14 @@ class Library(unittest.TestCase):
         run("cmake", "--build", "example")
         run("ctest", "--test-dir", "example", "--output-on-failure", "--no-tests=error")
 
+    def test_the_code_in_the_manual_compiles_and_runs(self):
+        program, *parts = re.findall(r"(?ms)^```cpp\n(.*?)^```", (HOME / "docs/embedding.md").read_text())
+        source = Path(SCRATCH.name) / "manual.cpp"
+        source.write_text(f"{program}void setUp(assay::Interpreter& interpreter) {{{''.join(parts)}}}")
+        (library,) = PREFIX.glob("lib*/**/libassay.so")
+        run("clang++-22", "-std=c++17", source, "-I", PREFIX / "include", library, f"-Wl,-rpath,{library.parent}")
+        self.assertIn(f"// {run(source.with_name('a.out'), cwd=HOME)}", program)
+
     def test_the_headers_need_only_the_standard_library(self):
         included = {
             name for path in PREFIX.glob("include/**/*.h") for name in re.findall(r"#include (\S+)", path.read_text())
