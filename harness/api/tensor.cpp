@@ -44,9 +44,9 @@ assay::Tensor convertNumbers(const assay::Tensor& value, ElementType type) {
   return result;
 }
 
-const assay::Tensor& withBytes(const assay::Tensor& value) {
+std::span<const std::byte> bytesOf(const assay::Tensor& value) {
   verify(value.type().isPlain() && value.type().bits() > 0, value, " has no bytes of its own");
-  return value;
+  return {static_cast<const std::byte*>(value.data()), value.byteSize()};
 }
 
 }  // namespace
@@ -109,11 +109,11 @@ std::vector<T> Tensor::values() const {
 }
 
 const void* Tensor::data() const {
-  return guarded([&] { return withBytes(state_->value).data(); });
+  return guarded([&] { return bytesOf(state_->value).data(); });
 }
 
 size_t Tensor::byteSize() const {
-  return guarded([&] { return withBytes(state_->value).byteSize(); });
+  return guarded([&] { return bytesOf(state_->value).size(); });
 }
 
 std::vector<Tensor> Tensor::members() const {

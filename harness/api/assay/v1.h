@@ -41,6 +41,10 @@ class Error : public std::runtime_error {
  public:
   // For a custom op to throw. The interpreter adds the op, its location and the call stack.
   Error(ErrorKind kind, const std::string& message);
+  Error(const Error&) = default;
+  Error(Error&&) = default;
+  Error& operator=(const Error&) = default;
+  Error& operator=(Error&&) = default;
   ~Error() override;
 
   ErrorKind kind;

@@ -104,7 +104,7 @@ class Library(unittest.TestCase):
 
 class Manual(unittest.TestCase):
     def test_console_examples_print_what_they_show(self):
-        """In a `console` block, `$ ` starts a command, `# exits N` gives its exit code and `...` stands for any text."""
+        """In a `console` block, `$ ` starts a command, `# exits N` gives its exit code and `...` is any text."""
         commands = 0
         for page in [HOME / "README.md", *sorted(HOME.glob("docs/*.md"))]:
             folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
