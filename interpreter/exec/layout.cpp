@@ -1,7 +1,8 @@
 // Gives a function's values their slots and finds where each is used last.
 #include <algorithm>
-#include <unordered_set>
 
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLExtras.h>
 
 #include "interpreter/exec/code.h"
@@ -9,7 +10,7 @@
 namespace assay {
 namespace {
 
-using SlotSet = std::unordered_set<uint32_t>;
+using SlotSet = llvm::SmallDenseSet<uint32_t>;
 
 [[noreturn]] void refuse(ir::Op op, const std::string& message) {
   Error error(ErrorKind::invalid, message, op.location());
@@ -21,12 +22,13 @@ bool isPlainScalar(const Type& type) {
   return type.form <= Type::Form::scalar && type.shape == Shape() && type.element.bytes() <= 8;
 }
 
-// The block's values, less the `shared` ones that other blocks use.
+// The block's values that are worth freeing, less the `shared` ones that other blocks use.
 SlotSet ownSlots(const BlockCode& block, const SlotSet& shared) {
   SlotSet own;
   const auto add = [&](const Definitions& definitions) {
-    for (uint32_t i = 0; i < definitions.values.size(); ++i) {
-      if (!shared.contains(definitions.firstSlot + i)) own.insert(definitions.firstSlot + i);
+    for (uint32_t slot = definitions.firstSlot; const Type* type : definitions.types) {
+      if (!shared.contains(slot) && !isPlainScalar(*type)) own.insert(slot);
+      ++slot;
     }
   };
   add(block.arguments);
@@ -37,14 +39,14 @@ SlotSet ownSlots(const BlockCode& block, const SlotSet& shared) {
 // Has each of these slots freed by the last step that uses it.
 void markLastUses(BlockCode& block, SlotSet unseen) {
   for (Step& step : llvm::reverse(block.steps)) {
-    std::unordered_map<uint32_t, int> uses;
+    llvm::SmallDenseMap<uint32_t, int, 8> uses;
     for (const OperandSlot& operand : step.operands) ++uses[operand.slot];
     for (const uint32_t slot : step.captured) uses[slot] += 2;
     for (OperandSlot& operand : step.operands)
       operand.lastUse |= uses[operand.slot] == 1 && unseen.contains(operand.slot);
     for (uint32_t i = 0; i < step.results.values.size(); ++i) uses[step.results.firstSlot + i] = 0;
     for (const auto& [slot, count] : uses) {
-      if (unseen.erase(slot) > 0) step.released.push_back(slot);
+      if (unseen.erase(slot)) step.released.push_back(slot);
     }
   }
   // A loop's condition would otherwise keep a share of the state that it ignores, and the body would copy it.
@@ -64,7 +66,7 @@ class Layout {
     const uint32_t firstSlot = function_.slotCount;
     function_.branches = function_.branches || blocks.size() > 1;
     RegionCode code{&program_, &function_, std::vector<BlockCode>(blocks.size())};
-    std::unordered_map<void*, size_t> positions;
+    llvm::SmallDenseMap<void*, size_t> positions;
     // Blocks may be written in any order, so all their values are numbered first.
     for (size_t i = 0; i < blocks.size(); ++i) {
       positions[blocks[i].impl()] = i;
@@ -87,11 +89,7 @@ class Layout {
         for (const uint32_t slot : step.captured) noteUse(slot);
       }
     }
-    for (BlockCode& block : code.blocks) {
-      SlotSet freed = ownSlots(block, shared);
-      std::erase_if(freed, [&](uint32_t slot) { return holdsNothing_[slot]; });
-      markLastUses(block, std::move(freed));
-    }
+    for (BlockCode& block : code.blocks) markLastUses(block, ownSlots(block, shared));
     return code;
   }
 
@@ -103,7 +101,6 @@ class Layout {
     for (const ir::Value value : definitions.values) {
       slots_[value.impl()] = function_.slotCount++;
       definitions.types.push_back(&value.type());
-      holdsNothing_.push_back(isPlainScalar(value.type()));
     }
     const auto isLikeFirst = [&](const Type* type) {
       return isPlainScalar(*type) && type->element == definitions.types[0]->element;
@@ -116,11 +113,13 @@ class Layout {
   void number(ir::Block source, BlockCode& block) {
     block.block = source;
     block.arguments = define(source.arguments());
-    for (const ir::Op op : source.ops()) block.steps.push_back({.results = define(op.results()), .op = op});
+    const std::vector<ir::Op> ops = source.ops();
+    block.steps.reserve(ops.size());
+    for (const ir::Op op : ops) block.steps.push_back({.results = define(op.results()), .op = op});
     if (block.steps.empty()) refuse(source.parent(), "has a block without a terminator");
   }
 
-  void connect(Step& step, const std::unordered_map<void*, size_t>& positions) {
+  void connect(Step& step, const llvm::SmallDenseMap<void*, size_t>& positions) {
     for (const ir::Value operand : step.op.operands()) {
       const auto found = slots_.find(operand.impl());
       if (found == slots_.end()) refuse(step.op, "uses a value that is defined outside its function or region");
@@ -136,8 +135,7 @@ class Layout {
 
   Program& program_;
   FunctionCode& function_;
-  std::unordered_map<void*, uint32_t> slots_;
-  std::vector<bool> holdsNothing_;  // for each slot, whether its value is too small to be worth freeing
+  llvm::DenseMap<void*, uint32_t> slots_;
 };
 
 }  // namespace

@@ -8,48 +8,12 @@
 namespace assay::hlo {
 namespace {
 
-using Fold = void (*)(void* targets, const void* sources, const math::Loop& loop, ElementType element);
-
-template <class Function, class T>
-void foldRun(void* targets, const void* sources, const math::Loop& loop, ElementType element) {
-  auto* __restrict out = static_cast<T*>(targets);
-  const auto* __restrict in = static_cast<const T*>(sources);
-  const auto [length, fromStride, toStride] = loop;
-  if (std::same_as<T, float> && element != dtype::f32) {
-    for (int64_t i = 0; i < length; ++i) {
-      T& target = out[i * toStride];
-      target = Function()(target, in[i * fromStride]);
-      uint16_t rounded = 0;
-      convertElements(dtype::f32, &target, element, &rounded, 1);
-      convertElements(element, &rounded, dtype::f32, &target, 1);
-    }
-  } else if (toStride == 0) {
-    T total = *out;
-    for (int64_t i = 0; i < length; ++i) total = Function()(total, in[i * fromStride]);
-    *out = total;
-  } else {
-    for (int64_t i = 0; i < length; ++i) out[i * toStride] = Function()(out[i * toStride], in[i * fromStride]);
-  }
-}
-
-template <class Function, class... T>
-Fold foldAmong(ElementType type) {
-  Fold found = nullptr;
-  const auto consider = [&]<class Held>() {
-    if constexpr (std::is_invocable_v<Function, Held, Held>) {
-      if (type == elementTypeOf<Held>()) found = foldRun<Function, Held>;
-    }
-  };
-  (consider.template operator()<T>(), ...);
-  return found;
-}
-
 template <class Function>
-Fold foldOver(ElementType type) {
-  return foldAmong<Function, bool, int32_t, int64_t, uint64_t, float, double, Complex64, Complex128>(type);
+math::FoldRun foldOver(ElementType type) {
+  return math::foldRunAmong<Function, bool, int32_t, int64_t, uint64_t, float, double, Complex64, Complex128>(type);
 }
 
-Fold foldNamed(std::string_view name, ElementType type) {
+math::FoldRun foldNamed(std::string_view name, ElementType type) {
   if (name == "add") return foldOver<Add>(type);
   if (name == "multiply") return foldOver<Multiply>(type);
   if (name == "maximum") return foldOver<Maximum>(type);

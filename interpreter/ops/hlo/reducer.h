@@ -1,7 +1,7 @@
 // Applies the body of a reduction or scatter, one element at a time and in index order.
 #pragma once
 
-#include "interpreter/math/copy.h"
+#include "interpreter/math/fold_run.h"
 #include "interpreter/ops/hlo/constraints.h"
 
 namespace assay::hlo {
@@ -19,14 +19,13 @@ class Reducer {
 
  private:
   friend class Accumulation;
-  using Fold = void (*)(void* targets, const void* sources, const math::Loop& loop, ElementType element);
 
   Routine body_;
   std::vector<ElementType> inputs_;
   std::vector<ElementType> elements_;  // that the body works in
   std::vector<ElementType> results_;
   bool replaces_ = false;
-  Fold fold_ = nullptr;
+  math::FoldRun fold_ = nullptr;
   ElementType folded_;  // the type that fold_ holds elements in
 };
 

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
+#include <queue>
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/SmallVector.h>
 
 namespace assay::graph {
 namespace {
@@ -22,7 +25,7 @@ NodeKind kindOf(ir::Op op) {
 struct Node {
   Step* step;
   NodeKind kind;
-  std::vector<size_t> inputs;
+  llvm::SmallVector<size_t, 2> inputs;
   size_t sink = 0;  // of a source; no sink can be the first node
   bool needed = false;
   size_t frame = 0;        // that it runs in
@@ -44,25 +47,27 @@ class Scheduler {
 
   // Frames are items too, numbered after the nodes. Ties go to the order of the text.
   std::vector<Frame> frames() const {
-    std::vector<std::vector<size_t>> followers(nodes_.size() + links_.size());
+    std::vector<llvm::SmallVector<size_t, 2>> followers(nodes_.size() + links_.size());
     std::vector<size_t> waiting(followers.size());
     for (size_t to = 0; to < nodes_.size(); ++to) {
-      for (const size_t from : nodes_[to].needed ? nodes_[to].inputs : std::vector<size_t>()) {
+      if (!nodes_[to].needed) continue;
+      for (const size_t from : nodes_[to].inputs) {
         const auto [first, second] = siblings(from, to);
         followers[first].push_back(second);
         ++waiting[second];
       }
     }
-    std::set<size_t> ready;
+    std::priority_queue<size_t, std::vector<size_t>, std::greater<>> ready;
     for (size_t item = 0; item < waiting.size(); ++item) {
-      if (waiting[item] == 0) ready.insert(item);
+      if (waiting[item] == 0) ready.push(item);
     }
     std::vector<Frame> frames(links_.size());
     while (!ready.empty()) {
-      const size_t item = ready.extract(ready.begin()).value();
+      const size_t item = ready.top();
+      ready.pop();
       place(item, frames);
       for (const size_t follower : followers[item]) {
-        if (--waiting[follower] == 0) ready.insert(follower);
+        if (--waiting[follower] == 0) ready.push(follower);
       }
     }
     if (std::ranges::max(waiting) > 0) unsupported("a loop frame that depends on its own exits is not supported");
@@ -71,7 +76,7 @@ class Scheduler {
 
  private:
   void connect(BlockCode& graph) {
-    std::unordered_map<uint32_t, size_t> producers;
+    llvm::DenseMap<uint32_t, size_t> producers;
     for (Step& step : graph.steps) {
       Node node{&step, kindOf(step.op)};
       std::vector<uint32_t> slots = step.captured;

@@ -1,0 +1,164 @@
+// Holds the short ways through elementwise ops, bodies and steps to the long ones, bit for bit.
+#include <algorithm>
+#include <cstring>
+#include <random>
+
+#include <gtest/gtest.h>
+
+#include "interpreter/exec/program.h"
+#include "interpreter/ir/module.h"
+#include "interpreter/math/elementwise.h"
+#include "interpreter/math/movement.h"
+#include "interpreter/ops/builtin.h"
+
+namespace assay {
+namespace {
+
+// Fractions that round in every sum, ties, and both zeros.
+Tensor drawn(ElementType type, const Shape& shape, uint32_t seed) {
+  std::mt19937 random(seed);
+  const auto draw = [&] {
+    const double value = (static_cast<double>(random() % 4001) - 2000) / (type.is(kInexact) ? 977 : 1);
+    return random() % 8 == 0 ? std::copysign(0, value) : value;
+  };
+  std::vector<Complex128> values(elementCount(shape));
+  for (Complex128& value : values) value = {draw(), draw()};
+  return fromVector(type, shape, values);
+}
+
+bool sameBits(const Tensor& a, const Tensor& b) {
+  return a.type() == b.type() && a.shape() == b.shape() && std::memcmp(a.data(), b.data(), a.byteSize()) == 0;
+}
+
+Tensors run(const std::string& text, Tensors inputs, RunOptions options = {}) {
+  const ir::Module module({"test.mlir", text});
+  return Program(builtinOps()).run(module.functions()[0], std::move(inputs), std::move(options));
+}
+
+constexpr auto kUneven = []<Numeric T>(T x, T y) { return x * x * x - y; };
+
+Tensor plainUneven(const Tensor& x, const Tensor& y) {
+  const Shape shape = math::broadcastShape(x.shape(), y.shape());
+  return withComputeType(x.type(), [&]<class T>() {
+    std::vector<T> values = toVector<T>(math::broadcastTo(x, shape));
+    std::ranges::transform(values, toVector<T>(math::broadcastTo(y, shape)), values.begin(), kUneven);
+    return fromVector(x.type(), shape, values);
+  });
+}
+
+TEST(Elementwise, EqualsThePlainLoopOnScalarsOnBroadcastsAndInPlace) {
+  const auto uneven = math::Elementwise::binary(kUneven);
+  const std::vector<Shape> shapes{{}, {1}, {7}, {1, 1, 7}, {41, 1}, {41, 7}, {3, 1, 7}, {3, 41, 7}, {0, 1, 1}};
+  uint32_t seed = 0;
+  for (const ElementType type : {ElementType::integer(4, true), dtype::i8, dtype::u16, dtype::i32, dtype::u64,
+                                 dtype::f16, dtype::bf16, dtype::f32, dtype::f64, dtype::c64, dtype::c128}) {
+    for (const Shape& left : shapes) {
+      for (const Shape& right : shapes) {
+        if (left.size() == 3 && right.size() == 3 && left[0] + right[0] == 3) continue;  // 0 against 3
+        const Tensor x = drawn(type, left, ++seed);
+        const Tensor y = drawn(type, right, seed + 100000);
+        const Tensor expected = plainUneven(x, y);
+        SCOPED_TRACE(concat(x, " and ", y));
+        EXPECT_TRUE(sameBits(uneven(x, y), expected));
+        EXPECT_TRUE(sameBits(uneven(drawn(type, left, seed), y), expected));
+        EXPECT_TRUE(sameBits(uneven(Tensor(x), y), expected));
+        EXPECT_TRUE(sameBits(x, drawn(type, left, seed)));
+      }
+    }
+  }
+}
+
+// In each program BODY defines %c of %a and %b. A barrier hides it from recognition.
+void expectSameWhenHidden(ElementType type, std::string_view op, std::string_view body) {
+  const auto result = [&](std::string_view barrier) {
+    std::string text = concat("!e = tensor<", type, ">\n!x = tensor<5x33x", type, ">\n!row = tensor<33x", type,
+                              ">\n!column = tensor<5x", type, ">\n", R"(
+      func.func @main(%x: !x, %y: !x, %first: !e) -> tensor<*x)",
+                              type, R"(> {
+        %rows = stablehlo.constant dense<[[3], [0], [3], [9], [0]]> : tensor<5x1xi32>
+        )",
+                              op, "\n return %result : tensor<*x", type, ">\n}");
+    text.replace(text.find("BODY"), 4, concat("({ ^bb0(%a: !e, %b: !e): ", barrier, "\n", body, " })"));
+    return run(text, {drawn(type, {5, 33}, 1), drawn(type, {5, 33}, 2), drawn(type, {}, 3)})[0];
+  };
+  EXPECT_TRUE(sameBits(result(""), result("%kept = stablehlo.optimization_barrier %a : !e"))) << concat(type, op, body);
+}
+
+TEST(Bodies, ARecognisedOneGivesWhatCallingItDoes) {
+  const std::array<std::pair<std::string_view, std::string_view>, 4> ops{{
+      {R"("stablehlo.reduce"(%x, %first) BODY {dimensions = array<i64: 0>} : (!x, !e))", "!row"},
+      {R"("stablehlo.reduce"(%x, %first) BODY {dimensions = array<i64: 1>} : (!x, !e))", "!column"},
+      {R"("stablehlo.reduce_window"(%x, %first) BODY
+          {window_dimensions = array<i64: 3, 3>, padding = dense<1> : tensor<2x2xi64>} : (!x, !e))",
+       "!x"},
+      {R"("stablehlo.scatter"(%x, %rows, %y) BODY {scatter_dimension_numbers = #stablehlo.scatter<update_window_dims = [1],
+          inserted_window_dims = [0], scatter_dims_to_operand_dims = [0], index_vector_dim = 1>}
+          : (!x, tensor<5x1xi32>, !x))",
+       "!x"},
+  }};
+  for (const ElementType type : {dtype::i1, dtype::i8, dtype::i32, dtype::u16, dtype::bf16, dtype::f32, dtype::c64}) {
+    std::vector<std::string> bodies{"stablehlo.return %b : !e"};
+    for (const std::string_view name : {"add", "multiply", "maximum", "minimum", "and", "or", "xor"}) {
+      const bool onBits = name == "and" || name.ends_with("or");
+      if (!onBits || !type.is(kInexact))
+        bodies.push_back(concat("%c = stablehlo.", name, " %a, %b : !e stablehlo.return %c : !e"));
+    }
+    for (const auto& [op, result] : ops) {
+      const std::string ranked =
+          concat("%0 = ", op, " -> ", result, "\n%result = tensor.cast %0 : ", result, " to tensor<*x", type, ">");
+      for (const std::string& body : bodies) expectSameWhenHidden(type, ranked, body);
+    }
+  }
+}
+
+TEST(Bodies, ARecognisedComparatorGivesWhatCallingItDoes) {
+  for (const ElementType type : {dtype::i1, dtype::i8, dtype::u64, dtype::f16, dtype::f32}) {
+    for (const std::string_view direction : {"LT", "GT"}) {
+      for (const std::string_view order : {"", type.is(kReal) ? ", TOTALORDER" : ""}) {
+        expectSameWhenHidden(
+            type,
+            concat(R"(%0 = "stablehlo.sort"(%x) BODY : (!x) -> !x %result = tensor.cast %0 : !x to tensor<*x)", type,
+                   ">"),
+            concat("%c = stablehlo.compare ", direction, ", %a, %b", order,
+                   " : (!e, !e) -> tensor<i1> stablehlo.return %c : tensor<i1>"));
+      }
+    }
+  }
+}
+
+// The first call binds each step, and the others take the short way, in the first one's frame.
+constexpr std::string_view kThreeCalls = R"(
+  !n = tensor<i32>
+  !any = tensor<*xi32>
+  func.func @main(%x: !any, %y: !any) -> (!n, !n, !n) {
+    %0 = call @next(%x) : (!any) -> !n
+    %1 = call @next(%y) : (!any) -> !n
+    %2 = call @next(%x) : (!any) -> !n
+    return %0, %1, %2 : !n, !n, !n
+  }
+  func.func @next(%x: !any) -> !n {
+    %one = "tf.Const"() {value = dense<1> : !n} : () -> !n
+    %same = "tf.Identity"(%x) : (!any) -> !n
+    %sum = "tf.AddV2"(%same, %one) : (!n, !n) -> !n
+    return %sum : !n
+  })";
+
+TEST(Shortcuts, KeepValuesMarksAndShapeTracking) {
+  const std::string text(kThreeCalls);
+  Tensor marked = Tensor::scalar(20);
+  marked.markUnspecified();
+  for (const Tensor& second : {Tensor::scalar(20), marked}) {
+    const Tensors results = run(text, {Tensor::scalar(10), second});
+    EXPECT_EQ((Ints{scalarInteger(results[0]), scalarInteger(results[1]), scalarInteger(results[2])}),
+              (Ints{11, 21, 11}));
+    EXPECT_EQ(results[1].unspecified(), second.unspecified());
+    EXPECT_FALSE(results[2].unspecified());
+  }
+  std::vector<std::string> contradicted;
+  run(text, {Tensor::scalar(10), Tensor(dtype::i32, {1})},
+      {.onContradiction = [&](const Error& error) { contradicted.push_back(error.op); }});
+  EXPECT_EQ(contradicted, (std::vector<std::string>{"tf.Identity", "tf.AddV2", "func.call"}));
+}
+
+}  // namespace
+}  // namespace assay
