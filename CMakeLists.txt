@@ -85,7 +85,7 @@ assay_layer(harness checkers reports CLI11::CLI11)
 file(GLOB loops CONFIGURE_DEPENDS interpreter/value/*.cpp interpreter/math/*.cpp interpreter/exec/*.cpp)
 # These definitions hold the loops of their elementwise ops, which vectorise only at -O2.
 foreach(family elementwise hlo/arithmetic hlo/comparison hlo/reducer tf/activations tf/arithmetic tf/comparison
-               tf/elementwise tfl/activation tfl/arithmetic tfl/clamp)
+               tf/elementwise tf/fusion tfl/activation tfl/arithmetic tfl/clamp)
   list(APPEND loops interpreter/ops/${family}.cpp)
 endforeach()
 set_source_files_properties(${loops} PROPERTIES COMPILE_OPTIONS -O2)

@@ -1,6 +1,7 @@
 #include "interpreter/math/contract.h"
 
 #include "interpreter/math/axes.h"
+#include "interpreter/math/cpu.h"
 #include "interpreter/math/movement.h"
 #include "interpreter/math/product.h"
 #include "interpreter/value/convert.h"
@@ -37,10 +38,13 @@ Tensor contract(const Factor& lhs, const Factor& rhs, const Shape& batch, Elemen
   const Ints columns = offsetsAlong(b, rhs.free);
   const Ints lhsStarts = offsetTable(batch, lhs.batchStrides);
   const Ints rhsStarts = offsetTable(batch, rhs.batchStrides);
-  for (int64_t i = 0; i < std::ssize(lhsStarts); ++i) {
-    multiplyMatrices({a, rows, lhsDepth, lhsStarts[i]}, {b, rhsDepth, columns, rhsStarts[i]}, sums,
-                     i * std::ssize(rows) * std::ssize(columns), std::ssize(columns));
-  }
+  const int64_t size = std::ssize(rows) * std::ssize(columns);
+  inParallel(std::ssize(lhsStarts), size * std::ssize(lhsDepth), [&](int64_t first, int64_t end) {
+    for (int64_t i = first; i < end; ++i) {
+      multiplyMatrices({a, rows, lhsDepth, lhsStarts[i]}, {b, rhsDepth, columns, rhsStarts[i]}, sums, i * size,
+                       std::ssize(columns));
+    }
+  });
   return convert(sums, result);
 }
 

@@ -7,9 +7,10 @@
 namespace assay::math {
 namespace {
 
-template <size_t Width>
-struct [[gnu::may_alias]] Bytes {
-  std::array<std::byte, Width> bytes;
+// An element of any plain type that is as wide as a Word.
+template <class Word>
+struct [[gnu::may_alias, gnu::packed]] Bits {
+  Word word;
 };
 
 // Calls `visit` with pointers to both tensors' elements, typed so that assignment copies one.
@@ -24,15 +25,15 @@ void withElements(const Tensor& source, Tensor& target, Visitor visit) {
   if (source.type().storage() == Storage::handle) return as.template operator()<Handle>();
   switch (source.type().bytes()) {
     case 1:
-      return as.template operator()<Bytes<1>>();
+      return as.template operator()<Bits<uint8_t>>();
     case 2:
-      return as.template operator()<Bytes<2>>();
+      return as.template operator()<Bits<uint16_t>>();
     case 4:
-      return as.template operator()<Bytes<4>>();
+      return as.template operator()<Bits<uint32_t>>();
     case 8:
-      return as.template operator()<Bytes<8>>();
+      return as.template operator()<Bits<uint64_t>>();
     default:
-      return as.template operator()<Bytes<16>>();
+      return as.template operator()<Bits<__uint128_t>>();
   }
 }
 
@@ -53,17 +54,46 @@ void checkReach(const Tensor& tensor, const Layout& layout, const Shape& shape) 
   checkRun(tensor, lowest, highest - lowest + 1);
 }
 
+// In squares, so that the lines which one side crosses are still cached when their next elements are due.
+template <class T>
+void transposeSquares(Loop rows, Loop columns, const T* in, T* out) {
+  constexpr int64_t kSide = 16;
+  for (int64_t top = 0; top < rows.length; top += kSide) {
+    for (int64_t left = 0; left < columns.length; left += kSide) {
+      const int64_t right = std::min(left + kSide, columns.length);
+      for (int64_t i = top; i < std::min(top + kSide, rows.length); ++i) {
+        for (int64_t j = left; j < right; ++j) out[i * rows.toStride + j] = in[i + j * columns.fromStride];
+      }
+    }
+  }
+}
+
 template <class T>
 void runLoops(std::span<const Loop> loops, const T* in, T* out) {
   const auto [length, fromStride, toStride] = loops.front();
-  if (loops.size() > 1) {
+  if (loops.size() == 2 && fromStride == 1 && loops[1].fromStride > 1 && loops[1].toStride == 1) {
+    transposeSquares(loops[0], loops[1], in, out);
+  } else if (loops.size() > 1) {
     for (int64_t i = 0; i < length; ++i) runLoops(loops.subspan(1), in + i * fromStride, out + i * toStride);
   } else if (fromStride == 1 && toStride == 1) {
     std::copy_n(in, length, out);
   } else if (fromStride == 0 && toStride == 1) {
-    std::fill_n(out, length, *in);
+    std::fill_n(out, length, T(*in));
   } else {
     for (int64_t i = 0; i < length; ++i) out[i * toStride] = in[i * fromStride];
+  }
+}
+
+// Plain elements are chosen without a branch, which a random condition would make slow.
+template <class T>
+void choose(std::span<const bool> chosen, const T* onTrue, const T* onFalse, T* __restrict out) {
+  for (size_t i = 0; i < chosen.size(); ++i) {
+    if constexpr (std::is_trivial_v<T>) {
+      const auto mask = -static_cast<decltype(T::word)>(chosen[i]);
+      out[i].word = (onTrue[i].word & mask) | (onFalse[i].word & ~mask);
+    } else {
+      out[i] = chosen[i] ? onTrue[i] : onFalse[i];
+    }
   }
 }
 
@@ -132,12 +162,10 @@ Tensor select(const Tensor& condition, const Tensor& onTrue, const Tensor& onFal
   const std::span<const bool> chosen = condition.elements<bool>();
   if (condition.rank() == 0) return chosen[0] ? onTrue : onFalse;
   requireSameShape(condition, onTrue);
-  Tensor result = onFalse;
-  withElements(onTrue, result, [&](const auto* in, auto* out) {
-    for (size_t i = 0; i < chosen.size(); ++i) {
-      if (chosen[i]) out[i] = in[i];
-    }
-  });
+  Tensor result = Tensor::uninitialized(onTrue.type(), onTrue.shape());
+  withElements(onTrue, result,
+               [&]<class T>(const T* in, T* out) { choose(chosen, in, static_cast<const T*>(onFalse.data()), out); });
+  if (onFalse.unspecified()) result.markUnspecified();
   return result;
 }
 

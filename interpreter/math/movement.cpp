@@ -35,6 +35,23 @@ int64_t cutByEdge(int64_t edge, int64_t step, int64_t length) {
   return edge >= 0 ? 0 : std::min(-(edge + 1) / step, length - 1) + 1;
 }
 
+// A tensor of `shape` that holds `value` outside a box, whose own elements are left to the caller.
+Tensor frame(const Tensor& value, const Shape& shape, const Ints& corner, const Shape& box) {
+  Tensor result = Tensor::uninitialized(value.type(), shape);
+  const Layout repeated{0, Ints(shape.size())};
+  Layout place{0, stridesOf(shape)};
+  Shape slab = shape;
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    slab[axis] = corner[axis];
+    copyStrided(value, repeated, result, place, slab);
+    place.offset += corner[axis] * place.strides[axis];
+    slab[axis] = shape[axis] - corner[axis] - box[axis];
+    copyStrided(value, repeated, result, {place.offset + box[axis] * place.strides[axis], place.strides}, slab);
+    slab[axis] = box[axis];
+  }
+  return result;
+}
+
 }  // namespace
 
 std::optional<Shape> broadcastShapeIfAny(const Shape& a, const Shape& b) {
@@ -217,7 +234,8 @@ Tensor pad(const Tensor& x, const Tensor& value, const Ints& low, const Ints& hi
     kept[axis] = std::max<int64_t>(length - from[axis] - cutByEdge(high[axis], step, length), 0);
     to[axis] = low[axis] + from[axis] * step;
   }
-  Tensor result = broadcastTo(value, shape);
+  const bool isBox = elementCount(kept) > 0 && std::ranges::all_of(steps, [](int64_t step) { return step == 1; });
+  Tensor result = isBox ? frame(value, shape, to, kept) : broadcastTo(value, shape);
   copyStrided(x, sliceLayout(x, from, kept, {}), result, sliceLayout(result, to, kept, steps), kept);
   return result;
 }

@@ -2,44 +2,35 @@
 
 #include <algorithm>
 #include <cstring>
+#include <limits>
 #include <utility>
 
-#include "interpreter/value/convert.h"
+#include "interpreter/math/cpu.h"
+#include "interpreter/math/scalar.h"
 
 namespace assay::math {
 namespace {
 
 // A tile's sums fill 12 of the 16 vector registers, and a panel of the right operand half of a 32 KB cache.
-constexpr int64_t kVectorBytes = 32;
 constexpr int64_t kTileRows = 6;
 constexpr int64_t kPanelDepth = 256;
 constexpr int64_t kBlockRows = 40 * kTileRows;
 
 template <class T>
-using Vector [[gnu::vector_size(kVectorBytes)]] = T;
-template <class T>
-constexpr int64_t kLanes = kVectorBytes / sizeof(T);
-
-// The loops are inlined into a caller that is compiled for AVX2 and into one that is not.
-#ifdef __x86_64__
-template <auto Loop, class... Arguments>
-[[gnu::target("avx2")]] void runWithAvx2(const Arguments&... arguments) {
-  Loop(arguments...);
-}
-#endif
-
-template <auto Loop, class... Arguments>
-void runVectorized(const Arguments&... arguments) {
-#ifdef __x86_64__
-  if (__builtin_cpu_supports("avx2")) return runWithAvx2<Loop>(arguments...);
-#endif
-  Loop(arguments...);
-}
-
-template <class T>
 struct Operand {
   explicit Operand(const MatrixView& view)
       : data(view.tensor.elements<T>().data() + view.start), rows(view.rows), columns(view.columns) {}
+
+  Operand withRows(int64_t first, int64_t end) const {
+    Operand part = *this;
+    part.rows = rows.first(std::min<size_t>(end, rows.size())).subspan(first);
+    return part;
+  }
+  Operand withColumns(int64_t first, int64_t end) const {
+    Operand part = *this;
+    part.columns = columns.first(std::min<size_t>(end, columns.size())).subspan(first);
+    return part;
+  }
 
   const T* data;
   std::span<const int64_t> rows;
@@ -48,6 +39,8 @@ struct Operand {
 
 template <class T>
 struct Target {
+  Target from(int64_t row, int64_t column) const { return {data + row * rowStride + column, rowStride}; }
+
   T* data;
   int64_t rowStride;
 };
@@ -59,6 +52,21 @@ template <class T>
     return {x.real() * y.real() - x.imag() * y.imag(), x.real() * y.imag() + x.imag() * y.real()};
   } else {
     return x * y;
+  }
+}
+
+// Writes a finished sum, or a vector of them.
+template <class T, class Sums>
+[[gnu::always_inline]] inline void store(const Sums& sums, T* target) {
+  if constexpr (Complex<T>) {
+    auto* parts = reinterpret_cast<T::value_type*>(target);
+    store(sums.real(), parts);
+    store(sums.imag(), parts + 1);
+  } else if constexpr (Real<T>) {
+    const Sums plain = sums >= -std::numeric_limits<T>::infinity() ? sums : std::numeric_limits<T>::quiet_NaN();
+    std::memcpy(target, &plain, sizeof(Sums));
+  } else {
+    std::memcpy(target, &sums, sizeof(Sums));
   }
 }
 
@@ -75,7 +83,7 @@ template <size_t Width, class T>
 #pragma GCC unroll 8
     for (size_t j = 0; j < Width; ++j) sums[j] += times(row[offsets[k]], rhs.data[rhs.rows[k] + rhs.columns[left + j]]);
   }
-  std::ranges::copy(sums, target + left);
+  for (size_t j = 0; j < Width; ++j) store(sums[j], target + left + j);
 }
 
 template <class T>
@@ -92,6 +100,7 @@ template <class T>
         const T* in = rhs.data + rhs.rows[k] + rhs.columns[0];
         for (size_t j = 0; j < width; ++j) sums[j] += times(factor, in[j]);
       }
+      for (size_t j = 0; j < width; ++j) store(T{sums[j]}, sums + j);
     } else {
       size_t left = 0;
       for (; left + kAtOnce <= width; left += kAtOnce)
@@ -111,16 +120,22 @@ struct Panel {
         depth(std::min(kPanelDepth, std::ssize(rhs.rows) - firstRow)),
         width(std::min(kWidth, std::ssize(rhs.columns) - firstColumn)) {
     const std::span<const int64_t> columns = rhs.columns.subspan(firstColumn, width);
-    const bool whole = width == kWidth && isConsecutive(columns);
-    for (int64_t k = 0; k < depth; ++k) {
-      const T* in = rhs.data + rhs.rows[first + k];
-      T* out = values.data() + k * kWidth;
-      if (whole) {
-        std::memcpy(out, in + columns[0], kWidth * sizeof(T));
-      } else {
-        std::fill_n(out, kWidth, T{});
-        for (int64_t j = 0; j < width; ++j) out[j] = in[columns[j]];
+    const int64_t* const rows = rhs.rows.data() + first;
+    const int64_t count = depth;
+    if (width == kWidth && isConsecutive(columns)) {
+      for (int64_t k = 0; k < count; ++k) {
+        const T* in = rhs.data + rows[k] + columns[0];
+        std::memcpy(values.data() + k * kWidth, in, kWidth * sizeof(T));
+        __builtin_prefetch(in + 2 * kWidth, 0, 2);
       }
+      return;
+    }
+    if (width < kWidth) std::fill_n(values.data(), count * kWidth, T{});
+    for (T* out = values.data(); const int64_t column : columns) {
+      const T* in = rhs.data + column;
+#pragma GCC unroll 4
+      for (int64_t k = 0; k < count; ++k) out[k * kWidth] = in[rows[k]];
+      ++out;
     }
   }
 
@@ -151,7 +166,7 @@ template <class T, int64_t Vectors>
   }
 #pragma GCC unroll 12
   for (int64_t n = 0; n < kTileRows * Vectors; ++n) {
-    std::memcpy(tile.data + n / Vectors * tile.rowStride + n % Vectors * kLanes<T>, &sums[n], kVectorBytes);
+    store(sums[n], tile.data + n / Vectors * tile.rowStride + n % Vectors * kLanes<T>);
   }
 }
 
@@ -180,11 +195,10 @@ template <class T, int64_t Vectors>
 template <class T>
 [[gnu::always_inline]] inline void multiplyByTiles(const Operand<T>& lhs, const Operand<T>& rhs, Target<T> target) {
   for (int64_t top = 0; top < std::ssize(lhs.rows); top += kBlockRows) {
-    Operand<T> block = lhs;
-    block.rows = lhs.rows.subspan(top, std::min(kBlockRows, std::ssize(lhs.rows) - top));
+    const Operand<T> block = lhs.withRows(top, top + kBlockRows);
     for (int64_t k = 0; k < std::ssize(rhs.rows); k += kPanelDepth) {
       for (int64_t left = 0; left < std::ssize(rhs.columns); left += 2 * kLanes<T>) {
-        const Target<T> corner{target.data + top * target.rowStride + left, target.rowStride};
+        const Target<T> corner = target.from(top, left);
         if (std::ssize(rhs.columns) - left > kLanes<T>) {
           addPanel(block, Panel<T, 2>(rhs, k, left), corner);
         } else {
@@ -216,9 +230,7 @@ template <class Lanes, int64_t Height, class T>
     }
   }
 #pragma GCC unroll 6
-  for (int64_t i = 0; i < Height; ++i) {
-    std::memcpy(target.data + (top + i) * target.rowStride + channel, &sums[i], sizeof(Lanes));
-  }
+  for (int64_t i = 0; i < Height; ++i) store(sums[i], target.from(top + i, channel).data);
 }
 
 template <int64_t Height, class T>
@@ -237,6 +249,32 @@ template <class T>
   int64_t top = 0;
   for (; top + kTileRows <= std::ssize(lhs.rows); top += kTileRows) sumRows<kTileRows>(lhs, top, rhs, target);
   for (; top < std::ssize(lhs.rows); ++top) sumRows<1>(lhs, top, rhs, target);
+}
+
+template <class T>
+void multiplyOnThisThread(const Operand<T>& lhs, const Operand<T>& rhs, Target<T> target) {
+  if constexpr (!Complex<T>) {
+    if (lhs.rows.size() > 2 && !rhs.rows.empty()) return runVectorized<multiplyByTiles<T>>(lhs, rhs, target);
+  }
+  runVectorized<multiplyByRows<T>>(lhs, rhs, target);
+}
+
+// Threads take whole tiles. Each one packs the columns that it uses, so they share out rows only if those are many.
+template <class T>
+void multiply(const Operand<T>& lhs, const Operand<T>& rhs, Target<T> target) {
+  const int64_t height = std::ssize(lhs.rows);
+  const int64_t depth = std::ssize(rhs.rows);
+  const int64_t width = std::ssize(rhs.columns);
+  if (height > width) {
+    inParallel(ceilingQuotient(height, kTileRows), kTileRows * depth * width, [&](int64_t first, int64_t end) {
+      multiplyOnThisThread(lhs.withRows(first * kTileRows, end * kTileRows), rhs, target.from(first * kTileRows, 0));
+    });
+  } else {
+    constexpr int64_t kStep = 2 * kLanes<T>;
+    inParallel(ceilingQuotient(width, kStep), height * depth * kStep, [&](int64_t first, int64_t end) {
+      multiplyOnThisThread(lhs, rhs.withColumns(first * kStep, end * kStep), target.from(0, first * kStep));
+    });
+  }
 }
 
 }  // namespace
@@ -261,13 +299,7 @@ Ints offsetTable(std::span<const int64_t> shape, std::span<const int64_t> stride
 void multiplyMatrices(const MatrixView& lhs, const MatrixView& rhs, Tensor& target, int64_t start, int64_t rowStride) {
   if (rhs.columns.empty()) return;
   withAccumulator(target.type(), [&]<class T>() {
-    const Target<T> corner{target.mutableElements<T>().data() + start, rowStride};
-    if constexpr (!Complex<T>) {
-      if (lhs.rows.size() > 2 && !rhs.rows.empty()) {
-        return runVectorized<multiplyByTiles<T>>(Operand<T>(lhs), Operand<T>(rhs), corner);
-      }
-    }
-    runVectorized<multiplyByRows<T>>(Operand<T>(lhs), Operand<T>(rhs), corner);
+    multiply(Operand<T>(lhs), Operand<T>(rhs), Target<T>{target.mutableElements<T>().data() + start, rowStride});
   });
 }
 
@@ -275,7 +307,10 @@ Tensor multiplyChannels(const MatrixView& lhs, const Tensor& rhs) {
   Tensor result = Tensor::uninitialized(rhs.type(), {std::ssize(lhs.rows), rhs.dim(1)});
   withAccumulator(rhs.type(), [&]<class T>() {
     const Target<T> target{result.mutableElements<T>().data(), rhs.dim(1)};
-    runVectorized<multiplyByChannels<T>>(Operand<T>(lhs), rhs.elements<T>().data(), target);
+    inParallel(std::ssize(lhs.rows), rhs.size(), [&](int64_t first, int64_t end) {
+      runVectorized<multiplyByChannels<T>>(Operand<T>(lhs).withRows(first, end), rhs.elements<T>().data(),
+                                           target.from(first, 0));
+    });
   });
   return result;
 }

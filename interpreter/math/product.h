@@ -1,5 +1,6 @@
 // The loops under every contraction and convolution. Operands are read through tables of offsets, so no layout needs a
-// copy. Each output starts from zero and adds its products in table order, so that blocking changes no bit.
+// copy. Each output starts from zero and adds its products in table order, so that blocks and threads change no bit.
+// A sum that is NaN is the positive quiet one, since which of two NaNs survives depends on the instructions.
 #pragma once
 
 #include <span>

@@ -6,8 +6,11 @@
 #include <gtest/gtest.h>
 
 #include "interpreter/math/axes.h"
+#include "interpreter/math/byte_convolution.h"
 #include "interpreter/math/convolve.h"
 #include "interpreter/math/movement.h"
+#include "interpreter/math/quantize.h"
+#include "interpreter/tests/cpu_uses.h"
 #include "interpreter/value/convert.h"
 
 namespace assay::math {
@@ -135,8 +138,22 @@ TEST(Contract, MatrixProductEqualsThePlainLoop) {
       const Tensor a = draws.tensor(type, {size[0], size[1]});
       const Tensor b = draws.tensor(type, {size[1], size[2]});
       const Tensor expected = plainProduct(a, b);
-      EXPECT_TRUE(identical(matrixProduct(a, b, type), expected));
-      EXPECT_TRUE(identical(matrixProduct(transpose(a, {1, 0}), transpose(b, {1, 0}), type, {true, true}), expected));
+      forEachCpuUse([&] {
+        EXPECT_TRUE(identical(matrixProduct(a, b, type), expected));
+        EXPECT_TRUE(identical(matrixProduct(transpose(a, {1, 0}), transpose(b, {1, 0}), type, {true, true}), expected));
+      });
+    }
+  }
+}
+
+TEST(Contract, EveryNaNIsTheSameOne) {
+  const float nan = std::numeric_limits<float>::quiet_NaN();
+  for (const int64_t rows : {1, 7}) {
+    for (const int64_t columns : {1, 9, 20}) {
+      const Tensor a = broadcastTo(fromVector(dtype::f32, std::vector{-nan, std::nanf("5"), INFINITY}), {rows, 3});
+      const Tensor expected = broadcastTo(Tensor::scalar(nan), {rows, columns});
+      forEachCpuUse(
+          [&] { EXPECT_TRUE(identical(matrixProduct(a, Tensor(dtype::f32, {3, columns}), dtype::f32), expected)); });
     }
   }
 }
@@ -170,9 +187,67 @@ TEST(Convolve, EqualsThePlainLoopInEveryLayout) {
     convolution.inputAxes = draws.permutation(input.rank());
     convolution.filterAxes = draws.permutation(input.rank());
     convolution.outputAxes = draws.permutation(input.rank());
-    const Tensor got =
-        convolve(scattered(input, convolution.inputAxes), scattered(filter, convolution.filterAxes), convolution, type);
-    EXPECT_TRUE(identical(got, scattered(expected, convolution.outputAxes)));
+    const Tensor x = scattered(input, convolution.inputAxes);
+    const Tensor weights = scattered(filter, convolution.filterAxes);
+    forEachCpuUse([&] {
+      EXPECT_TRUE(identical(convolve(x, weights, convolution, type), scattered(expected, convolution.outputAxes)));
+    });
+  }
+}
+
+// The integers, wrapped, under a type with any zero point.
+Tensor quantized(Draws& draws, const Tensor& values, ElementType storage) {
+  const int64_t min = storage.lowestInteger();
+  const auto max = static_cast<int64_t>(storage.highestInteger());
+  const Quantization quantization{storage, dtype::f32, min, max, {}, {1}, {draws.between(min, max)}};
+  return convert(values, storage).retyped(ElementType::quantized(quantization));
+}
+
+// Most factors leave results inside the range. Some are powers of two, which make ties, and some wrap.
+Requantization drawRequantization(Draws& draws, ElementType type, int64_t channels) {
+  Requantization drawn{.type = type,
+                       .zeroPoint = static_cast<int32_t>(type.quantization().zeroPoints[0]),
+                       .min = static_cast<int32_t>(type.lowestInteger() + draws.between(0, 9)),
+                       .max = static_cast<int32_t>(type.highestInteger() - draws.between(0, 9))};
+  for (int64_t channel = 0; channel < channels; ++channel) {
+    const bool extreme = draws.between(0, 4) == 0;
+    const int64_t reach = extreme ? 1 << 29 : 5000;
+    drawn.biases.push_back(draws.between(-reach, reach) * (extreme ? 4 : 1));
+    drawn.factors.push_back({static_cast<int32_t>((1 << 30) + draws.between(0, 1) * draws.between(0, (1 << 30) - 1)),
+                             static_cast<int>(extreme ? draws.between(-31, 31) : draws.between(-11, -6))});
+  }
+  return drawn;
+}
+
+void expectPlainBytes(Draws& draws, Problem problem, ElementType storage) {
+  Convolution& convolution = problem.convolution;
+  const Tensor input = quantized(draws, problem.input, storage);
+  Tensor filter = quantized(draws, problem.filter, storage);
+  const auto centered = [](const Tensor& x) { return subtractZeroPoints(x, x.type().quantization(), dtype::i64); };
+  const Requantization scaling = drawRequantization(draws, input.type(), problem.shape.back());
+  const Tensor expected =
+      requantize(plainConvolution(centered(input), centered(filter), convolution, problem.shape), scaling);
+  convolution.filterAxes = draws.permutation(filter.rank());
+  filter = scattered(filter, convolution.filterAxes);
+  const ConvolutionPlan plan(input.shape(), filter.shape(), convolution);
+  if (plan.isEmpty()) return;
+  forEachCpuUse([&] { EXPECT_TRUE(identical(convolveBytes(input, filter, plan, scaling), expected)); });
+}
+
+TEST(Convolve, BytesEqualThePlainLoop) {
+  Draws draws;
+  for (int trial = 0; trial < 150; ++trial) {
+    SCOPED_TRACE(trial);
+    expectPlainBytes(draws, Problem(draws, dtype::i64), trial % 2 == 0 ? dtype::i8 : dtype::u8);
+  }
+  // On both sides of the edges of a pair, a tile and a block.
+  for (const Shape& size : {Shape{6, 32, 16}, Shape{7, 33, 41}, Shape{247, 3, 17}}) {
+    Problem problem(draws, dtype::i64);
+    problem.convolution = {};
+    problem.input = draws.tensor(dtype::i64, {size[0], size[1]});
+    problem.filter = draws.tensor(dtype::i64, {size[1], size[2]});
+    problem.shape = {size[0], size[2]};
+    expectPlainBytes(draws, problem, dtype::i8);
   }
 }
 

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "interpreter/math/axes.h"
+#include "interpreter/math/batch_norm.h"
 #include "interpreter/ops/hlo/constraints.h"
 #include "interpreter/ops/hlo/definition.h"
 #include "interpreter/ops/hlo/quantized.h"
@@ -60,14 +61,10 @@ struct BatchNorm {
     return variances;
   }
 
-  Tensor normalize(const Tensor& x, const Tensor& scale, const Tensor& offset, const Values& means,
+  Tensor normalize(Tensor x, const Tensor& scale, const Tensor& offset, const Values& means,
                    const Values& variances) const {
-    const Values values = toVector<double>(x);
-    const Values scales = toVector<double>(scale);
-    const Values offsets = toVector<double>(offset);
-    const Values spread = deviations(variances);
-    return Features(x, axis).map(
-        [&](int64_t i, int64_t f) { return scales[f] * ((values[i] - means[f]) / spread[f]) + offsets[f]; });
+    return math::normalizeFeatures(std::move(x), axis,
+                                   {means, deviations(variances), toVector<double>(scale), toVector<double>(offset)});
   }
 
   int64_t axis;
@@ -80,9 +77,9 @@ Kernel inference(OpView& op) {
     norm.perFeature(in, 5);
     return TensorTypes{in[0]};
   };
-  const Kernel kernel = [=](const Tensor& x, const Tensor& scale, const Tensor& offset, const Tensor& mean,
+  const Kernel kernel = [=](Tensor x, const Tensor& scale, const Tensor& offset, const Tensor& mean,
                             const Tensor& variance) {
-    return norm.normalize(x, scale, offset, toVector<double>(mean), toVector<double>(variance));
+    return norm.normalize(std::move(x), scale, offset, toVector<double>(mean), toVector<double>(variance));
   };
   return constrained(op, rule, dequantizing(op, kernel));
 }

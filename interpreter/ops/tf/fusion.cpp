@@ -13,9 +13,9 @@ namespace {
 
 using math::Elementwise;
 
-Tensor sum(const Tensor& a, const Tensor& b) {
+Tensor sum(Tensor a, const Tensor& b) {
   static const auto kAdd = Elementwise::binary([](Numeric auto x, Numeric auto y) { return x + y; });
-  return kAdd(a, b);
+  return kAdd(std::move(a), b);
 }
 
 double approximateGelu(double x) {
@@ -55,7 +55,8 @@ Tensor BatchNorm::normalize(const Tensor& x, Channels features) const {
   const auto divideByDeviation =
       Elementwise::binary([&](Real auto s, Real auto v) { return s / std::sqrt(v + epsilon); });
   const Tensor factors = divideByDeviation(spread(scale, "the scale"), spread(variance, "the variance"));
-  return sum(kCenterAndScale(convert(x, type), spread(mean, "the mean"), factors), spread(offset, "the offset"));
+  Tensor scaled = kCenterAndScale(convert(x, type), spread(mean, "the mean"), factors);
+  return sum(std::move(scaled), spread(offset, "the offset"));
 }
 
 Tensor activate(const Tensor& x, std::string_view activation, double alpha) {

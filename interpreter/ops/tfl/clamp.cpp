@@ -7,13 +7,17 @@
 
 namespace assay::tfl {
 
-Tensor Clamp::operator()(const Tensor& x) const {
+Tensor Clamp::operator()(Tensor x) const {
   if (std::isinf(low) && std::isinf(high)) return x;
   return math::Elementwise::unary([*this]<Ordered T>(T value) {
     const auto real = static_cast<std::conditional_t<Real<T>, T, float>>(value);
-    if (real < low) return static_cast<T>(low);
-    return real > high ? static_cast<T>(high) : value;
-  })(x);
+    return real < low ? static_cast<T>(low) : real > high ? static_cast<T>(high) : value;
+  })(std::move(x));
+}
+
+Tensor Clamp::operator()(Tensor x, const Tensor& addend) const {
+  return math::Elementwise::binary([*this]<Real T>(T a, T b) { return std::clamp<T>(a + b, low, high); })(std::move(x),
+                                                                                                          addend);
 }
 
 Activation fusedActivation(OpView& op, std::string_view fallback) {

@@ -9,7 +9,9 @@ namespace assay::tfl {
 
 struct Clamp {
   // Of floats, which keep their NaNs, or plain integers.
-  Tensor operator()(const Tensor& x) const;
+  Tensor operator()(Tensor x) const;
+  // Of the sum of two floats.
+  Tensor operator()(Tensor x, const Tensor& addend) const;
 
   float low = -std::numeric_limits<float>::infinity();
   float high = std::numeric_limits<float>::infinity();

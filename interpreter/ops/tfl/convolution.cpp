@@ -56,9 +56,7 @@ Kernel forward(OpView& op, std::string_view axes, const Ints& filterAxes, LayerR
     const int64_t groupDepth = filter.dim(filterAxes[filterAxes.size() - 2]);
     require(groupDepth > 0 && x.dim(-1) % groupDepth == 0, filter, " does not fit the channels of ", x);
     convolution.featureGroups = x.dim(-1) / groupDepth;
-    return layer(x, filter, bias, [&](const Tensor& input, const Tensor& weights, ElementType type) {
-      return math::convolve(input, weights, convolution, type);
-    });
+    return layer.convolve(x, filter, bias, convolution);
   };
 }
 

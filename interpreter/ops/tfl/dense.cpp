@@ -10,18 +10,18 @@ namespace {
 Kernel fullyConnected(OpView& op) {
   if (op.choice("weights_format", {"DEFAULT", "SHUFFLED4x16INT8"}, "DEFAULT") != 0) unsupported("shuffled weights");
   const Layer layer(op, fusedClamp(op), {.channelAxis = 0, .asymmetric = op.attr("asymmetric_quantize_inputs", false)});
-  return
-      [layer, keepsRank = op.attr("keep_num_dims", false)](const Tensor& x, const Tensor& weights, const Tensor* bias) {
-        math::requireRank(weights, 2, "the weights");
-        const int64_t depth = weights.dim(1);
-        // The input is cut into rows of that depth, whatever its shape, unless its rank is kept.
-        const bool byLastAxis = keepsRank || depth == 0;
-        require(byLastAxis ? x.dim(-1) == depth : x.size() % depth == 0, x, " has no rows of ", depth, " elements");
-        Shape shape = byLastAxis ? Shape(x.shape().begin(), x.shape().end() - 1) : Shape{x.size() / depth};
-        const Tensor rows = layer(x.reshaped({elementCount(shape), depth}), weights, bias, rowProducts);
-        shape.push_back(weights.dim(0));
-        return keepsRank ? rows.reshaped(shape) : rows;
-      };
+  return [layer, keepsRank = op.attr("keep_num_dims", false)](const Tensor& x, const Tensor& weights,
+                                                              const Tensor* bias) {
+    math::requireRank(weights, 2, "the weights");
+    const int64_t depth = weights.dim(1);
+    // The input is cut into rows of that depth, whatever its shape, unless its rank is kept.
+    const bool byLastAxis = keepsRank || depth == 0;
+    require(byLastAxis ? x.dim(-1) == depth : x.size() % depth == 0, x, " has no rows of ", depth, " elements");
+    Shape shape = byLastAxis ? Shape(x.shape().begin(), x.shape().end() - 1) : Shape{x.size() / depth};
+    const Tensor rows = layer.convolve(x.reshaped({elementCount(shape), depth}), weights, bias, {.filterAxes = {1, 0}});
+    shape.push_back(weights.dim(0));
+    return keepsRank ? rows.reshaped(shape) : rows;
+  };
 }
 
 Tensor transposedMatrices(const Tensor& x) {

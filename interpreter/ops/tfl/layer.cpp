@@ -10,10 +10,8 @@ namespace {
 
 using math::Elementwise;
 
-double largestMagnitude(const Tensor& values) {
-  int64_t largest = 0;
-  for (const int64_t value : values.elements<int32_t>()) largest = std::max(largest, std::abs(value));
-  return static_cast<double>(largest);
+void requireBias(const Tensor& bias, int64_t channels) {
+  require(bias.size() == channels, "the bias, ", bias, ", does not fit ", channels, " channels");
 }
 
 bool hasZeroPoint(ElementType type) {
@@ -63,7 +61,7 @@ Tensor hybridSums(const Tensor& input, const Tensor& weights, const Contraction&
 
   static const auto kProduct = Elementwise::binary([]<Real T>(T x, T y) { return x * y; });
   const Tensor sums = convert(
-      integerSums(fromVector(dtype::i32, input.shape(), values), centered(weights), contract, rules.channelAxis),
+      math::integerSums(fromVector(dtype::i32, input.shape(), values), centered(weights), contract, rules.channelAxis),
       dtype::f32);
   const Tensor weightScales = fromVector(dtype::f32, quantization.scales);
   return convert(rules.scalesInTurn ? kProduct(kProduct(sums, weightScales), itemScales)
@@ -75,15 +73,6 @@ Tensor hybridSums(const Tensor& input, const Tensor& weights, const Contraction&
 
 Tensor rowProducts(const Tensor& input, const Tensor& weights, ElementType type) {
   return math::matrixProduct(input, weights, type, {.rhs = true});
-}
-
-// Floats are faster, and exact while no sum can outgrow their significand.
-Tensor integerSums(const Tensor& input, const Tensor& weights, const Contraction& contract,
-                   std::optional<int64_t> channelAxis) {
-  const int64_t terms = weights.size() / std::max<int64_t>(channelAxis ? weights.dim(*channelAxis) : 1, 1);
-  const double bound = largestMagnitude(input) * largestMagnitude(weights) * static_cast<double>(terms);
-  if (bound >= 0x1p53) return contract(input, weights, dtype::i64);
-  return convert(contract(input, weights, bound < 0x1p24 ? dtype::f32 : dtype::f64), dtype::i64);
 }
 
 bool isHybridWeight(ElementType type) {
@@ -136,30 +125,39 @@ Layer::Layer(const OpView& op, Clamp clamp, LayerRules rules) : clamp_(clamp), r
 
 Tensor Layer::operator()(const Tensor& input, const Tensor& weights, const Tensor* bias,
                          const Contraction& contract) const {
-  Tensor sums = result_ ? integerSums(centered(input), centered(weights), contract, rules_.channelAxis)
-                        : realSums(input, weights, contract, rules_);
-  if (bias != nullptr)
-    require(bias->size() == sums.dim(-1), "the bias, ", *bias, ", does not fit ", sums.dim(-1), " channels");
-  if (result_) return requantized(std::move(sums), bias);
-  static const auto kSum = Elementwise::binary([]<Real T>(T x, T y) { return x + y; });
-  return clamp_(bias == nullptr ? sums : kSum(sums, convert(bias->reshaped({bias->size()}), sums.type())));
+  if (result_) {
+    const Tensor sums = math::integerSums(centered(input), centered(weights), contract, rules_.channelAxis);
+    return math::requantize(sums, requantization(bias, sums.dim(-1)));
+  }
+  Tensor sums = realSums(input, weights, contract, rules_);
+  if (bias == nullptr) return clamp_(std::move(sums));
+  requireBias(*bias, sums.dim(-1));
+  const Tensor offsets = convert(bias->reshaped({bias->size()}), sums.type());
+  return clamp_(std::move(sums), offsets);
+}
+
+Tensor Layer::convolve(const Tensor& input, const Tensor& weights, const Tensor* bias,
+                       const math::Convolution& convolution) const {
+  if (result_) {
+    return math::convolveQuantized(input, weights, convolution, requantization(bias, weights.dim(*rules_.channelAxis)));
+  }
+  return (*this)(input, weights, bias, [&](const Tensor& x, const Tensor& filter, ElementType type) {
+    return math::convolve(x, filter, convolution, type);
+  });
 }
 
 // The bias counts in units of the sums, whatever scale its type declares.
-Tensor Layer::requantized(Tensor sums, const Tensor* bias) const {
-  if (sums.size() == 0) return {result_->type, sums.shape()};
-  const auto channels = static_cast<size_t>(sums.dim(-1));
-  const Ints offsets = bias == nullptr ? Ints(channels) : toVector<int64_t>(*bias);
+math::Requantization Layer::requantization(const Tensor* bias, int64_t channels) const {
+  if (bias != nullptr) requireBias(*bias, channels);
   std::vector<Multiplier> factors = toResult_;
   factors.resize(channels, toResult_[0]);
-  const std::span<int64_t> values = sums.mutableElements<int64_t>();
-  for (int64_t* row = values.data(); row != values.data() + values.size(); row += channels) {
-    for (size_t channel = 0; channel < channels; ++channel) {
-      const int64_t sum = row[channel] + offsets[channel];
-      row[channel] = result_->stored(wide_ ? factors[channel].wide(sum) : factors[channel](static_cast<int32_t>(sum)));
-    }
-  }
-  return convert(sums, result_->type);
+  return {.biases = bias == nullptr ? Ints(channels) : toVector<int64_t>(*bias),
+          .factors = std::move(factors),
+          .wide = wide_,
+          .type = result_->type,
+          .zeroPoint = result_->zeroPoint,
+          .min = result_->min,
+          .max = result_->max};
 }
 
 }  // namespace assay::tfl

@@ -2,19 +2,15 @@
 // of arithmetic. A hybrid layer has float operands and quantized weights, and quantizes its input as it runs.
 #pragma once
 
+#include "interpreter/math/requantize.h"
 #include "interpreter/ops/tfl/quantized.h"
 
 namespace assay::tfl {
 
-// Forms the sums in `type`, with the channels on the last axis.
-using Contraction = std::function<Tensor(const Tensor& input, const Tensor& weights, ElementType type)>;
+using math::Contraction;
 
 // input times the transpose of weights.
 Tensor rowProducts(const Tensor& input, const Tensor& weights, ElementType type);
-
-// The exact sums of centered operands, as i64. No sum takes weights from two indices of `channelAxis`.
-Tensor integerSums(const Tensor& input, const Tensor& weights, const Contraction& contract,
-                   std::optional<int64_t> channelAxis);
 
 // The ways in which TFLite's kernels differ.
 struct LayerRules {
@@ -44,9 +40,11 @@ class Layer {
   Layer(const OpView& op, Clamp clamp, LayerRules rules);
 
   Tensor operator()(const Tensor& input, const Tensor& weights, const Tensor* bias, const Contraction& contract) const;
+  Tensor convolve(const Tensor& input, const Tensor& weights, const Tensor* bias,
+                  const math::Convolution& convolution) const;
 
  private:
-  Tensor requantized(Tensor sums, const Tensor* bias) const;
+  math::Requantization requantization(const Tensor* bias, int64_t channels) const;
 
   Clamp clamp_;
   LayerRules rules_;

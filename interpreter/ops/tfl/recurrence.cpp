@@ -97,7 +97,7 @@ void requireAligned(const Tensor& x, const Tensor& y) {
 
 Tensor centeredProducts(const Tensor& x, const Tensor& weights) {
   math::requireRank(weights, 2, "the weights");
-  return integerSums(x, centered(weights), rowProducts, 0);
+  return math::integerSums(x, centered(weights), rowProducts, 0);
 }
 
 }  // namespace assay::tfl
