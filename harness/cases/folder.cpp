@@ -7,6 +7,7 @@
 #include "harness/cases/expectation.h"
 #include "harness/cases/kinds.h"
 #include "harness/inputs/entry.h"
+#include "interpreter/ir/model.h"
 #include "interpreter/value/file.h"
 #include "interpreter/value/npy.h"
 
@@ -43,8 +44,9 @@ void runFolder(const std::string& folder, const CaseOptions& options, CaseResult
   Expectation expectation;
   const std::string entryName = readSettings(folder + "/case.json", expectation, result);
   const std::string path = folder + "/program.mlir";
-  const ir::Module module({path, readFile(path)});
-  const ir::Function entry = findEntry(module, entryName);
+  std::optional<ir::Module> module = options.backend ? std::nullopt : ir::loadModel(path);
+  if (!module) module.emplace(ir::Source{path, readFile(path)});
+  const ir::Function entry = findEntry(*module, entryName);
   expectation.inputs = readNumbered(folder + "/input");
   expectation.outputs = readNumbered(folder + "/output");
   result.line = entry.location().line;

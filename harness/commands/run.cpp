@@ -12,6 +12,7 @@
 #include "harness/commands/modules.h"
 #include "harness/inputs/entry.h"
 #include "harness/inputs/search.h"
+#include "interpreter/ir/model.h"
 #include "interpreter/ops/builtin.h"
 #include "interpreter/value/file.h"
 #include "interpreter/value/literal.h"
@@ -126,6 +127,11 @@ void runModule(const ir::Module& module, const Arguments& arguments, const Conso
 int runCommand(const Arguments& arguments, const Console& console) {
   for (const std::string& path : {arguments.outputDir, arguments.trace}) {
     if (!path.empty()) verifyWritable(path, console.confinedTo);
+  }
+  const bool needsText = arguments.splitInputFile || arguments.verifyDiagnostics || arguments.traceShapes;
+  if (const std::optional<ir::Module> model = needsText ? std::nullopt : ir::loadModel(arguments.program)) {
+    runModule(*model, arguments, console);
+    return kExitSuccess;
   }
   return withModules(arguments, console, [&](const ir::Module& module) { runModule(module, arguments, console); });
 }

@@ -5,6 +5,7 @@
 #include <re2/re2.h>
 
 #include "interpreter/ir/bridge.h"
+#include "interpreter/ir/model.h"
 #include "interpreter/math/axes.h"
 #include "interpreter/math/copy.h"
 #include "interpreter/math/movement.h"
@@ -68,6 +69,9 @@ Tensor decodeSparse(mlir::SparseElementsAttr sparse) {
 
 Tensor decodeResource(mlir::DenseResourceElementsAttr resource) {
   const mlir::AsmResourceBlob* blob = resource.getRawHandle().getBlob();
+  if (const Tensor bits = modelConstant(wrap(resource, "value")); bits && blob == nullptr) {
+    return bits.retyped(staticType(resource.getType()).element);
+  }
   verify(blob != nullptr, "the constant's data was elided when the program was printed; ",
          "scripts/import makes a program with all its constants from the model");
   const Type type = staticType(resource.getType());

@@ -87,7 +87,9 @@ Shape decodeBounds(mlir::Attribute encoding) {
 }
 
 Type decodeTensor(mlir::TensorType tensor) {
-  Type type = decodeType(tensor.getElementType());
+  // Printing a scale for each channel is slow, and the element's own text is not needed.
+  const auto perAxis = mlir::dyn_cast<mlir::quant::UniformQuantizedPerAxisType>(tensor.getElementType());
+  Type type = perAxis ? decodeQuantized(perAxis) : decodeType(tensor.getElementType());
   if (type.form == Form::any || type.form == Form::unsupported) return formOnly(Form::unsupported);
   if (type.form == Form::scalar) type.form = Form::tensor;
   type.shape.reset();
