@@ -37,7 +37,17 @@ void addLoadLimits(CLI::App& command, Arguments& arguments) {
   addLimit(command, "--max-nesting", arguments.limits.nesting, "Depth of brackets in a program", kMostNesting);
 }
 
+void addCpuOptions(CLI::App& command, math::CpuUse& cpu) {
+  command.add_option("--threads", cpu.threads, "For a large contraction; one for each core by default")
+      ->check(CLI::Range(1, 1024).description(""))
+      ->group("Limits");
+  command.add_flag_callback(
+             "--no-avx2", [&cpu] { cpu.avx2 = false; }, "Do not use AVX2, which changes no result")
+      ->group("Limits");
+}
+
 void addRunOptions(CLI::App& command, Arguments& arguments) {
+  addCpuOptions(command, arguments.limits.cpu);
   command.add_option("--seed", arguments.run.seed, "For generated inputs and unseeded random ops")
       ->capture_default_str();
   command.add_option("--timeout", arguments.run.maxSeconds, "Seconds for one run or case")
@@ -256,12 +266,13 @@ struct Parser {
 
 }  // namespace
 
-ProcessLimits ProcessLimits::current() { return {tensorLimits(), fileSizeLimit(), ir::nestingLimit()}; }
+ProcessLimits ProcessLimits::current() { return {tensorLimits(), fileSizeLimit(), ir::nestingLimit(), math::cpuUse()}; }
 
 void ProcessLimits::apply() const {
   tensorLimits() = tensor;
   fileSizeLimit() = fileBytes;
   ir::nestingLimit() = nesting;
+  math::cpuUse() = cpu;
 }
 
 std::optional<Arguments> parseArguments(std::vector<std::string> words, const Console& console) {

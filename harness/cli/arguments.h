@@ -5,6 +5,7 @@
 
 #include "harness/cli/cli.h"
 #include "interpreter/exec/context.h"
+#include "interpreter/math/cpu.h"
 
 namespace assay {
 
@@ -18,6 +19,7 @@ struct ProcessLimits {
   TensorLimits tensor;
   int64_t fileBytes;
   int64_t nesting;
+  math::CpuUse cpu;
 };
 
 struct Arguments {

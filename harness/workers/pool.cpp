@@ -15,6 +15,7 @@
 #include "harness/workers/child.h"
 #include "harness/workers/interrupt.h"
 #include "harness/workers/worker.h"
+#include "interpreter/math/cpu.h"
 #include "interpreter/ops/builtin.h"
 #include "interpreter/value/file.h"
 #include "reports/json.h"
@@ -86,6 +87,10 @@ class Pool {
     for (const Worker& other : workers_) close(other.child.socket);
     limitResource(RLIMIT_DATA, static_cast<rlim_t>(job_.maxMemoryBytes) + dataBytesInUse());
     limitResource(RLIMIT_FSIZE, fileSizeLimit());
+    // Unless --threads says otherwise, the workers share the cores out.
+    if (int64_t& threads = math::cpuUse().threads; threads == 0) {
+      threads = std::max<int64_t>(math::coreCount() / std::min<int64_t>(job_.workers, std::ssize(job_.paths)), 1);
+    }
     serve(job_, std::move(task), socket);
   }
 

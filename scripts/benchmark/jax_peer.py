@@ -22,7 +22,9 @@ _BLOCKS = (32, 32, 64, 64, 128, 128)
 
 
 def _convolution(x: Any, weights: Any, stride: int = 1) -> Any:
-    return jax.lax.conv_general_dilated(x, weights, (stride, stride), "SAME", dimension_numbers=("NHWC", "HWIO", "NHWC"))
+    return jax.lax.conv_general_dilated(
+        x, weights, (stride, stride), "SAME", dimension_numbers=("NHWC", "HWIO", "NHWC")
+    )
 
 
 def _scalar_loop(count: Any) -> Any:

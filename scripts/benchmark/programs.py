@@ -36,7 +36,7 @@ _TARGETS = {
 }
 
 # The functions that hold values against their types, and those of the executor that they may be inlined into.
-_TRACKING = re.compile(r"conforms|compatible|check(Definitions|Returned)|run(Step|Region)|enterBlock|callFunction")
+_TRACKING = re.compile(r"conforms|arePlain|check(Definitions|Returned)|run(Step|Region)|enterBlock|callFunction")
 
 
 @contextlib.contextmanager
@@ -72,7 +72,9 @@ def _speed_up(ratio: float) -> str:
 
 def _compared(title: str, ours: float, peer: str, theirs: float, target: float) -> Row:
     wanted = f"{target:,}x faster" if target >= 1 else f"within {figure(1 / target)}x"
-    return Row([title, duration(ours), peer, duration(theirs), _speed_up(theirs / ours), wanted], theirs >= target * ours)
+    return Row(
+        [title, duration(ours), peer, duration(theirs), _speed_up(theirs / ours), wanted], theirs >= target * ours
+    )
 
 
 def _speed(name: str) -> Row:
