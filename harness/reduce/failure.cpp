@@ -88,12 +88,14 @@ Failure failureFrom(const Trial& trial, ir::Function entry) {
   return withCase(std::move(failure), trial, entry);
 }
 
-std::optional<Failure> compared(ir::Function before, ir::Function after, const CompareOptions& options) {
+std::optional<Failure> compared(ir::Function before, ir::Function after, const CompareOptions& options,
+                                const Suspect& suspect) {
   CaseResult result;
   if (const std::optional<Trial> finding = compareFunctions(before, after, options, result))
     return failureFrom(*finding, before);
   if (result.status == Status::unsupported) unsupported(result.reason);
   if (result.status == Status::limit) throwError(ErrorKind::limit, {result.reason});
+  if (result.status == Status::inconclusive && suspect.onInconclusive) suspect.onInconclusive(result.reason);
   if (result.status != Status::fail) return std::nullopt;
   return withCase({.kind = "changed signature", .pattern = patternOf(result.reason), .text = result.reason},
                   oracleTrial(before, options.inputs ? *options.inputs : anyInputs(before, options.run), options.run),
@@ -107,10 +109,9 @@ Failure breakdown(const char* kind, const Error& error, const Trial& trial, ir::
       entry);
 }
 
-std::optional<Failure> failureOfPasses(ir::Function entry, const CompareOptions& options,
-                                       const std::vector<std::string>& passes) {
+std::optional<Failure> failureOfPasses(ir::Function entry, const CompareOptions& options, const Suspect& suspect) {
   std::vector<std::vector<std::string>> commands;
-  std::ranges::transform(passes, std::back_inserter(commands), commandWords);
+  std::ranges::transform(suspect.passes, std::back_inserter(commands), commandWords);
   std::string text = ir::standaloneText(entry);
   std::optional<ir::Module> after;
   try {
@@ -121,24 +122,24 @@ std::optional<Failure> failureOfPasses(ir::Function entry, const CompareOptions&
     const Tensors inputs = options.inputs ? *options.inputs : anyInputs(entry, options.run);
     return breakdown("pass failure", error, oracleTrial(entry, inputs, options.run), entry);
   }
-  return compared(entry, findEntry(*after, ""), options);
+  return compared(entry, findEntry(*after, ""), options, suspect);
 }
 
-std::optional<Failure> failureOfBackend(ir::Function entry, CompareOptions options, Backend& backend) {
+std::optional<Failure> failureOfBackend(ir::Function entry, CompareOptions options, const Suspect& suspect) {
   std::optional<Error> fatal;
   Tensors lastInputs;
   options.engine = [&](ir::Function function, const Tensors& inputs) {
     if (fatal) throw Error(*fatal);
     lastInputs = inputs;
     try {
-      return backend.run(function, inputs);
+      return suspect.backend->run(function, inputs);
     } catch (const Error& error) {
       if (error.kind == ErrorKind::limit || error.kind == ErrorKind::internal) fatal = error;
       throw;
     }
   };
   try {
-    std::optional<Failure> failure = compared(entry, entry, options);
+    std::optional<Failure> failure = compared(entry, entry, options, suspect);
     if (failure || !fatal) return failure;
   } catch (const Error&) {
     if (!fatal) throw;
@@ -174,8 +175,8 @@ std::string Failure::signature() const {
 std::optional<Failure> failureOf(ir::Function entry, const std::optional<Tensors>& inputs, const Suspect& suspect) {
   if (!suspect.test.empty()) return failureOfTest(entry, inputs ? *inputs : anyInputs(entry, suspect.run), suspect);
   const CompareOptions options{.run = suspect.run, .ieee = suspect.ieee, .inputs = inputs};
-  return suspect.backend != nullptr ? failureOfBackend(entry, options, *suspect.backend)
-                                    : failureOfPasses(entry, options, suspect.passes);
+  return suspect.backend != nullptr ? failureOfBackend(entry, options, suspect)
+                                    : failureOfPasses(entry, options, suspect);
 }
 
 }  // namespace assay

@@ -13,6 +13,8 @@ struct Suspect {
   std::string test;  // a command that gets a case's file name, and exits 0 while the bug shows
   RunOptions run;
   bool ieee = false;  // a difference that needs special values is a failure
+  // Is told why, whenever a comparison shows neither a failure nor agreement.
+  std::function<void(const std::string&)> onInconclusive;
 };
 
 struct Failure {
