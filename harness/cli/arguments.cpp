@@ -154,6 +154,8 @@ void defineFuzz(CLI::App& command, Arguments& arguments) {
   CLI::Option* pass =
       addRepeated(command, "--pass", arguments.passes, "Reads MLIR and writes MLIR")->type_name("COMMAND");
   command.add_option("--backend", arguments.backend, "Runs the programs")->type_name("NAME")->excludes(pass);
+  addRepeated(command, "--mutate", arguments.paths, "Change the cases there instead of generating")->type_name("PATH");
+  addRepeated(command, "--type", arguments.types, "Generate only such elements, as f32")->type_name("NAME");
   command.add_option("--count", arguments.count, "Programs to try, each with the next seed")
       ->check(positive)
       ->capture_default_str();

@@ -67,8 +67,9 @@ struct Arguments {
   std::string output;
   int64_t maxTrials = 1000;
 
-  // fuzz, which also takes `outputDir` and some of those of reduce
+  // fuzz, which also takes `outputDir`, `paths` to mutate and some of those of reduce
   std::string dialect;
+  std::vector<std::string> types;
   int64_t count = 100;
 
   // ops

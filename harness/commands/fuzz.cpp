@@ -1,112 +1,63 @@
 // assay fuzz.
-#include <map>
+#include <algorithm>
 
 #include <llvm/Support/FileSystem.h>
 
 #include "harness/commands/commands.h"
 #include "harness/diff/passes.h"
+#include "harness/fuzz/campaign.h"
 #include "harness/fuzz/generate.h"
+#include "harness/fuzz/mutate.h"
 #include "harness/lit/shell.h"
-#include "harness/reduce/reducer.h"
-#include "interpreter/ir/module.h"
-#include "interpreter/value/file.h"
+#include "harness/workers/interrupt.h"
 
 namespace assay {
 namespace {
 
+using Outcome = fuzz::Campaign::Outcome;
+
 constexpr int64_t kProgressEvery = 100;
 
-// The failures that reduce to one signature.
-struct Group {
-  std::string file;
-  size_t programs = 0;
-};
+fuzz::Dialect dialectOf(const Arguments& arguments) {
+  fuzz::Dialect dialect = arguments.dialect == "tf" ? fuzz::tfDialect() : fuzz::stablehloDialect();
+  std::set<std::string_view> known;
+  for (const ElementType type : dialect.types) known.insert(type.name());
+  std::string names;
+  for (const std::string_view name : known) names += concat(names.empty() ? "" : ", ", name);
+  for (const std::string& name : arguments.types)
+    verify(known.contains(name), "--type: ", name, " is not one of ", names);
+  if (!arguments.types.empty())
+    std::erase_if(dialect.types,
+                  [&](ElementType type) { return std::ranges::count(arguments.types, type.name()) == 0; });
+  return dialect;
+}
 
-class Campaign {
- public:
-  Campaign(const Arguments& arguments, const Console& console, Backend* backend)
-      : arguments_(arguments),
-        console_(console),
-        suspect_{
-            .passes = arguments.passes, .backend = backend, .run = arguments.run, .ieee = arguments.floats == "ieee"} {}
+std::string commandFor(const Arguments& arguments, uint64_t seed) {
+  std::string line = "assay fuzz --dialect " + arguments.dialect;
+  for (const std::string& path : arguments.paths) line += " --mutate " + lit::shellQuoted(path);
+  for (const std::string& type : arguments.types) line += " --type " + lit::shellQuoted(type);
+  for (const std::string& pass : arguments.passes) line += " --pass " + lit::shellQuoted(pass);
+  if (!arguments.backend.empty()) line += " --backend " + lit::shellQuoted(arguments.backend);
+  return concat(line, arguments.floats == "ieee" ? " --floats ieee" : "", " --seed ", seed, " --count 1 --output-dir ",
+                lit::shellQuoted(arguments.outputDir));
+}
 
-  int run() {
-    for (int64_t i = 0; i < arguments_.count; ++i) {
-      if (i > 0 && i % kProgressEvery == 0) console_.err(tally());
-      tryProgram(arguments_.run.seed + i);
-    }
-    for (const auto& [signature, group] : groups_)
-      console_.out(concat(group.file, ": ", signature, " (", counted(group.programs, "program"), ")\n"));
-    console_.out(tally());
-    if (failed_ > 0) return kExitFinding;
-    if (limited_ > 0) return kExitLimit;
-    return clean_ > 0 ? kExitSuccess : kExitUnsupported;
-  }
-
- private:
-  std::string tally() const {
-    return concat(counted(clean_ + failed_ + refused_ + limited_, "program"), ": ", clean_, " showed no failure, ",
-                  failed_, " failed, ", refused_, " unsupported, ", limited_, " at a limit\n");
-  }
-
-  std::string commandFor(uint64_t seed) const {
-    std::string line = "assay fuzz --dialect " + arguments_.dialect;
-    for (const std::string& pass : arguments_.passes) line += " --pass " + lit::shellQuoted(pass);
-    if (!arguments_.backend.empty()) line += " --backend " + lit::shellQuoted(arguments_.backend);
-    return concat(line, suspect_.ieee ? " --floats ieee" : "", " --seed ", seed, " --count 1 --output-dir ",
-                  lit::shellQuoted(arguments_.outputDir));
-  }
-
-  void tryProgram(uint64_t seed) {
-    const fuzz::Dialect& dialect = arguments_.dialect == "tf" ? fuzz::tfDialect() : fuzz::stablehloDialect();
-    const std::string name = concat("seed-", seed, ".mlir");
-    const std::string text = fuzz::generateProgram(dialect, seed, suspect_.ieee);
-    const ir::Module module({name, text});
-    const ir::Function entry = module.functions().front();
-    std::optional<Failure> failure;
-    try {
-      failure = failureOf(entry, fuzz::inputsOf(entry), suspect_);
-    } catch (const Error& error) {
-      if (error.kind != ErrorKind::unsupported && error.kind != ErrorKind::limit) throw;
-      ++(error.kind == ErrorKind::limit ? limited_ : refused_);
-      const std::string file = concat(arguments_.outputDir, "/untested/", name);
-      writeFile(file, text);
-      return console_.err(concat(file, ": note: ", error.message.substr(0, error.message.find('\n')), "\n"));
-    }
-    ++(failure ? failed_ : clean_);
-    if (!failure) return;
-    writeFile(concat(arguments_.outputDir, "/failures/", name), failure->caseText);
-    const auto [known, isNew] = reducedSignatures_.try_emplace(failure->signature());
-    if (isNew) known->second = reduceFailure(entry, std::move(*failure), seed);
-    ++groups_[known->second].programs;
-  }
-
-  // Returns the signature that it has then. The first of each is written.
-  std::string reduceFailure(ir::Function entry, Failure failure, uint64_t seed) {
-    console_.err(concat("seed ", seed, ": reducing ", failure.signature(), "\n"));
-    const Reduction reduction =
-        reduce(entry, std::move(failure), suspect_, {.maxTrials = arguments_.maxTrials, .command = commandFor(seed)});
-    std::string signature = reduction.failure.signature();
-    const std::string file = concat(arguments_.outputDir, "/reduced/seed-", seed, ".mlir");
-    if (groups_.try_emplace(signature, Group{file}).second) writeFile(file, reduction.text);
-    return signature;
-  }
-
-  const Arguments& arguments_;
-  const Console& console_;
-  Suspect suspect_;
-  std::map<std::string, std::string> reducedSignatures_;  // by the signature before reduction
-  std::map<std::string, Group> groups_;
-  int64_t clean_ = 0;
-  int64_t failed_ = 0;
-  int64_t refused_ = 0;
-  int64_t limited_ = 0;
-};
+int exitCodeOf(const fuzz::Campaign& campaign) {
+  if (isInterrupted()) return kExitInterrupted;
+  if (campaign.count(Outcome::fault) > 0) return kExitInternal;
+  if (campaign.count(Outcome::failed) > 0) return kExitFinding;
+  if (campaign.count(Outcome::limit) > 0) return kExitLimit;
+  if (campaign.count(Outcome::passed) > 0) return kExitSuccess;
+  return campaign.count(Outcome::inconclusive) > 0 ? kExitInconclusive : kExitUnsupported;
+}
 
 }  // namespace
 
 int fuzzCommand(const Arguments& arguments, const Console& console) {
   verify(!arguments.passes.empty() || !arguments.backend.empty(), "there is nothing to test: give --pass or --backend");
+  const fuzz::Dialect dialect = dialectOf(arguments);
+  std::optional<fuzz::Stock> stock;
+  if (!arguments.paths.empty()) stock.emplace(arguments.paths, dialect);
   // A command that fails on every program is a mistake, and no finding.
   for (const std::string& pass : arguments.passes)
     runPass(lit::splitWords(pass), "module {\n}\n", arguments.run.maxSeconds);
@@ -114,7 +65,26 @@ int fuzzCommand(const Arguments& arguments, const Console& console) {
   verify(!code && llvm::sys::fs::is_directory(arguments.outputDir), "cannot make the folder ", arguments.outputDir);
   std::optional<Backend> backend;
   if (!arguments.backend.empty()) backend.emplace(arguments.backend, arguments.run.maxSeconds);
-  return Campaign(arguments, console, backend ? &*backend : nullptr).run();
+
+  const bool ieee = arguments.floats == "ieee";
+  fuzz::Campaign campaign({
+      .dialect = dialect,
+      .suspect =
+          {.passes = arguments.passes, .backend = backend ? &*backend : nullptr, .run = arguments.run, .ieee = ieee},
+      .outputDir = arguments.outputDir,
+      .maxTrials = arguments.maxTrials,
+      .program =
+          [&](uint64_t seed) { return stock ? stock->mutant(seed, ieee) : generateProgram(dialect, seed, ieee); },
+      .command = [&](uint64_t seed) { return commandFor(arguments, seed); },
+      .note = console.err,
+  });
+  const InterruptScope interrupts;
+  for (int64_t i = 0; i < arguments.count && !isInterrupted(); ++i) {
+    if (i > 0 && i % kProgressEvery == 0) console.err(campaign.tally());
+    campaign.tryProgram(arguments.run.seed + i);
+  }
+  console.out(campaign.conclude());
+  return exitCodeOf(campaign);
 }
 
 }  // namespace assay

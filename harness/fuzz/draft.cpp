@@ -41,9 +41,9 @@ Tensor splat(const Value& like, double number) {
   return fromVector(like.element, like.shape, std::vector(elementCount(like.shape), number));
 }
 
-bool suitsSteps(const Value& value) { return value.declared.empty() && value.element.is(kNumeric | kBoolean); }
-
 }  // namespace
+
+bool suitsSteps(const Value& value) { return value.declared.empty() && value.element.is(kNumeric | kBoolean); }
 
 std::string Value::type() const {
   if (!declared.empty()) return declared;
@@ -123,9 +123,9 @@ Tensor Draft::drawn(ElementType type, const Shape& shape) const {
     }
     return fromVector(type, shape, numbers);
   }
-  // Many functions are defined only for positive numbers, or between -1 and 1.
+  // Many functions are defined only for positive numbers, or between -1 and 1. Tenths need every bit of a type.
   const bool isPositive = random_->chance(0.2);
-  const double scale = type.is(kInexact) && random_->chance(0.15) ? 0.125 : 1;
+  const double scale = type.is(kInexact) && random_->chance(0.25) ? random_->pick({0.125, 0.1}) : 1;
   std::vector<Complex128> numbers(elementCount(shape));
   for (Complex128& number : numbers) {
     const double real = drawnNumber(type) * scale;
@@ -188,7 +188,7 @@ std::string Draft::closeRegion(std::string_view terminator, const Values& result
 }
 
 std::string Draft::closeFunction(const Values& results) {
-  std::string symbol = concat("@f", names_++);
+  std::string symbol = concat("@block", names_++);
   functions_ +=
       functionText("private " + symbol, declarationsOf(blocks_.back().arguments), blocks_.back().ops, results);
   blocks_.pop_back();

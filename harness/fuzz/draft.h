@@ -25,6 +25,9 @@ struct Value {
 };
 using Values = std::vector<Value>;
 
+// Whether steps can go on from it.
+bool suitsSteps(const Value& value);
+
 // "1, 2, 3".
 std::string listText(const Ints& numbers);
 
@@ -43,7 +46,9 @@ class Draft {
   // How many blocks are open inside the entry.
   int depth() const { return static_cast<int>(blocks_.size()) - 1; }
 
-  // A value that the open block can see, most often the latest. Unsupported if there is none.
+  // The values that the open block can see.
+  Values visible() const;
+  // One of those, most often the latest. Unsupported if there is none.
   Value pick() const;
   // The open block's latest value of this very type, or else `like` itself.
   Value latest(const Value& like) const;
@@ -96,7 +101,6 @@ class Draft {
 
   Value named(Value value);
   Values write(std::string_view op, const Values& operands, Values results, std::string_view extra);
-  Values visible() const;
   double drawnNumber(ElementType type) const;
 
   Random* random_;

@@ -5,6 +5,8 @@
 #include <numeric>
 
 #include "harness/fuzz/probe.h"
+#include "harness/inputs/entry.h"
+#include "harness/inputs/values.h"
 #include "interpreter/exec/program.h"
 #include "interpreter/ir/module.h"
 #include "interpreter/ir/slice.h"
@@ -16,18 +18,19 @@ namespace {
 
 constexpr int kMostAttempts = 100;
 constexpr int64_t kMostElements = 1024;
+constexpr int kFurtherInputs = 2;
 constexpr int kMostDepth = 2;
 constexpr int64_t kMostOracleSteps = 100'000;
 
 class Inspector : public Observer {
  public:
-  explicit Inspector(const Draft& draft) : dialect_(draft.dialect()), specials_(draft.specials()) {}
+  Inspector(const Dialect& dialect, bool specials) : dialect_(dialect), specials_(specials) {}
 
   bool accepts = true;
 
  private:
   void onValue(ir::Value value, const Tensor& tensor) override {
-    if (tensor.unspecified() || tensor.size() > kMostElements) accepts = false;
+    if (tensor.size() > kMostElements || (tensor.unspecified() && !value.users().empty())) accepts = false;
     // A reduction may start from an infinite constant.
     if (specials_ || !tensor.type().is(kInexact) || !value.definingOp() || ir::isConstant(value.definingOp())) return;
     const auto isFinite = [](Complex128 x) { return std::isfinite(x.real()) && std::isfinite(x.imag()); };
@@ -41,6 +44,14 @@ class Inspector : public Observer {
   const Dialect& dialect_;
   bool specials_;
 };
+
+bool runsWell(const Dialect& dialect, ir::Function entry, Tensors inputs, bool specials) {
+  Inspector inspector(dialect, specials);
+  const Tensors results =
+      Program(builtinOps())
+          .run(entry, adoptInputs(entry, std::move(inputs)), {.maxSteps = kMostOracleSteps, .observer = &inspector});
+  return inspector.accepts && std::ranges::none_of(results, &Tensor::unspecified);
+}
 
 // Takes a random step from `x`, if it adds an op and `accepts` the outcome.
 bool tryStep(Draft& draft, const Value& x, bool (*accepts)(const Draft&)) {
@@ -113,18 +124,37 @@ Tensors inputsOf(ir::Function generated) {
   return inputs;
 }
 
+std::vector<Tensors> furtherInputs(const Dialect& dialect, ir::Function generated, uint64_t seed, bool specials) {
+  Random random(seed);
+  std::vector<Tensors> found;
+  for (int attempt = 0; attempt < 2 * kFurtherInputs && std::ssize(found) < kFurtherInputs; ++attempt) {
+    const Flavor flavor = random.pick({Flavor::ordinary, Flavor::tame, specials ? Flavor::special : Flavor::hostile});
+    Tensors inputs = inputsOf(generated);
+    bool changed = false;
+    for (Tensor& input : inputs) {
+      // Integers often steer an op, and then few others will do.
+      if (!input.type().is(kInexact | kBoolean) && (!input.type().is(kInteger) || random.chance(0.5))) continue;
+      input = drawTensor(input.type(), input.shape(), flavor, random);
+      changed = true;
+    }
+    try {
+      if (changed && runsWell(dialect, generated, inputs, specials)) found.push_back(std::move(inputs));
+    } catch (const Error& error) {
+      if (error.kind == ErrorKind::internal) throw;
+    }
+  }
+  return found;
+}
+
 bool isWellDefined(const Draft& draft) {
   const std::string text = draft.text();
   const ir::Module module({"generated", text});
   const ir::Function entry = module.functions().front();
-  Inspector inspector(draft);
-  const Tensors results =
-      Program(builtinOps()).run(entry, inputsOf(entry), {.maxSteps = kMostOracleSteps, .observer = &inspector});
-  return inspector.accepts && std::ranges::none_of(results, &Tensor::unspecified);
+  return runsWell(draft.dialect(), entry, inputsOf(entry), draft.specials());
 }
 
 void extend(Draft& draft, int64_t steps) {
-  for (int attempt = 0; attempt < kMostAttempts && steps > 0; ++attempt) {
+  for (int attempt = 0; attempt < kMostAttempts && steps > 0 && !draft.visible().empty(); ++attempt) {
     const Value x = draft.pick();
     if (!tryStep(draft, x, isWellDefined)) continue;
     --steps;

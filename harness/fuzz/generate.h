@@ -17,5 +17,7 @@ bool isWellDefined(const Draft& draft);
 void extend(Draft& draft, int64_t steps);
 
 Tensors inputsOf(ir::Function generated);
+// A few other inputs of the same shapes, on which the program is well defined too.
+std::vector<Tensors> furtherInputs(const Dialect& dialect, ir::Function generated, uint64_t seed, bool specials);
 
 }  // namespace assay::fuzz

@@ -1,4 +1,8 @@
+#include <algorithm>
+
 #include "harness/fuzz/generate.h"
+#include "harness/fuzz/mutate.h"
+#include "harness/fuzz/probe.h"
 #include "harness/tests/workspace.h"
 
 namespace assay {
@@ -6,10 +10,28 @@ namespace {
 
 using Fuzz = Workspace;
 
-std::string programs(const fuzz::Dialect& dialect, bool specials = false) {
+constexpr const char* kSum = R"(
+func.func @rows(%x: tensor<2x3xf32> {assay.input = dense<7.5> : tensor<2x3xf32>}) -> tensor<2xf32> {
+  %axis = "tf.Const"() {value = dense<1> : tensor<i32>} : () -> tensor<i32>
+  %0 = "tf.Sum"(%x, %axis) {keep_dims = false} : (tensor<2x3xf32>, tensor<i32>) -> tensor<2xf32>
+  return %0 : tensor<2xf32>
+}
+)";
+
+std::string programs(const fuzz::Dialect& dialect, uint64_t count, bool specials = false) {
   std::string text;
-  for (uint64_t seed = 0; seed < 60; ++seed) text += fuzz::generateProgram(dialect, seed, specials);
+  for (uint64_t seed = 0; seed < count; ++seed) text += fuzz::generateProgram(dialect, seed, specials);
   return text;
+}
+
+std::string mutants(const fuzz::Stock& stock) {
+  std::string text;
+  for (uint64_t seed = 0; seed < 60; ++seed) text += stock.mutant(seed, false);
+  return text;
+}
+
+std::string replaced(std::string text, std::string_view part, std::string_view other) {
+  return text.replace(text.find(part), part.size(), other);
 }
 
 TEST_F(Fuzz, TheSeedDecidesTheProgram) {
@@ -19,29 +41,67 @@ TEST_F(Fuzz, TheSeedDecidesTheProgram) {
 }
 
 TEST_F(Fuzz, ProgramsHaveControlFlowStructuredOpsAndDynamicShapes) {
-  const std::string tf = programs(fuzz::tfDialect());
-  for (const char* part : {"tf.If", "tf.While", "tf.MatMul", "tf.Transpose", "tensor<?x", "dense<0.0>"})
+  const std::string tf = programs(fuzz::tfDialect(), 300);
+  for (const char* part : {"tf.If", "tf.While", "tf.MatMul", "tf.Conv2D", "tf.Shape", "tensor<?x", "x0x", "xbf16>"})
     EXPECT_CONTAINS(tf, part);
 }
 
+TEST_F(Fuzz, ElementwiseOpsComeFromTheTable) {
+  const auto has = [](int arity, ElementType type, const char* op) {
+    return std::ranges::count(fuzz::elementwiseOps("tf.", arity, type), op) == 1;
+  };
+  for (const char* op : {"tf.Digamma", "tf.IsNan", "tf.Relu"}) EXPECT_TRUE(has(1, dtype::f32, op)) << op;
+  for (const char* op : {"tf.Softmax", "tf.RandomShuffle", "tf.Invert", "tf.Mul"})
+    EXPECT_FALSE(has(1, dtype::f32, op)) << op;
+  EXPECT_TRUE(has(2, dtype::u8, "tf.LeftShift"));
+  EXPECT_TRUE(has(2, dtype::i1, "tf.LogicalOr"));
+}
+
 TEST_F(Fuzz, NaNComesOnlyOnRequest) {
-  EXPECT_EQ(programs(fuzz::tfDialect()).find("0x7FC00000"), std::string::npos);
-  EXPECT_CONTAINS(programs(fuzz::tfDialect(), true), "0x7FC00000");
+  EXPECT_EQ(programs(fuzz::tfDialect(), 60).find("0x7FC00000"), std::string::npos);
+  EXPECT_CONTAINS(programs(fuzz::tfDialect(), 60, true), "0x7FC00000");
+}
+
+TEST_F(Fuzz, MutantsChangeInputsOpsAndAttributes) {
+  write("cases/sum.mlir", kSum);
+  write("cases/other.mlir", replaced(replaced(kSum, "tf.Sum", "tf.EuclideanNorm"), "7.5", "0x7FC00000"));
+  const std::string text = mutants(fuzz::Stock({path("cases")}, fuzz::tfDialect()));
+  for (const char* part : {"\"keep_dims\" = true", "@main() ->", "(tensor<3xf32>)", "tf.EuclideanNorm", "tf.Mul"})
+    EXPECT_CONTAINS(text, part);
+}
+
+TEST_F(Fuzz, MutantsKeepRegionsAndWhatTheyCapture) {
+  write("if.mlir", R"(
+func.func @main(%p: tensor<i1> {assay.input = dense<true> : tensor<i1>},
+                %x: tensor<2xi32> {assay.input = dense<3> : tensor<2xi32>}) -> tensor<2xi32> {
+  %y = stablehlo.negate %x : tensor<2xi32>
+  %0 = "stablehlo.if"(%p) ({ stablehlo.return %y : tensor<2xi32> }, { stablehlo.return %x : tensor<2xi32> })
+      : (tensor<i1>) -> tensor<2xi32>
+  return %0 : tensor<2xi32>
+})");
+  EXPECT_EQ(assay("fuzz --dialect stablehlo --mutate if.mlir --pass cat --count 10 --output-dir found"), 0) << err;
+  EXPECT_CONTAINS(out, "10 programs: 10 passed");
+}
+
+TEST_F(Fuzz, KnownBugsAreNotMutated) {
+  write("cases/engine_bugs/sum.mlir", kSum);
+  EXPECT_EQ(assay("fuzz --dialect tf --mutate cases --pass cat --output-dir found"), 2);
+  EXPECT_CONTAINS(err, "there is no case");
 }
 
 TEST_F(Fuzz, ASoundPassShowsNoFailure) {
   for (const char* dialect : {"tf", "stablehlo"}) {
     EXPECT_EQ(assay(concat("fuzz --pass cat --count 30 --output-dir found --dialect ", dialect)), 0) << err;
-    EXPECT_EQ(out, "30 programs: 30 showed no failure, 0 failed, 0 unsupported, 0 at a limit\n");
+    EXPECT_CONTAINS(out, "30 programs: 30 passed, 0 inconclusive, 0 failed, 0 unsupported, 0 at a limit\n");
   }
 }
 
-TEST_F(Fuzz, AWrongPassGivesReducedCasesThatReplay) {
-  tool("wrong", "sed s/stablehlo.subtract/stablehlo.add/");
-  EXPECT_EQ(assay("fuzz --dialect stablehlo --pass ./wrong --count 40 --output-dir found"), 1) << err;
-  EXPECT_CONTAINS(out, "wrong value");
+TEST_F(Fuzz, TwoBugsGiveTwoReducedCasesThatReplay) {
+  tool("wrong", R"(sed 's/"tf.Sub"/"tf.AddV2"/; s/"tf.Maximum"/"tf.Minimum"/')");
+  EXPECT_EQ(assay("fuzz --dialect tf --type i32 --pass ./wrong --count 25 --output-dir found"), 1) << err;
+  EXPECT_CONTAINS(out, ": wrong value in tf.Sub (integer)\n");
+  EXPECT_CONTAINS(out, ": wrong value in tf.Maximum (integer)\n");
   const std::string file = out.substr(0, out.find(':'));
-  EXPECT_CONTAINS(read(file), "stablehlo.subtract");
   EXPECT_EQ(assay("check found/reduced found/failures"), 0) << out;
   EXPECT_EQ(assay("diff --pass ./wrong " + file), 1) << out << err;
 }
@@ -49,21 +109,37 @@ TEST_F(Fuzz, AWrongPassGivesReducedCasesThatReplay) {
 TEST_F(Fuzz, FailuresOfOneSignatureAreOneGroup) {
   tool("brittle", "if grep -q func; then echo no functions >&2; exit 1; fi");
   EXPECT_EQ(assay("fuzz --dialect tf --pass ./brittle --count 3 --output-dir found"), 1) << err;
-  EXPECT_CONTAINS(out, "(3 programs)\n3 programs: 0 showed no failure, 3 failed");
+  EXPECT_CONTAINS(out, "no functions\n  3 programs: 0 1 2\n");
   EXPECT_TRUE(exists("found/reduced/seed-0.mlir"));
   EXPECT_FALSE(exists("found/reduced/seed-1.mlir"));
   EXPECT_TRUE(exists("found/failures/seed-2.mlir"));
+}
+
+TEST_F(Fuzz, ARefusedOpIsLeftOutAndListed) {
+  tool("picky", R"(text=$(cat); case $text in *'"tf.Mul"'*) echo "error: 'tf.Mul' op is bad" >&2; exit 1;; esac
+echo "$text")");
+  EXPECT_EQ(assay("fuzz --dialect tf --type f32 --pass ./picky --count 10 --output-dir found"), 0) << out << err;
+  EXPECT_CONTAINS(out, "ran without some refused ops\n");
+  EXPECT_CONTAINS(read("found/refused.txt"), "tf.Mul f32: ");
 }
 
 TEST_F(Fuzz, ARunThatTestsNothingIsNoSuccess) {
   tool("refuse", "if grep -q func; then exit 77; fi");
   EXPECT_EQ(assay("fuzz --dialect tf --pass ./refuse --count 2 --output-dir found"), 3) << err;
   EXPECT_TRUE(exists("found/untested/seed-1.mlir"));
+  write("other.mlir", negation("main"));
+  write("sum.mlir", kSum);
+  tool("replace", "cat other.mlir");
+  EXPECT_EQ(assay("fuzz --dialect tf --mutate sum.mlir --pass ./replace --count 2 --output-dir found"), 5) << out;
+  EXPECT_CONTAINS(out, "0 passed, 2 inconclusive");
+  EXPECT_TRUE(exists("found/inconclusive/seed-1.mlir"));
 }
 
 TEST_F(Fuzz, WrongUsageIsNoFinding) {
   EXPECT_EQ(assay("fuzz --dialect tf --output-dir found"), 2);
   EXPECT_EQ(assay("fuzz --dialect tfl --pass cat --output-dir found"), 2);
+  EXPECT_EQ(assay("fuzz --dialect tf --type float --pass cat --output-dir found"), 2);
+  EXPECT_EQ(assay("fuzz --dialect tf --mutate absent --pass cat --output-dir found"), 2);
   EXPECT_EQ(assay("fuzz --dialect tf --pass ./absent --output-dir found"), 2);
   EXPECT_EQ(assay("fuzz --dialect tf --pass false --output-dir found"), 2);
 }

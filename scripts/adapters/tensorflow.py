@@ -1,5 +1,6 @@
 """Runs the `tf` dialect op by op on TensorFlow's kernels. Every route for whole programs would optimise them first."""
 
+import functools
 from collections import ChainMap
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
@@ -9,7 +10,7 @@ import tensorflow as tf
 from adapters import generic, literals
 from adapters.generic import Block, Op
 from adapters.protocol import Outcome, Refusal, as_element
-from adapters.tf_kernels import is_stateful, run_kernel
+from adapters.tf_kernels import Kernel, holds_state
 from recorder.elements import Array
 from recorder.tf import engine
 
@@ -25,6 +26,8 @@ _CALLEES = {
     "tf.StatefulPartitionedCall": "f",
 }
 
+_dense = functools.lru_cache(maxsize=256)(literals.dense)
+
 
 def _truth(condition: Any) -> bool:
     return bool(tf.raw_ops.ToBool(input=condition))
@@ -35,6 +38,8 @@ class _Evaluator:
 
     def __init__(self, functions: dict[str, Block]) -> None:
         self.functions = functions
+        self.holds_state = any(holds_state(op) for body in functions.values() for top in body.ops for op in top.walk())
+        self.kernels: dict[int, Kernel] = {}
 
     def function(self, reference: str) -> Routine:
         if (name := literals.symbol(reference)) not in self.functions:
@@ -68,7 +73,7 @@ class _Evaluator:
     def op(self, op: Op, operands: list[Any], scope: Scope) -> list[Any]:
         match op.name.removesuffix("Region"):
             case "tf.Const" | "arith.constant":
-                return [engine.to_tensor(literals.dense(op.attributes["value"]))]
+                return [engine.to_tensor(_dense(op.attributes["value"]))]
             case "tf_executor.graph":
                 return self.region(op.regions[0], scope)([])[: len(op.results)]
             case "tf_executor.island":
@@ -86,7 +91,14 @@ class _Evaluator:
             case name if name in _CALLEES:
                 return self.function(op.attributes[_CALLEES[name]])(operands)
             case _:
-                return run_kernel(op, operands)
+                if id(op) not in self.kernels:
+                    self.kernels[id(op)] = Kernel(op, operands)
+                return self.kernels[id(op)].run(operands)
+
+
+@functools.lru_cache(maxsize=1)
+def _evaluator(text: str) -> _Evaluator:
+    return _Evaluator(generic.read_functions(text))
 
 
 def typed_inputs(main: Block, inputs: Sequence[Array]) -> list[Array]:
@@ -97,11 +109,11 @@ def typed_inputs(main: Block, inputs: Sequence[Array]) -> list[Array]:
 
 
 def run(text: str, inputs: Sequence[Array]) -> Outcome:
-    functions = generic.read_functions(text)
-    arrays = typed_inputs(functions["main"], inputs)
-    if any(is_stateful(op) for body in functions.values() for top in body.ops for op in top.walk()):
+    evaluator = _evaluator(text)
+    arrays = typed_inputs(evaluator.functions["main"], inputs)
+    if evaluator.holds_state:
         engine.restart()
-    main = _Evaluator(functions).function("@main")
+    main = evaluator.function("@main")
     try:
         return engine.outcome(lambda: main([engine.to_tensor(array) for array in arrays]))
     except RecursionError:

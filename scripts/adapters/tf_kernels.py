@@ -15,6 +15,8 @@ from recorder.tf import attributes, engine
 from recorder.tf.ops import is_list
 
 _ONLY_IN_THE_DIALECT = ("device", "is_stateless", "operandSegmentSizes", "resultSegmentSizes")
+# TensorFlow calls these stateful, though they leave nothing behind.
+_ONLY_ORDERED = ("tf.Assert", "tf.Case", "tf.CheckNumerics", "tf.If", "tf.Print", "tf.While")
 
 
 def dtype_of(spelling: str) -> Any:
@@ -105,17 +107,24 @@ def _definition(op: Op) -> Any:
     return op_def_registry.get(op.name.removeprefix("tf.")) if op.name.startswith("tf.") else None
 
 
-def is_stateful(op: Op) -> bool:
-    return bool((op_def := _definition(op)) and op_def.is_stateful)
+def holds_state(op: Op) -> bool:
+    return op.name not in _ONLY_ORDERED and bool((op_def := _definition(op)) and op_def.is_stateful)
 
 
-def run_kernel(op: Op, operands: Sequence[Any]) -> list[Any]:
-    op_def = _definition(op)
-    if op_def is None:
-        raise Refusal(f"TensorFlow has no kernel for {op.name}")
-    flat = _attributes(op, op_def, operands)
-    context.ensure_initialized()
-    try:
-        return execute.execute(op_def.name.encode(), len(op.results), operands, flat, context.context()) or []
-    except (TypeError, ValueError) as error:
-        raise Refusal(f"TensorFlow does not take this {op.name}: {error}") from None
+class Kernel:
+    """An op with its attributes read, for operands of the types of these."""
+
+    def __init__(self, op: Op, operands: Sequence[Any]) -> None:
+        self.op = op
+        self.op_def = _definition(op)
+        if self.op_def is None:
+            raise Refusal(f"TensorFlow has no kernel for {op.name}")
+        self.attributes = _attributes(op, self.op_def, operands)
+
+    def run(self, operands: Sequence[Any]) -> list[Any]:
+        name = self.op_def.name.encode()
+        context.ensure_initialized()
+        try:
+            return execute.execute(name, len(self.op.results), operands, self.attributes, context.context()) or []
+        except (TypeError, ValueError) as error:
+            raise Refusal(f"TensorFlow does not take this {self.op.name}: {error}") from None
