@@ -80,6 +80,17 @@ Tensor approximated(ir::Op op, const Tensor& result, Random& random) {
   return fromVector(type, result.shape(), values);
 }
 
+Tensor approximatedOperand(ir::Op op, std::span<const Tensor* const> operands, Random& random) {
+  const bool rounds = op.name().starts_with("tf.FakeQuant") || op.name().starts_with("tf.Quantize");
+  if (!rounds || operands.empty() || !operands[0]->type().is(kReal)) return {};
+  const double most = std::ldexp(kUnitRoundoffsOfOp, -dtype::f32.precision());
+  std::vector<double> values = toVector<double>(*operands[0]);
+  for (double& x : values) {
+    if (x != 0 && std::isfinite(x)) x += most * std::max(std::abs(x), 1.0) * random.pick({1, -1});
+  }
+  return fromVector(operands[0]->type(), operands[0]->shape(), values);
+}
+
 Roundings roundingsOfEngine(const Tensor& want, const Tensor& got, const Tensors& inputs) {
   if (!got.type().is(kInexact)) return {};
   const double unit = std::ldexp(1.0, -std::max(got.type().precision(), dtype::f32.precision()));

@@ -11,6 +11,10 @@ namespace assay {
 // they are. Any other function may be off by a few units in the last place, even where its true value is exact.
 Tensor approximated(ir::Op op, const Tensor& result, Random& random);
 
+// The first operand of an op that rounds it to levels, as an engine might see it once it has scaled it. So a tie may
+// fall either way. Absent for any other op.
+Tensor approximatedOperand(ir::Op op, std::span<const Tensor* const> operands, Random& random);
+
 // An engine may round more often than the oracle does, and cannot be run with jitter to see how much. This stands in
 // for that: the engine's result `got`, moved by a few dozen units in the last place of f32, or of f64 if it is that.
 Roundings roundingsOfEngine(const Tensor& want, const Tensor& got, const Tensors& inputs);

@@ -119,6 +119,9 @@ void Watcher::onOp(ir::Op op, std::span<const Tensor* const> operands) {
     outcome_.quantizes = true;
     if (jitter_.seed != 0) replace(*operands[0], jitterActivations(*operands[0], random_));
   }
+  if (jitter_.approximates) {
+    if (Tensor moved = approximatedOperand(op, operands, random_)) replace(*operands[0], std::move(moved));
+  }
   if (!isUninterpreted(op)) return;
   Outcome contents;
   for (size_t i = 0; i < operands.size(); ++i) contents.observe(concat("operand ", i), *operands[i]);

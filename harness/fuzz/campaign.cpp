@@ -80,7 +80,11 @@ Campaign::Verdict Campaign::judgeAsGiven(const std::string& text) const {
 
 // A pass runs once, and its output is then compared on all the inputs of `assay diff`. A backend pays for each input.
 Campaign::Verdict Campaign::judgeFurther(ir::Function entry, uint64_t seed) const {
-  if (options_.suspect.backend == nullptr) return judge(entry, std::nullopt);
+  if (options_.suspect.backend == nullptr) {
+    Verdict verdict = judge(entry, std::nullopt);
+    if (!verdict.failure || isWellDefined(options_.dialect, entry, verdict.failure->inputs, true)) return verdict;
+    return judge(entry, inputsOf(entry));
+  }
   Verdict first = judge(entry, inputsOf(entry));
   if (first.outcome > Outcome::inconclusive) return first;
   for (const Tensors& inputs : furtherInputs(options_.dialect, entry, seed, options_.suspect.ieee)) {

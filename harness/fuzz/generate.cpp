@@ -45,14 +45,6 @@ class Inspector : public Observer {
   bool specials_;
 };
 
-bool runsWell(const Dialect& dialect, ir::Function entry, Tensors inputs, bool specials) {
-  Inspector inspector(dialect, specials);
-  const Tensors results =
-      Program(builtinOps())
-          .run(entry, adoptInputs(entry, std::move(inputs)), {.maxSteps = kMostOracleSteps, .observer = &inspector});
-  return inspector.accepts && std::ranges::none_of(results, &Tensor::unspecified);
-}
-
 // Takes a random step from `x`, if it adds an op and `accepts` the outcome.
 bool tryStep(Draft& draft, const Value& x, bool (*accepts)(const Draft&)) {
   Draft longer = draft;
@@ -138,7 +130,7 @@ std::vector<Tensors> furtherInputs(const Dialect& dialect, ir::Function generate
       changed = true;
     }
     try {
-      if (changed && runsWell(dialect, generated, inputs, specials)) found.push_back(std::move(inputs));
+      if (changed && isWellDefined(dialect, generated, inputs, specials)) found.push_back(std::move(inputs));
     } catch (const Error& error) {
       if (error.kind == ErrorKind::internal) throw;
     }
@@ -146,11 +138,19 @@ std::vector<Tensors> furtherInputs(const Dialect& dialect, ir::Function generate
   return found;
 }
 
+bool isWellDefined(const Dialect& dialect, ir::Function entry, Tensors inputs, bool specials) {
+  Inspector inspector(dialect, specials);
+  const Tensors results =
+      Program(builtinOps())
+          .run(entry, adoptInputs(entry, std::move(inputs)), {.maxSteps = kMostOracleSteps, .observer = &inspector});
+  return inspector.accepts && std::ranges::none_of(results, &Tensor::unspecified);
+}
+
 bool isWellDefined(const Draft& draft) {
   const std::string text = draft.text();
   const ir::Module module({"generated", text});
   const ir::Function entry = module.functions().front();
-  return runsWell(draft.dialect(), entry, inputsOf(entry), draft.specials());
+  return isWellDefined(draft.dialect(), entry, inputsOf(entry), draft.specials());
 }
 
 void extend(Draft& draft, int64_t steps) {

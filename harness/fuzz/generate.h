@@ -12,6 +12,8 @@ std::string generateProgram(const Dialect& dialect, uint64_t seed, bool specials
 
 // Whether the draft's text is such a module. Raises the program's error, if it has one.
 bool isWellDefined(const Draft& draft);
+// Likewise, for a function and any inputs.
+bool isWellDefined(const Dialect& dialect, ir::Function entry, Tensors inputs, bool specials);
 
 // Takes up to this many steps, each of which leaves the program well defined.
 void extend(Draft& draft, int64_t steps);

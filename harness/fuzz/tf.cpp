@@ -1,8 +1,24 @@
 #include "harness/fuzz/tf.h"
 
+#include <algorithm>
+
 #include "interpreter/value/convert.h"
 
 namespace assay::fuzz {
+namespace {
+
+// TensorFlow leaves open a shift by more than the type has bits, and a range whose ends are crossed.
+bool defines(ir::Op op, std::span<const Tensor* const> operands) {
+  if (op.name() == "tf.LeftShift" || op.name() == "tf.RightShift") {
+    const auto fits = [&](int64_t amount) { return amount >= 0 && amount < operands[0]->type().bits(); };
+    return std::ranges::all_of(integers(*operands[1]), fits);
+  }
+  if (op.name() != "tf.ClipByValue" || operands[1]->size() == 0 || operands[2]->size() == 0) return true;
+  return std::ranges::max(toVector<double>(*operands[1])) <= std::ranges::min(toVector<double>(*operands[2]));
+}
+
+}  // namespace
+
 namespace tf {
 
 Value scalar(Draft& draft, int64_t number, ElementType type) { return table(draft, {}, {number}, type); }
@@ -56,7 +72,8 @@ const Dialect& tfDialect() {
                     .types = {dtype::f64, dtype::f64, dtype::f64, dtype::f16, dtype::bf16, dtype::i32, dtype::i32,
                               dtype::i32, dtype::i32, dtype::i64, dtype::i64, dtype::i8,   dtype::i16, dtype::u8,
                               dtype::u16, dtype::u32, dtype::u64, dtype::i1,  dtype::c64,  dtype::c128},
-                    .startsEmpty = true};
+                    .startsEmpty = true,
+                    .defines = defines};
     dialect.types.insert(dialect.types.end(), 14, dtype::f32);
     for (const auto& steps : {tf::elementwiseSteps(), tf::shapeSteps(), tf::layerSteps(), tf::controlSteps()})
       dialect.steps.insert(dialect.steps.end(), steps.begin(), steps.end());

@@ -50,9 +50,9 @@ Value reduced(Draft& draft, const char* op, const Value& x, const Ints& axes, co
 }
 
 // One number for each axis of an image or a volume, which is 1 for the batch and the channels.
-std::string spatial(Draft& draft, int64_t axes, int64_t most) {
+std::string spatial(Draft& draft, int64_t axes, int64_t most, bool mustBeSquare = false) {
   Ints numbers(axes + 2, 1);
-  const bool isSquare = draft.random().chance(0.6);
+  const bool isSquare = mustBeSquare || draft.random().chance(0.6);
   for (int64_t i = 1; i <= axes; ++i) numbers[i] = isSquare && i > 1 ? numbers[1] : draft.random().between(1, most);
   return concat("[", listText(numbers), "]");
 }
@@ -120,7 +120,7 @@ void convolution(Draft& draft, const Value& given) {
   const Value filter = weights(draft, x, shape);
   const bool dilates = !isDepthwise && axes == 2 && random.chance(0.25);
   std::string attributes = concat("{", padding(draft, axes == 2));
-  attributes += concat(", strides = ", spatial(draft, axes, dilates ? 1 : 2));
+  attributes += concat(", strides = ", spatial(draft, axes, dilates ? 1 : 2, isDepthwise));
   attributes += concat(", dilations = ", spatial(draft, axes, dilates ? 3 : 1), "}");
   const char* op = isDepthwise ? "tf.DepthwiseConv2dNative" : "tf.Conv2D";
   epilogue(draft, draft.apply(axes == 3 ? "tf.Conv3D" : op, {x, filter}, attributes));

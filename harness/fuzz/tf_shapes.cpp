@@ -249,8 +249,8 @@ void runTimeShape(Draft& draft, const Value& x) {
     draft.apply("tf.Mul", {x, draft.apply("tf.Cast", {count}, "", x.element)});
     return;
   }
-  // The oracle's stand-ins for what is not known have the right shapes, so these values are right.
-  Value shape = draft.apply("tf.Shape", {x}, "", type);
+  Value shape = draft.emit("tf.Shape", {x}, {type, {x.rank()}});
+  shape.sample = fromVector(type, x.shape);
   if (form == 1) {
     withConstant(draft, draft.apply("tf.Fill", {shape, draft.partner({x.element})}, "", x.element));
   } else if (form == 2) {

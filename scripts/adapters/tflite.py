@@ -18,18 +18,20 @@ from recorder.tfl import engine, programs
 
 @functools.lru_cache(maxsize=4)
 def _converted(text: str, signature: tuple[tuple[tuple[int, ...], Any], ...]) -> bytes:
-    """A model for inputs of these shapes and dtypes."""
+    """A model for inputs of these dtypes, with the shapes that the program declares."""
     functions = generic.read_functions(text)
     inputs = [np.full(shape, b"" if dtype.kind == "O" else 0, dtype) for shape, dtype in signature]
     if len(functions) > 1:
         raise Refusal("the converter takes the text of one function only")
+    declared = [literals.split_type(each)[0] for each in functions["main"].arguments.values()]
+    shapes = [None if shape is None else [None if size < 0 else size for size in shape] for shape in declared]
     dtypes = [dtype_of(literals.split_type(each)[1]) for each in functions["main"].ops[-1].operand_types]
 
     def function(*arguments: Any) -> Any:
         return mlir_passthrough_op(list(arguments), mlir_module=text, Toutputs=dtypes)
 
     try:
-        return programs.in_order(programs.converted(function, inputs, None, None))
+        return programs.in_order(programs.converted(function, inputs, shapes, None))
     except ConverterError as error:
         raise Refusal(f"the converter refuses it: {error}") from None
 
