@@ -7,6 +7,7 @@
 #include "interpreter/exec/code.h"
 #include "interpreter/exec/program.h"
 #include "interpreter/ir/composite.h"
+#include "interpreter/math/cpu.h"
 #include "interpreter/ops/builtin.h"
 #include "interpreter/ops/families.h"
 #include "interpreter/value/file.h"
@@ -14,8 +15,10 @@
 namespace assay::v1 {
 namespace {
 
-void verifyLimit(int64_t value, int64_t most = INT64_MAX / 2) {
+// Returns the old value.
+int64_t setLimit(int64_t& limit, int64_t value, int64_t most = INT64_MAX / 2) {
   guarded([&] { verify(value >= 1 && value <= most, "this limit must be from 1 to ", most, ", got ", value); });
+  return std::exchange(limit, value);
 }
 
 template <class Callback>
@@ -123,15 +126,9 @@ Interpreter::~Interpreter() = default;
 
 void Interpreter::setSeed(uint64_t seed) { state_->options.seed = seed; }
 
-void Interpreter::setMaxSteps(int64_t steps) {
-  verifyLimit(steps);
-  state_->options.maxSteps = steps;
-}
+void Interpreter::setMaxSteps(int64_t steps) { setLimit(state_->options.maxSteps, steps); }
 
-void Interpreter::setMaxCallDepth(int64_t depth) {
-  verifyLimit(depth, kMostCallDepth);
-  state_->options.maxCallDepth = depth;
-}
+void Interpreter::setMaxCallDepth(int64_t depth) { setLimit(state_->options.maxCallDepth, depth, kMostCallDepth); }
 
 void Interpreter::setTimeout(double seconds) {
   guarded([&] { verify(seconds > 0, "a timeout must be positive, got ", seconds); });
@@ -180,17 +177,20 @@ std::vector<Tensor> Interpreter::run(const Program& program, const std::vector<T
   });
 }
 
-int64_t setSizeLimit(SizeLimit limit, int64_t value) {
-  verifyLimit(value, limit == SizeLimit::nesting ? kMostNesting : limit == SizeLimit::rank ? kMostRank : INT64_MAX / 2);
+int64_t setProcessLimit(ProcessLimit limit, int64_t value) {
   switch (limit) {
-    case SizeLimit::fileBytes:
-      return std::exchange(fileSizeLimit(), value);
-    case SizeLimit::nesting:
-      return std::exchange(ir::nestingLimit(), value);
-    case SizeLimit::tensorBytes:
-      return std::exchange(tensorLimits().bytes, value);
-    case SizeLimit::rank:
-      return std::exchange(tensorLimits().rank, value);
+    case ProcessLimit::fileBytes:
+      return setLimit(fileSizeLimit(), value);
+    case ProcessLimit::nesting:
+      return setLimit(ir::nestingLimit(), value, kMostNesting);
+    case ProcessLimit::tensorBytes:
+      return setLimit(tensorLimits().bytes, value);
+    case ProcessLimit::rank:
+      return setLimit(tensorLimits().rank, value, kMostRank);
+    case ProcessLimit::threads: {
+      const int64_t threads = setLimit(math::cpuUse().threads, value);
+      return threads > 0 ? threads : math::coreCount();
+    }
   }
   throw Error(ErrorKind::invalid, "this release has no such limit");
 }

@@ -1,6 +1,7 @@
 // The API's views of a module: Program and Op.
 #include "harness/api/boundary.h"
 #include "harness/inputs/entry.h"
+#include "interpreter/ir/model.h"
 #include "interpreter/value/file.h"
 
 namespace assay::v1 {
@@ -27,7 +28,12 @@ Program::State::~State() {
 Program::Program(std::shared_ptr<State> state) : state_(std::move(state)) {}
 
 Program Program::load(const std::string& path) {
-  return parse(guarded([&] { return readFile(path); }), path);
+  return Program(guardedDeep([&] {
+    auto state = std::make_shared<State>();
+    state->module = ir::loadModel(path);
+    if (!state->module) state->module.emplace(ir::Source{path, readFile(path)});
+    return state;
+  }));
 }
 
 Program Program::parse(std::string_view text, const std::string& name) {

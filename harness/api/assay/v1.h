@@ -170,7 +170,7 @@ class Op {
   // an error. T is bool, int64_t, double, std::string (an enum's case too), a std::vector of the last three, or Tensor.
   template <class T>
   std::optional<T> attribute(std::string_view name, std::string_view entry = {}) const;
-  // Any attribute, as MLIR prints it.
+  // Any attribute, as MLIR prints it. The elements of a large constant may be left out.
   std::optional<std::string> attributeText(std::string_view name) const;
 
  private:
@@ -217,11 +217,11 @@ class Interpreter {
   std::unique_ptr<State> state_;
 };
 
-// The limits that hold for the whole process.
-enum class SizeLimit { fileBytes, nesting, tensorBytes, rank };
+// The limits that hold for the whole process. `threads` are those of one large contraction.
+enum class ProcessLimit { fileBytes, nesting, tensorBytes, rank, threads };
 
 // Returns the old value. Call it while no other thread is in the library.
-int64_t setSizeLimit(SizeLimit limit, int64_t value);
+int64_t setProcessLimit(ProcessLimit limit, int64_t value);
 
 }  // namespace assay::v1
 #pragma GCC visibility pop

@@ -122,9 +122,10 @@ TEST(Run, RaisesLocatedErrorsOfEachKind) {
   interpreter.setMaxSteps(100);
   EXPECT_CONTAINS(errorOf([&] { interpreter.run(Program::parse(kEndless)); }).message, "100 steps");
   EXPECT_EQ(errorOf([&] { interpreter.setMaxCallDepth(1'000'000); }).kind, ErrorKind::invalid);
-  const int64_t bytes = setSizeLimit(SizeLimit::tensorBytes, 4);
+  const int64_t bytes = setProcessLimit(ProcessLimit::tensorBytes, 4);
   EXPECT_EQ(errorOf(pair).kind, ErrorKind::limit);
-  setSizeLimit(SizeLimit::tensorBytes, bytes);
+  setProcessLimit(ProcessLimit::tensorBytes, bytes);
+  EXPECT_EQ(setProcessLimit(ProcessLimit::threads, setProcessLimit(ProcessLimit::threads, 3)), 3);
 }
 
 TEST(Run, ResultsOutliveTheirProgramAndInputsStayAsTheyWere) {
