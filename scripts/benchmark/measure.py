@@ -8,7 +8,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 ROOT = Path(__file__).resolve().parents[2]
 ASSAY = ROOT / "build/assay"
@@ -31,6 +31,10 @@ class Table(NamedTuple):
     rows: Mapping[str, Callable[[], Row]]  # by the name that chooses each
 
 
+def _stop(command: Command, code: int, said: str) -> NoReturn:
+    sys.exit(f"{said[-2000:]}{' '.join(map(str, command))} exited with {code}")
+
+
 def measure(command: Command) -> Cost:
     """Runs a command, which must succeed."""
     with tempfile.TemporaryFile() as log:
@@ -41,9 +45,16 @@ def measure(command: Command) -> Cost:
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode != 0:
             log.seek(0)
-            said = log.read().decode(errors="replace")[-2000:]
-            sys.exit(f"{said}{' '.join(map(str, command))} exited with {process.returncode}")
+            _stop(command, process.returncode, log.read().decode(errors="replace"))
     return Cost(wall, usage.ru_utime + usage.ru_stime)
+
+
+def output_of(command: Command) -> str:
+    """What a command prints, which must succeed."""
+    ended = subprocess.run(command, capture_output=True, text=True, check=False)
+    if ended.returncode != 0:
+        _stop(command, ended.returncode, ended.stderr)
+    return ended.stdout
 
 
 def measure_with_memory(command: Command) -> tuple[Cost, int]:

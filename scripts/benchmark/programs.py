@@ -5,13 +5,12 @@ import math
 import os
 import re
 import statistics
-import subprocess
 import tempfile
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from benchmark.measure import Row, Table, duration, figure, measure, measure_with_memory, median, megabytes
+from benchmark.measure import Row, Table, duration, figure, measure, measure_with_memory, median, megabytes, output_of
 from benchmark.workloads import WORKLOADS, activation_bytes, checked_folder, peer_command, run_command
 
 _MODELS = [name for name in WORKLOADS if name.startswith(("mobilenet", "transformer"))]
@@ -82,7 +81,7 @@ def _speed(name: str) -> Row:
     action = "interpret" if peer == _INTERPRETER else "time"
     command = peer_command(WORKLOADS[name].engines[-1], action, checked_folder(name))
     with _one_core():
-        theirs = float(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+        theirs = float(output_of(command))
         return _compared(WORKLOADS[name].title, _seconds_per_run(name), peer, theirs, target)
 
 
@@ -98,8 +97,7 @@ def _tracking_share(name: str) -> float:
         samples = Path(scratch, "perf.data")
         command = run_command(name, _repeats_for(name, 1))
         measure(["perf", "record", "--event=cpu-clock:u", "--freq=5000", "--no-buildid", "--output", samples, *command])
-        listing = ["perf", "script", "--fields=ip,sym", f"--input={samples}"]
-        symbols = subprocess.run(listing, capture_output=True, text=True, check=True).stdout.splitlines()
+        symbols = output_of(["perf", "script", "--fields=ip,sym", f"--input={samples}"]).splitlines()
     return sum(bool(_TRACKING.search(symbol)) for symbol in symbols) / len(symbols)
 
 

@@ -3,7 +3,6 @@
 import functools
 import hashlib
 import json
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -49,7 +48,6 @@ def _python(engine: str) -> Path:
 
 
 def peer_command(engine: str, action: str, folder: Path) -> Command:
-    os.environ["TF_CPP_MIN_LOG_LEVEL"] = "3"
     return [_python(engine), "-P", "-m", f"benchmark.{engine}_peer", action, folder]
 
 
