@@ -28,9 +28,10 @@ def _tflite_runner(model: Path) -> Runner:
 
 
 def _graph_runner(model: Path) -> Runner:
-    """As a `tf.function`, with all of TensorFlow's default optimisations."""
+    """As a function, with all of TensorFlow's default optimisations."""
     graph_def = tf.compat.v1.GraphDef.FromString(model.read_bytes())
-    function = tf.function(lambda x: tf.import_graph_def(graph_def, {"x": x}, ["Identity:0"])[0], autograph=False)
+    imported = tf.compat.v1.wrap_function(lambda: tf.import_graph_def(graph_def, name=""), [])
+    function = imported.prune("x:0", "Identity:0")
     return lambda inputs: np.asarray(function(tf.constant(inputs[0])))
 
 
