@@ -41,9 +41,9 @@ def record(folder: Path, run: Callable[[Sequence[Array]], Array], engine: str) -
 
 
 def print_seconds(run: Callable[[], object]) -> None:
-    """The median CPU time of the runs that fit in two seconds, after one to warm up unless it takes seconds itself."""
+    """The median CPU time of the runs that fill a second, after one to warm up unless that takes seconds itself."""
     times: list[float] = []
-    while sum(times[1:]) < 2 and sum(times) < 4:
+    while not times or (sum(times[1:]) < 1 and times[0] < 2):
         start = time.process_time()
         run()
         times.append(time.process_time() - start)

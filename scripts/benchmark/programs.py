@@ -59,7 +59,7 @@ def _repeats_for(name: str, seconds: float) -> int:
 
 def _seconds_per_run(name: str) -> float:
     """Of the runs after the first, which alone pays for starting, loading and binding."""
-    repeat = _repeats_for(name, 0.7)
+    repeat = _repeats_for(name, 0.5)
     return statistics.median(
         (measure(run_command(name, 1 + repeat)).cpu - measure(run_command(name)).cpu) / repeat for _ in range(3)
     )
@@ -88,7 +88,7 @@ def _speed(name: str) -> Row:
 def _first_result(name: str) -> Row:
     command = peer_command("tensorflow", "run", checked_folder(name))
     with _one_core():
-        ours, theirs = (median(measure(each) for _ in range(3)).cpu for each in (run_command(name), command))
+        ours, theirs = median(measure(run_command(name)) for _ in range(5)).cpu, measure(command).cpu
     return _compared(f"{WORKLOADS[name].title}, process start to first result", ours, "TensorFlow", theirs, 10)
 
 
