@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include <llvm/ADT/StringRef.h>
 #include <re2/re2.h>
@@ -45,6 +46,20 @@ Scale scaleOf(ir::Op op) {
   return takesModulus || RE2::FullMatch(name, kElement) ? Scale::element : Scale::none;
 }
 
+void addError(std::vector<Complex128>& values, double relative, Scale scale, Random& random) {
+  double least = scale == Scale::one ? 1 : 0;
+  for (const Complex128 x : values) {
+    if (scale == Scale::tensor && std::isfinite(std::abs(x))) least = std::max(least, std::abs(x));
+  }
+  // An approximation may err to one side throughout.
+  const double upward = random.pick({0.0, 0.5, 0.5, 1.0});
+  for (Complex128& x : values) {
+    const double error = relative * std::max(std::abs(x), least);
+    if (error == 0 || !std::isfinite(error)) continue;
+    x += error * Complex128(random.chance(upward) ? 1 : -1, random.chance(0.5) ? 1 : -1);
+  }
+}
+
 // Of the finite elements. A median, so that a few huge ones excuse nothing in the others.
 double typicalSize(const Tensor& x) {
   if (!x.type().is(kInexact)) return 0;
@@ -62,21 +77,18 @@ double typicalSize(const Tensor& x) {
 
 Tensor approximated(ir::Op op, const Tensor& result, Random& random) {
   const ElementType type = result.type();
-  const Scale scale = scaleOf(op);
-  if (scale == Scale::none || type.component().bits() <= 8) return result;
-  const double most = std::ldexp(type.bits() == 16 ? kUnitRoundoffsOfNarrowOp : kUnitRoundoffsOfOp, -type.precision());
+  if (op.operands().empty() || type.component().bits() <= 8) return result;
   std::vector<Complex128> values = toVector<Complex128>(result);
-  double least = scale == Scale::one ? 1 : 0;
-  for (const Complex128 x : values) {
-    if (scale == Scale::tensor && std::isfinite(std::abs(x))) least = std::max(least, std::abs(x));
-  }
-  // An approximation may err to one side throughout.
-  const double upward = random.pick({0.0, 0.5, 0.5, 1.0});
+  const double units = type.bits() == 16 ? kUnitRoundoffsOfNarrowOp : kUnitRoundoffsOfOp;
+  const double relative = std::ldexp(units, -type.precision());
+  // The formula of a complex atan2 puts a logarithm's cut where the angle is pi, so rounding decides its sign.
+  const bool hasCut = type.is(kComplex) && op.name().ends_with("atan2");
+  const auto eitherSign = [&](double x) { return random.chance(0.5) ? x : -x; };
   for (Complex128& x : values) {
-    const double error = most * std::max(std::abs(x), least);
-    if (error == 0 || !std::isfinite(error)) continue;
-    x += error * Complex128(random.chance(upward) ? 1 : -1, random.chance(0.5) ? 1 : -1);
+    if (x.real() == 0 || (hasCut && std::numbers::pi - std::abs(x.real()) < relative)) x.real(eitherSign(x.real()));
+    if (x.imag() == 0) x.imag(eitherSign(0));
   }
+  if (const Scale scale = scaleOf(op); scale != Scale::none) addError(values, relative, scale, random);
   return fromVector(type, result.shape(), values);
 }
 

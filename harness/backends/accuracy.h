@@ -7,8 +7,8 @@
 
 namespace assay {
 
-// A float or complex result of `op` as an engine might give it. IEEE 754 binds sums and products, which come back as
-// they are. Any other function may be off by a few units in the last place, even where its true value is exact.
+// A float or complex result of `op` as an engine might give it. A computed zero may have either sign. IEEE 754 binds
+// sums and products; any other function may be off by a few units in the last place, even where it is exact.
 Tensor approximated(ir::Op op, const Tensor& result, Random& random);
 
 // The first operand of an op that rounds it to levels, as an engine might see it once it has scaled it. So a tie may

@@ -221,6 +221,22 @@ func.func @f() -> (tensor<f32> {assay.expect = dense<0.0> : tensor<f32>}) {
   EXPECT_EQ(logOf("abs", "0.9999999"), Status::fail);
 }
 
+TEST_F(Backends, OnlyAComputedZeroMayLoseItsSign) {
+  const auto bitsOf = [&](const char* value) {
+    const std::string text = concat(R"(
+func.func @f() -> (tensor<i32> {assay.expect = dense<0x80000000> : tensor<i32>}) {
+  %zero = stablehlo.constant dense<-0.0> : tensor<f32>
+  %sum = stablehlo.add %zero, %zero : tensor<f32>
+  %0 = stablehlo.bitcast_convert )",
+                                    value, R"( : (tensor<f32>) -> tensor<i32>
+  return %0 : tensor<i32>
+})");
+    return check("sed -i 's/<-0/<0/' $program", text).at(0).status;
+  };
+  EXPECT_EQ(bitsOf("%sum"), Status::inconclusive);
+  EXPECT_EQ(bitsOf("%zero"), Status::fail);
+}
+
 TEST_F(Backends, ChecksAreMadeOnWhatTheBackendComputes) {
   EXPECT_EQ(check("grep -q check $program && exit", kSelfChecking).at(0).status, Status::pass);
   EXPECT_EQ(check(kAddsForMultiplying, kSelfChecking).at(0).op, "stablehlo.multiply");
