@@ -61,3 +61,11 @@ func.func @missing_callee() {
   call @absent() : () -> ()
   return
 }
+
+// -----
+
+func.func @wrong_element_type(%x: tensor<i32>) {
+  // expected-error@+1 {{'chlo.square': does not take elements of type i32}}
+  %0 = "chlo.square"(%x) : (tensor<i32>) -> tensor<i32>
+  return
+}

@@ -73,14 +73,18 @@ Value operandFor(Draft& draft, const Value& x) {
 
 namespace {
 
-// The specification leaves an integer over zero to each engine, and a power that overflows. XLA wraps that as the
-// oracle does only while the exponent has 6 bits.
+// The specification leaves to each engine an integer over zero, most powers of an integer or complex zero, and an
+// integer power that overflows. XLA wraps that as the oracle does only while the exponent has 6 bits.
 bool defines(ir::Op op, std::span<const Tensor* const> operands) {
-  if (operands.size() != 2 || !operands[1]->type().is(kInteger)) return true;
-  const std::vector<double> seconds = toVector<double>(*operands[1]);
-  if (op.name().ends_with("power")) return std::ranges::all_of(seconds, [](double exponent) { return exponent < 64; });
-  const bool divides = op.name().ends_with("divide") || op.name().ends_with("remainder");
-  return !divides || std::ranges::count(seconds, 0) == 0;
+  const auto holds = [&](size_t operand, TypeSet types, auto suits) {
+    return operands[operand]->type().is(types) && std::ranges::any_of(toVector<Complex128>(*operands[operand]), suits);
+  };
+  const auto isZero = [](Complex128 x) { return x == 0.0; };
+  if (op.name().ends_with("divide") || op.name().ends_with("remainder")) return !holds(1, kInteger, isZero);
+  if (!op.name().ends_with("power")) return true;
+  if (holds(1, kInteger, [](Complex128 x) { return x.real() >= 64; })) return false;
+  return !holds(0, kInteger | kComplex, isZero) ||
+         !holds(1, kInteger | kComplex, [](Complex128 x) { return x.real() < 0 || x.imag() != 0; });
 }
 
 }  // namespace
