@@ -57,4 +57,13 @@ func.func @too_few_scales(
   return %0 : tensor<*xf32>
 }
 
+func.func @large_levels_round(
+    %arg0: tensor<4x!tf_type.qint32> {assay.input = dense<[67108865, 67108867, 67108869, 67108877]> : tensor<4xi32>},
+    %arg1: tensor<f32> {assay.input = dense<1.0> : tensor<f32>},
+    %arg2: tensor<i32> {assay.input = dense<67108864> : tensor<i32>})
+    -> (tensor<4xf32> {assay.expect = dense<[0.0, 0.0, 8.0, 16.0]> : tensor<4xf32>}) {
+  %0 = "tf.UniformDequantize"(%arg0, %arg1, %arg2) {quantization_axis = -1 : i64, quantization_max_val = 2147483647 : i64, quantization_min_val = -2147483648 : i64} : (tensor<4x!tf_type.qint32>, tensor<f32>, tensor<i32>) -> tensor<4xf32>
+  return %0 : tensor<4xf32>
+}
+
 }

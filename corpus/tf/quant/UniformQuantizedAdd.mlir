@@ -15,6 +15,20 @@ func.func @whole(
   return %0 : tensor<2x3x!tf_type.qint32>
 }
 
+func.func @large_levels_round(
+    %arg0: tensor<4x!tf_type.qint32> {assay.input = dense<[67108865, 67108867, 67108869, 67108877]> : tensor<4xi32>},
+    %arg1: tensor<!tf_type.qint32> {assay.input = dense<1> : tensor<i32>},
+    %arg2: tensor<f32> {assay.input = dense<1.0> : tensor<f32>},
+    %arg3: tensor<i32> {assay.input = dense<0> : tensor<i32>},
+    %arg4: tensor<f32> {assay.input = dense<1.0> : tensor<f32>},
+    %arg5: tensor<i32> {assay.input = dense<0> : tensor<i32>},
+    %arg6: tensor<f32> {assay.input = dense<1.0> : tensor<f32>},
+    %arg7: tensor<i32> {assay.input = dense<0> : tensor<i32>})
+    -> (tensor<4x!tf_type.qint32> {assay.expect = dense<[67108865, 67108865, 67108873, 67108881]> : tensor<4xi32>}) {
+  %0 = "tf.UniformQuantizedAdd"(%arg0, %arg1, %arg2, %arg3, %arg4, %arg5, %arg6, %arg7) {lhs_quantization_axis = -1 : i64, lhs_quantization_max_val = 2147483647 : i64, lhs_quantization_min_val = -2147483648 : i64, output_quantization_axis = -1 : i64, output_quantization_max_val = 2147483647 : i64, output_quantization_min_val = -2147483648 : i64, rhs_quantization_axis = -1 : i64, rhs_quantization_max_val = 2147483647 : i64, rhs_quantization_min_val = -2147483648 : i64} : (tensor<4x!tf_type.qint32>, tensor<!tf_type.qint32>, tensor<f32>, tensor<i32>, tensor<f32>, tensor<i32>, tensor<f32>, tensor<i32>) -> tensor<4x!tf_type.qint32>
+  return %0 : tensor<4x!tf_type.qint32>
+}
+
 func.func @clamps(
     %arg0: tensor<2x3x!tf_type.qint32> {assay.input = dense<[[-51, -32, -36], [-12, -120, -61]]> : tensor<2x3xi32>},
     %arg1: tensor<!tf_type.qint32> {assay.input = dense<3> : tensor<i32>},

@@ -134,6 +134,72 @@ func.func @huge_factor(
   return %0 : tensor<3x!tf_type.qint8>
 }
 
+func.func @input_zero_point_wraps_qint8(
+    %arg0: tensor<5x!tf_type.qint8> {assay.input = dense<[-128, -5, 0, 5, 127]> : tensor<5xi8>},
+    %arg1: tensor<f32> {assay.input = dense<4.0> : tensor<f32>},
+    %arg2: tensor<i32> {assay.input = dense<2147483646> : tensor<i32>},
+    %arg3: tensor<f32> {assay.input = dense<1.0> : tensor<f32>},
+    %arg4: tensor<i32> {assay.input = dense<0> : tensor<i32>})
+    -> (tensor<5x!tf_type.qint8> {assay.expect = dense<[127, 127, -128, -128, -128]> : tensor<5xi8>}) {
+  %0 = "tf.UniformRequantize"(%arg0, %arg1, %arg2, %arg3, %arg4) {input_quantization_axis = -1 : i64, input_quantization_max_val = 127 : i64, input_quantization_min_val = -128 : i64, output_quantization_axis = -1 : i64, output_quantization_max_val = 127 : i64, output_quantization_min_val = -128 : i64} : (tensor<5x!tf_type.qint8>, tensor<f32>, tensor<i32>, tensor<f32>, tensor<i32>) -> tensor<5x!tf_type.qint8>
+  return %0 : tensor<5x!tf_type.qint8>
+}
+
+func.func @output_zero_point_wraps_qint8(
+    %arg0: tensor<5x!tf_type.qint8> {assay.input = dense<[-128, -5, 0, 5, 127]> : tensor<5xi8>},
+    %arg1: tensor<f32> {assay.input = dense<4.0> : tensor<f32>},
+    %arg2: tensor<i32> {assay.input = dense<0> : tensor<i32>},
+    %arg3: tensor<f32> {assay.input = dense<1.0> : tensor<f32>},
+    %arg4: tensor<i32> {assay.input = dense<2147483646> : tensor<i32>})
+    -> (tensor<5x!tf_type.qint8> {assay.expect = dense<[127, 127, 127, -128, -128]> : tensor<5xi8>}) {
+  %0 = "tf.UniformRequantize"(%arg0, %arg1, %arg2, %arg3, %arg4) {input_quantization_axis = -1 : i64, input_quantization_max_val = 127 : i64, input_quantization_min_val = -128 : i64, output_quantization_axis = -1 : i64, output_quantization_max_val = 127 : i64, output_quantization_min_val = -128 : i64} : (tensor<5x!tf_type.qint8>, tensor<f32>, tensor<i32>, tensor<f32>, tensor<i32>) -> tensor<5x!tf_type.qint8>
+  return %0 : tensor<5x!tf_type.qint8>
+}
+
+func.func @input_zero_point_wraps_qint32(
+    %arg0: tensor<5x!tf_type.qint32> {assay.input = dense<[-128, -5, 0, 5, 127]> : tensor<5xi32>},
+    %arg1: tensor<f32> {assay.input = dense<4.0> : tensor<f32>},
+    %arg2: tensor<i32> {assay.input = dense<2147483646> : tensor<i32>},
+    %arg3: tensor<f32> {assay.input = dense<1.0> : tensor<f32>},
+    %arg4: tensor<i32> {assay.input = dense<0> : tensor<i32>})
+    -> (tensor<5x!tf_type.qint8> {assay.expect = dense<[127, 127, -128, -128, -128]> : tensor<5xi8>}) {
+  %0 = "tf.UniformRequantize"(%arg0, %arg1, %arg2, %arg3, %arg4) {input_quantization_axis = -1 : i64, input_quantization_max_val = 2147483647 : i64, input_quantization_min_val = -2147483648 : i64, output_quantization_axis = -1 : i64, output_quantization_max_val = 127 : i64, output_quantization_min_val = -128 : i64} : (tensor<5x!tf_type.qint32>, tensor<f32>, tensor<i32>, tensor<f32>, tensor<i32>) -> tensor<5x!tf_type.qint8>
+  return %0 : tensor<5x!tf_type.qint8>
+}
+
+func.func @output_zero_point_wraps_qint32(
+    %arg0: tensor<5x!tf_type.qint32> {assay.input = dense<[-128, -5, 0, 5, 127]> : tensor<5xi32>},
+    %arg1: tensor<f32> {assay.input = dense<4.0> : tensor<f32>},
+    %arg2: tensor<i32> {assay.input = dense<0> : tensor<i32>},
+    %arg3: tensor<f32> {assay.input = dense<1.0> : tensor<f32>},
+    %arg4: tensor<i32> {assay.input = dense<2147483646> : tensor<i32>})
+    -> (tensor<5x!tf_type.qint8> {assay.expect = dense<[127, 127, 127, -128, -128]> : tensor<5xi8>}) {
+  %0 = "tf.UniformRequantize"(%arg0, %arg1, %arg2, %arg3, %arg4) {input_quantization_axis = -1 : i64, input_quantization_max_val = 2147483647 : i64, input_quantization_min_val = -2147483648 : i64, output_quantization_axis = -1 : i64, output_quantization_max_val = 127 : i64, output_quantization_min_val = -128 : i64} : (tensor<5x!tf_type.qint32>, tensor<f32>, tensor<i32>, tensor<f32>, tensor<i32>) -> tensor<5x!tf_type.qint8>
+  return %0 : tensor<5x!tf_type.qint8>
+}
+
+func.func @large_levels_round(
+    %arg0: tensor<4x!tf_type.qint32> {assay.input = dense<[67108865, 67108867, 67108869, 67108877]> : tensor<4xi32>},
+    %arg1: tensor<f32> {assay.input = dense<1.0> : tensor<f32>},
+    %arg2: tensor<i32> {assay.input = dense<67108864> : tensor<i32>},
+    %arg3: tensor<f32> {assay.input = dense<1.0> : tensor<f32>},
+    %arg4: tensor<i32> {assay.input = dense<0> : tensor<i32>})
+    -> (tensor<4x!tf_type.qint8> {assay.expect = dense<[0, 0, 8, 16]> : tensor<4xi8>}) {
+  %0 = "tf.UniformRequantize"(%arg0, %arg1, %arg2, %arg3, %arg4) {input_quantization_axis = -1 : i64, input_quantization_max_val = 2147483647 : i64, input_quantization_min_val = -2147483648 : i64, output_quantization_axis = -1 : i64, output_quantization_max_val = 127 : i64, output_quantization_min_val = -128 : i64} : (tensor<4x!tf_type.qint32>, tensor<f32>, tensor<i32>, tensor<f32>, tensor<i32>) -> tensor<4x!tf_type.qint8>
+  return %0 : tensor<4x!tf_type.qint8>
+}
+
+func.func @highest_level_wraps(
+    %arg0: tensor<2x!tf_type.qint32> {assay.input = dense<[2147483647, 2147483583]> : tensor<2xi32>},
+    %arg1: tensor<f32> {assay.input = dense<1.0> : tensor<f32>},
+    %arg2: tensor<i32> {assay.input = dense<0> : tensor<i32>},
+    %arg3: tensor<f32> {assay.input = dense<1.0> : tensor<f32>},
+    %arg4: tensor<i32> {assay.input = dense<0> : tensor<i32>})
+    -> (tensor<2x!tf_type.qint8> {assay.expect = dense<[-128, 127]> : tensor<2xi8>}) {
+  %0 = "tf.UniformRequantize"(%arg0, %arg1, %arg2, %arg3, %arg4) {input_quantization_axis = -1 : i64, input_quantization_max_val = 2147483647 : i64, input_quantization_min_val = -2147483648 : i64, output_quantization_axis = -1 : i64, output_quantization_max_val = 127 : i64, output_quantization_min_val = -128 : i64} : (tensor<2x!tf_type.qint32>, tensor<f32>, tensor<i32>, tensor<f32>, tensor<i32>) -> tensor<2x!tf_type.qint8>
+  return %0 : tensor<2x!tf_type.qint8>
+}
+
 func.func @axes_differ(
     %arg0: tensor<1x1x!tf_type.qint8> {assay.input = dense<1> : tensor<1x1xi8>},
     %arg1: tensor<1xf32> {assay.input = dense<1.0> : tensor<1xf32>},

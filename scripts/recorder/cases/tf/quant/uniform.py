@@ -46,6 +46,15 @@ op("UniformRequantize", "negative_scales", qint32([1]), -1, 0, -2, 0, Tout=qint8
 op("UniformRequantize", "ties", qint32(np.arange(-7, 8)), 1, 0, 2, 0, Tout=qint8, **both)
 op("UniformRequantize", "tiny_factor", qint32([2**31 - 1, -(2**31)]), 1e-12, 0, 1, 5, Tout=qint8, **both)
 op("UniformRequantize", "huge_factor", qint32([-3, 0, 3]), 1e12, 0, 1, 0, Tout=qint8, **both)
+for t in (qint8, qint32):
+    both = quantized("input_", t) | quantized("output_", qint8)
+    x = t([-128, -5, 0, 5, 127])
+    op("UniformRequantize", f"input_zero_point_wraps_{t}", x, 4, 2**31 - 2, 1, 0, Tout=qint8, **both)
+    op("UniformRequantize", f"output_zero_point_wraps_{t}", x, 4, 0, 1, 2**31 - 2, Tout=qint8, **both)
+LARGE = qint32(2**26 + np.array([1, 3, 5, 13]))
+op("UniformRequantize", "large_levels_round", LARGE, 1, 2**26, 1, 0, Tout=qint8, **both)
+op("UniformRequantize", "highest_level_wraps", qint32([2**31 - 1, 2**31 - 65]), 1, 0, 1, 0, Tout=qint8, **both)
+op("UniformDequantize", "large_levels_round", LARGE, 1, 2**26, Tout=f32, **quantized("", qint32), exact=True)
 both = quantized("input_", qint8, 0) | quantized("output_", qint8, 1)
 op("UniformRequantize", "axes_differ", qint8([[1]]), [1], [0], [1], [0], Tout=qint8, **both, error=True)
 
@@ -57,6 +66,7 @@ def summed(lhs: int = -1, rhs: int = -1, output: int = -1, bound: int | None = N
 matrix, vector = levels(qint32, 2, 3), levels(qint32, 3)
 scales = [0.5, 0.3, 0.11], [1, 2, 3], [0.2, 0.4, 0.9], [0, -5, 7]
 op("UniformQuantizedAdd", "whole", matrix, vector, 0.5, 1, 0.3, -2, 0.7, 9, **summed())
+op("UniformQuantizedAdd", "large_levels_round", LARGE, qint32(1), 1, 0, 1, 0, 1, 0, **summed())
 op("UniformQuantizedAdd", "clamps", matrix, qint32(3), 1, 0, 1, 0, 1, 0, **summed(bound=40))
 op("UniformQuantizedAdd", "from_axes", matrix, vector, *scales, 0.7, 9, **summed(1, 0))
 op("UniformQuantizedAdd", "axes", matrix, matrix, *scales, [0.7, 0.1, 1], [9, 8, 7], **summed(1, 1, 1))
