@@ -52,6 +52,27 @@ func.func @bad_axis(
   return %0 : tensor<*xi32>
 }
 
+func.func @largest_shape(
+    %arg0: tensor<2x2xi64> {assay.input = dense<[[0, 0], [1, 1]]> : tensor<2x2xi64>},
+    %arg1: tensor<2xf32> {assay.input = dense<[1.0, 2.0]> : tensor<2xf32>},
+    %arg2: tensor<2xi64> {assay.input = dense<[2, 4611686018427387903]> : tensor<2xi64>},
+    %arg3: tensor<1xi32> {assay.input = dense<1> : tensor<1xi32>})
+    -> (tensor<2xf32> {assay.expect = dense<[1.0, 2.0]> : tensor<2xf32>}) {
+  %0 = "tf.SparseReduceMax"(%arg0, %arg1, %arg2, %arg3) : (tensor<2x2xi64>, tensor<2xf32>, tensor<2xi64>, tensor<1xi32>) -> tensor<2xf32>
+  return %0 : tensor<2xf32>
+}
+
+func.func @shape_overflows(
+    %arg0: tensor<2x2xi64> {assay.input = dense<[[0, 0], [1, 1]]> : tensor<2x2xi64>},
+    %arg1: tensor<2xf32> {assay.input = dense<[1.0, 2.0]> : tensor<2xf32>},
+    %arg2: tensor<2xi64> {assay.input = dense<[2, 4611686018427387904]> : tensor<2xi64>},
+    %arg3: tensor<1xi32> {assay.input = dense<1> : tensor<1xi32>})
+    -> (tensor<*xf32>)
+    attributes {assay.error} {
+  %0 = "tf.SparseReduceMax"(%arg0, %arg1, %arg2, %arg3) : (tensor<2x2xi64>, tensor<2xf32>, tensor<2xi64>, tensor<1xi32>) -> tensor<*xf32>
+  return %0 : tensor<*xf32>
+}
+
 func.func @no_entries(
     %arg0: tensor<0x2xi64> {assay.input = dense<> : tensor<0x2xi64>},
     %arg1: tensor<0xf32> {assay.input = dense<> : tensor<0xf32>},

@@ -63,4 +63,29 @@ func.func @bad_axis(
   return %0, %1, %2 : tensor<*xi64>, tensor<*xi32>, tensor<*xi64>
 }
 
+func.func @largest_shape(
+    %arg0: tensor<2x2xi64> {assay.input = dense<[[0, 0], [1, 1]]> : tensor<2x2xi64>},
+    %arg1: tensor<2xf32> {assay.input = dense<[1.0, 2.0]> : tensor<2xf32>},
+    %arg2: tensor<2xi64> {assay.input = dense<[2, 4611686018427387903]> : tensor<2xi64>},
+    %arg3: tensor<1xi32> {assay.input = dense<1> : tensor<1xi32>})
+    -> (tensor<2x1xi64> {assay.expect = dense<[[0], [1]]> : tensor<2x1xi64>},
+        tensor<2xf32> {assay.expect = dense<[1.0, 2.0]> : tensor<2xf32>},
+        tensor<1xi64> {assay.expect = dense<2> : tensor<1xi64>}) {
+  %0, %1, %2 = "tf.SparseReduceSumSparse"(%arg0, %arg1, %arg2, %arg3) : (tensor<2x2xi64>, tensor<2xf32>, tensor<2xi64>, tensor<1xi32>) -> (tensor<2x1xi64>, tensor<2xf32>, tensor<1xi64>)
+  return %0, %1, %2 : tensor<2x1xi64>, tensor<2xf32>, tensor<1xi64>
+}
+
+func.func @shape_overflows(
+    %arg0: tensor<2x2xi64> {assay.input = dense<[[0, 0], [1, 1]]> : tensor<2x2xi64>},
+    %arg1: tensor<2xf32> {assay.input = dense<[1.0, 2.0]> : tensor<2xf32>},
+    %arg2: tensor<2xi64> {assay.input = dense<[2, 4611686018427387904]> : tensor<2xi64>},
+    %arg3: tensor<1xi32> {assay.input = dense<1> : tensor<1xi32>})
+    -> (tensor<*xi64>,
+        tensor<*xf32>,
+        tensor<*xi64>)
+    attributes {assay.error} {
+  %0, %1, %2 = "tf.SparseReduceSumSparse"(%arg0, %arg1, %arg2, %arg3) : (tensor<2x2xi64>, tensor<2xf32>, tensor<2xi64>, tensor<1xi32>) -> (tensor<*xi64>, tensor<*xf32>, tensor<*xi64>)
+  return %0, %1, %2 : tensor<*xi64>, tensor<*xf32>, tensor<*xi64>
+}
+
 }

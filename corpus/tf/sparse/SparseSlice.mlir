@@ -27,6 +27,20 @@ func.func @cut_to_fit(
   return %0, %1, %2 : tensor<1x2xi64>, tensor<1x!tf_type.string>, tensor<2xi64>
 }
 
+func.func @shape_overflows(
+    %arg0: tensor<1x2xi64> {assay.input = dense<0> : tensor<1x2xi64>},
+    %arg1: tensor<1xf32> {assay.input = dense<1.0> : tensor<1xf32>},
+    %arg2: tensor<2xi64> {assay.input = dense<[2, 4611686018427387904]> : tensor<2xi64>},
+    %arg3: tensor<2xi64> {assay.input = dense<0> : tensor<2xi64>},
+    %arg4: tensor<2xi64> {assay.input = dense<1> : tensor<2xi64>})
+    -> (tensor<*xi64>,
+        tensor<*xf32>,
+        tensor<*xi64>)
+    attributes {assay.error} {
+  %0, %1, %2 = "tf.SparseSlice"(%arg0, %arg1, %arg2, %arg3, %arg4) : (tensor<1x2xi64>, tensor<1xf32>, tensor<2xi64>, tensor<2xi64>, tensor<2xi64>) -> (tensor<*xi64>, tensor<*xf32>, tensor<*xi64>)
+  return %0, %1, %2 : tensor<*xi64>, tensor<*xf32>, tensor<*xi64>
+}
+
 func.func @beyond(
     %arg0: tensor<4x2xi64> {assay.input = dense<[[0, 1], [0, 3], [2, 0], [2, 1]]> : tensor<4x2xi64>},
     %arg1: tensor<4xi32> {assay.input = dense<[1, 2, 3, 4]> : tensor<4xi32>},

@@ -21,6 +21,16 @@ func.func @shuffled(
   return %0 : tensor<4xf64>
 }
 
+func.func @shape_overflows(
+    %arg0: tensor<1x2xi64> {assay.input = dense<0> : tensor<1x2xi64>},
+    %arg1: tensor<1xf32> {assay.input = dense<1.0> : tensor<1xf32>},
+    %arg2: tensor<2xi64> {assay.input = dense<[2, 4611686018427387904]> : tensor<2xi64>})
+    -> (tensor<*xf32>)
+    attributes {assay.error} {
+  %0 = "tf.SparseSoftmax"(%arg0, %arg1, %arg2) : (tensor<1x2xi64>, tensor<1xf32>, tensor<2xi64>) -> tensor<*xf32>
+  return %0 : tensor<*xf32>
+}
+
 func.func @vector(
     %arg0: tensor<1x1xi64> {assay.input = dense<0> : tensor<1x1xi64>},
     %arg1: tensor<1xf32> {assay.input = dense<1.0> : tensor<1xf32>},

@@ -107,7 +107,9 @@ Tensors slice(const Tensor& indices, const Tensor& values, const Tensor& shape, 
               const Tensor& sizes) {
   math::requireRank(starts, 1, "the start");
   math::requireRank(sizes, 1, "the size");
-  return window({indices, values, shape}, integers(starts), integers(sizes)).results();
+  const SparseTensor sparse(indices, values, shape);
+  sparse.requireCountable();
+  return window(sparse, integers(starts), integers(sizes)).results();
 }
 
 // The first parts are one longer where the length does not divide evenly.

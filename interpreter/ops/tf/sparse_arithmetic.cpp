@@ -121,6 +121,7 @@ Tensor addDense(const Tensor& indices, const Tensor& values, const Tensor& shape
 template <Combine How>
 Tensor withDense(const Tensor& indices, const Tensor& values, const Tensor& shape, const Tensor& dense) {
   const SparseTensor sparse(indices, values, shape);
+  sparse.requireCountable();
   require(math::broadcastShapeIfAny(sparse.shape, dense.shape()) == sparse.shape, dense, " does not broadcast to ",
           sparse.shape);
   sparse.requireInside();
@@ -173,6 +174,7 @@ Kernel reduce(OpView& op) {
   return [keep = op.attr("keep_dims", false)](const Tensor& indices, const Tensor& values, const Tensor& shape,
                                               Ints axes) {
     SparseTensor sparse(indices, values, shape);
+    sparse.requireCountable();
     for (int64_t& axis : axes) axis = math::wrapAxis(axis, sparse.rank());
     if (keep) {
       for (const int64_t axis : axes) {
@@ -199,6 +201,7 @@ Kernel reduce(OpView& op) {
 // Over the entries of each innermost row. The results are in row-major order, whatever the order of the entries.
 Tensor softmax(const Tensor& indices, const Tensor& values, const Tensor& shape) {
   const SparseTensor sparse = SparseTensor(indices, values, shape).ordered();
+  sparse.requireCountable();
   require(sparse.rank() >= 2, "the sparse tensor must have rank 2 or more, got the shape ", sparse.shape);
   const Ints rows = sparse.project(math::sequence(sparse.rank() - 1)).runs();
   Tensor result = Tensor::uninitialized(values.type(), values.shape());

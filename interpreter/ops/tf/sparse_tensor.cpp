@@ -26,6 +26,12 @@ void SparseTensor::requireInside() const {
   }
 }
 
+void SparseTensor::requireCountable() const {
+  int64_t elements = 1;
+  for (const int64_t dimension : shape)
+    require(!__builtin_mul_overflow(elements, dimension, &elements), "the shape ", shape, " has too many elements");
+}
+
 void SparseTensor::requireOrdered() const {
   for (int64_t entry = 1; entry < count(); ++entry) {
     require(std::ranges::lexicographical_compare(index(entry - 1), index(entry)),

@@ -20,6 +20,8 @@ struct SparseTensor {
   Ints coordinates(int64_t axis) const;
 
   void requireInside() const;
+  // Some ops need the dense shape's number of elements to fit in 64 bits.
+  void requireCountable() const;
   // In row-major order, without repeats.
   void requireOrdered() const;
 

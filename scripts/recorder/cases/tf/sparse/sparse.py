@@ -49,6 +49,7 @@ op("SparseSplit", "too_many", 0, *matrix(f32), num_split=4, error=True)
 
 op("SparseSlice", "inside", *matrix(i32, SHUFFLED), [0, 1], [3, 2])
 op("SparseSlice", "cut_to_fit", *matrix(string), [2, 1], [5, 5])
+op("SparseSlice", "shape_overflows", [[0, 0]], [1.0], [2, 2**62], [0, 0], [1, 1], error=True)
 op("SparseSlice", "beyond", *matrix(i32), [4, 0], [1, 2])
 op("SparseSliceGrad", "inside", [5.0, 6.0], ORDERED, [0, 1], [[0, 0], [2, 0]])
 
@@ -75,6 +76,7 @@ for name in ("SparseSparseMaximum", "SparseSparseMinimum"):
 op("SparseTensorDenseAdd", "repeats", [[0, 1], [0, 1]], [10, 20], [2, 2], ramp(i32, 2, 2))
 op("SparseTensorDenseAdd", "outside", [[0, 2]], [10], [2, 2], ramp(i32, 2, 2), error=True)
 for name in ("SparseDenseCwiseAdd", "SparseDenseCwiseMul", "SparseDenseCwiseDiv"):
+    op(name, "shape_overflows", [[0, 0]], [1.0], [2, 2**62], [2.0], error=True)
     op(name, "row", *matrix(f32), uniform(f32, 4))
     op(name, "column", *matrix(i32, SHUFFLED), [[-2], [0], [3]])
     op(name, "sparse_does_not_broadcast", *matrix(i32), ramp(i32, 2, 1, 1), error=True)
@@ -91,8 +93,11 @@ for name in ("SparseReduceSum", "SparseReduceSumSparse", "SparseReduceMax", "Spa
     op(name, "all", *matrix(i8), [0, 1])
     op(name, "no_axes", *matrix(i32, SHUFFLED), i32([]))
     op(name, "bad_axis", *matrix(i32), [2], error=True)
+    op(name, "largest_shape", [[0, 0], [1, 1]], [1.0, 2.0], [2, 2**62 - 1], [1])
+    op(name, "shape_overflows", [[0, 0], [1, 1]], [1.0, 2.0], [2, 2**62], [1], error=True)
 op("SparseReduceMax", "no_entries", *matrix(f32, NONE), [0, 1])
 
 op("SparseSoftmax", "rows", ORDERED, uniform(f32, 4), [3, 4])
 op("SparseSoftmax", "shuffled", SHUFFLED, uniform(f64, 4), [3, 4])
+op("SparseSoftmax", "shape_overflows", [[0, 0]], [1.0], [2, 2**62], error=True)
 op("SparseSoftmax", "vector", [[0]], [1.0], [2], error=True)
