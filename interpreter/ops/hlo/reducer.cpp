@@ -96,6 +96,7 @@ void Accumulation::callBody(int64_t from, int64_t to) {
   }
   arguments_ = reducer_.body_(context_, std::move(arguments_));
   for (size_t i = 0; i < targets_.size(); ++i) {
+    require(arguments_[i].size() == 1, "the body must give scalars, got ", arguments_[i]);
     math::copyRun(arguments_[i], 0, targets_[i], to, 1);
     if (arguments_[i].unspecified()) targets_[i].markUnspecified();
   }
