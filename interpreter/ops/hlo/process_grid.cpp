@@ -3,15 +3,17 @@
 #include <algorithm>
 #include <condition_variable>
 #include <mutex>
+#include <utility>
 
-#include <llvm/Support/thread.h>
+#include <pthread.h>
 
 namespace assay::hlo {
 namespace {
 
 constexpr int64_t kMostProcesses = 1024;
-// As much as the main program has, for the same depth of calls. Only what is used takes memory.
-constexpr std::optional<unsigned> kStackBytes = 256U << 20;
+// A stack counts against limits on memory whether it is used or not, so it has just the room that calls may need.
+constexpr size_t kStackBytes = 8 << 20;
+constexpr size_t kStackBytesPerCall = 4 << 10;
 
 struct CurrentGrid {
   ProcessGrid lone;
@@ -23,6 +25,19 @@ struct CurrentGrid {
 
 // A thread used as a coroutine: either it or its scheduler runs, never both.
 struct ProcessGrid::Process {
+  // False if the system has no room for it.
+  bool start(size_t stackBytes) {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, stackBytes);
+    const auto enter = [](void* self) -> void* {
+      static_cast<Process*>(self)->body();
+      return nullptr;
+    };
+    const bool started = pthread_create(&thread, &attributes, enter, this) == 0;
+    pthread_attr_destroy(&attributes);
+    return started;
+  }
   void handOver(bool toProcess) {
     const std::scoped_lock lock(mutex);
     running = toProcess;
@@ -44,7 +59,8 @@ struct ProcessGrid::Process {
   const std::function<bool()>* ready = nullptr;  // while it waits
   std::string awaited;
   std::exception_ptr error;
-  llvm::thread thread;
+  std::function<void()> body;
+  pthread_t thread{};
 };
 
 struct ProcessGrid::Meeting {
@@ -71,7 +87,7 @@ void ProcessGrid::run(Context& context, const std::function<void(int64_t)>& prog
   const int64_t callDepth = context.callDepth;
   for (int64_t number = 0; number < replicas_ * partitions_; ++number) {
     Process* process = processes_.emplace_back(std::make_unique<Process>()).get();
-    process->thread = llvm::thread(kStackBytes, [&, process, number] {
+    process->body = [&, process, number] {
       process->awaitTurn(true);
       try {
         context.callDepth = callDepth;
@@ -81,11 +97,18 @@ void ProcessGrid::run(Context& context, const std::function<void(int64_t)>& prog
       }
       process->finished = true;
       process->handOver(false);
-    });
+    };
+    if (process->start(kStackBytes + context.options().maxCallDepth * kStackBytesPerCall)) continue;
+    processes_.pop_back();
+    break;
   }
 
   std::exception_ptr error;
   try {
+    if (std::ssize(processes_) < replicas_ * partitions_) {
+      throwError(ErrorKind::limit, {"there is no memory for the stacks of ", replicas_ * partitions_,
+                                    " processes; a lower --max-call-depth makes them smaller"});
+    }
     schedule();
   } catch (...) {
     error = std::current_exception();
@@ -93,7 +116,7 @@ void ProcessGrid::run(Context& context, const std::function<void(int64_t)>& prog
   stopping_ = true;
   for (const auto& process : processes_) {
     if (!process->finished) process->resume();
-    process->thread.join();
+    pthread_join(process->thread, nullptr);
   }
   current.processes -= replicas_ * partitions_;
   current.grid = outer;
