@@ -43,7 +43,8 @@ std::string unescaped(llvm::StringRef text, int line) {
 }  // namespace
 
 Baseline Baseline::parse(std::string_view text) {
-  if (text.find('\0') != std::string_view::npos) throw BaselineError(1, "the baseline is not UTF-8 text");
+  if (text.find('\0') != std::string_view::npos)
+    throw BaselineError(1, "the baseline is not UTF-8 text; save it as UTF-8");
   Baseline baseline;
   std::string comments;
   int number = 0;

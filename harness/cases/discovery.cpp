@@ -21,7 +21,8 @@ bool isCaseFolder(const std::string& path) {
 class Walk {
  public:
   void visit(const std::string& path, bool named) {
-    const bool isProgram = path.ends_with(".mlir") || path.ends_with(".mlirbc");
+    const llvm::StringRef extension = llvm::sys::path::extension(path);
+    const bool isProgram = extension.equals_insensitive(".mlir") || extension.equals_insensitive(".mlirbc");
     fs::file_status status;
     if (const std::error_code code = fs::status(path, status)) {
       if (named) refuse(path, code);

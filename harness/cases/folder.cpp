@@ -24,20 +24,38 @@ Tensors readNumbered(const std::string& stem) {
   return tensors;
 }
 
-// Returns the name of the entry.
-std::string readSettings(const std::string& path, Expectation& expectation, CaseResult& result) {
+nlohmann::json parseSettings(const std::string& text) {
+  verify(text.find('\0') == std::string::npos, "the file is not UTF-8 text; save it as UTF-8");
   try {
-    const auto settings = nlohmann::json::parse(readFile(path));
-    expectation.tolerance = {settings.value("rtol", 0.0), settings.value("atol", 0.0)};
-    if (expectation.tolerance.rtol < 0 || expectation.tolerance.atol < 0) {
-      throw Error(ErrorKind::invalid, "rtol and atol must not be negative", {path});
-    }
-    if (settings.value("error", false)) expectation.error = "";
-    result.recordedWith = settings.value("recorded_with", "");
-    return settings.value("entry", "");
+    nlohmann::json settings = nlohmann::json::parse(text);
+    verify(settings.is_object(), "a case's settings must be a JSON object");
+    return settings;
   } catch (const nlohmann::json::exception& error) {
-    throw Error(ErrorKind::invalid, concat("not a case's settings in UTF-8 JSON: ", error.what()), {path});
+    invalid("not JSON: ", std::string_view(llvm::StringRef(error.what()).split("] ").second));
   }
+}
+
+// Python's None, written as null, sets nothing.
+template <class T>
+T setting(const nlohmann::json& settings, const char* key, T fallback) {
+  const auto found = settings.find(key);
+  if (found == settings.end() || found->is_null()) return fallback;
+  const std::string_view wanted = nlohmann::json(fallback).type_name();
+  verify(found->type_name() == wanted, "\"", key, "\" must be a ", wanted);
+  return found->get<T>();
+}
+
+// Returns the name of the entry.
+std::string readSettings(const std::string& path, Expectation& expectation, CaseResult& result) try {
+  const nlohmann::json settings = parseSettings(readFile(path));
+  expectation.tolerance = {setting(settings, "rtol", 0.0), setting(settings, "atol", 0.0)};
+  verify(expectation.tolerance.rtol >= 0 && expectation.tolerance.atol >= 0, "rtol and atol must not be negative");
+  if (setting(settings, "error", false)) expectation.error = "";
+  result.recordedWith = setting<std::string>(settings, "recorded_with", "");
+  return setting<std::string>(settings, "entry", "");
+} catch (Error& error) {
+  error.location = {path};
+  throw;
 }
 
 void runFolder(const std::string& folder, const CaseOptions& options, CaseResult& result) {

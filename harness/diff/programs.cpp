@@ -11,6 +11,7 @@
 #include "harness/diff/passes.h"
 #include "harness/inputs/entry.h"
 #include "harness/lit/shell.h"
+#include "interpreter/ir/dumps.h"
 #include "interpreter/value/file.h"
 #include "reports/json.h"
 
@@ -24,6 +25,8 @@ constexpr std::array<std::pair<Status, ExitCode>, 6> kExitCodes{{{Status::fail, 
                                                                  {Status::unsupported, kExitUnsupported},
                                                                  {Status::limit, kExitLimit},
                                                                  {Status::inconclusive, kExitInconclusive}}};
+
+constexpr const char* kNothingToCompare = "there is nothing to compare with: give AFTER, --pass or --backend";
 
 // A later form of the program.
 struct Stage {
@@ -40,10 +43,9 @@ class ProgramDiff {
 
   int run() {
     const auto start = std::chrono::steady_clock::now();
-    planStages();
+    std::string text = planStages();
     if (!arguments_.inputs.empty()) options_.inputs.emplace();
     for (const std::string& value : arguments_.inputs) options_.inputs->push_back(readInput(value));
-    std::string text = read(file_);
     const ir::Module before({nameOf(file_), text});
     const bool hasOneEntry = !arguments_.entry.empty() || options_.inputs || before.functions().empty();
     const std::vector<ir::Function> functions =
@@ -70,9 +72,10 @@ class ProgramDiff {
   static std::string nameOf(const std::string& path) { return path == "-" ? "<stdin>" : path; }
   std::string read(const std::string& path) const { return path == "-" ? console_.in() : readFile(path); }
 
-  void planStages() {
+  // Returns the text of the first form.
+  std::string planStages() {
     file_ = arguments_.program;
-    if (!arguments_.backend.empty()) return;
+    if (!arguments_.backend.empty()) return read(file_);
     std::vector<std::string> files;
     for (const std::string& path : {arguments_.program, arguments_.after}) {
       if (llvm::sys::fs::is_directory(path)) {
@@ -81,10 +84,10 @@ class ProgramDiff {
         files.push_back(path);
       }
     }
-    verify(!files.empty() && files.size() + arguments_.passes.size() > 1,
-           "there is nothing to compare with: give AFTER, --pass or --backend");
+    verify(!files.empty(), kNothingToCompare);
     verify(std::ranges::count(files, "-") < 2, "only one program can come from standard input");
     file_ = files[0];
+    if (files.size() + arguments_.passes.size() == 1) return planDumps();
     for (const std::string& path : std::span(files).subspan(1))
       stages_.push_back({nameOf(path), [this, path](const std::string&) { return read(path); }});
     for (size_t i = 0; i < arguments_.passes.size(); ++i) {
@@ -93,6 +96,23 @@ class ProgramDiff {
                            return runPass(words, previous, arguments_.run.maxSeconds);
                          }});
     }
+    return read(file_);
+  }
+
+  // The start of a log stands for the program after the last pass in it.
+  std::string planDumps() {
+    log_ = read(file_);
+    const std::vector<ir::Dump> dumps = ir::dumpsOfLog(log_);
+    verify(dumps.size() > 1, kNothingToCompare);
+    const auto first = std::ranges::find(dumps, "", &ir::Dump::symbol);
+    verify(dumps.end() - first > 1, "no dump in the log follows one of a module; use -mlir-print-ir-module-scope");
+    const auto upTo = [this](std::string_view dump) { return log_.substr(0, dump.end() - log_.data()); };
+    for (auto dump = first + 1; dump != dumps.end(); ++dump) {
+      const std::string_view title = dump->title.empty() ? "the output" : dump->title;
+      stages_.push_back({concat("dump ", dump - dumps.begin() + 1, " (", title, ")"),
+                         [upTo, last = dump->text](const std::string&) { return upTo(last); }});
+    }
+    return upTo(first->text);
   }
 
   // Among several stages, one that cannot be read does not keep the others from being compared.
@@ -157,6 +177,7 @@ class ProgramDiff {
   const Console& console_;
   CompareOptions options_;
   std::string file_;
+  std::string log_;
   std::vector<Stage> stages_;
   reports::Report report_{.version = kVersion, .command = "diff"};
   bool wroteRepro_ = false;

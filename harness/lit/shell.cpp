@@ -84,6 +84,7 @@ class Parser {
       if (quote != '\'' && (rest_.starts_with("$(") || rest_.starts_with("`"))) {
         unsupported("a RUN line cannot use command substitution");
       }
+      verify(quote != 0 || !rest_.starts_with("\xC2\xA0"), "the line has a no-break space; replace or quote it");
       const char c = next();
       if (c == quote || (quote == 0 && (c == '\'' || c == '"'))) {
         quote = quote == 0 ? c : '\0';

@@ -58,6 +58,17 @@ mlir::DictionaryAttr asDictionary(const Attribute& attribute) {
   return dictionary;
 }
 
+// What follows "tfshape$" in older programs: a TensorShapeProto in protobuf's text format.
+PartialShape mangledShape(const Attribute& attribute, llvm::StringRef proto) {
+  static const RE2 kDimension(R"re(\s*dim\s*\{\s*(?:size:\s*(-1|\d{1,18})\s*)?(?:name:\s*"[^"]*"\s*)?\})re");
+  if (proto.trim() == "unknown_rank: true") return std::nullopt;
+  Shape shape;
+  re2::StringPiece rest(proto.data(), proto.size());
+  for (std::string size; RE2::Consume(&rest, kDimension, &size);) shape.push_back(size.empty() ? 0 : std::stoll(size));
+  if (!proto.take_back(rest.size()).trim().empty()) refuse(attribute, "a shape");
+  return shape;
+}
+
 template <class T>
 std::vector<T> listOf(const Attribute& attribute) {
   std::vector<T> values;
@@ -203,6 +214,8 @@ ElementType Attribute::as() const {
 
 template <>
 PartialShape Attribute::as() const {
+  llvm::StringRef string = kind() == Kind::string ? castTo<mlir::StringAttr>(*this).strref() : "";
+  if (string.consume_front("tfshape$")) return mangledShape(*this, string);
   const llvm::StringRef data = opaqueData(*this);
   if (!data.starts_with("shape<")) refuse(*this, "a #tf_type.shape");
   if (angleBody(data) == "*") return std::nullopt;

@@ -36,6 +36,13 @@ Tensor fromBytes(ElementType element, const Shape& shape, llvm::ArrayRef<char> b
   return convert(tensor, element);
 }
 
+// The limit on a tensor counts its strings, but not their bytes.
+void checkRepeated(size_t stringBytes, const Type& type) {
+  if (checkedMultiply(elementCount(*type.shape), static_cast<int64_t>(stringBytes)) <= tensorLimits().bytes) return;
+  throwError(ErrorKind::limit, {"the strings of ", type, " exceed the limit of ", tensorLimits().bytes,
+                                " bytes for one tensor (--max-tensor-bytes)"});
+}
+
 Tensor decodeDense(mlir::DenseElementsAttr dense) {
   const Type type = staticType(dense.getType());
   const Shape stored = dense.isSplat() ? Shape{} : *type.shape;
@@ -44,6 +51,7 @@ Tensor decodeDense(mlir::DenseElementsAttr dense) {
   if (const auto strings = mlir::dyn_cast<mlir::DenseStringElementsAttr>(dense)) {
     verify(type.element == dtype::string, "a constant of type ", type, " cannot be written as strings");
     const llvm::ArrayRef<llvm::StringRef> raw = strings.getRawStringData();
+    if (dense.isSplat()) checkRepeated(raw[0].size(), type);
     tensor = fromStrings(stored, {raw.begin(), raw.end()});
   } else if (type.element.is(kBoolean | kInteger) && type.element.bits() != type.element.bytes() * 8) {
     std::vector<uint64_t> values(elementCount(stored));
@@ -83,6 +91,7 @@ std::string unescaped(std::string_view text) {
   std::string bytes;
   for (llvm::StringRef rest = text; !rest.empty();) {
     const bool escaped = rest.consume_front("\\");
+    verify(!rest.empty(), "a tensor_proto has a malformed escape");
     const llvm::StringRef octal = rest.take_front(escaped ? 3 : 0).take_while(llvm::isDigit);
     unsigned code = static_cast<unsigned char>(rest.front());
     if (!octal.empty()) verify(!octal.getAsInteger(8, code), "a tensor_proto has a malformed escape");
@@ -94,7 +103,7 @@ std::string unescaped(std::string_view text) {
 }
 
 Tensor protoElement(ElementType element, llvm::StringRef field, llvm::StringRef text) {
-  if (field == "string") return Tensor::scalar(unescaped(text.drop_front().drop_back()));
+  if (field == "string" && text.consume_front("\"") && text.consume_back("\"")) return Tensor::scalar(unescaped(text));
   if (field == "bool") return Tensor::scalar(text == "true");
   if (double real = 0; (field == "float" || field == "double") && !text.getAsDouble(real))
     return fromScalar(element, real);
@@ -118,15 +127,16 @@ Tensor decodeTensorProto(mlir::OpaqueAttr attribute) {
     content = unescaped(content);
     return fromBytes(type.element, *type.shape, {content.data(), content.size()});
   }
-  Tensor tensor(type.element, *type.shape);
-  Tensor last(type.element);
+  Tensors values;
   re2::StringPiece rest(proto);
-  std::string field;
-  std::string text;
-  for (int64_t position = 0; position < tensor.size(); ++position) {
-    if (RE2::FindAndConsume(&rest, kValue, &field, &text)) last = protoElement(type.element, field, text);
-    math::copyRun(last, 0, tensor, position, 1);
-  }
+  for (std::string field, text; RE2::FindAndConsume(&rest, kValue, &field, &text);)
+    values.push_back(protoElement(type.element, field, text));
+  if (values.empty()) return {type.element, *type.shape};
+  math::verifySameType(Tensor(type.element), values.back());
+  if (type.element == dtype::string && std::ssize(values) < elementCount(*type.shape))
+    checkRepeated(values.back().elements<std::string>()[0].size(), type);
+  Tensor tensor = math::broadcastTo(values.back(), *type.shape);
+  for (int64_t i = 0; i < std::min(std::ssize(values), tensor.size()); ++i) math::copyRun(values[i], 0, tensor, i, 1);
   return tensor;
 }
 

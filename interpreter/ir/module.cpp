@@ -13,6 +13,9 @@
 #include <re2/re2.h>
 
 #include "interpreter/ir/bridge.h"
+#include "interpreter/ir/bytecode.h"
+#include "interpreter/ir/dumps.h"
+#include "interpreter/ir/foreign.h"
 #include "interpreter/ir/hex_booleans.h"
 #include "interpreter/ir/printing.h"
 #include "interpreter/ir/syntax/dialects.h"
@@ -21,6 +24,8 @@
 
 namespace assay::ir {
 namespace {
+
+constexpr size_t kPageBytes = 4096;
 
 // An MLIR context that keeps its first error instead of printing it.
 struct QuietContext {
@@ -36,15 +41,16 @@ struct QuietContext {
     });
   }
 
-  [[noreturn]] void raise() {
-    if (!error) error.emplace(ErrorKind::invalid, "not valid MLIR", Location{ModuleData::of(&context).file});
+  [[noreturn]] void raise(const Source& source) {
+    if (!error) error.emplace(ErrorKind::invalid, "not valid MLIR", Location{source.file});
     static const RE2 kUnknownOp(R"(custom op '(\w+\.[\w.]+)'(?: is unknown| ?$))");
     if (RE2::PartialMatch(error->message, kUnknownOp, &error->op)) {
+      if (error->op.starts_with("vhlo.")) refusePortableArtifact(source);
       error->kind = ErrorKind::unsupported;
       error->message = "the custom syntax of this op is not supported";
-    } else if (error->message.find("vhlo") != std::string::npos) {
-      error->kind = ErrorKind::unsupported;
-      error->message = "this is a vhlo portable artifact; `stablehlo-translate --deserialize` turns it into a program";
+    } else if (error->message == "unexpected character") {
+      const std::string_view stray = strayCharacterAt(source, error->location.line, error->location.column);
+      if (!stray.empty()) error->message = concat("this is ", stray);
     }
     throw Error(*error);
   }
@@ -75,6 +81,7 @@ class ContextLease {
     if (quiet_->bytesParsed < kMostBytes) quiet_.reset(spare.exchange(quiet_.release()));
   }
 
+  QuietContext& operator*() const { return *quiet_; }
   QuietContext* operator->() const { return quiet_.get(); }
 
  private:
@@ -97,22 +104,91 @@ void relocateIntoText(const mlir::AsmParserState& positions, const llvm::SourceM
   }
 }
 
-mlir::LogicalResult parseInto(mlir::Block& block, const Source& source, mlir::MLIRContext& context) {
-  const mlir::ParserConfig config(&context, /*verifyAfterParse=*/false);
-  std::string text(withoutByteOrderMark(source.text));
-  if (!source.isBytecode()) packHexBooleans(text);
-  auto buffer = llvm::MemoryBuffer::getMemBufferCopy(text, source.file);
-  if (source.isBytecode()) return mlir::readBytecodeFile(*buffer, &block, config);
-  screenText(source);
+using OwnedModule = mlir::OwningOpRef<mlir::ModuleOp>;
+
+// Puts a module around the ops, unless they are one.
+OwnedModule asModule(mlir::Block& block, const Source& source, QuietContext& quiet) {
+  OwnedModule module = mlir::detail::constructContainerOpForParserIfNecessary<mlir::ModuleOp>(
+      &block, &quiet.context, mlir::UnknownLoc::get(&quiet.context));
+  if (!module) quiet.raise(source);
+  mlir::Operation* root = module.get();
+  if (root->getNumRegions() != 1 || !root->getRegion(0).hasOneBlock())
+    throw Error(ErrorKind::invalid, "a module must have one region of one block", Op(root).location());
+  const auto isVersioned = [](mlir::Operation& op) { return Op(&op).dialect() == "vhlo"; };
+  if (llvm::any_of(module->getOps(), isVersioned)) refusePortableArtifact(source);
+  return module;
+}
+
+// `text` is the source's, or a part of it on the same lines.
+OwnedModule parseText(std::string text, const Source& source, QuietContext& quiet) {
+  screenText({source.file, text, source.firstLine});
+  packHexBooleans(text);
   llvm::SourceMgr sources;
-  sources.AddNewSourceBuffer(std::move(buffer), {});
+  sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(text, source.file), {});
   mlir::AsmParserState positions;
-  const bool hasLocations = source.text.find("loc(") != std::string_view::npos;
-  if (failed(mlir::parseAsmSourceFile(sources, &block, config, hasLocations ? &positions : nullptr))) {
-    return mlir::failure();
-  }
+  const bool hasLocations = text.find("loc(") != std::string::npos;
+  mlir::Block block;
+  const mlir::ParserConfig config(&quiet.context, /*verifyAfterParse=*/false);
+  if (failed(mlir::parseAsmSourceFile(sources, &block, config, hasLocations ? &positions : nullptr)))
+    quiet.raise(source);
   if (hasLocations) relocateIntoText(positions, sources, block);
-  return mlir::success();
+  return asModule(block, source, quiet);
+}
+
+// A function's dump takes the place of its namesake in the module that was dumped before it.
+OwnedModule parseLog(LastDumps last, const Source& source, QuietContext& quiet) {
+  if (last.module.empty()) return parseText(std::move(last.functions), source, quiet);
+  OwnedModule module = parseText(std::move(last.module), source, quiet);
+  const auto symbolOf = [](mlir::Operation* op) { return unwrap(Op(op).attribute("sym_name")); };
+  llvm::DenseMap<mlir::Attribute, llvm::SmallVector<mlir::Operation*, 1>> definitions;
+  module->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation* op) {
+    if (!mlir::isa<mlir::ModuleOp>(op) && op->getNumResults() == 0) definitions[symbolOf(op)].push_back(op);
+    return mlir::isa<mlir::ModuleOp>(op) ? mlir::WalkResult::advance() : mlir::WalkResult::skip();
+  });
+  const OwnedModule later = parseText(std::move(last.functions), source, quiet);
+  for (mlir::Operation& function : llvm::make_early_inc_range(later.get().getOps())) {
+    auto& namesakes = definitions[symbolOf(&function)];
+    if (namesakes.size() != 1 || function.getNumResults() > 0) {
+      throw Error(ErrorKind::invalid,
+                  "this dump has no one place in the module dumped before it; dump with -mlir-print-ir-module-scope",
+                  Op(&function).location());
+    }
+    function.moveBefore(namesakes[0]);
+    std::exchange(namesakes[0], &function)->erase();
+  }
+  return module;
+}
+
+OwnedModule readBytecode(const Source& source, QuietContext& quiet) {
+  refuseForeignFormat(source);
+  // The buffer must be as aligned as the constants in it ask to be.
+  const auto buffer =
+      llvm::WritableMemoryBuffer::getNewUninitMemBuffer(source.text.size(), "", llvm::Align(kPageBytes));
+  if (buffer == nullptr) throw std::bad_alloc();
+  std::ranges::copy(source.text, buffer->getBufferStart());
+  mlir::Block block;
+  const bool isRead = succeeded(mlir::readBytecodeFile(*buffer, &block, {&quiet.context, /*verifyAfterParse=*/false}));
+
+  auto foreign = opsKnownToWriter(source.text);
+  std::erase_if(foreign, [&](const std::string& op) { return mlir::OperationName(op, &quiet.context).isRegistered(); });
+  bool isMisread = !isRead && !foreign.empty();
+  block.walk([&](mlir::Operation* op) {
+    isMisread = isMisread || (foreign.contains(Op(op).name()) && op->getPropertiesAsAttribute());
+  });
+  if (isMisread) {
+    throw Error(ErrorKind::unsupported,
+                "the bytecode is in the private encoding of a dialect; have the tool that wrote it print it as text",
+                {source.file});
+  }
+  if (!isRead) quiet.raise(source);
+  return asModule(block, source, quiet);
+}
+
+OwnedModule parse(const Source& source, QuietContext& quiet) {
+  if (source.isBytecode()) return readBytecode(source, quiet);
+  const std::string_view text = withoutByteOrderMark(source.text);
+  const std::vector<Dump> dumps = dumpsOfLog(text);
+  return dumps.empty() ? parseText(std::string(text), source, quiet) : parseLog({text, dumps}, source, quiet);
 }
 
 }  // namespace
@@ -141,15 +217,11 @@ Location ModuleData::locate(mlir::Location location) const {
 struct Module::State {
   explicit State(const Source& source) : quiet(source) {}
   ContextLease quiet;
-  mlir::OwningOpRef<mlir::ModuleOp> root;
+  OwnedModule root;
 };
 
 Module::Module(const Source& source) : state_(std::make_unique<State>(source)) {
-  mlir::Block block;
-  if (failed(parseInto(block, source, state_->quiet->context))) state_->quiet->raise();
-  state_->root = mlir::detail::constructContainerOpForParserIfNecessary<mlir::ModuleOp>(
-      &block, &state_->quiet->context, mlir::UnknownLoc::get(&state_->quiet->context));
-  if (!state_->root) state_->quiet->raise();
+  state_->root = parse(source, *state_->quiet);
 }
 
 Module::Module(Module&&) noexcept = default;
@@ -194,9 +266,11 @@ std::string Module::print(const std::function<std::string(Op)>& note) const {
 Tensor parseLiteral(std::string_view text) {
   const Source source{"", text};
   screenText(source);
+  std::string packed(text);
+  packHexBooleans(packed);
   const ContextLease quiet(source);
-  const mlir::Attribute literal = mlir::parseAttribute(text, &quiet->context);
-  if (!literal) quiet->raise();
+  const mlir::Attribute literal = mlir::parseAttribute(packed, &quiet->context);
+  if (!literal) quiet->raise(source);
   return literalValue(wrap(literal, "literal"));
 }
 

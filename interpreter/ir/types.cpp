@@ -10,6 +10,15 @@ namespace {
 
 using Form = Type::Form;
 
+// A decoded type has a copy of each member, with its text, so its size is cubic in its depth.
+constexpr int kDeepestType = 100;
+
+bool isTooDeep(std::string_view text) {
+  int depth = 0;
+  return std::ranges::any_of(
+      text, [&](char c) { return (depth = std::max(depth + (c == '<') - (c == '>'), 0)) > kDeepestType; });
+}
+
 Type formOnly(Form form) { return {.form = form}; }
 
 Type scalarOf(std::optional<ElementType> element) {
@@ -127,7 +136,7 @@ const Type& decodeType(mlir::Type type) {
   auto& cache = ModuleData::of(type.getContext()).types;
   if (const auto found = cache.find(type.getAsOpaquePointer()); found != cache.end()) return found->second;
   std::string text = printed(type);
-  Type decoded = decode(type, text);
+  Type decoded = isTooDeep(text) ? formOnly(Form::unsupported) : decode(type, text);
   decoded.text = std::move(text);
   return cache.emplace(type.getAsOpaquePointer(), std::move(decoded)).first->second;
 }

@@ -69,6 +69,8 @@ std::string readFile(const std::string& path) {
     contents.append(buffer.data(), count);
   }
   if (std::ferror(file.get()) != 0) refuse();
+  if (contents.starts_with("version https://git-lfs."))
+    throw Error(ErrorKind::invalid, "this is a Git LFS pointer; `git lfs pull` fetches the file", {path});
   return contents;
 }
 

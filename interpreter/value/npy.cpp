@@ -48,6 +48,7 @@ struct Header {
 // Removes the header from the front of `bytes`.
 Header takeHeader(std::string_view& bytes) {
   verify(!bytes.starts_with("PK"), "this is a .npz archive; save each array with numpy.save");
+  verify(!bytes.starts_with("\x80"), "this is a pickle; save the array with numpy.save");
   verify(bytes.starts_with(kMagic) && bytes.size() >= 12, "not a .npy file");
   const int version = static_cast<uint8_t>(bytes[6]);
   verify(version >= 1 && version <= 3, "unknown .npy version ", version);
@@ -130,6 +131,7 @@ Tensor decodeNpy(std::string_view bytes) {
   const int64_t needed = checkedMultiply(elementCount(header.shape), header.itemBytes);
   verify(std::ssize(bytes) == needed, "an array of shape ", header.shape, " needs ", needed,
          " bytes, but the file has ", bytes.size());
+  Tensor tensor = Tensor::uninitialized(type, header.shape);
   std::string rearranged;
   if (header.fortranOrder || header.bigEndian) {
     rearranged = header.fortranOrder ? inRowMajorOrder(bytes, header) : std::string(bytes);
@@ -139,7 +141,6 @@ Tensor decodeNpy(std::string_view bytes) {
     bytes = rearranged;
   }
 
-  Tensor tensor = Tensor::uninitialized(type, header.shape);
   if (type == dtype::string) {
     for (int64_t offset = 0; std::string& element : tensor.mutableElements<std::string>()) {
       element = stringElement(bytes.substr(offset, header.itemBytes), header.kind == 'U');

@@ -8,7 +8,7 @@
 // STEPS-NEXT: note: in @loop
 // TIME: limits.mlir:{{[0-9]+:[0-9]+}}: error: {{.*}}the run exceeds the limit of 0.01 seconds (--timeout)
 func.func @loop() {
-  // NESTING: limits.mlir:[[@LINE+1]]:23: error: brackets nest deeper than the limit of 2 (--max-nesting)
+  // NESTING: limits.mlir:[[@LINE+1]]:23: error: the text nests deeper than the limit of 2 (--max-nesting)
   "tf.WhileRegion"() ({
     %true = arith.constant dense<true> : tensor<i1>
     "tf.Yield"(%true) : (tensor<i1>) -> ()
