@@ -7,6 +7,7 @@
 #include <llvm/ADT/ScopeExit.h>
 #include <unistd.h>
 
+#include "harness/cli/backstops.h"
 #include "harness/cli/diagnostic.h"
 #include "harness/commands/commands.h"
 #include "interpreter/value/file.h"
@@ -61,6 +62,10 @@ int runCli(std::vector<std::string> arguments, const Console& console) {
     const std::optional<Arguments> parsed = parseArguments(std::move(arguments), console);
     if (!parsed) return kExitSuccess;
     parsed->limits.apply();
+    // The pool watches the time of check and survey, and so of RUN lines.
+    std::optional<Watchdog> watchdog;
+    if (parsed->paths.empty() && parsed->command != "print" && console.confinedTo.empty())
+      watchdog.emplace(parsed->run.maxSeconds);
     return dispatch(*parsed, console);
   } catch (...) {
     const Error error = currentError();

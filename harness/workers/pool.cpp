@@ -12,6 +12,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "harness/cli/cli.h"
 #include "harness/workers/child.h"
 #include "harness/workers/interrupt.h"
 #include "harness/workers/worker.h"
@@ -107,7 +108,12 @@ class Pool {
     }
     std::array<char, 1 << 16> buffer;
     const ssize_t count = read(worker.child.socket, buffer.data(), buffer.size());
-    if (count <= 0) return replace(worker, {ErrorKind::internal, "the worker " + worker.child.stop()});
+    if (count <= 0) {
+      const std::string ending = worker.child.stop();
+      if (ending == concat("exited with ", +kExitLimit))
+        return replace(worker, {ErrorKind::limit, "the case ran out of stack or memory"});
+      return replace(worker, {ErrorKind::internal, "the worker " + ending});
+    }
     worker.received.append(buffer.data(), count);
     size_t start = 0;
     for (size_t end = 0; (end = worker.received.find('\n', start)) != std::string::npos; start = end + 1) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <chrono>
 
+#include "interpreter/exec/heartbeat.h"
+
 namespace assay {
 namespace {
 
@@ -12,7 +14,9 @@ double now() { return std::chrono::duration<double>(std::chrono::steady_clock::n
 
 }  // namespace
 
-Context::Context(RunOptions options) : options_(std::move(options)), deadline_(now() + options_.maxSeconds) {}
+Context::Context(RunOptions options) : options_(std::move(options)), deadline_(now() + options_.maxSeconds) {
+  ++runsStarted;
+}
 
 void Context::print(std::string_view text) const {
   if (options_.print) options_.print(text);
