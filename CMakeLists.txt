@@ -116,3 +116,4 @@ add_dependencies(tests assay)
 add_test(NAME op_table COMMAND ${PROJECT_SOURCE_DIR}/scripts/op-table --check $<TARGET_FILE:assay>)
 
 include(scripts/install.cmake)
+include(scripts/sanitizers.cmake)
