@@ -9,7 +9,7 @@ import itertools
 import math
 import re
 import struct
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import flatbuffers
@@ -18,14 +18,15 @@ from tensorflow.compiler.mlir.lite.python import wrap_converter
 from tensorflow.lite.python import schema_py_generated as schema
 from tensorflow.lite.tools import flatbuffer_utils
 
-from importer import ModelError
+from importer import ModelError, disguises
 from recorder.mlir import quoted
 
 _LONGEST_PRINTED = 16
 _ELIDED = "dense_resource<__elided__>"
-_VALUE = r"\b(?:value|compressed_data) = "
-_GAP = re.compile(rf"{_VALUE}{_ELIDED} : tensor<(?P<shape>(?:\d+x)*)(?P<element>[^>]+)>")
-_ZERO = re.compile(rf'{_VALUE}dense<(?:0|0\.0+e\+00|false|"")>')
+_GAP = re.compile(
+    rf"\b(?P<attribute>value|compressed_data) = {_ELIDED} : tensor<(?P<shape>(?:\d+x)*)(?P<element>[^>]+)>"
+)
+_ZERO = r'dense<(?:0|0\.0+e\+00|false|"")>'
 
 
 def to_text(flatbuffer: bytes) -> str:
@@ -34,22 +35,27 @@ def to_text(flatbuffer: bytes) -> str:
         model = flatbuffer_utils.read_model_from_bytearray(flatbuffer)
         tensors = [tensor for graph in model.subgraphs for tensor in graph.tensors or []]
         large = [t for t in tensors if model.buffers[t.buffer].data is not None and _size(t) > _LONGEST_PRINTED]
+        lstms = disguises.hide_bidirectional_lstms(model)
     except (struct.error, IndexError, TypeError, ValueError) as error:
         raise ModelError(f"the flatbuffer is cut short or damaged ({error})") from error
     for tensor in tensors:  # Ranges for each channel would leave gaps too. They only record calibration.
         if tensor.quantization and tensor.quantization.min is not None and len(tensor.quantization.min) > 1:
             tensor.quantization.min = tensor.quantization.max = None
 
-    lines = _imported(model)
-    gaps = {at: _GAP.search(line) for at, line in enumerate(lines) if _ELIDED in line}
+    lines = [disguises.reveal_bidirectional_lstm(line, lstms) for line in _imported(model)]
+    gaps = {at: _gap(line) for at, line in enumerate(lines) if _ELIDED in line}
     contents = [bytes(model.buffers[tensor.buffer].data) for tensor in large]
-    for (at, gap), number in zip(gaps.items(), _numbers(model, large, list(gaps)), strict=True):
-        if not gap:
-            raise ModelError(f"TensorFlow's importer leaves out an attribute of {lines[at].strip()[:200]}")
+    for (at, gap), number in zip(gaps.items(), _numbers(model, large, gaps), strict=True):
         shape = [int(size) for size in gap["shape"].split("x")[:-1]]
         content = _content(large[number].type, contents[number], shape, gap["element"])
         lines[at] = lines[at].replace(_ELIDED, f"dense<{content}>")
     return "\n".join(lines) + "\n"
+
+
+def _gap(line: str) -> re.Match[str]:
+    if gap := _GAP.search(line):
+        return gap
+    raise ModelError(f"TensorFlow's importer leaves out an attribute of {line.strip()[:200]}")
 
 
 def _size(tensor: Any) -> int:
@@ -70,12 +76,9 @@ def _imported(model: Any) -> list[str]:
     return list(text.splitlines())
 
 
-def _numbers(model: Any, tensors: Sequence[Any], gaps: Sequence[int]) -> list[int]:
+def _numbers(model: Any, tensors: Sequence[Any], gaps: Mapping[int, re.Match[str]]) -> list[int]:
     """For each of these lines, the place in `tensors` of its constant. Ruins the model."""
-    for code in model.operatorCodes or []:  # The one op whose verifier would object to the values of a long constant.
-        if max(code.builtinCode, code.deprecatedBuiltinCode) == schema.BuiltinOperator.SPLIT_V:
-            code.builtinCode = code.deprecatedBuiltinCode = schema.BuiltinOperator.CUSTOM
-            code.customCode = "SplitV"
+    disguises.hide_splits(model)
     sizes = [len(model.buffers[tensor.buffer].data) for tensor in tensors]
     for tensor in tensors:  # Tensors may share a buffer.
         tensor.buffer = len(model.buffers)
@@ -88,7 +91,9 @@ def _numbers(model: Any, tensors: Sequence[Any], gaps: Sequence[int]) -> list[in
             uniform = string_buffer([b"1" * bit] * _size(tensor)) if _is_string(tensor) else bytes([0x11 * bit]) * size
             model.buffers[tensor.buffer].data = np.frombuffer(uniform, np.uint8)
         lines = _imported(model)
-        numbers = [number | (not _ZERO.search(lines[at])) << place for number, at in zip(numbers, gaps, strict=True)]
+        for index, (at, gap) in enumerate(gaps.items()):  # A sparse constant's `value` is always zero.
+            if not re.search(rf"\b{gap['attribute']} = {_ZERO}", lines[at]):
+                numbers[index] |= 1 << place
     return numbers
 
 

@@ -35,4 +35,14 @@ func.func @as_weights(
   return %2 : tensor<2x4xf32>
 }
 
+func.func @after_a_long_constant()
+    -> (tensor<4x4xf32> {assay.expect = dense<[[-204.0, -492.0, -780.0, -1068.0], [-492.0, -1292.0, -2092.0, -2892.0], [-780.0, -2092.0, -3404.0, -4716.0], [-1068.0, -2892.0, -4716.0, -6540.0]]> : tensor<4x4xf32>})
+    attributes {assay.atol = 2.0e-07, assay.rtol = 2.0e-06} {
+  %0 = "tfl.pseudo_const"() <{value = dense<"0x000080BF000000C0000040C0000080C00000A0C00000C0C00000E0C0000000C1000010C1000020C1000030C1000040C1000050C1000060C1000070C1000080C1000088C1000090C1000098C10000A0C10000A8C10000B0C10000B8C10000C0C10000C8C10000D0C10000D8C10000E0C10000E8C10000F0C10000F8C1000000C2"> : tensor<4x8xf32>}> : () -> tensor<4x8xf32>
+  %1 = "tfl.pseudo_sparse_const"() <{compressed_data = dense<"0x0000803F0000004000004040000080400000A0400000C0400000E0400000004100001041000020410000304100004041000050410000604100007041000080410000884100009041000098410000A0410000A8410000B0410000B8410000C0410000C8410000D0410000D8410000E0410000E8410000F0410000F84100000042"> : tensor<32xf32>, s_param = #tfl.sparsity_parameter<traversal_order = [0, 1], block_map = [], dim_metadata = <format =  DENSE, dense_size = 4, segments = [], indices = []>, <format =  SPARSE_CSR, dense_size = 0, segments = [0, 8, 16, 24, 32], indices = [0, 1, 2, 3, 4, 5, 6, 7, 0, 1, 2, 3, 4, 5, 6, 7, 0, 1, 2, 3, 4, 5, 6, 7, 0, 1, 2, 3, 4, 5, 6, 7]>>, value = dense<0.000000e+00> : tensor<4x8xf32>}> : () -> tensor<4x8xf32>
+  %2 = "tfl.no_value"() <{value}> : () -> none
+  %3 = "tfl.fully_connected"(%0, %1, %2) <{asymmetric_quantize_inputs = false, fused_activation_function = "NONE", keep_num_dims = false, weights_format = "DEFAULT"}> : (tensor<4x8xf32>, tensor<4x8xf32>, none) -> tensor<4x4xf32>
+  return %3 : tensor<4x4xf32>
+}
+
 }

@@ -32,4 +32,12 @@ op(
     builtin="fully_connected",
     atol=1e-5,
 )
+op(
+    "pseudo_sparse_const",
+    "after_a_long_constant",
+    const(-ramp(f32, 4, 8)),
+    sparse(ramp(f32, 4, 8)),
+    None,
+    builtin="fully_connected",
+)
 op("pseudo_sparse_qconst", "blocks", sparse(quantized(holes(ramp(i8, 4, 8)), 0.5), [1, 4]), builtin="densify")

@@ -1,9 +1,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from recorder import mlir
 from recorder.cases.tfl._quantized import anything, drawn, near, spanning, weights
-from recorder.cases.tfl._text import spelled
 from recorder.elements import f32, i8, i16, i32, ui8
 from recorder.tfl import Operand, const, op, quantized, state
 from recorder.values import uniform
@@ -110,24 +108,22 @@ op(
 )
 
 
-def bidirectional(name: str, variant: str, matrix: Callable[..., Operand], auxiliary: list[Operand | None]) -> None:
-    """TensorFlow's importer cannot read this op, so its text is written here."""
+def bidirectional(
+    name: str, variant: str, matrix: Callable[..., Operand], auxiliary: list[Operand | None], **options: Any
+) -> None:
     time_major = "coupled" not in variant
     leading = (3, BATCH) if time_major else (BATCH, 3)
     directions = [operand for _ in range(2) for operand in cell_weights(variant, 4, matrix, matrix, floats)]
     operands = [Operand(uniform(f32, *leading, DEPTH)), *directions, *states(variant), *states(variant), *auxiliary]
-    flags = {"merge_outputs": "false", "time_major": str(time_major).lower()}
-    attributes = mlir.dictionary({"fused_activation_function": '"TANH"', **flags})
-    result = mlir.tensor_type([*leading, 4 - ("projection" in variant)], f32)
     op(
         "bidirectional_sequence_lstm",
         name,
         *operands,
-        result=[f32, f32],
+        result=[f32] if options.get("merge_outputs") else [f32, f32],
         time_major=time_major,
         fused_activation_function="TANH",
-        text=spelled("bidirectional_sequence_lstm", operands, attributes, [result, result]),
         atol=1e-5,
+        **options,
     )
 
 
@@ -137,6 +133,7 @@ bidirectional("projected", "coupled peephole projection", floats, [None] * 9)
 bidirectional("hybrid", "", int8, [None] * 9)
 bidirectional("weighted_auxiliary", "", floats, [SECOND_INPUT, *(floats(4, DEPTH) for _ in range(8))])
 bidirectional("auxiliary_runs_backward", "", floats, [SECOND_INPUT, *[None] * 8])
+bidirectional("merged_and_clipped", "projection", floats, [None] * 9, merge_outputs=True, cell_clip=0.3, proj_clip=0.2)
 
 BASIC: dict[str, Any] = {"builtin": "lstm", "kernel_type": "BASIC", "fused_activation_function": "TANH"}
 op(
