@@ -9,7 +9,7 @@ from tensorflow.core.framework import types_pb2
 from tensorflow.python import pywrap_mlir
 
 from importer import ModelError
-from recorder.mlir import quoted
+from recorder.mlir import quoted, sizes
 
 REFERENCE_VARIABLES = ("Variable", "VariableV2")
 VARIABLES = (*REFERENCE_VARIABLES, "VarHandleOp")
@@ -110,25 +110,27 @@ def to_text(
     for node in graph_def.node:  # It may name a node that is left out, and only places the op.
         node.attr.pop("_class", None)
     try:
-        text = pywrap_mlir.import_graphdef(
-            graph_def,
-            "symbol-dce",
-            False,
-            input_names=[feed.op.name for feed in feeds.values()],
-            input_data_types=[
-                types_pb2.DataType.Name(feed.dtype.base_dtype.as_datatype_enum) for feed in feeds.values()
-            ],
-            input_data_shapes=[_shape_flag(feed.shape) for feed in feeds.values()],
-            output_names=[fetch.name for fetch in fetches.values()],
-        )
+        text = imported(graph_def, "symbol-dce", [*feeds.values()], [*fetches.values()])
     except tf.errors.OpError as error:
         raise ModelError(f"TensorFlow's importer refuses this graph: {first_line(error)}") from error
     return f"// Arguments: {_listed(feeds)}\n// Results: {_listed(fetches)}\n{text}"
 
 
+def imported(graph_def: Any, pipeline: str, feeds: Sequence[Any], fetches: Sequence[Any]) -> str:
+    """What TensorFlow's importer prints for the graph between these tensors, after the passes."""
+    text: str = pywrap_mlir.import_graphdef(
+        graph_def,
+        pipeline,
+        False,
+        input_names=[feed.op.name for feed in feeds],
+        input_data_types=[types_pb2.DataType.Name(feed.dtype.base_dtype.as_datatype_enum) for feed in feeds],
+        input_data_shapes=[
+            ",".join(sizes(None if feed.shape.rank is None else feed.shape.as_list())) for feed in feeds
+        ],
+        output_names=[fetch.name for fetch in fetches],
+    )
+    return text
+
+
 def _listed(names: Iterable[str]) -> str:
     return ", ".join(map(quoted, names)) or "none"
-
-
-def _shape_flag(shape: Any) -> str:
-    return "*" if shape.rank is None else ",".join("?" if size is None else str(size) for size in shape.as_list())

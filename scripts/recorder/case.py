@@ -4,7 +4,7 @@ import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypedDict, Unpack
+from typing import Any, TypedDict, Unpack, cast
 
 from recorder import values
 from recorder.elements import Array, as_array
@@ -24,6 +24,11 @@ class Checks(TypedDict, total=False):
     rtol: float
     atol: float
     signed_zeros: bool
+
+
+def take_checks(keywords: dict[str, Any]) -> Checks:
+    """Removes them from keywords whose others are an op's attributes."""
+    return cast(Checks, {key: keywords.pop(key) for key in Checks.__annotations__ if key in keywords})
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """MLIR's spelling of types, literals and attributes. Every number reads back exactly."""
 
+import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
@@ -124,3 +125,8 @@ def single_op(
     op += f" : ({', '.join(operand_types)}) -> {types if len(result_types) == 1 else f'({types})'}"
     body = f"{results} = {op}\n  return {results} : {types}" if result_types else f"{op}\n  return"
     return f"func.func @main({arguments}) -> ({types}) {{\n  {body}\n}}"
+
+
+def module_body(module: str) -> str:
+    """What a printed module holds between its first line and its last."""
+    return textwrap.dedent("\n".join(module.strip().splitlines()[1:-1]))

@@ -8,7 +8,7 @@ import jax
 import numpy as np
 
 from recorder import mlir
-from recorder.case import Case, Checks, define, defined
+from recorder.case import Case, Checks, define, defined, take_checks
 from recorder.elements import Array, as_array
 from recorder.hlo import engine, text
 from recorder.signature import Entry
@@ -30,7 +30,7 @@ def _in_mhlo(case: Case) -> Case:
     return replace(case, text=engine.functions(engine.parse(text.as_mhlo(generic))))
 
 
-def _define(op: str, name: str, record: Callable[[], Case], mhlo: bool | None, checks: Any) -> None:
+def _define(op: str, name: str, record: Callable[[], Case], mhlo: bool | None, checks: Checks) -> None:
     """Unless `mhlo` says otherwise, the first case of each StableHLO op is written under its MHLO name too."""
     dialect, _, short = _qualified(op).partition(".")
     if mhlo is None:
@@ -42,10 +42,6 @@ def _define(op: str, name: str, record: Callable[[], Case], mhlo: bool | None, c
 
 def _qualified(op: str) -> str:
     return op if "." in op else f"stablehlo.{op}"
-
-
-def _take_checks(keywords: dict[str, Any]) -> dict[str, Any]:
-    return {key: keywords.pop(key) for key in Checks.__annotations__ if key in keywords}
 
 
 def _source(
@@ -74,7 +70,7 @@ def op(
     **keywords: Any,
 ) -> None:
     """One op on the arguments of `@main`."""
-    checks = _take_checks(keywords)
+    checks = take_checks(keywords)
     operands = [text.as_operand(value) for value in values]
     inputs = [operand.array for operand in operands]
     _define(op, name, lambda: _run(_source(op, operands, result, regions, keywords), inputs, on), mhlo, checks)
@@ -92,7 +88,7 @@ def derived_op(
     **keywords: Any,
 ) -> None:
     """One op that no engine runs: `how` says how `expect`, or the error, follows from the specification."""
-    checks = _take_checks(keywords)
+    checks = take_checks(keywords)
     operands = [text.as_operand(value) for value in values]
     outcome = Exception(how) if checks.get("error") else [as_array(value) for value in expect]
 
@@ -116,7 +112,7 @@ def collective(
     **keywords: Any,
 ) -> None:
     """One op in each process of a grid. The first axis of each value, and of each of `expect`, counts the processes."""
-    checks = _take_checks(keywords)
+    checks = take_checks(keywords)
     replicas, partitions = grid or (len(values[0]), 1)
     processes = range(replicas * partitions)
     inputs = [array[index, ...] for index in processes for array in values]

@@ -1,7 +1,7 @@
 """Cases of one op, run eagerly."""
 
 from collections.abc import Sequence
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 import tensorflow as tf
@@ -9,7 +9,7 @@ from tensorflow.python.eager import context, execute
 from tensorflow.python.framework import op_def_registry
 
 from recorder import mlir
-from recorder.case import Case, Checks, RecordingError, define
+from recorder.case import Case, RecordingError, define, take_checks
 from recorder.elements import Array, as_array, element_of
 from recorder.tf import attributes, engine
 
@@ -20,7 +20,7 @@ def op(op_name: str, name: str, /, *operands: Any, **keywords: Any) -> None:
     An operand is an array, or a list of them where the op takes a list. Plain Python values take the type that the op
     or another operand fixes, and otherwise i32 or f32.
     """
-    checks = cast(Checks, {key: keywords.pop(key) for key in Checks.__annotations__ if key in keywords})
+    checks = take_checks(keywords)
     define(op_name, name, lambda: _record(op_name, operands, keywords), checks)
 
 

@@ -5,9 +5,8 @@ from functools import partial
 from typing import Any, TypeAlias, Unpack
 
 import tensorflow as tf
-from tensorflow.core.framework import types_pb2
-from tensorflow.python import pywrap_mlir
 
+from importer.graph import imported
 from recorder.case import Case, Checks, RecordingError, define
 from recorder.elements import Array, as_array, element_of
 from recorder.mlir import Shape
@@ -96,17 +95,5 @@ def _record_graph(function: Function, inputs: Sequence[Any], shapes: Sequence[Sh
         outcome = engine.outcome(lambda: session.run(fetches, dict(zip(feeds, arrays, strict=True))))
     if not isinstance(outcome, Exception):  # A session gives quantized tensors as their storage.
         outcome = [engine.element(fetch.dtype)(array) for fetch, array in zip(fetches, outcome, strict=True)]
-    raw = pywrap_mlir.import_graphdef(
-        built.as_graph_def(),
-        "",
-        False,
-        input_names=[feed.op.name for feed in feeds],
-        input_data_types=[types_pb2.DataType.Name(feed.dtype.as_datatype_enum) for feed in feeds],
-        input_data_shapes=[_shape_flag(feed.shape) for feed in feeds],
-        output_names=[fetch.name for fetch in fetches],
-    )
+    raw = imported(built.as_graph_def(), "", feeds, fetches)
     return Case(in_form(raw, form), arrays, outcome, engine.VERSION)
-
-
-def _shape_flag(shape: Any) -> str:
-    return "*" if shape.rank is None else ",".join("?" if size is None else str(size) for size in shape.as_list())

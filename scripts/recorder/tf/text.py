@@ -1,10 +1,11 @@
 """Turns what TensorFlow's importer prints into brief text that is the same at every recording."""
 
 import re
-import textwrap
 from typing import Literal, TypeAlias
 
 import tensorflow as tf
+
+from recorder.mlir import module_body
 
 Form: TypeAlias = Literal["raw", "islands", "functional", "region"]
 
@@ -58,6 +59,6 @@ def _in_order_of_use(text: str, entry: str) -> str:
 def in_form(raw: str, form: Form) -> str:
     """The functions of an imported graph in the given form, with the entry named `@main`."""
     text = tf.mlir.experimental.run_pass_pipeline(raw, _PIPELINES[form]) if _PIPELINES[form] else raw
-    text = textwrap.dedent("\n".join(text.strip().splitlines()[1:-1]))
+    text = module_body(text)
     (entry,) = re.findall(rf"(?m)^func\.func {_SYMBOL}", text)
     return _in_order_of_use(_without_noise(text), entry)

@@ -1,7 +1,6 @@
 """Runs a flatbuffer on TFLite's own kernels, and takes its text from TensorFlow's importer."""
 
 import re
-import textwrap
 import warnings
 from collections.abc import Sequence
 from typing import Literal, TypeAlias
@@ -12,6 +11,7 @@ import tensorflow as tf
 from importer import ModelError, tflite
 from recorder.case import RecordingError
 from recorder.elements import Array, as_array
+from recorder.mlir import module_body
 
 Kernels: TypeAlias = Literal["reference", "optimized", "xnnpack"]
 
@@ -64,4 +64,4 @@ def text(model: bytes) -> str:
         module = tflite.to_text(model)
     except ModelError as error:
         raise RecordingError(str(error)) from error
-    return re.sub("|".join(_NOISE), "", textwrap.dedent("\n".join(module.strip().splitlines()[1:-1])))
+    return re.sub("|".join(_NOISE), "", module_body(module))

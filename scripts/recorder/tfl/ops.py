@@ -3,14 +3,14 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from flatbuffers import flexbuffers
 from tensorflow.lite.python import schema_py_generated as schema
 from tensorflow.lite.tools import flatbuffer_utils
 
-from recorder.case import Case, Checks, RecordingError, define
+from recorder.case import Case, RecordingError, define, take_checks
 from recorder.elements import Element
 from recorder.tfl import engine
 from recorder.tfl.tensors import Operand, as_operand, to_buffer, to_tensor, type_code
@@ -49,7 +49,7 @@ def op(
     **keywords: Any,
 ) -> None:
     """Defines a case of one op. The other keywords are the op's options, in snake case, and those of `Checks`."""
-    checks = cast(Checks, {key: keywords.pop(key) for key in Checks.__annotations__ if key in keywords})
+    checks = take_checks(keywords)
 
     def record() -> Case:
         given = [None if each is None else as_operand(each) for each in operands]
