@@ -19,6 +19,7 @@ const SyntaxTable& syntaxTable() {
   static const SyntaxTable table = [] {
     SyntaxTable all;
     addHloSyntax(all);
+    addSdySyntax(all);
     addTfDeviceSyntax(all);
     addTfExecutorSyntax(all);
     addTflSyntax(all);

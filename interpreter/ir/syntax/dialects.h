@@ -18,6 +18,7 @@ using OpParser = mlir::ParseResult (*)(mlir::OpAsmParser& parser, mlir::Operatio
 using SyntaxTable = llvm::StringMap<OpParser>;
 
 void addHloSyntax(SyntaxTable& table);
+void addSdySyntax(SyntaxTable& table);
 void addTfDeviceSyntax(SyntaxTable& table);
 void addTfExecutorSyntax(SyntaxTable& table);
 void addTflSyntax(SyntaxTable& table);
