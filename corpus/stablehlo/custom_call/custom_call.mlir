@@ -42,6 +42,15 @@ func.func @sharding(
   return %0 : tensor<2xf32>
 }
 
+func.func @sharding_with_shape_operand(
+    %arg0: tensor<2xf32> {assay.input = dense<[1.0, 2.0]> : tensor<2xf32>},
+    %arg1: tensor<1xi32> {assay.input = dense<2> : tensor<1xi32>})
+    -> (tensor<?xf32> {assay.expect = dense<[1.0, 2.0]> : tensor<2xf32>})
+    attributes {assay.derived = "the second operand only gives the shape of the result"} {
+  %0 = "stablehlo.custom_call"(%arg0, %arg1) {call_target_name = "Sharding", indices_of_shape_operands = dense<1> : tensor<1xi64>, mhlo.sharding = "{replicated}"} : (tensor<2xf32>, tensor<1xi32>) -> tensor<?xf32>
+  return %0 : tensor<?xf32>
+}
+
 func.func @check_eq(
     %arg0: tensor<1xf32> {assay.input = dense<1.0> : tensor<1xf32>},
     %arg1: tensor<1xf32> {assay.input = dense<1.00001> : tensor<1xf32>})

@@ -1,6 +1,7 @@
 // custom_call, with the table of the targets that we know.
 #include <algorithm>
 
+#include "interpreter/exec/program.h"
 #include "interpreter/math/axes.h"
 #include "interpreter/ops/check/expect.h"
 #include "interpreter/ops/hlo/constraints.h"
@@ -74,10 +75,28 @@ Kernel shapeAssertion(OpView& op) {
   };
 }
 
+// The operands before those that give a compiler the shapes of the results, which follow from the others anyway.
+std::vector<const Type*> properOperands(OpView& op) {
+  const size_t shapes = op.attr<Ints>("indices_of_shape_operands", {}).size();
+  verify(shapes <= op.operandCount(), "indices_of_shape_operands names more operands than there are");
+  std::vector<const Type*> types = operandTypes(op);
+  types.resize(types.size() - shapes);
+  return types;
+}
+
+Kernel onProperOperands(OpView& op, Kernel kernel) {
+  const size_t kept = properOperands(op).size();
+  if (kept == op.operandCount()) return kernel;
+  kernel.verifyOperandCount(kept);
+  return Kernel::raw({op.operandCount(), op.operandCount()}, [=, kernel = std::move(kernel)](const Call& call) {
+    kernel.invoke({call.context, call.slots, call.operands.first(kept), call.results});
+  });
+}
+
 // An annotation for a compiler.
 Kernel annotation(OpView& op) {
-  verifyTypes(resultTypes(op), operandTypes(op), "the results");
-  return [](Tensors operands) { return operands; };
+  verifyTypes(resultTypes(op), properOperands(op), "the results");
+  return onProperOperands(op, [](Tensors operands) { return operands; });
 }
 
 // A check gives nothing, or true.
@@ -117,18 +136,6 @@ constexpr std::array<Target, 15> kTargets{{
     {"stablehlo.dynamic_top_k", dynamicTopK},
 }};
 
-// Results get their shapes from the other operands, so those that end the list for a compiler's sake are dropped.
-Kernel withoutShapeOperands(OpView& op, Kernel kernel) {
-  const size_t dropped = op.attr<Ints>("indices_of_shape_operands", {}).size();
-  if (dropped == 0) return kernel;
-  verify(dropped <= op.operandCount(), "indices_of_shape_operands names more operands than there are");
-  const size_t kept = op.operandCount() - dropped;
-  kernel.verifyOperandCount(kept);
-  return Kernel::raw({kept + dropped, kept + dropped}, [=, kernel = std::move(kernel)](const Call& call) {
-    kernel.invoke({call.context, call.slots, call.operands.first(kept), call.results});
-  });
-}
-
 Kernel customCall(OpView& op) {
   raisingAs(ErrorKind::invalid, [&] { verifyCallingConvention(op); });
   op.ignore({"called_computations", "indices_of_shape_operands"});
@@ -136,11 +143,18 @@ Kernel customCall(OpView& op) {
   const auto* target = std::ranges::find(kTargets, name, &Target::name);
   if (target != kTargets.end()) return target->bind(op);
   if (name.starts_with("mhlo.") && std::ranges::count(kSharedWithChlo, name.substr(5)) > 0) return bindAs(op, name);
-  if (Kernel routine = lapackRoutine(op, name)) return withoutShapeOperands(op, std::move(routine));
+  if (Kernel routine = lapackRoutine(op, name)) return onProperOperands(op, std::move(routine));
   unsupported("the custom call target ", quoted(name), " is not supported");
 }
 
 }  // namespace
+
+Kernel bindAs(OpView& op, std::string_view name) {
+  const OpRow* row = op.program().registry().find(name);
+  if (row == nullptr) unsupported(name, " is not supported");
+  verify(op.operandType(0).element.is(row->traits.types), "does not take elements of type ", op.operandType(0).element);
+  return row->bind(op);
+}
 
 ir::Attribute backendOption(OpView& op, std::string_view name) {
   ir::Attribute config = op.find("mhlo.backend_config");

@@ -1,5 +1,4 @@
 // Elementwise transcendental functions, evaluated in f64 and rounded once.
-#include "interpreter/exec/program.h"
 #include "interpreter/math/scalar.h"
 #include "interpreter/math/special.h"
 #include "interpreter/ops/hlo/elementwise.h"
@@ -49,14 +48,6 @@ struct Power {
 };
 
 }  // namespace
-
-Kernel bindAs(OpView& op, std::string_view name) {
-  const OpRow* row = op.program().registry().find(name);
-  if (row == nullptr) unsupported(name, " is not supported");
-  verify(op.operandType(0).element.is(row->traits.types), "does not take elements of type ", op.operandType(0).element);
-  return row->bind(op);
-}
-
 }  // namespace hlo
 
 void addHloTranscendental(Registry& ops) {

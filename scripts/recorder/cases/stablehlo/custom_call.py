@@ -9,7 +9,7 @@ import numpy as np
 from jax import lax
 from jax.lax import linalg
 
-from recorder.elements import c64, f32, f64, ui32
+from recorder.elements import c64, f32, f64, i64, ui32
 from recorder.hlo import derived_op, op, program
 from recorder.values import ramp, uniform
 
@@ -54,6 +54,18 @@ op(
     **TOP_TWO,
 )
 op("custom_call", "sharding", f32([1, 2]), call_target_name='"Sharding"', **REPLICATED)
+derived_op(
+    "custom_call",
+    "sharding_with_shape_operand",
+    f32([1, 2]),
+    [2],
+    call_target_name='"Sharding"',
+    indices_of_shape_operands=i64([1]),
+    result="tensor<?xf32>",
+    how="the second operand only gives the shape of the result",
+    expect=[f32([1, 2])],
+    **REPLICATED,
+)
 derived_op(
     "custom_call",
     "check_eq",
