@@ -112,12 +112,14 @@ Tensor conjugate(const Tensor& x) {
   return convert(result, x.type());
 }
 
-Tensor adjoint(const Tensor& x) {
+Tensor transposeMatrices(const Tensor& x) {
   requireRankAtLeast(x, 2, "a batch of matrices");
   Ints axes = sequence(x.rank());
   std::swap(axes.end()[-1], axes.end()[-2]);
-  return transpose(conjugate(x), axes);
+  return transpose(x, axes);
 }
+
+Tensor adjoint(const Tensor& x) { return transposeMatrices(conjugate(x)); }
 
 Tensor cholesky(const Tensor& x) {
   return withWideType(x.type(), [&]<class T>() {

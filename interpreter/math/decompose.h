@@ -6,9 +6,11 @@
 
 namespace assay::math {
 
-// The conjugates, with the last two axes swapped.
-Tensor adjoint(const Tensor& x);
+// Swaps the last two axes, of elements of any type.
+Tensor transposeMatrices(const Tensor& x);
 Tensor conjugate(const Tensor& x);
+// Both at once.
+Tensor adjoint(const Tensor& x);
 
 // L with L * adjoint(L) = x, from the lower triangle of x. Where x is not positive definite, L's triangle is NaN.
 Tensor cholesky(const Tensor& x);

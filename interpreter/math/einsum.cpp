@@ -1,9 +1,11 @@
+// The einsum of contract.h, as dot products.
 #include <algorithm>
 #include <map>
 
 #include "interpreter/math/axes.h"
 #include "interpreter/math/contract.h"
 #include "interpreter/math/copy.h"
+#include "interpreter/math/lists.h"
 #include "interpreter/math/movement.h"
 #include "interpreter/value/convert.h"
 
@@ -20,10 +22,6 @@ struct Labelled {
   Tensor tensor;
   Labels labels;
 };
-
-bool has(const Labels& labels, int64_t label) { return std::ranges::find(labels, label) != labels.end(); }
-
-int64_t axisOf(const Labels& labels, int64_t label) { return std::ranges::find(labels, label) - labels.begin(); }
 
 Labels expand(std::string_view term, int64_t ellipsisRank) {
   const size_t ellipsis = term.find(kEllipsis);
@@ -55,7 +53,7 @@ Labels operandLabels(std::string_view term, const Tensor& x, Sizes& sizes) {
 Labels distinct(const Labels& labels) {
   Labels firsts;
   for (const int64_t label : labels) {
-    if (!has(firsts, label)) firsts.push_back(label);
+    if (!contains(firsts, label)) firsts.push_back(label);
   }
   return firsts;
 }
@@ -71,7 +69,7 @@ Layout layoutBy(const Labelled& x, const Labels& order) {
   const Ints strides = stridesOf(x.tensor.shape());
   Layout layout{0, Ints(order.size())};
   for (int64_t axis = 0; axis < x.tensor.rank(); ++axis) {
-    if (x.tensor.dim(axis) != 1) layout.strides[axisOf(order, x.labels[axis])] += strides[axis];
+    if (x.tensor.dim(axis) != 1) layout.strides[positionIn(order, x.labels[axis])] += strides[axis];
   }
   return layout;
 }
@@ -87,10 +85,10 @@ Labelled withoutUnused(const Labelled& x, const Labels& other, const Labels& out
   DotAxes axes;
   Labels kept;
   for (const int64_t label : x.labels) {
-    if (has(other, label) || has(output, label)) {
+    if (contains(other, label) || contains(output, label)) {
       kept.push_back(label);
     } else {
-      axes.lhsContracting.push_back(axisOf(x.labels, label));
+      axes.lhsContracting.push_back(positionIn(x.labels, label));
     }
   }
   if (kept == x.labels) return x;
@@ -103,15 +101,15 @@ Labelled contractShared(const Labelled& lhs, const Labelled& rhs, const Labels& 
   DotAxes axes;
   Labels labels;
   for (const int64_t label : lhs.labels) {
-    if (!has(rhs.labels, label)) continue;
-    const bool batch = has(output, label);
-    (batch ? axes.lhsBatch : axes.lhsContracting).push_back(axisOf(lhs.labels, label));
-    (batch ? axes.rhsBatch : axes.rhsContracting).push_back(axisOf(rhs.labels, label));
+    if (!contains(rhs.labels, label)) continue;
+    const bool batch = contains(output, label);
+    (batch ? axes.lhsBatch : axes.lhsContracting).push_back(positionIn(lhs.labels, label));
+    (batch ? axes.rhsBatch : axes.rhsContracting).push_back(positionIn(rhs.labels, label));
     if (batch) labels.push_back(label);
   }
   for (const Labelled* side : {&lhs, &rhs}) {
     for (const int64_t label : side->labels) {
-      if (has(output, label) && !has(labels, label)) labels.push_back(label);
+      if (contains(output, label) && !contains(labels, label)) labels.push_back(label);
     }
   }
   return {dotGeneral(lhs.tensor, rhs.tensor, axes, result), labels};
@@ -136,7 +134,7 @@ Tensor einsum(std::string_view equation, std::span<const Tensor> operands, Eleme
   }
   const int64_t ellipsisRank = std::ranges::count_if(sizes, [](const auto& entry) { return entry.first < 0; });
   const Labels output = expand(equation.substr(arrow + 2), ellipsisRank);
-  require(ellipsisRank == 0 || has(output, -1), "the output of '", equation, "' needs an ellipsis");
+  require(ellipsisRank == 0 || contains(output, -1), "the output of '", equation, "' needs an ellipsis");
   for (const int64_t label : output) {
     require(sizes.contains(label), "the output of '", equation, "' has a label that no operand has");
   }

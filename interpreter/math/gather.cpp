@@ -4,23 +4,25 @@
 
 #include "interpreter/math/axes.h"
 #include "interpreter/math/copy.h"
+#include "interpreter/math/lists.h"
 #include "interpreter/math/movement.h"
 #include "interpreter/value/convert.h"
 
 namespace assay::math {
 namespace {
 
-Shape joined(std::initializer_list<std::span<const int64_t>> parts) {
-  Shape shape;
-  for (const std::span<const int64_t> part : parts) shape.insert(shape.end(), part.begin(), part.end());
-  return shape;
-}
-
 Ints indicesBelow(const Tensor& indices, int64_t length) {
   Ints values = integers(indices);
   for (const int64_t index : values)
     require(index >= 0 && index < length, "index ", index, " is not in [0, ", length, ")");
   return values;
+}
+
+// The number of leading axes of `x` that each innermost vector of `indices` indexes.
+int64_t indexLength(const Tensor& indices, const Tensor& x) {
+  requireRankAtLeast(indices, 1, "the indices");
+  require(indices.dim(-1) <= x.rank(), "indices of length ", indices.dim(-1), " are too long for ", x);
+  return indices.dim(-1);
 }
 
 // The row-major position in `shape` of each of `count` consecutive indices, or -1 for one that is skipped.
@@ -94,7 +96,7 @@ Tensor gather(const Tensor& x, const Tensor& indices, int64_t axis, int64_t batc
   require(std::ranges::equal(shape.first(batchRank), indexShape.first(batchRank)), "the batch dimensions of ", x,
           " and ", indices, " differ");
 
-  Shape resultShape = joined({shape.first(axis), indexShape.subspan(batchRank), shape.subspan(axis + 1)});
+  Shape resultShape = joined(shape.first(axis), indexShape.subspan(batchRank), shape.subspan(axis + 1));
   if (elementCount(resultShape) == 0) return {x.type(), std::move(resultShape)};
   const AxisSplit split(shape, axis);
   const Ints picks = indicesBelow(indices, split.length);
@@ -113,12 +115,10 @@ Tensor gather(const Tensor& x, const Tensor& indices, int64_t axis, int64_t batc
 }
 
 Tensor gatherNd(const Tensor& x, const Tensor& indices, BadIndex policy) {
-  requireRankAtLeast(indices, 1, "the indices");
-  const int64_t depth = indices.dim(-1);
-  require(depth <= x.rank(), "indices of length ", depth, " are too long for ", x);
+  const int64_t depth = indexLength(indices, x);
   const std::span<const int64_t> shape = x.shape();
   const auto batch = std::span(indices.shape()).first(indices.rank() - 1);
-  Tensor result(x.type(), joined({batch, shape.subspan(depth)}));
+  Tensor result(x.type(), joined(batch, shape.subspan(depth)));
   const int64_t count = elementCount(batch);
   if (count == 0) return result;
   require(x.size() > 0, "cannot gather from the empty ", x);
@@ -153,7 +153,7 @@ Tensor scatterRows(Tensor x, std::span<const int64_t> rows, const Tensor& update
 Tensor scatter(Tensor x, const Tensor& indices, const Tensor& updates, Combine combine) {
   requireRankAtLeast(x, 1, "the tensor to update");
   const auto rowShape = std::span(x.shape()).subspan(1);
-  const Shape wanted = joined({indices.shape(), rowShape});
+  const Shape wanted = joined(indices.shape(), rowShape);
   require(updates.rank() == 0 || updates.shape() == wanted, "the updates must be a scalar or have the shape ", wanted,
           ", got ", updates);
   const Ints rows = indicesBelow(indices, x.dim(0));
@@ -162,12 +162,10 @@ Tensor scatter(Tensor x, const Tensor& indices, const Tensor& updates, Combine c
 }
 
 Tensor scatterNd(Tensor x, const Tensor& indices, const Tensor& updates, Combine combine, BadIndex policy) {
-  requireRankAtLeast(indices, 1, "the indices");
-  const int64_t depth = indices.dim(-1);
-  require(depth <= x.rank(), "indices of length ", depth, " are too long for ", x);
+  const int64_t depth = indexLength(indices, x);
   const std::span<const int64_t> shape = x.shape();
   const auto batch = std::span(indices.shape()).first(indices.rank() - 1);
-  const Shape wanted = joined({batch, shape.subspan(depth)});
+  const Shape wanted = joined(batch, shape.subspan(depth));
   require(updates.shape() == wanted, "the updates must have the shape ", wanted, ", got ", updates);
   if (updates.size() == 0) return x;
   const int64_t count = elementCount(batch);

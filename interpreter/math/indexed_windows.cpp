@@ -5,16 +5,12 @@
 
 #include "interpreter/math/axes.h"
 #include "interpreter/math/copy.h"
+#include "interpreter/math/lists.h"
 #include "interpreter/math/movement.h"
 #include "interpreter/value/convert.h"
 
 namespace assay::math {
 namespace {
-
-Ints joined(Ints front, const Ints& back) {
-  front.insert(front.end(), back.begin(), back.end());
-  return front;
-}
 
 void requireAscending(const Ints& axes, const char* what) {
   require(std::ranges::is_sorted(axes), what, " ", axes, " must be in ascending order");

@@ -5,6 +5,7 @@
 #include "interpreter/math/axes.h"
 #include "interpreter/math/contract.h"
 #include "interpreter/math/copy.h"
+#include "interpreter/math/lists.h"
 #include "interpreter/math/movement.h"
 #include "interpreter/ops/hlo/constraints.h"
 
@@ -12,14 +13,8 @@ namespace assay {
 namespace {
 
 using namespace hlo;
-
-Ints joined(Ints first, const Ints& second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
-}
-
-int64_t positionIn(const Ints& axes, int64_t axis) { return std::ranges::find(axes, axis) - axes.begin(); }
-bool contains(const Ints& axes, int64_t axis) { return positionIn(axes, axis) < std::ssize(axes); }
+using math::contains;
+using math::joined;
 
 // Which indices along the ragged axis are in one group. `sizes` has the groups along its last axis; so has `starts`,
 // which moves on to the next group.
@@ -76,7 +71,7 @@ struct RaggedDot {
   // The axes of the left operand that the group sizes may vary along, and then the ragged one.
   Ints leadingAxes(int64_t rank) const {
     Ints leading = joined(axes.lhsBatch, contains(axes.lhsContracting, ragged) ? axes.lhsContracting : lhsFree(rank));
-    leading.resize(positionIn(leading, ragged) + 1);
+    leading.resize(math::positionIn(leading, ragged) + 1);
     return leading;
   }
 
@@ -137,7 +132,7 @@ struct RaggedDot {
     Ints rhsLeading = joined(axes.rhsBatch, axes.rhsContracting);
     rhsLeading.resize(leading.size());
     const Tensor sum = math::dotGeneral(within(lhs, leading), within(rhs, rhsLeading), axes, element);
-    return sum.reshaped(joined({1}, sum.shape()));
+    return sum.reshaped(joined(Shape{1}, sum.shape()));
   }
 
   // The ragged axis is free: each group has its own right operand.

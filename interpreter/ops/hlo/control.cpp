@@ -5,16 +5,12 @@
 
 #include "interpreter/ops/hlo/constraints.h"
 #include "interpreter/ops/hlo/definition.h"
+#include "interpreter/ops/unspecified.h"
 #include "interpreter/value/objects.h"
 
 namespace assay {
 namespace hlo {
 namespace {
-
-Tensors markedIf(bool unspecified, Tensors values) {
-  if (unspecified) std::ranges::for_each(values, &Tensor::markUnspecified);
-  return values;
-}
 
 void verifyScalar(const Type& type, ElementType element, std::string_view what) {
   verify(type.form == Type::Form::tensor && type.element == element && compatible(type.shape, Shape()), what,

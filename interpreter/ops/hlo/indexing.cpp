@@ -7,6 +7,7 @@
 #include "interpreter/ops/hlo/evaluation.h"
 #include "interpreter/ops/hlo/quantized.h"
 #include "interpreter/ops/hlo/reducer.h"
+#include "interpreter/ops/unspecified.h"
 
 namespace assay {
 namespace hlo {
@@ -155,9 +156,7 @@ Tensors scatterWindows(Context& context, const IndexedWindows& windows, const Re
     straddles = straddles || (overlaps && !inside);
     math::advance(index, batch);
   });
-  Tensors results = std::move(accumulation).finish();
-  if (straddles) std::ranges::for_each(results, &Tensor::markUnspecified);
-  return results;
+  return markedIf(straddles, std::move(accumulation).finish());
 }
 
 Kernel scatter(OpView& op) {

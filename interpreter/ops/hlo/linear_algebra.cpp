@@ -1,9 +1,7 @@
 // Cholesky factors, triangular systems and Fourier transforms.
 #include "interpreter/ops/hlo/linear_algebra.h"
 
-#include "interpreter/math/axes.h"
 #include "interpreter/math/fft.h"
-#include "interpreter/math/movement.h"
 #include "interpreter/ops/hlo/definition.h"
 #include "interpreter/ops/hlo/quantized.h"
 
@@ -11,14 +9,10 @@ namespace assay {
 namespace hlo {
 namespace {
 
+using math::transposeMatrices;
+
 void verifySquare(const TensorType& a) {
   verify(a.rank() >= 2 && compatibleSizes(a.shape[a.rank() - 2], a.shape.back()), "expected square matrices, got ", a);
-}
-
-Tensor transposed(const Tensor& matrices) {
-  Ints permutation = math::sequence(matrices.rank());
-  std::swap(permutation[matrices.rank() - 2], permutation.back());
-  return math::transpose(matrices, permutation);
 }
 
 Kernel cholesky(OpView& op) {
@@ -27,7 +21,7 @@ Kernel cholesky(OpView& op) {
     return in;
   };
   const Kernel kernel = [lower = op.attr("lower", false)](const Tensor& a) {
-    return lower ? math::cholesky(a) : transposed(math::cholesky(transposed(a)));
+    return lower ? math::cholesky(a) : transposeMatrices(math::cholesky(transposeMatrices(a)));
   };
   return constrained(op, rule, dequantizing(op, kernel));
 }
@@ -91,10 +85,10 @@ TensorTypes TriangularSystem::rule(const TensorTypes& in) const {
 Tensor TriangularSystem::solve(const Tensor& a, const Tensor& b) const {
   const bool flips = (transpose != Transpose::none) == leftSide;
   const Tensor conjugated = transpose == Transpose::adjoint ? math::conjugate(a) : a;
-  const Tensor matrix = flips ? transposed(conjugated) : conjugated;
+  const Tensor matrix = flips ? transposeMatrices(conjugated) : conjugated;
   const math::Triangle read{triangle.lower != flips, triangle.unitDiagonal};
   return leftSide ? math::solveTriangular(matrix, b, read)
-                  : transposed(math::solveTriangular(matrix, transposed(b), read));
+                  : transposeMatrices(math::solveTriangular(matrix, transposeMatrices(b), read));
 }
 
 }  // namespace hlo

@@ -1,9 +1,9 @@
 #include "interpreter/ops/hlo/process_groups.h"
 
-#include <algorithm>
 #include <set>
 
 #include "interpreter/math/axes.h"
+#include "interpreter/math/lists.h"
 #include "interpreter/ops/hlo/quantized.h"
 
 namespace assay::hlo {
@@ -62,8 +62,6 @@ Ints processesOf(const Ints& ids, const ProcessGrid& grid, Numbering numbering) 
   return processes;
 }
 
-bool contains(const Ints& ids, int64_t id) { return std::ranges::find(ids, id) != ids.end(); }
-
 }  // namespace
 
 Channel::Channel(OpView& op) {
@@ -117,7 +115,7 @@ Ints ReplicaGroups::ownGroup(const ProcessGrid& grid) const {
   if (groups_.empty()) return processesOf(math::sequence(place.count), grid, numbering_);
   verifyInGrid(groups_, grid, place);
   for (const Ints& group : groups_) {
-    if (contains(group, place.own)) return processesOf(group, grid, numbering_);
+    if (math::contains(group, place.own)) return processesOf(group, grid, numbering_);
   }
   verify(partial_, "replica_groups leaves out ", place.noun, " ", place.own);
   return {};
@@ -140,7 +138,7 @@ std::vector<Ints> SourceTargetPairs::ownPairs(const ProcessGrid& grid, Numbering
   verifyInGrid(pairs_, grid, place);
   std::vector<Ints> own;
   for (const Ints& pair : pairs_) {
-    if (contains(pair, place.own)) own.push_back(processesOf(pair, grid, numbering));
+    if (math::contains(pair, place.own)) own.push_back(processesOf(pair, grid, numbering));
   }
   return own;
 }

@@ -27,18 +27,17 @@ Shape slicedShape(const TensorType& x, const Ints& starts, const Ints& limits, c
   return shape;
 }
 
-Tensor sliceOf(const Tensor& x, const Ints& starts, const Ints& limits, const Ints& strides) {
-  return math::slice(x, starts, slicedShape(typeOf(x), starts, limits, strides), strides);
-}
-
 Kernel slice(OpView& op) {
   const auto starts = op.attr<Ints>("start_indices");
   const auto limits = op.attr<Ints>("limit_indices");
   const auto strides = op.attr<Ints>("strides");
-  return constrained(
-      op,
-      [=](const TensorTypes& in) { return TensorTypes{{in[0].element, slicedShape(in[0], starts, limits, strides)}}; },
-      moving(op, [=](const Tensor& x) { return sliceOf(x, starts, limits, strides); }));
+  const auto rule = [=](const TensorTypes& in) {
+    return TensorTypes{{in[0].element, slicedShape(in[0], starts, limits, strides)}};
+  };
+  const Kernel kernel = [=](const Tensor& x) {
+    return math::slice(x, starts, slicedShape(typeOf(x), starts, limits, strides), strides);
+  };
+  return constrained(op, rule, moving(op, kernel));
 }
 
 // JAX prints a dynamic_slice of symbolic sizes this way and counts on its clamping, so unit strides clamp the start.

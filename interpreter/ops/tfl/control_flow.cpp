@@ -1,8 +1,8 @@
 // Ops that run regions and functions.
-#include <algorithm>
 #include <set>
 
 #include "interpreter/exec/registry.h"
+#include "interpreter/ops/unspecified.h"
 
 namespace assay::tfl {
 namespace {
@@ -11,12 +11,6 @@ bool isTrue(const Tensor& condition) {
   verify(condition.type() == dtype::i1, "the condition must be boolean, got ", condition);
   require(condition.size() == 1, "the condition must have one element, got ", condition);
   return condition.elements<bool>()[0];
-}
-
-// What an unspecified condition chose is unspecified.
-Tensors markedIf(bool unspecified, Tensors results) {
-  if (unspecified) std::ranges::for_each(results, &Tensor::markUnspecified);
-  return results;
 }
 
 // An op without results may leave its second region empty.

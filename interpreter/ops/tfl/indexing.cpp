@@ -5,6 +5,7 @@
 #include "interpreter/math/rearrange.h"
 #include "interpreter/math/segment.h"
 #include "interpreter/math/sort.h"
+#include "interpreter/ops/tfl/operands.h"
 #include "interpreter/ops/tfl/quantized.h"
 
 namespace assay::tfl {
@@ -60,8 +61,8 @@ Tensor sparseToDense(const Tensor& indices, const Ints& shape, const Tensor& val
 Kernel oneHot(OpView& op) {
   return [axis = op.attr<int64_t>("axis")](const Tensor& indices, const Tensor& depth, const Tensor& on,
                                            const Tensor& off) {
-    require(depth.size() == 1 && on.size() == 1 && off.size() == 1, "the depth and the two values must be scalars");
-    return math::oneHot(indices, integers(depth)[0], on.reshaped({}), off.reshaped({}), axis);
+    return math::oneHot(indices, soleInteger(depth, "depth"), soleElement(on, "on value"),
+                        soleElement(off, "off value"), axis);
   };
 }
 
@@ -74,8 +75,7 @@ Tensor segmentSum(const Tensor& x, const Tensor& ids) {
 
 template <Combine Fold>
 Tensor unsortedSegments(const Tensor& x, const Tensor& ids, const Tensor& count) {
-  require(count.size() == 1, "needs one number of segments, got ", count);
-  return math::foldSegments(x, ids, integers(count)[0], Fold);
+  return math::foldSegments(x, ids, soleInteger(count, "number of segments"), Fold);
 }
 
 Kernel unique(OpView& op) {

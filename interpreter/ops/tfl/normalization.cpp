@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "interpreter/math/axes.h"
+#include "interpreter/math/softmax.h"
 #include "interpreter/ops/tfl/quantized.h"
 
 namespace assay::tfl {
@@ -183,19 +184,11 @@ Kernel l2Normalization(OpView& op) {
 }
 
 Kernel localResponseNormalization(OpView& op) {
-  if (isQuantized(op)) refuseTypes(op);
-  const auto radius = op.attr<int64_t>("radius");
-  verify(radius >= 0 && radius <= INT32_MAX, "the radius is ", radius);
-  return floatRows([radius, bias = op.attr<double>("bias"), alpha = op.attr<double>("alpha"),
-                    beta = op.attr<double>("beta")]<class T>(std::span<T> row) {
-    const std::vector<double> x(row.begin(), row.end());
-    for (int64_t i = 0; i < std::ssize(x); ++i) {
-      double squares = 0;
-      const int64_t end = std::min(i + radius + 1, std::ssize(x));
-      for (int64_t near = std::max<int64_t>(i - radius, 0); near < end; ++near) squares += x[near] * x[near];
-      row[i] = static_cast<T>(x[i] * std::pow(bias + alpha * squares, -beta));
-    }
-  });
+  if (!op.operandType(0).element.is(kReal)) refuseTypes(op);
+  const math::LocalResponse response{op.attr<int64_t>("radius"), op.attr<double>("bias"), op.attr<double>("alpha"),
+                                     op.attr<double>("beta")};
+  verify(response.radius >= 0, "the radius is ", response.radius);
+  return [response](const Tensor& x) { return response.normalize(x); };
 }
 
 }  // namespace

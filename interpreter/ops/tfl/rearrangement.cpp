@@ -3,6 +3,7 @@
 #include "interpreter/math/diagonals.h"
 #include "interpreter/math/movement.h"
 #include "interpreter/math/rearrange.h"
+#include "interpreter/ops/tfl/operands.h"
 #include "interpreter/ops/tfl/quantized.h"
 
 namespace assay::tfl {
@@ -23,15 +24,10 @@ Kernel reverseSequence(OpView& op) {
           const Tensor& x, const Ints& lengths) { return math::reverseSequences(x, lengths, sequenceAxis, batchAxis); };
 }
 
-Tensor asScalar(const Tensor& value) {
-  require(value.size() == 1, "needs one padding value, got ", value);
-  return value.reshaped({});
-}
-
 Kernel pad(OpView& op) {
   return [zero = storedZero(op.resultType().element)](const Tensor& x, const Tensor& paddings, const Tensor* value) {
     const math::Edges edges = math::edgesOf(paddings, x.rank(), "the paddings");
-    return math::pad(x, value == nullptr ? zero : asScalar(*value), edges.low, edges.high);
+    return math::pad(x, value == nullptr ? zero : soleElement(*value, "padding value"), edges.low, edges.high);
   };
 }
 
@@ -45,7 +41,7 @@ Kernel mirrorPad(OpView& op) {
 Tensor dilate(const Tensor& x, const Ints& dilations, const Tensor& value) {
   Ints gaps = dilations;
   for (int64_t& gap : gaps) require(gap-- > 0, "the dilations must be positive, got ", dilations);
-  return math::pad(x, asScalar(value), Ints(x.rank()), Ints(x.rank()), gaps);
+  return math::pad(x, soleElement(value, "padding value"), Ints(x.rank()), Ints(x.rank()), gaps);
 }
 
 Kernel spaceToBatch(OpView& op) {

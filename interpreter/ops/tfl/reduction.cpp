@@ -6,6 +6,7 @@
 #include "interpreter/math/movement.h"
 #include "interpreter/math/reduce.h"
 #include "interpreter/math/sort.h"
+#include "interpreter/ops/tfl/operands.h"
 #include "interpreter/ops/tfl/quantized.h"
 
 namespace assay::tfl {
@@ -161,8 +162,7 @@ template <math::Fold Extreme>
 Kernel argExtremum(OpView& op) {
   op.ignore({"output_type"});
   return [type = op.resultType().element](const Tensor& x, const Tensor& axis) {
-    require(axis.size() == 1, "needs one axis, got ", axis);
-    return convert(math::argExtremum(x, math::wrapAxis(integers(axis)[0], x.rank()), Extreme), type);
+    return convert(math::argExtremum(x, soleAxis(axis, x.rank()), Extreme), type);
   };
 }
 
@@ -170,15 +170,13 @@ Kernel cumsum(OpView& op) {
   if (isQuantized(op)) refuseTypes(op);
   const math::ScanOptions options{.exclusive = op.attr("exclusive", false), .reverse = op.attr("reverse", false)};
   return [options](const Tensor& x, const Tensor& axis) {
-    require(axis.size() == 1, "needs one axis, got ", axis);
-    return math::scan(x, math::wrapAxis(integers(axis)[0], x.rank()), math::Fold::sum, options);
+    return math::scan(x, soleAxis(axis, x.rank()), math::Fold::sum, options);
   };
 }
 
 Kernel topK(OpView& op) {
   return [indexType = op.resultType(1).element](const Tensor& x, const Tensor& k) {
-    require(k.size() == 1, "needs one count, got ", k);
-    const math::TopK top = math::topK(x, integers(k)[0]);
+    const math::TopK top = math::topK(x, soleInteger(k, "count"));
     return Tensors{top.values, convert(top.indices, indexType)};
   };
 }

@@ -3,6 +3,7 @@
 
 #include "interpreter/math/axes.h"
 #include "interpreter/math/movement.h"
+#include "interpreter/ops/tfl/operands.h"
 #include "interpreter/ops/tfl/quantized.h"
 
 namespace assay::tfl {
@@ -32,9 +33,8 @@ Tensor reshape(const Tensor& x, const Tensor& wanted) {
 }
 
 Tensor expandDims(const Tensor& x, const Tensor& axis) {
-  require(axis.size() == 1, "needs one axis, got ", axis);
   Shape shape = x.shape();
-  shape.insert(shape.begin() + math::wrapAxis(integers(axis)[0], x.rank() + 1), 1);
+  shape.insert(shape.begin() + soleAxis(axis, x.rank() + 1), 1);
   return x.reshaped(shape);
 }
 

@@ -5,6 +5,7 @@
 #include "interpreter/math/elementwise.h"
 #include "interpreter/math/movement.h"
 #include "interpreter/math/strided_slice.h"
+#include "interpreter/ops/tfl/operands.h"
 #include "interpreter/ops/tfl/quantized.h"
 
 namespace assay::tfl {
@@ -81,15 +82,10 @@ Tensors splitInto(const Tensor& x, Ints sizes, int64_t axis) {
   return parts;
 }
 
-int64_t soleAxis(const Tensor& axis, const Tensor& x) {
-  require(axis.size() == 1, "needs one axis, got ", axis);
-  return math::wrapAxis(integers(axis)[0], x.rank());
-}
-
 Kernel split(OpView& op) {
   verifyCount(op, "num_splits", op.resultCount());
   return [count = op.attr<int64_t>("num_splits")](const Tensor& dimension, const Tensor& x) {
-    const int64_t axis = soleAxis(dimension, x);
+    const int64_t axis = soleAxis(dimension, x.rank());
     return splitInto(x, Ints(count, x.dim(axis) / count), axis);
   };
 }
@@ -98,7 +94,7 @@ Kernel splitV(OpView& op) {
   verifyCount(op, "num_splits", op.resultCount());
   return [count = op.resultCount()](const Tensor& x, const Ints& sizes, const Tensor& axis) {
     require(sizes.size() == count, "needs ", counted(count, "size"), ", got ", sizes);
-    return splitInto(x, sizes, soleAxis(axis, x));
+    return splitInto(x, sizes, soleAxis(axis, x.rank()));
   };
 }
 

@@ -1,6 +1,7 @@
 // Structured control flow (`scf`) and branches between blocks (`cf`).
 #include <algorithm>
 
+#include "interpreter/ops/unspecified.h"
 #include "interpreter/ops/upstream/words.h"
 
 namespace assay {
@@ -12,12 +13,6 @@ using upstream::Word;
 Word scalarWord(const Tensor& x) {
   verify(x.type().is(upstream::kSignless) && x.rank() == 0, "expected a scalar integer operand, got ", x);
   return {elementAt<int64_t>(x, 0), x.type().bits()};
-}
-
-// Results are unspecified if the path that led to them was.
-Tensors steeredBy(bool unspecified, Tensors results) {
-  if (unspecified) std::ranges::for_each(results, &Tensor::markUnspecified);
-  return results;
 }
 
 Routine regionOf(OpView& op, size_t index, size_t arguments, size_t results) {
@@ -38,7 +33,7 @@ Kernel ifThenElse(OpView& op) {
   const Routine otherwise = hasElse ? regionOf(op, 1, 0, op.resultCount()) : Routine();
   return [then, otherwise](Context& context, const Tensor& condition) {
     const Routine& taken = scalarBoolean(condition) ? then : otherwise;
-    return steeredBy(condition.unspecified(), taken ? taken(context, {}) : Tensors());
+    return markedIf(condition.unspecified(), taken ? taken(context, {}) : Tensors());
   };
 }
 
@@ -55,7 +50,7 @@ Kernel indexSwitch(OpView& op) {
   std::vector<Routine> regions;
   for (size_t i = 0; i <= cases.size(); ++i) regions.push_back(regionOf(op, i, 0, op.resultCount()));
   return [cases, regions](Context& context, const Tensor& selector) {
-    return steeredBy(selector.unspecified(), regions[chosenCase(cases, selector)](context, {}));
+    return markedIf(selector.unspecified(), regions[chosenCase(cases, selector)](context, {}));
   };
 }
 
@@ -71,7 +66,7 @@ Kernel forLoop(OpView& op) {
           state.insert(state.begin(), fromScalar(lower.type(), static_cast<int64_t>(i)));
           state = body(context, std::move(state));
         }
-        return steeredBy(lower.unspecified() || upper.unspecified() || step.unspecified(), std::move(state));
+        return markedIf(lower.unspecified() || upper.unspecified() || step.unspecified(), std::move(state));
       };
 }
 
@@ -85,7 +80,7 @@ Kernel whileLoop(OpView& op) {
       const bool goesOn = scalarBoolean(state.at(0));
       unspecified = unspecified || state[0].unspecified();
       state.erase(state.begin());
-      if (!goesOn) return steeredBy(unspecified, std::move(state));
+      if (!goesOn) return markedIf(unspecified, std::move(state));
     }
   };
 }

@@ -126,7 +126,7 @@ Kernel compare(OpView& op) {
     return mapWords(x, y, dtype::i1, [&](Word first, Word second) {
       const Exact a = first.*reading;
       const Exact b = second.*reading;
-      return Outcome{std::array{a == b, a != b, a<b, a <= b, a> b, a >= b}[relation] ? 1 : 0};
+      return Outcome{std::array{a == b, a != b, (a < b), a <= b, (a > b), a >= b}[relation] ? 1 : 0};
     });
   };
 }
