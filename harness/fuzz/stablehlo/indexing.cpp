@@ -188,7 +188,9 @@ Value gather(Draft& draft, const Value& x) {
 Value scatter(Draft& draft, const Value& x) {
   Random& random = draft.random();
   const Windows windows(draft, x);
-  const Value indices = holding(draft, windows.indices);
+  const Value indices = !windows.areDisjoint ? holding(draft, windows.indices)
+                        : random.chance(0.5) ? draft.constantOf(windows.indices)
+                                             : hidden(draft, windows.indices);
   const Value updates =
       random.chance(0.25) ? gathered(draft, x, windows, indices) : operandFor(draft, {x.element, windows.shape});
   std::string body;

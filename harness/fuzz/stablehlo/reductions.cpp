@@ -165,7 +165,7 @@ Fold anyFold(Draft& draft, ElementType type) {
 
 Value reduced(Draft& draft, const Value& x, const Ints& axes) {
   const Fold fold = anyFold(draft, x.element);
-  const Value initial = draft.random().chance(0.8) ? draft.constantOf(fold.identity) : holding(draft, fold.identity);
+  const Value initial = draft.random().chance(0.8) ? draft.constantOf(fold.identity) : hidden(draft, fold.identity);
   return draft.apply("stablehlo.reduce", {x, initial},
                      concat("(", fold.body, ") {", arrayField("dimensions", axes), "}"));
 }

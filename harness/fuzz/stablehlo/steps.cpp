@@ -62,6 +62,10 @@ Value holding(Draft& draft, const Tensor& tensor) {
                                     : draft.argumentOf(tensor, {tensor.type(), tensor.shape()});
 }
 
+Value hidden(Draft& draft, const Tensor& tensor) {
+  return apply(draft, "optimization_barrier", {draft.constantOf(tensor)});
+}
+
 Value operandFor(Draft& draft, const Value& x) {
   if (x.rank() == 0 || draft.random().chance(0.7)) return draft.partner(x);
   if (x.element.is(kNumeric) && draft.random().chance(0.3)) return iota(draft, x, anyAxis(draft, x));

@@ -43,6 +43,8 @@ Value apply(Draft& draft, std::string_view op, const Values& operands, std::stri
 Value filled(Draft& draft, const Value& like, double number);
 // A constant or an argument.
 Value holding(Draft& draft, const Tensor& tensor);
+// A constant that a compiler cannot see through, where other inputs in its place would make the program ill defined.
+Value hidden(Draft& draft, const Tensor& tensor);
 // Of the type of `x`: another value, a constant, a broadcast or an iota.
 Value operandFor(Draft& draft, const Value& x);
 
