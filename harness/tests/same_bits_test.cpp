@@ -57,13 +57,13 @@ using SameBitsByFlags = Workspace;
 
 TEST_F(SameBitsByFlags, InContractionsLargeEnoughForThreads) {
   write("a.mlir", R"(
-func.func @main(%a: tensor<250x300xf32>, %b: tensor<300x310xf32>, %x: tensor<2x60x60x64xf32>,
-                %w: tensor<3x3x64x10xf32>, %d: tensor<5x5x64x1xf32>) -> (tensor<*xf32>, tensor<*xf32>, tensor<*xf32>) {
-  %0 = "tf.MatMul"(%a, %b) : (tensor<250x300xf32>, tensor<300x310xf32>) -> tensor<*xf32>
+func.func @main(%a: tensor<350x300xf32>, %b: tensor<300x410xf32>, %x: tensor<2x60x60x64xf32>,
+                %w: tensor<3x3x64x10xf32>, %d: tensor<9x9x64x1xf32>) -> (tensor<*xf32>, tensor<*xf32>, tensor<*xf32>) {
+  %0 = "tf.MatMul"(%a, %b) : (tensor<350x300xf32>, tensor<300x410xf32>) -> tensor<*xf32>
   %1 = "tf.Conv2D"(%x, %w) {padding = "SAME", strides = [1, 1, 1, 1]}
       : (tensor<2x60x60x64xf32>, tensor<3x3x64x10xf32>) -> tensor<*xf32>
   %2 = "tf.DepthwiseConv2dNative"(%x, %d) {padding = "SAME", strides = [1, 1, 1, 1]}
-      : (tensor<2x60x60x64xf32>, tensor<5x5x64x1xf32>) -> tensor<*xf32>
+      : (tensor<2x60x60x64xf32>, tensor<9x9x64x1xf32>) -> tensor<*xf32>
   return %0, %1, %2 : tensor<*xf32>, tensor<*xf32>, tensor<*xf32>
 })");
   ASSERT_EQ(assay("run a.mlir --output-dir plain --threads 1 --no-avx2"), 0) << err;

@@ -11,7 +11,7 @@ struct CpuUse {
   int64_t threads = 0;  // one for each core
   bool avx2 = true;     // if the processor has it
   // The least work for a thread, which takes several times as long as starting one.
-  int64_t productsPerThread = 1 << 22;
+  int64_t productsPerThread = 1 << 24;
 };
 CpuUse& cpuUse();
 
