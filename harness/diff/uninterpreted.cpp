@@ -8,6 +8,7 @@
 #include "harness/inputs/random.h"
 #include "interpreter/ir/composite.h"
 #include "interpreter/ops/builtin.h"
+#include "interpreter/value/concrete_shape.h"
 #include "interpreter/value/container.h"
 #include "interpreter/value/literal.h"
 #include "interpreter/value/objects.h"
@@ -26,8 +27,7 @@ Tensor drawResult(const Type& type, Random& random) {
   }
   if (type.form == Type::Form::reference || type.element.is(kVariant | kOpaque))
     unsupported("an uninterpreted op cannot give a ", type);
-  Shape shape = type.shape.value_or(Shape{});
-  std::ranges::replace(shape, kDynamic, kUnknownExtent);
+  const Shape shape = concreteShape(type.shape, kUnknownExtent);
   Ints numbers(elementCount(shape));
   for (int64_t& number : numbers)
     number = random.between(type.element.is(kInexact) ? -8 : 0, type.element.is(kBoolean) ? 1 : 8);

@@ -4,6 +4,7 @@
 
 #include "harness/inputs/values.h"
 #include "interpreter/exec/lookup_table.h"
+#include "interpreter/value/concrete_shape.h"
 #include "interpreter/value/objects.h"
 
 namespace assay {
@@ -25,10 +26,8 @@ void preset(ir::Value named, const Tensor& handle) {
   const Type& type = named.type().members.empty() ? named.type() : named.type().members[0];
   auto* variable = dynamic_cast<Variable*>(object);
   if (variable == nullptr || variable->value || type.element.is(kResource | kVariant | kOpaque)) return;
-  Shape shape = type.shape.value_or(Shape{});
-  std::ranges::replace(shape, kDynamic, 2);
   Random random(0);
-  variable->value = drawTensor(type.element, shape, Flavor::tame, random);
+  variable->value = drawTensor(type.element, concreteShape(type.shape, 2), Flavor::tame, random);
 }
 
 }  // namespace

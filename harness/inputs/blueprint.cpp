@@ -8,6 +8,7 @@
 #include "interpreter/exec/program.h"
 #include "interpreter/math/movement.h"
 #include "interpreter/ops/builtin.h"
+#include "interpreter/value/concrete_shape.h"
 #include "interpreter/value/objects.h"
 #include "interpreter/value/optional.h"
 #include "interpreter/value/tensor_list.h"
@@ -135,8 +136,7 @@ Blueprint::Builder Blueprint::plan(const Type& type, const Ops& consumers) {
   if (type.element == dtype::tuple)
     return [members = planAll(type.members)](const Tensors& leaves) { return makeTuple(members(leaves)); };
   if (type.element.is(kOpaque)) return [element = type.element](const Tensors&) { return Tensor(element); };
-  Shape shape = type.shape.value_or(Shape{});
-  std::ranges::replace(shape, kDynamic, 1);
+  const Shape shape = concreteShape(type.shape, 1);
   return
       [shape, handle = type.element == dtype::resource ? planResource(type, consumers) : planVariant(type, consumers)](
           const Tensors& leaves) { return math::broadcastTo(handle(leaves), shape); };

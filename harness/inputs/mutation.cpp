@@ -8,6 +8,7 @@
 #include "harness/inputs/flow.h"
 #include "interpreter/math/axes.h"
 #include "interpreter/math/movement.h"
+#include "interpreter/value/concrete_shape.h"
 
 namespace assay {
 namespace {
@@ -90,10 +91,7 @@ Shape Mutator::fitted(const Leaf& leaf, const Shape& current, const Shape& wante
     if (axis < std::ssize(leaf.bounds) && leaf.bounds[axis] != kDynamic)
       shape[axis] = std::min(shape[axis], leaf.bounds[axis]);
   }
-  if (isAffordable(shape) || isStatic(leaf.shape)) return shape;
-  shape = leaf.shape.value_or(Shape{});
-  std::ranges::replace(shape, kDynamic, 1);
-  return shape;
+  return isAffordable(shape) || isStatic(leaf.shape) ? shape : concreteShape(leaf.shape, 1);
 }
 
 Mutator::Clues Mutator::gatherClues(const Attempt& failure, const Tensors& trial) {

@@ -9,6 +9,7 @@
 #include "interpreter/math/reduce.h"
 #include "interpreter/math/softmax.h"
 #include "interpreter/ops/tf/fusion.h"
+#include "interpreter/value/concrete_shape.h"
 
 namespace assay {
 namespace {
@@ -57,11 +58,7 @@ Tensor product(const Tensor& a, const Tensor& b) {
 }
 
 // What an engine keeps in the last result of version 3 is its own affair, so that has any shape that is declared.
-Tensor reserveSpace(const Type& declared) {
-  Shape shape = declared.shape.value_or(Shape{});
-  std::ranges::replace(shape, kDynamic, 0);
-  return {declared.element, shape};
-}
+Tensor reserveSpace(const Type& declared) { return {declared.element, concreteShape(declared.shape, 0)}; }
 
 // Gives y, the running mean and variance, and those of the batch. The running variance is the unbiased one.
 Kernel fusedBatchNorm(OpView& op) {
