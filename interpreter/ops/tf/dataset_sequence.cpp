@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "interpreter/ops/tf/dataset_kernel.h"
+#include "interpreter/ops/tf/protobuf.h"
 #include "interpreter/value/tensor_map.h"
 
 namespace assay {
@@ -245,9 +246,8 @@ Kernel tuning(OpView& op) {
 
 // The options are a protocol buffer, in which field 1 is `deterministic`.
 Kernel options(OpView& op) {
-  using namespace std::string_view_literals;
-  const std::string serialized = op.attr<std::string>("serialized_options");
-  return [sloppy = serialized.starts_with("\x08\x00"sv)](const Tensor& dataset) {
+  const auto serialized = op.attr<std::string>("serialized_options");
+  return [sloppy = tf::Message(serialized).integers(1) == Ints{0}](const Tensor& dataset) {
     const Tensor result = unchanged(dataset, {});
     auto& open = result.object<Dataset>("a dataset").open;
     open = [sloppy, inner = open] { return withOrder(sloppy, inner()); };

@@ -86,4 +86,13 @@ std::string_view Message::string(uint64_t number) const {
   return values.empty() ? std::string_view() : values.back();
 }
 
+Ints Message::between(std::initializer_list<uint64_t> before, uint64_t repeated,
+                      std::initializer_list<uint64_t> after) const {
+  Ints values;
+  for (const uint64_t number : before) values.push_back(integer(number));
+  for (const int64_t value : integers(repeated)) values.push_back(value);
+  for (const uint64_t number : after) values.push_back(integer(number));
+  return values;
+}
+
 }  // namespace assay::tf

@@ -1,4 +1,4 @@
-// Reads the wire format of protocol buffers, in which programs hold examples and XLA's dimension numbers.
+// Reads the wire format of protocol buffers, in which programs hold examples, options and XLA's attributes.
 #pragma once
 
 #include <string_view>
@@ -22,6 +22,8 @@ class Message {
   int64_t integer(uint64_t number) const;
   std::string_view string(uint64_t number) const;
 
+  // The integers of a repeated field between those of single ones, which is how a convolution's axes are listed.
+  Ints between(std::initializer_list<uint64_t> before, uint64_t repeated, std::initializer_list<uint64_t> after) const;
   // The number of the first field, or 0.
   uint64_t firstNumber() const { return fields_.empty() ? 0 : fields_[0].number; }
 

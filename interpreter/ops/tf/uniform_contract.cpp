@@ -1,8 +1,5 @@
 // Uniformly quantized dots and convolutions. The hybrid ones quantize their float operand as they run.
 #include <algorithm>
-#include <array>
-
-#include <llvm/Support/LEB128.h>
 
 #include "interpreter/exec/registry.h"
 #include "interpreter/math/axes.h"
@@ -10,6 +7,8 @@
 #include "interpreter/math/convolve.h"
 #include "interpreter/math/quantize.h"
 #include "interpreter/math/reduce.h"
+#include "interpreter/math/rows.h"
+#include "interpreter/ops/tf/protobuf.h"
 #include "interpreter/ops/tf/uniform_parameters.h"
 
 namespace assay {
@@ -34,51 +33,17 @@ Contractor dot(OpView& /*op*/) {
   };
 }
 
-// The attribute is a serialized protocol buffer whose fields 1 to 9 are integers and lists of them.
-std::array<Ints, 10> dimensionFields(const std::string& bytes) {
-  const auto* next = reinterpret_cast<const uint8_t*>(bytes.data());
-  const uint8_t* end = next + bytes.size();
-  const auto readNumber = [&] {
-    const char* error = nullptr;
-    const uint64_t number = llvm::decodeULEB128AndInc(next, end, &error);
-    require(error == nullptr, "dimension_numbers is cut short");
-    return number;
-  };
-  std::array<Ints, 10> fields;
-  while (next < end) {
-    const uint64_t tag = readNumber();
-    const bool packed = tag % 8 == 2;
-    require(tag / 8 < fields.size() && (packed || tag % 8 == 0), "dimension_numbers has the unknown tag ", tag);
-    const uint64_t length = packed ? readNumber() : 1;
-    require(length <= static_cast<uint64_t>(end - next), "dimension_numbers is cut short");
-    const uint8_t* last = next + length;
-    while (next < last) fields[tag / 8].push_back(static_cast<int64_t>(readNumber()));
-  }
-  return fields;
-}
-
 // Without dimension numbers, all three tensors have their spatial axes last.
 void readAxes(const std::string& bytes, int64_t rank, math::Convolution& convolution) {
-  std::array<Ints, 10> fields = dimensionFields(bytes);
   if (bytes.empty()) {
-    const Ints spatial = math::otherAxes(Ints{0, 1}, rank);
-    fields = {{{}, {0}, {1}, spatial, {1}, {0}, spatial, {0}, {1}, spatial}};
+    convolution.inputAxes = convolution.outputAxes = math::joinShapes(math::otherAxes(Ints{1}, rank), Ints{1});
+    convolution.filterAxes = math::joinShapes(math::otherAxes(Ints{0, 1}, rank), Ints{1, 0});
+    return;
   }
-  const auto joined = [&](std::initializer_list<size_t> numbers) {
-    Ints axes;
-    for (const size_t number : numbers) {
-      const Ints& field = fields[number];
-      if (number % 3 == 0) {
-        axes.insert(axes.end(), field.begin(), field.end());
-      } else {
-        axes.push_back(field.empty() ? 0 : field.back());
-      }
-    }
-    return axes;
-  };
-  convolution.inputAxes = joined({1, 3, 2});
-  convolution.filterAxes = joined({6, 4, 5});
-  convolution.outputAxes = joined({7, 9, 8});
+  const tf::Message numbers(bytes);
+  convolution.inputAxes = numbers.between({1}, 3, {2});
+  convolution.filterAxes = numbers.between({}, 6, {4, 5});
+  convolution.outputAxes = numbers.between({7}, 9, {8});
 }
 
 Ints listOfLength(const Ints& given, int64_t length, int64_t fallback, const char* name) {

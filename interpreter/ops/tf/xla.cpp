@@ -49,15 +49,9 @@ Kernel einsum(OpView& op) {
 
 Kernel convolution(OpView& op) {
   math::Convolution fixed = dimensionNumbers(op, [](const tf::Message& numbers) {
-    const auto axes = [&](std::initializer_list<uint64_t> before, uint64_t spatial,
-                          std::initializer_list<uint64_t> after) {
-      Ints all = numbers.integers(spatial);
-      for (const uint64_t field : before) all.insert(all.begin(), numbers.integer(field));
-      for (const uint64_t field : after) all.push_back(numbers.integer(field));
-      return all;
-    };
-    return math::Convolution{
-        .inputAxes = axes({7}, 11, {8}), .filterAxes = axes({}, 6, {3, 4}), .outputAxes = axes({9}, 12, {10})};
+    return math::Convolution{.inputAxes = numbers.between({7}, 11, {8}),
+                             .filterAxes = numbers.between({}, 6, {3, 4}),
+                             .outputAxes = numbers.between({9}, 12, {10})};
   });
   fixed.batchGroups = op.attr("batch_group_count", 1);
   return [fixed, type = op.resultType().element](const Tensor& input, const Tensor& filter, const Ints& strides,
