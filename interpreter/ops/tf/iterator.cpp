@@ -1,4 +1,4 @@
-// The ops that draw elements from datasets, and optionals.
+// The ops that draw elements from datasets.
 #include <algorithm>
 #include <deque>
 
@@ -197,21 +197,6 @@ Kernel cardinality(OpView& op) {
   return [](const Tensor& dataset) { return Tensor::scalar(datasetIn(dataset)->cardinality); };
 }
 
-const Optional& optionalIn(const Tensor& variant) { return variantObject<Optional>(variant, "an optional"); }
-
-Tensor hasValue(const Tensor& optional) { return Tensor::scalar(optionalIn(optional).components.has_value()); }
-
-Kernel getValue(OpView& op) {
-  return [spec = declaredElement(op), count = op.resultCount()](Context& context, const Tensor& optional) {
-    const std::optional<Tensors>& components = optionalIn(optional).components;
-    if (!components) fail("the optional has no value");
-    require(components->size() == count, "the optional has ", counted(components->size(), "component"), ", not ",
-            count);
-    spec.check(context, *components);
-    return *components;
-  };
-}
-
 }  // namespace
 
 void addTfIterator(Registry& ops) {
@@ -239,10 +224,6 @@ void addTfIterator(Registry& ops) {
   ops.add("tf.MultiDeviceIteratorInit", multiDeviceStart, kValue);
   ops.add("tf.MultiDeviceIteratorToStringHandle", toStringHandle, kHandle);
   ops.add("tf.OneShotIterator", oneShotIterator);
-  ops.add("tf.OptionalFromValue", [](Tensors components) { return makeOptional(std::move(components)); });
-  ops.add("tf.OptionalGetValue", getValue, kValue);
-  ops.add("tf.OptionalHasValue", hasValue, kValue);
-  ops.add("tf.OptionalNone", [] { return makeOptional(std::nullopt); });
   ops.add("tf.ReduceDataset", reduce, kValue);
 }
 
