@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "interpreter/exec/code.h"
+#include "interpreter/ops/tf/calling.h"
 #include "interpreter/ops/tf/forwarding.h"
 
 namespace assay {
@@ -44,9 +45,7 @@ class OutputShapes {
 
 Kernel call(OpView& op) {
   op.ignore({"config", "config_proto", "executor_type", "arg_attrs", "res_attrs"});
-  const Routine callee = op.function("f");
-  callee.verifySignature("the callee", op.operandCount(), op.resultCount());
-  return [callee](Context& context, Tensors arguments) { return callee(context, std::move(arguments)); };
+  return tf::calling(op, op.function("f"), "the callee");
 }
 
 // `choose` gives the branch for the first operand. The others are the branch's arguments.

@@ -9,7 +9,7 @@
 #include "interpreter/math/sort.h"
 #include "interpreter/ops/tf/ragged_tensor.h"
 #include "interpreter/ops/tf/sparse_tensor.h"
-#include "interpreter/ops/tf/special_values.h"
+#include "interpreter/ops/tf/unspecified.h"
 
 namespace assay {
 namespace {

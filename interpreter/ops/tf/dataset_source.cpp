@@ -4,6 +4,7 @@
 #include "interpreter/math/movement.h"
 #include "interpreter/math/rows.h"
 #include "interpreter/ops/tf/dataset_kernel.h"
+#include "interpreter/ops/tf/ranges.h"
 #include "interpreter/ops/tf/resources.h"
 
 namespace assay {
@@ -15,9 +16,7 @@ Kernel range(OpView& op) {
   verify(types[0].is(kBoolean | kNumeric), "cannot count in ", types[0]);
   return [type = types[0]](int64_t start, int64_t stop, int64_t step) {
     require(step != 0, "the step must not be zero");
-    const auto distance = static_cast<uint64_t>(step > 0 ? stop - start : start - stop);
-    const bool empty = step > 0 ? stop <= start : stop >= start;
-    const uint64_t count = empty ? 0 : (distance - 1) / static_cast<uint64_t>(step > 0 ? step : -step) + 1;
+    const uint64_t count = tf::integerRangeLength(start, stop, step);
     // Python's endless counters stop at the largest integer.
     const bool endless = stop == INT64_MAX || count > INT64_MAX;
     return makeDataset(endless ? Dataset::kInfinite : static_cast<int64_t>(count), [=] {

@@ -4,6 +4,7 @@
 
 #include "interpreter/exec/registry.h"
 #include "interpreter/ops/hlo/process_grid.h"
+#include "interpreter/ops/tf/calling.h"
 
 namespace assay {
 namespace {
@@ -42,11 +43,7 @@ Kernel inPlace(OpView& op) {
   return [body](Context& context) { return body(context, {}); };
 }
 
-Kernel call(OpView& op) {
-  const Routine callee = op.function("func");
-  callee.verifySignature("the function", op.operandCount(), op.resultCount());
-  return [callee](Context& context, Tensors arguments) { return callee(context, std::move(arguments)); };
-}
+Kernel call(OpView& op) { return tf::calling(op, op.function("func"), "the function"); }
 
 // The regions may run in any order, so they run in the one that they are written in.
 Kernel parallelExecute(OpView& op) {

@@ -5,6 +5,9 @@
 #include "interpreter/math/axes.h"
 #include "interpreter/math/movement.h"
 #include "interpreter/math/rearrange.h"
+#include "interpreter/ops/tf/operands.h"
+#include "interpreter/ops/tf/ranges.h"
+#include "interpreter/ops/tf/unspecified.h"
 #include "interpreter/ops/tf/variant_arithmetic.h"
 
 namespace assay {
@@ -24,10 +27,8 @@ Kernel empty(OpView& op) {
   const ElementType type = op.resultType().element;
   if (type.storage() == Storage::handle) unsupported("elements of type ", type);
   return [type, initialized = op.attr("init", false)](const Tensor& shape) {
-    math::requireRank(shape, 1, "the shape");
-    Tensor result(type, integers(shape));
-    if (!initialized && type.isPlain() && result.size() > 0) result.markUnspecified();
-    return result;
+    const Shape sizes = tf::integerVector(shape, "the shape");
+    return initialized || !type.isPlain() ? Tensor(type, sizes) : tf::unspecifiedZeros(type, sizes);
   };
 }
 
@@ -63,9 +64,7 @@ int64_t rangeLength(ElementType type, T start, T limit, T delta) {
   require(delta != 0, "the step must not be zero");
   require(delta > 0 ? start <= limit : start >= limit, "steps of ", delta, " do not lead from ", start, " to ", limit);
   if constexpr (Integer<T>) {
-    const uint64_t distance = delta > 0 ? limit - start : start - limit;
-    const uint64_t step = delta > 0 ? delta : 0 - delta;
-    const uint64_t count = distance == 0 ? 0 : (distance - 1) / step + 1;
+    const uint64_t count = tf::integerRangeLength(start, limit, delta);
     require(count <= INT64_MAX, "the range has too many elements to count");
     return static_cast<int64_t>(count);
   } else {

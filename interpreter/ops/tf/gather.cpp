@@ -4,6 +4,7 @@
 #include "interpreter/exec/registry.h"
 #include "interpreter/math/axes.h"
 #include "interpreter/ops/tf/bad_indices.h"
+#include "interpreter/ops/tf/operands.h"
 
 namespace assay {
 namespace {
@@ -32,8 +33,7 @@ Tensor where(const Tensor& condition) {
 }
 
 Tensor unravelIndex(const Tensor& positions, const Tensor& dimensions) {
-  math::requireRank(dimensions, 1, "the dimensions");
-  const Shape shape = integers(dimensions);
+  const Shape shape = tf::integerVector(dimensions, "the dimensions");
   const auto highest = static_cast<int64_t>(dimensions.type().highestInteger());
   int64_t size = 1;
   for (const int64_t dimension : shape) {

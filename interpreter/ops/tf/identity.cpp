@@ -4,6 +4,7 @@
 #include "interpreter/exec/shortcuts.h"
 #include "interpreter/ops/constant.h"
 #include "interpreter/ops/tf/forwarding.h"
+#include "interpreter/ops/tf/unspecified.h"
 #include "interpreter/value/concrete_shape.h"
 
 namespace assay {
@@ -32,9 +33,7 @@ Kernel placeholderWithDefault(OpView& op) {
 // Stands in for a value of the branch that is not taken. Unknown sizes are 0.
 Kernel fakeParam(OpView& op) {
   const Shape shape = concreteShape(op.attr("shape", op.resultType().shape), 0);
-  Tensor value(op.resultType().element, shape);
-  if (value.size() > 0) value.markUnspecified();
-  return [value] { return value; };
+  return [value = tf::unspecifiedZeros(op.resultType().element, shape)] { return value; };
 }
 
 }  // namespace

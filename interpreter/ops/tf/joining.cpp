@@ -4,6 +4,7 @@
 #include "interpreter/exec/registry.h"
 #include "interpreter/math/axes.h"
 #include "interpreter/math/movement.h"
+#include "interpreter/ops/tf/operands.h"
 
 namespace assay {
 namespace {
@@ -28,15 +29,8 @@ Kernel pack(OpView& op) {
   return [axis = op.attr("axis", 0)](const Tensors& items) { return math::stack(items, axis); };
 }
 
-// The number of results, which an attribute may repeat.
-int64_t pieceCount(OpView& op, std::string_view attribute) {
-  const auto count = static_cast<int64_t>(op.resultCount());
-  verify(op.attr(attribute, count) == count, "'", attribute, "' must be the number of results, ", count);
-  return count;
-}
-
 Kernel unpack(OpView& op) {
-  return [axis = op.attr("axis", 0), count = pieceCount(op, "num")](const Tensor& x) {
+  return [axis = op.attr("axis", 0), count = tf::pieceCount(op, "num")](const Tensor& x) {
     require(x.dim(axis) == count, "axis ", axis, " of ", x, " does not have the length ", count);
     return math::unstack(x, axis);
   };
@@ -52,7 +46,7 @@ Tensors cut(const Tensor& x, int64_t axis, const Ints& sizes) {
 }
 
 Kernel split(OpView& op) {
-  const int64_t count = pieceCount(op, "num_split");
+  const int64_t count = tf::pieceCount(op, "num_split");
   verify(count > 0, "needs at least one result");
   return [count](int64_t axis, const Tensor& x) {
     require(x.dim(axis) % count == 0, "axis ", axis, " of ", x, " does not divide into ", count, " equal parts");
@@ -62,7 +56,7 @@ Kernel split(OpView& op) {
 
 // A size of -1 takes what the others leave.
 Kernel splitV(OpView& op) {
-  return [count = pieceCount(op, "num_split")](const Tensor& x, const Tensor& given, const Tensor& axisOperand) {
+  return [count = tf::pieceCount(op, "num_split")](const Tensor& x, const Tensor& given, const Tensor& axisOperand) {
     require(axisOperand.size() == 1, "the axis must have one element, got ", axisOperand);
     require(given.shape() == Shape{count}, "there must be a vector of ", count, " sizes, got ", given);
     const int64_t axis = integers(axisOperand)[0];

@@ -3,6 +3,7 @@
 #include "interpreter/math/axes.h"
 #include "interpreter/math/decompose.h"
 #include "interpreter/math/movement.h"
+#include "interpreter/ops/tf/unspecified.h"
 
 namespace assay {
 namespace {
@@ -15,9 +16,7 @@ math::Lu factorInvertible(const Tensor& x) {
 
 // For vectors that were not asked for. Shape inference declares them empty, and the engine's kernels give scalars.
 Tensor placeholder(const Type& declared) {
-  Tensor value(declared.element, declared.shape == Shape{0} ? Shape{0} : Shape{});
-  if (value.size() > 0) value.markUnspecified();
-  return value;
+  return tf::unspecifiedZeros(declared.element, declared.shape == Shape{0} ? Shape{0} : Shape{});
 }
 
 Tensor determinant(const Tensor& x) { return convert(math::Lu(x).determinant, x.type()); }

@@ -7,6 +7,7 @@
 #include "interpreter/math/gather.h"
 #include "interpreter/math/movement.h"
 #include "interpreter/ops/tf/ragged_tensor.h"
+#include "interpreter/ops/tf/ranges.h"
 #include "interpreter/ops/tf/sparse_tensor.h"
 
 namespace assay {
@@ -47,9 +48,7 @@ int64_t rangeLength(T start, T limit, T delta) {
   require(delta != 0, "a range's step must not be 0");
   if (delta > 0 ? limit < start : limit > start) return 0;
   if constexpr (Integer<T>) {
-    const auto distance = static_cast<uint64_t>(delta > 0 ? limit - start : start - limit);
-    const auto step = static_cast<uint64_t>(delta > 0 ? delta : -delta);
-    return static_cast<int64_t>(std::min<uint64_t>(distance / step + (distance % step != 0 ? 1 : 0), INT64_MAX));
+    return static_cast<int64_t>(std::min<uint64_t>(tf::integerRangeLength(start, limit, delta), INT64_MAX));
   } else {
     const T length = std::ceil(std::abs((limit - start) / delta));
     require(length < 0x1p63, "the range from ", start, " to ", limit, " by ", delta, " is too long");

@@ -7,6 +7,7 @@
 #include "interpreter/exec/registry.h"
 #include "interpreter/math/axes.h"
 #include "interpreter/ops/tf/distributions.h"
+#include "interpreter/ops/tf/operands.h"
 #include "interpreter/ops/tf/resources.h"
 
 namespace assay {
@@ -24,10 +25,7 @@ void requirePhilox(int64_t algorithm) {
   require(algorithm == kPhilox || algorithm == kAutomatic, "unknown algorithm ", algorithm);
 }
 
-Shape shapeOperand(const Tensor& shape) {
-  math::requireRank(shape, 1, "the shape");
-  return integers(shape);
-}
+Shape shapeOperand(const Tensor& shape) { return tf::integerVector(shape, "the shape"); }
 
 // One block under a fixed key spreads the seed over the key and the upper half of the counter.
 PhiloxStream fromSeed(const Tensor& seed) {

@@ -3,17 +3,13 @@
 #include "interpreter/math/movement.h"
 #include "interpreter/math/rearrange.h"
 #include "interpreter/ops/tf/elementwise.h"
+#include "interpreter/ops/tf/operands.h"
 
 namespace assay {
 namespace {
 
-Ints vectorOperand(const Tensor& operand, std::string_view what) {
-  math::requireRank(operand, 1, what);
-  return integers(operand);
-}
-
 Tensor transpose(const Tensor& x, const Tensor& permutation) {
-  return math::transpose(x, vectorOperand(permutation, "the permutation"));
+  return math::transpose(x, tf::integerVector(permutation, "the permutation"));
 }
 
 Tensor conjugateTranspose(const Tensor& x, const Tensor& permutation) {
@@ -21,7 +17,7 @@ Tensor conjugateTranspose(const Tensor& x, const Tensor& permutation) {
 }
 
 Tensor invertPermutation(const Tensor& x) {
-  const Ints permutation = vectorOperand(x, "the permutation");
+  const Ints permutation = tf::integerVector(x, "the permutation");
   math::requirePermutation(permutation, x.size());
   Ints inverse(permutation.size());
   for (int64_t i = 0; i < x.size(); ++i) inverse[permutation[i]] = i;
@@ -29,7 +25,7 @@ Tensor invertPermutation(const Tensor& x) {
 }
 
 Tensor tile(const Tensor& x, const Tensor& multiples) {
-  return math::tile(x, vectorOperand(multiples, "the multiples"));
+  return math::tile(x, tf::integerVector(multiples, "the multiples"));
 }
 
 Tensor reverse(const Tensor& x, const Tensor& flags) {
@@ -44,7 +40,7 @@ Tensor reverse(const Tensor& x, const Tensor& flags) {
 // TensorFlow does not look at the axes when there is nothing to reverse.
 Tensor reverseV2(const Tensor& x, const Tensor& listed) {
   if (x.rank() == 0 || x.size() == 0) return x;
-  Ints axes = vectorOperand(listed, "the axes");
+  Ints axes = tf::integerVector(listed, "the axes");
   for (int64_t& axis : axes) axis = math::wrapAxis(axis, x.rank());
   return math::reverse(x, axes);
 }
@@ -52,7 +48,7 @@ Tensor reverseV2(const Tensor& x, const Tensor& listed) {
 Kernel reverseSequence(OpView& op) {
   return [sequence = op.attr<int64_t>("seq_dim"), batch = op.attr("batch_dim", 0)](const Tensor& x,
                                                                                    const Tensor& lengths) {
-    return math::reverseSequences(x, vectorOperand(lengths, "the lengths"), sequence, batch);
+    return math::reverseSequences(x, tf::integerVector(lengths, "the lengths"), sequence, batch);
   };
 }
 
@@ -65,12 +61,12 @@ Tensor roll(Tensor x, const Tensor& shift, const Tensor& axis) {
 }
 
 Tensor spaceToBatchND(const Tensor& x, const Tensor& block, const Tensor& paddings) {
-  const Ints sizes = vectorOperand(block, "the block");
+  const Ints sizes = tf::integerVector(block, "the block");
   return math::spaceToBatch(x, sizes, math::edgesOf(paddings, block.size(), "the paddings"), Tensor(x.type()));
 }
 
 Tensor batchToSpaceND(const Tensor& x, const Tensor& block, const Tensor& crops) {
-  const Ints sizes = vectorOperand(block, "the block");
+  const Ints sizes = tf::integerVector(block, "the block");
   return math::batchToSpace(x, sizes, math::edgesOf(crops, block.size(), "the crops"));
 }
 

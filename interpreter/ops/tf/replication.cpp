@@ -7,6 +7,7 @@
 #include "interpreter/ops/hlo/process_grid.h"
 #include "interpreter/ops/tf/spreading.h"
 #include "interpreter/ops/tf/tiling.h"
+#include "interpreter/ops/tf/unspecified.h"
 
 namespace assay {
 namespace {
@@ -201,13 +202,6 @@ Kernel metadata(OpView& op) {
   return [] {};
 }
 
-// What only a real runtime knows: the compiler's report, a core's number and the number of the step.
-Tensor unspecifiedZero(ElementType type, Shape shape) {
-  Tensor zero(type, std::move(shape));
-  zero.markUnspecified();
-  return zero;
-}
-
 Sharding manualSharding(OpView& op) {
   if (op.attr("dim", -1) != -1 || !op.attr("unspecified_dims", Ints()).empty()) {
     unsupported("sharding only some dimensions by hand is not supported");
@@ -252,10 +246,10 @@ void addTfReplication(Registry& ops) {
   ops.add("tf.CollectivePermute", collectivePermute);
   ops.add("tf.CollectiveReduceV2", collectiveReduce, kNumbers);
   ops.add("tf.CrossReplicaSum", crossReplicaSum, kNumbers);
-  ops.add("tf.GlobalIterId", [] { return unspecifiedZero(dtype::i64, {}); });
+  ops.add("tf.GlobalIterId", [] { return tf::unspecifiedZeros(dtype::i64, {}); });
   ops.add("tf.NcclAllReduce", ncclAllReduce, kNumbers);
-  ops.add("tf.TPUCompilationResult", [] { return unspecifiedZero(dtype::string, {}); });
-  ops.add("tf.TPUOrdinalSelector", [] { return unspecifiedZero(dtype::i32, {1}); });
+  ops.add("tf.TPUCompilationResult", [] { return tf::unspecifiedZeros(dtype::string, {}); });
+  ops.add("tf.TPUOrdinalSelector", [] { return tf::unspecifiedZeros(dtype::i32, {1}); });
   ops.add("tf.TPUReplicateMetadata", metadata);
   ops.add("tf.TPUReplicatedInput", replicatedInput, {.forwards = true});
   ops.add("tf.TPUReplicatedOutput", replicatedOutput, {.forwards = true});

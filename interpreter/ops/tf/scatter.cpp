@@ -3,9 +3,10 @@
 
 #include "interpreter/exec/registry.h"
 #include "interpreter/math/axes.h"
-#include "interpreter/math/copy.h"
 #include "interpreter/math/movement.h"
+#include "interpreter/math/rows.h"
 #include "interpreter/ops/tf/bad_indices.h"
+#include "interpreter/ops/tf/operands.h"
 
 namespace assay {
 namespace {
@@ -29,8 +30,7 @@ Kernel tensorScatter(OpView& op) {
 
 Kernel scatterNd(OpView& op) {
   return [policy = tf::badIndexPolicy(op)](const Tensor& indices, const Tensor& updates, const Tensor& shape) {
-    math::requireRank(shape, 1, "the shape");
-    return scatterInto({updates.type(), integers(shape)}, indices, updates, Combine::add, policy);
+    return scatterInto({updates.type(), tf::integerVector(shape, "the shape")}, indices, updates, Combine::add, policy);
   };
 }
 
@@ -52,17 +52,11 @@ Tensor inplace(Tensor x, const Tensor& rows, const Tensor& updates) {
 
 // `x` with one row for each of `indices`, which has its leading dimensions.
 Tensor rowsFor(const Tensor& x, const Tensor& indices) {
-  require(indices.rank() <= x.rank() && std::ranges::equal(indices.shape(), std::span(x.shape()).first(indices.rank())),
-          "the indices ", indices, " must have the leading dimensions of ", x);
-  Shape shape{indices.size()};
-  shape.insert(shape.end(), x.shape().begin() + indices.rank(), x.shape().end());
-  return x.reshaped(std::move(shape));
+  return x.reshaped(math::joinShapes({indices.size()}, tf::shapePerIndex(x, indices, "the indices")));
 }
 
 Kernel dynamicPartition(OpView& op) {
-  const auto count = static_cast<int64_t>(op.resultCount());
-  verify(op.attr("num_partitions", count) == count, "num_partitions is not the number of results");
-  return [count](const Tensor& x, const Tensor& partitions) {
+  return [count = tf::pieceCount(op, "num_partitions")](const Tensor& x, const Tensor& partitions) {
     const Tensor rows = rowsFor(x, partitions);
     std::vector<Ints> members(count);
     int64_t row = 0;

@@ -6,7 +6,7 @@
 #include "interpreter/math/axes.h"
 #include "interpreter/math/movement.h"
 #include "interpreter/math/segment.h"
-#include "interpreter/ops/tf/special_values.h"
+#include "interpreter/ops/tf/unspecified.h"
 
 namespace assay {
 namespace {

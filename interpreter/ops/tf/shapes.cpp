@@ -4,17 +4,15 @@
 #include "interpreter/exec/registry.h"
 #include "interpreter/math/axes.h"
 #include "interpreter/math/movement.h"
+#include "interpreter/ops/tf/operands.h"
 
 namespace assay {
 namespace {
 
-Ints shapeOperand(const Tensor& shape) {
-  math::requireRank(shape, 1, "a shape");
-  return integers(shape);
-}
+Shape shapeOperand(const Tensor& shape) { return tf::integerVector(shape, "a shape"); }
 
-ElementType sizeType(const OpView& op, size_t result = 0) {
-  const ElementType type = op.resultType(result).element;
+ElementType sizeType(const OpView& op) {
+  const ElementType type = op.resultType().element;
   verify(type.is(kInteger), "cannot give sizes of type ", type);
   return type;
 }

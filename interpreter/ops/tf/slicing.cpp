@@ -3,6 +3,7 @@
 #include "interpreter/exec/registry.h"
 #include "interpreter/math/axes.h"
 #include "interpreter/math/movement.h"
+#include "interpreter/ops/tf/operands.h"
 
 namespace assay {
 
@@ -55,8 +56,7 @@ Kernel stridedSlice(OpView& op) {
 Kernel stridedSliceGradient(OpView& op) {
   return [masks = tf::sliceMasks(op)](const Tensor& shape, const Tensor& begin, const Tensor& end,
                                       const Tensor& strides, const Tensor& gradient) {
-    math::requireRank(shape, 1, "the shape");
-    Tensor zeros(gradient.type(), integers(shape));
+    Tensor zeros(gradient.type(), tf::integerVector(shape, "the shape"));
     const math::StridedSlice where = tf::resolveSlice(zeros.shape(), begin, end, strides, masks);
     return where.write(std::move(zeros), gradient);
   };

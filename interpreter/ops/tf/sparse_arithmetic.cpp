@@ -8,7 +8,7 @@
 #include "interpreter/math/segment.h"
 #include "interpreter/math/softmax.h"
 #include "interpreter/ops/tf/sparse_tensor.h"
-#include "interpreter/ops/tf/special_values.h"
+#include "interpreter/ops/tf/unspecified.h"
 
 namespace assay {
 namespace {

@@ -5,6 +5,7 @@
 #include "interpreter/math/axes.h"
 #include "interpreter/math/movement.h"
 #include "interpreter/math/reduce.h"
+#include "interpreter/ops/tf/operands.h"
 #include "interpreter/ops/tf/ragged_tensor.h"
 #include "interpreter/ops/tf/sparse_tensor.h"
 #include "interpreter/ops/tf/string_mapping.h"
@@ -168,9 +169,7 @@ Kernel reduceJoin(OpView& op) {
 // No separator follows a segment's text while that is empty.
 Kernel unsortedSegmentJoin(OpView& op) {
   return [separator = op.attr("separator", "")](const Tensor& x, const Tensor& ids, int64_t count) {
-    require(ids.rank() <= x.rank() && std::ranges::equal(ids.shape(), std::span(x.shape()).first(ids.rank())),
-            "the segment ids ", ids, " must have the leading dimensions of ", x);
-    Shape shape(x.shape().begin() + ids.rank(), x.shape().end());
+    Shape shape = tf::shapePerIndex(x, ids, "the segment ids");
     const int64_t width = elementCount(shape);
     shape.insert(shape.begin(), count);
     Tensor result(dtype::string, shape);

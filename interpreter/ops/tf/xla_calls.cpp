@@ -6,6 +6,7 @@
 
 #include "interpreter/exec/registry.h"
 #include "interpreter/ir/module.h"
+#include "interpreter/ops/tf/calling.h"
 
 namespace assay {
 namespace {
@@ -13,9 +14,7 @@ namespace {
 // The constants, the other arguments and the resources come in the callee's order.
 Kernel launch(OpView& op) {
   op.ignore({"operandSegmentSizes", "operand_segment_sizes", "Nresources", "constants", "resources"});
-  const Routine callee = op.function("function");
-  callee.verifySignature("the callee", op.operandCount(), op.resultCount());
-  return [callee](Context& context, Tensors arguments) { return callee(context, std::move(arguments)); };
+  return tf::calling(op, op.function("function"), "the callee");
 }
 
 bool isToken(const Type* type) { return type->element == dtype::token; }
@@ -61,9 +60,7 @@ Kernel passthrough(OpView& op) {
   const std::vector<ir::Function> functions = embeddedModule(op.attr<std::string>("mlir_module")).functions();
   const auto entry = std::ranges::find(functions, "main", &ir::Function::symbol);
   verify(entry != functions.end(), "mlir_module has no function @main");
-  const Routine callee = op.function(*entry);
-  callee.verifySignature("@main", op.operandCount(), op.resultCount());
-  return [callee](Context& context, Tensors arguments) { return callee(context, std::move(arguments)); };
+  return tf::calling(op, op.function(*entry), "@main");
 }
 
 Tensors barrier(Tensors operands) { return operands; }
