@@ -11,10 +11,11 @@ bool namesType(const ir::Attribute& attribute) {
   return attribute.kind() == ir::Attribute::Kind::string && attribute.as<std::string>().starts_with("tfdtype$");
 }
 
-// Placement, and what the importer derives from the operand and result types: T, Tidx, Tout, N and their like.
+// Placement, and what the importer derives from the operands and results: T, Tout, N, segment sizes and their like.
 bool isIrrelevant(const ir::Attribute& attribute) {
   const std::string_view name = attribute.name();
   if (name == "attr_map") return true;  // a note that the quantizer leaves for its later passes
+  if (name.ends_with("SegmentSizes") || name.ends_with("_segment_sizes")) return true;
   if (name == "device" || name == "name" || name == "N" || namesType(attribute)) return true;
   return attribute.kind() == ir::Attribute::Kind::list &&
          (name.starts_with('T') || name.ends_with("types") || name == "U") &&

@@ -29,7 +29,7 @@ tf::RaggedTensor sparseColumn(const Tensor& indices, const Tensor& values, const
 // or else hashed.
 struct Cross {
   static Cross fromAttributes(OpView& op) {
-    op.ignore({"operandSegmentSizes", "operand_segment_sizes", "Nsparse"});
+    op.ignore({"Nsparse"});
     const auto buckets = op.attr<int64_t>("num_buckets");
     return {"_X_", op.attr<bool>("hashed_output"), op.attr<int64_t>("hash_key"), buckets > 0 ? buckets : INT64_MAX};
   }
@@ -96,7 +96,6 @@ Kernel sparseCross(OpView& op) {
 }
 
 Kernel sparseCrossV2(OpView& op) {
-  op.ignore({"operandSegmentSizes", "operand_segment_sizes"});
   return [](const Tensors& operands, const std::string& separator) { return crossSparse({separator}, operands); };
 }
 

@@ -84,7 +84,7 @@ Tensor stackPadded(const Tensors& items, const Shape& target, const Tensor& padd
 
 // After the size come a shape for each component, then a padding value for each, then in V2 whether to drop.
 Kernel paddedBatch(OpView& op) {
-  op.ignore({"parallel_copy", "operandSegmentSizes"});
+  op.ignore({"parallel_copy"});
   const bool mayDrop = op.name().ends_with("V2");
   verify(op.operandCount() >= 4 && op.operandCount() % 2 == (mayDrop ? 1 : 0),
          "takes a shape and a padding value for each component");

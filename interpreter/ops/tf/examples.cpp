@@ -113,8 +113,7 @@ struct Batch {
 // splits.
 struct Parser {
   explicit Parser(OpView& op) {
-    op.ignore({"Nsparse", "Ndense", "num_sparse", "operandSegmentSizes", "resultSegmentSizes", "operand_segment_sizes",
-               "result_segment_sizes"});
+    op.ignore({"Nsparse", "Ndense", "num_sparse"});
     for (size_t i = 0; i < op.resultCount(); ++i) types.push_back(op.resultType(i).element);
     for (const ir::Attribute& attribute : op.attr("dense_shapes", std::vector<ir::Attribute>())) {
       const auto shape = attribute.as<PartialShape>();

@@ -34,7 +34,7 @@ Kernel batchFunction(OpView& op) {
              "low_priority_batch_timeout_micros", "low_priority_max_batch_size", "low_priority_max_enqueued_batches",
              "max_enqueued_batches", "mixed_priority_policy", "num_batch_threads", "shared_name"});
   if (op.attr("batch_padding_policy", "PAD_UP") != "PAD_UP") unsupported("only the policy PAD_UP is supported");
-  const Ints segments = op.attr<Ints>("operandSegmentSizes");
+  const Ints segments = op.attr("operandSegmentSizes", op.attr("operand_segment_sizes", Ints()));
   verify(segments.size() == 2 && segments[0] > 0 && std::cmp_less_equal(segments[0], op.operandCount()),
          "operandSegmentSizes must count the batched and the captured operands");
   return [callee = op.function("f"), batched = segments[0], most = op.attr<int64_t>("max_batch_size"),

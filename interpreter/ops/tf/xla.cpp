@@ -85,7 +85,6 @@ Kernel scatter(OpView& op) {
 }
 
 Kernel reduce(OpView& op) {
-  op.ignore({"operandSegmentSizes", "operand_segment_sizes"});
   verify(op.operandCount() == 2 * op.resultCount(), "needs an input and an initial value for each result");
   return [axes = op.attr<Ints>("dimensions_to_reduce"),
           reducer = hlo::Reducer(op, op.function("reducer"), op.resultCount())](Context& context, Tensors operands) {

@@ -13,7 +13,7 @@ namespace {
 
 // The constants, the other arguments and the resources come in the callee's order.
 Kernel launch(OpView& op) {
-  op.ignore({"operandSegmentSizes", "operand_segment_sizes", "Nresources", "constants", "resources"});
+  op.ignore({"Nresources", "constants", "resources"});
   return tf::calling(op, op.function("function"), "the callee");
 }
 
