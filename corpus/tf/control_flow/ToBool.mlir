@@ -85,6 +85,13 @@ func.func @below_f32(
   return %0 : tensor<i1>
 }
 
+func.func @denormal(
+    %arg0: tensor<f32> {assay.input = dense<1.0e-40> : tensor<f32>})
+    -> (tensor<i1> {assay.expect = dense<false> : tensor<i1>}) {
+  %0 = "tf.ToBool"(%arg0) : (tensor<f32>) -> tensor<i1>
+  return %0 : tensor<i1>
+}
+
 func.func @empty_string(
     %arg0: tensor<!tf_type.string> {assay.input = dense<""> : tensor<!tf_type.string>})
     -> (tensor<i1> {assay.expect = dense<false> : tensor<i1>}) {

@@ -36,6 +36,13 @@ func.func @corners(
   return %0 : tensor<4xi32>
 }
 
+func.func @denormal_boundary(
+    %arg0: tensor<2xf32> {assay.input = dense<[0.0, -1.0]> : tensor<2xf32>})
+    -> (tensor<2xi32> {assay.expect = dense<[1, 0]> : tensor<2xi32>}) {
+  %0 = "tf.Bucketize"(%arg0) {boundaries = [1.0e-40 : f32]} : (tensor<2xf32>) -> tensor<2xi32>
+  return %0 : tensor<2xi32>
+}
+
 func.func @boundaries_are_f32(
     %arg0: tensor<2xf64> {assay.input = dense<[0.1, 0.11]> : tensor<2xf64>})
     -> (tensor<2xi32> {assay.expect = dense<[0, 1]> : tensor<2xi32>}) {

@@ -75,4 +75,13 @@ func.func @complex_zero(
   return %0 : tensor<2xcomplex<f32>>
 }
 
+func.func @complex_underflow(
+    %arg0: tensor<3xcomplex<f32>> {assay.input = dense<[(1.0e-30, 0.0), (0.0, 1.0e-20), (1.0, 0.0)]> : tensor<3xcomplex<f32>>},
+    %arg1: tensor<3xcomplex<f32>> {assay.input = dense<[(0.0, 1.0e-30), (1.0e-20, 0.0), (1.0e-10, 0.0)]> : tensor<3xcomplex<f32>>})
+    -> (tensor<3xcomplex<f32>> {assay.expect = dense<[(0.0, 0.0), (0.0, 0.0), (10000000000.0, 0.0)]> : tensor<3xcomplex<f32>>})
+    attributes {assay.atol = 2.0e-07, assay.rtol = 2.0e-06} {
+  %0 = "tf.DivNoNan"(%arg0, %arg1) : (tensor<3xcomplex<f32>>, tensor<3xcomplex<f32>>) -> tensor<3xcomplex<f32>>
+  return %0 : tensor<3xcomplex<f32>>
+}
+
 }

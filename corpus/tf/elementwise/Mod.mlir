@@ -66,4 +66,12 @@ func.func @nothing_by_zero(
   return %0 : tensor<0xi32>
 }
 
+func.func @denormals(
+    %arg0: tensor<6xf32> {assay.input = dense<[0.0, 1.0, -2.5, 1.0e-40, -1.0e-40, 1.0e-40]> : tensor<6xf32>},
+    %arg1: tensor<6xf32> {assay.input = dense<[1.0e-40, -1.0e-40, 1.0e-40, 1.0, 1.0, -1.0]> : tensor<6xf32>})
+    -> (tensor<6xf32> {assay.expect = dense<[0.0, 8.45e-42, -7.1124e-41, 1.0e-40, -1.0e-40, 1.0e-40]> : tensor<6xf32>}) {
+  %0 = "tf.Mod"(%arg0, %arg1) : (tensor<6xf32>, tensor<6xf32>) -> tensor<6xf32>
+  return %0 : tensor<6xf32>
+}
+
 }

@@ -10,6 +10,15 @@ func.func @two(
   return %0 : tensor<5xi1>
 }
 
+func.func @denormals_tie(
+    %arg0: tensor<1x2xf32> {assay.input = dense<[[0.0, 1.0e-40]]> : tensor<1x2xf32>},
+    %arg1: tensor<1xi32> {assay.input = dense<0> : tensor<1xi32>},
+    %arg2: tensor<i32> {assay.input = dense<1> : tensor<i32>})
+    -> (tensor<1xi1> {assay.expect = dense<true> : tensor<1xi1>}) {
+  %0 = "tf.InTopKV2"(%arg0, %arg1, %arg2) : (tensor<1x2xf32>, tensor<1xi32>, tensor<i32>) -> tensor<1xi1>
+  return %0 : tensor<1xi1>
+}
+
 func.func @too_few_targets(
     %arg0: tensor<5x3xf32> {assay.input = dense<[[0.1, 0.5, 0.5], [0.3, 0.2, 0.1], [0x7FC00000, 1.0, 0.0], [0.0, 0x7F800000, 0.0], [1.0, 2.0, 3.0]]> : tensor<5x3xf32>},
     %arg1: tensor<1xi32> {assay.input = dense<0> : tensor<1xi32>},

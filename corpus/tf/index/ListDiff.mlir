@@ -28,6 +28,15 @@ func.func @nan_and_zeros(
   return %0, %1 : tensor<2xf32>, tensor<2xi32>
 }
 
+func.func @denormals_are_zero(
+    %arg0: tensor<3xf32> {assay.input = dense<[1.0e-40, 0.0, 1.0]> : tensor<3xf32>},
+    %arg1: tensor<1xf32> {assay.input = dense<2.0e-40> : tensor<1xf32>})
+    -> (tensor<1xf32> {assay.expect = dense<1.0> : tensor<1xf32>},
+        tensor<1xi32> {assay.expect = dense<2> : tensor<1xi32>}) {
+  %0, %1 = "tf.ListDiff"(%arg0, %arg1) : (tensor<3xf32>, tensor<1xf32>) -> (tensor<1xf32>, tensor<1xi32>)
+  return %0, %1 : tensor<1xf32>, tensor<1xi32>
+}
+
 func.func @matrix(
     %arg0: tensor<1x1xi32> {assay.input = dense<1> : tensor<1x1xi32>},
     %arg1: tensor<1xi32> {assay.input = dense<1> : tensor<1xi32>})

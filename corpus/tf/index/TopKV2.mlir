@@ -56,6 +56,24 @@ func.func @zeros_tie(
   return %0, %1 : tensor<2xf32>, tensor<2xi32>
 }
 
+func.func @denormals_tie(
+    %arg0: tensor<4xf32> {assay.input = dense<[-1.0e-40, 0.0, 1.0e-40, 1.0]> : tensor<4xf32>},
+    %arg1: tensor<i32> {assay.input = dense<3> : tensor<i32>})
+    -> (tensor<3xf32> {assay.expect = dense<[1.0, -1.0e-40, 0.0]> : tensor<3xf32>},
+        tensor<3xi32> {assay.expect = dense<[3, 0, 1]> : tensor<3xi32>}) {
+  %0, %1 = "tf.TopKV2"(%arg0, %arg1) : (tensor<4xf32>, tensor<i32>) -> (tensor<3xf32>, tensor<3xi32>)
+  return %0, %1 : tensor<3xf32>, tensor<3xi32>
+}
+
+func.func @denormals_tie_bf16(
+    %arg0: tensor<4xbf16> {assay.input = dense<[-9.0e-41, 0.0, 9.0e-41, 1.0]> : tensor<4xbf16>},
+    %arg1: tensor<i32> {assay.input = dense<3> : tensor<i32>})
+    -> (tensor<3xbf16> {assay.expect = dense<[1.0, -9.0e-41, 0.0]> : tensor<3xbf16>},
+        tensor<3xi32> {assay.expect = dense<[3, 0, 1]> : tensor<3xi32>}) {
+  %0, %1 = "tf.TopKV2"(%arg0, %arg1) : (tensor<4xbf16>, tensor<i32>) -> (tensor<3xbf16>, tensor<3xi32>)
+  return %0, %1 : tensor<3xbf16>, tensor<3xi32>
+}
+
 func.func @none(
     %arg0: tensor<2x3xf32> {assay.input = dense<[[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]]> : tensor<2x3xf32>},
     %arg1: tensor<i32> {assay.input = dense<0> : tensor<i32>})

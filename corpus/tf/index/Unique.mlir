@@ -42,6 +42,22 @@ func.func @nan_and_zeros(
   return %0, %1 : tensor<3xf32>, tensor<4xi32>
 }
 
+func.func @denormals_are_zero(
+    %arg0: tensor<3xf32> {assay.input = dense<[1.0e-40, 0.0, 2.0e-40]> : tensor<3xf32>})
+    -> (tensor<1xf32> {assay.expect = dense<1.0e-40> : tensor<1xf32>},
+        tensor<3xi32> {assay.expect = dense<0> : tensor<3xi32>}) {
+  %0, %1 = "tf.Unique"(%arg0) : (tensor<3xf32>) -> (tensor<1xf32>, tensor<3xi32>)
+  return %0, %1 : tensor<1xf32>, tensor<3xi32>
+}
+
+func.func @denormals_differ_in_bf16(
+    %arg0: tensor<3xbf16> {assay.input = dense<[9.0e-41, 0.0, 2.0e-40]> : tensor<3xbf16>})
+    -> (tensor<3xbf16> {assay.expect = dense<[9.0e-41, 0.0, 2.0e-40]> : tensor<3xbf16>},
+        tensor<3xi32> {assay.expect = dense<[0, 1, 2]> : tensor<3xi32>}) {
+  %0, %1 = "tf.Unique"(%arg0) : (tensor<3xbf16>) -> (tensor<3xbf16>, tensor<3xi32>)
+  return %0, %1 : tensor<3xbf16>, tensor<3xi32>
+}
+
 func.func @strings(
     %arg0: tensor<4x!tf_type.string> {assay.input = dense<["b", "", "b", "a"]> : tensor<4x!tf_type.string>})
     -> (tensor<3x!tf_type.string> {assay.expect = dense<["b", "", "a"]> : tensor<3x!tf_type.string>},

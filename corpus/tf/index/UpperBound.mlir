@@ -25,6 +25,14 @@ func.func @empty_rows(
   return %0 : tensor<1x1xi32>
 }
 
+func.func @denormals_tie(
+    %arg0: tensor<1x5xf32> {assay.input = dense<[[-1.0, -1.0e-40, 0.0, 1.0e-40, 1.0]]> : tensor<1x5xf32>},
+    %arg1: tensor<1x3xf32> {assay.input = dense<[[0.0, 1.0e-40, -1.0e-40]]> : tensor<1x3xf32>})
+    -> (tensor<1x3xi32> {assay.expect = dense<4> : tensor<1x3xi32>}) {
+  %0 = "tf.UpperBound"(%arg0, %arg1) : (tensor<1x5xf32>, tensor<1x3xf32>) -> tensor<1x3xi32>
+  return %0 : tensor<1x3xi32>
+}
+
 func.func @rows_differ(
     %arg0: tensor<1x1xi32> {assay.input = dense<1> : tensor<1x1xi32>},
     %arg1: tensor<2x1xi32> {assay.input = dense<[[1], [2]]> : tensor<2x1xi32>})

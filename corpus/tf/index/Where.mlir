@@ -15,6 +15,13 @@ func.func @floats(
   return %0 : tensor<2x1xi64>
 }
 
+func.func @denormals(
+    %arg0: tensor<3xf32> {assay.input = dense<[1.0e-40, 1.0, -1.0e-40]> : tensor<3xf32>})
+    -> (tensor<1x1xi64> {assay.expect = dense<1> : tensor<1x1xi64>}) {
+  %0 = "tf.Where"(%arg0) : (tensor<3xf32>) -> tensor<1x1xi64>
+  return %0 : tensor<1x1xi64>
+}
+
 func.func @complex(
     %arg0: tensor<3xcomplex<f64>> {assay.input = dense<[(0.0, 0.0), (0.0, 1.0), (1.0, 0.0)]> : tensor<3xcomplex<f64>>})
     -> (tensor<2x1xi64> {assay.expect = dense<[[1], [2]]> : tensor<2x1xi64>}) {

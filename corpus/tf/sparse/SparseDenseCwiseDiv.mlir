@@ -44,4 +44,26 @@ func.func @sparse_does_not_broadcast(
   return %0 : tensor<*xi32>
 }
 
+func.func @by_zero(
+    %arg0: tensor<4x2xi64> {assay.input = dense<[[0, 1], [0, 3], [2, 0], [2, 1]]> : tensor<4x2xi64>},
+    %arg1: tensor<4xf32> {assay.input = dense<[1.0, 2.0, 3.0, 4.0]> : tensor<4xf32>},
+    %arg2: tensor<2xi64> {assay.input = dense<[3, 4]> : tensor<2xi64>},
+    %arg3: tensor<f32> {assay.input = dense<0.0> : tensor<f32>})
+    -> (tensor<*xf32>)
+    attributes {assay.error} {
+  %0 = "tf.SparseDenseCwiseDiv"(%arg0, %arg1, %arg2, %arg3) : (tensor<4x2xi64>, tensor<4xf32>, tensor<2xi64>, tensor<f32>) -> tensor<*xf32>
+  return %0 : tensor<*xf32>
+}
+
+func.func @by_denormal(
+    %arg0: tensor<4x2xi64> {assay.input = dense<[[0, 1], [0, 3], [2, 0], [2, 1]]> : tensor<4x2xi64>},
+    %arg1: tensor<4xf32> {assay.input = dense<[1.0, 2.0, 3.0, 4.0]> : tensor<4xf32>},
+    %arg2: tensor<2xi64> {assay.input = dense<[3, 4]> : tensor<2xi64>},
+    %arg3: tensor<f32> {assay.input = dense<1.0e-40> : tensor<f32>})
+    -> (tensor<*xf32>)
+    attributes {assay.error} {
+  %0 = "tf.SparseDenseCwiseDiv"(%arg0, %arg1, %arg2, %arg3) : (tensor<4x2xi64>, tensor<4xf32>, tensor<2xi64>, tensor<f32>) -> tensor<*xf32>
+  return %0 : tensor<*xf32>
+}
+
 }

@@ -57,6 +57,13 @@ func.func @no_items(
   return %0 : tensor<!tf_type.string>
 }
 
+func.func @no_items_of_a_scalar(
+    %arg0: tensor<i32> {assay.input = dense<7> : tensor<i32>})
+    -> (tensor<!tf_type.string> {assay.expect = dense<"..."> : tensor<!tf_type.string>}) {
+  %0 = "tf.StringFormat"(%arg0) {summarize = 0 : i64} : (tensor<i32>) -> tensor<!tf_type.string>
+  return %0 : tensor<!tf_type.string>
+}
+
 func.func @all_items(
     %arg0: tensor<8xi32> {assay.input = dense<[1, 2, 3, 4, 5, 6, 7, 8]> : tensor<8xi32>})
     -> (tensor<!tf_type.string> {assay.expect = dense<"[1 2 3 4 5 6 7 8]"> : tensor<!tf_type.string>}) {

@@ -31,6 +31,27 @@ auto quotient(T x, T y) {
   }
 }
 
+// Of complex numbers, TensorFlow also gives zero where x * conj(y) underflows.
+template <Inexact T>
+T quotientOrZero(T x, T y) {
+  if constexpr (Complex<T>) {
+    if (tf::flushed<T>(x * std::conj(y)) == T()) return T();
+  }
+  return y == T() ? T() : T(quotient(x, y));
+}
+
+// C's fmod works on bits, and so sees denormals, but the step to the sign of the divisor does not.
+template <Ordered T>
+T flooredModulus(T x, T y) {
+  if constexpr (Integer<T>) {
+    return math::floorRemainder(x, nonzero(y));
+  } else {
+    const T rest = std::fmod(x, y);
+    const bool crosses = tf::flushed<T>(rest) != 0 && (tf::flushed<T>(y) < 0) != (rest < 0);
+    return crosses ? tf::flushed<T>(rest + y) : rest;
+  }
+}
+
 template <Numeric T>
 auto power(T x, T y) {
   if constexpr (Integer<T>) {
@@ -120,16 +141,17 @@ void addQuotientsAndRounding(Registry& ops) {
       binary(Overloaded{[](Integer auto x, Integer auto y) { return math::floorQuotient(x, nonzero(y)); },
                         [](Real auto x, Real auto y) { return x / y; }});
   const Elementwise reciprocal = unary([]<Numeric T>(T x) { return quotient(T(1), x); });
-  const Elementwise remainder = binary([]<Ordered T>(T x, T y) { return math::truncatedRemainder(x, nonzero(y)); });
+  const Elementwise remainder =
+      Elementwise::binary([]<Ordered T>(T x, T y) { return math::truncatedRemainder(x, nonzero(y)); });
   const Elementwise round =
       unary(Overloaded{[](Integer auto x) { return x; }, [](Real auto x) { return std::nearbyint(x); }});
   const Elementwise truncate = unary([](Real auto x) { return std::trunc(x); });
   addElementwise(ops, "tf.Ceil", unary([](Real auto x) { return std::ceil(x); }));
   addElementwise(ops, "tf.Div", divide);
-  addElementwise(ops, "tf.DivNoNan", binary([]<Inexact T>(T x, T y) { return y == T() ? T() : T(quotient(x, y)); }));
+  addElementwise(ops, "tf.DivNoNan", binary([]<Inexact T>(T x, T y) { return quotientOrZero(x, y); }));
   addElementwise(ops, "tf.Floor", floor);
   ops.add("tf.FloorDiv", wholeQuotient(floorDivide, floor), {.types = kInteger | kReal});
-  addElementwise(ops, "tf.FloorMod", binary([]<Ordered T>(T x, T y) { return math::floorRemainder(x, nonzero(y)); }));
+  addBinary(ops, "tf.FloorMod", []<Ordered T>(T x, T y) { return flooredModulus(x, y); });
   addElementwise(ops, "tf.Inv", reciprocal);
   addElementwise(ops, "tf.Mod", remainder);
   addElementwise(ops, "tf.RealDiv", divide);

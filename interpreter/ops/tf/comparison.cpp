@@ -58,7 +58,7 @@ Kernel checkNumerics(OpView& op) {
 // Integers are compared as f32, the type of the boundaries.
 Kernel bucketize(OpView& op) {
   std::vector<double> boundaries = op.attr<std::vector<double>>("boundaries");
-  for (double& boundary : boundaries) boundary = static_cast<float>(boundary);
+  for (double& boundary : boundaries) boundary = tf::flushed<float>(static_cast<float>(boundary));
   require(std::ranges::is_sorted(boundaries), "the boundaries must be sorted");
   return [boundaries](const Tensor& x) {
     Tensor buckets = Tensor::uninitialized(dtype::i32, x.shape());

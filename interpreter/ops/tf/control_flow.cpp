@@ -3,6 +3,7 @@
 
 #include "interpreter/exec/code.h"
 #include "interpreter/ops/tf/calling.h"
+#include "interpreter/ops/tf/elementwise.h"
 #include "interpreter/ops/tf/forwarding.h"
 
 namespace assay {
@@ -13,7 +14,7 @@ bool isTrue(const Tensor& predicate) {
   if (predicate.rank() > 0) return predicate.size() > 0;
   if (predicate.type() == dtype::string) return !scalarString(predicate).empty();
   require(predicate.type().is(kBoolean | kInteger | kReal), predicate, " is neither true nor false");
-  return elementAt<bool>(predicate, 0);
+  return elementAt<bool>(tf::flushDenormals(predicate), 0);
 }
 
 // The shapes that an `output_shapes` attribute promises, if it lists any.

@@ -7,12 +7,18 @@
 #include "interpreter/math/gather.h"
 #include "interpreter/math/movement.h"
 #include "interpreter/math/sort.h"
+#include "interpreter/ops/tf/elementwise.h"
 #include "interpreter/ops/tf/ragged_tensor.h"
 #include "interpreter/ops/tf/sparse_tensor.h"
 #include "interpreter/ops/tf/unspecified.h"
 
 namespace assay {
 namespace {
+
+// TensorFlow hashes a bf16 by its bits, and so tells its denormals from zero.
+math::EqualSlices equalSlices(const Tensor& x, int64_t axis) {
+  return {x.type() == dtype::bf16 ? x : tf::flushDenormals(x), axis};
+}
 
 template <bool TakesAxis, bool WithCounts>
 Kernel unique(OpView& op) {
@@ -26,7 +32,7 @@ Kernel unique(OpView& op) {
     } else {
       math::requireRank(x, 1, "the operand");
     }
-    const math::EqualSlices slices(x, axis);
+    const math::EqualSlices slices = equalSlices(x, axis);
     Tensors results{math::takeAlong(x, axis, slices.firsts), fromVector(type, slices.classOf)};
     if (WithCounts) results.push_back(fromVector(type, slices.counts));
     return results;
@@ -37,7 +43,7 @@ Kernel listDiff(OpView& op) {
   return [type = op.resultType(1).element](const Tensor& x, const Tensor& removed) {
     math::requireRank(x, 1, "the list");
     math::requireRank(removed, 1, "the values to remove");
-    const math::EqualSlices slices(math::concatenate(Tensors{removed, x}, 0), 0);
+    const math::EqualSlices slices = equalSlices(math::concatenate(Tensors{removed, x}, 0), 0);
     Ints kept = math::sequence(x.size());
     std::erase_if(kept, [&](int64_t i) { return slices.firsts[slices.classOf[removed.size() + i]] < removed.size(); });
     return Tensors{math::takeAlong(x, 0, kept), fromVector(type, kept)};

@@ -88,7 +88,7 @@ std::string elementText(const Tensor& x, int64_t position) {
 // Nested brackets in NumPy's manner, with at most `edge` items at either end of each axis.
 void appendSummary(Context& context, std::string& out, const Tensor& x, int64_t edge, int64_t axis, int64_t position) {
   context.step();
-  if (axis == x.rank()) return tf::appendWithinLimit(out, "", elementText(x, position));
+  if (axis == x.rank()) return tf::appendWithinLimit(out, "", edge == 0 ? "..." : elementText(x, position));
   const int64_t depth = x.rank() - axis - 1;
   const std::string gap = depth == 0 ? " " : std::string(depth, '\n') + std::string(axis + 1, ' ');
   const int64_t length = x.dim(axis);

@@ -4,6 +4,7 @@
 #include "interpreter/exec/registry.h"
 #include "interpreter/math/axes.h"
 #include "interpreter/ops/tf/bad_indices.h"
+#include "interpreter/ops/tf/elementwise.h"
 #include "interpreter/ops/tf/operands.h"
 
 namespace assay {
@@ -29,7 +30,7 @@ Kernel gatherNd(OpView& op) {
 
 Tensor where(const Tensor& condition) {
   require(condition.rank() >= 1 && condition.rank() <= 8, "the condition must have rank 1 to 8, got ", condition);
-  return math::nonzeroIndices(condition);
+  return math::nonzeroIndices(tf::flushDenormals(condition));
 }
 
 Tensor unravelIndex(const Tensor& positions, const Tensor& dimensions) {

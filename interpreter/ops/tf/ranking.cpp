@@ -6,6 +6,7 @@
 #include "interpreter/math/axes.h"
 #include "interpreter/math/movement.h"
 #include "interpreter/math/sort.h"
+#include "interpreter/ops/tf/elementwise.h"
 #include "interpreter/ops/tf/unspecified.h"
 
 namespace assay {
@@ -18,8 +19,8 @@ Tensors marked(Tensors results, bool unspecified) {
 
 // The engine sorts with `>`, under which NaN has no place. Unsorted results come in the order of its heap.
 Tensors greatest(const Tensor& x, int64_t k, bool sorted, ElementType indexType) {
-  const math::TopK top = math::topK(x, k);
-  return marked({top.values, convert(top.indices, indexType)}, (!sorted && k > 1) || tf::hasNaN(x));
+  const Tensor indices = math::topK(tf::flushDenormals(x), k).indices;
+  return marked({math::takeInnermost(x, indices), convert(indices, indexType)}, (!sorted && k > 1) || tf::hasNaN(x));
 }
 
 Kernel topK(OpView& op) {
@@ -69,7 +70,7 @@ Tensor inTopKV2(const Tensor& predictions, const Tensor& targets, int64_t k) {
   math::requireRank(targets, 1, "the targets");
   require(targets.size() == predictions.dim(0), "expected one of ", targets, " for each row of ", predictions);
   const int64_t classes = predictions.dim(1);
-  const std::vector<double> scores = toVector<double>(predictions);
+  const std::vector<double> scores = toVector<double>(tf::flushDenormals(predictions));
   const Ints wanted = integers(targets);
   Tensor result(dtype::i1, targets.shape());
   const std::span<bool> out = result.mutableElements<bool>();
@@ -111,8 +112,8 @@ Kernel bound(OpView& op) {
     require(sorted.dim(0) == values.dim(0), sorted, " and ", values, " must have as many rows");
     Ints points(values.size());
     withComputeType<kInteger | kReal>(sorted.type(), [&]<class T>() {
-      const std::vector<T> rows = toVector<T>(sorted);
-      const std::vector<T> sought = toVector<T>(values);
+      const std::vector<T> rows = toVector<T>(tf::flushDenormals(sorted));
+      const std::vector<T> sought = toVector<T>(tf::flushDenormals(values));
       for (size_t i = 0; i < points.size(); ++i) {
         points[i] =
             insertionPoint(std::span(rows).subspan(i / values.dim(1) * sorted.dim(1), sorted.dim(1)), sought[i], Upper);

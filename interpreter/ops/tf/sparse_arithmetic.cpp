@@ -7,6 +7,7 @@
 #include "interpreter/math/movement.h"
 #include "interpreter/math/segment.h"
 #include "interpreter/math/softmax.h"
+#include "interpreter/ops/tf/elementwise.h"
 #include "interpreter/ops/tf/sparse_tensor.h"
 #include "interpreter/ops/tf/unspecified.h"
 
@@ -132,7 +133,11 @@ Tensor withDense(const Tensor& indices, const Tensor& values, const Tensor& shap
       positions[entry] = positions[entry] * dense.dim(axis) + index[axis] % dense.dim(axis);
     }
   }
-  return combined(values, math::takeRuns(dense, positions, 1, values.shape()), How);
+  const Tensor met = math::takeRuns(dense, positions, 1, values.shape());
+  if (How == Combine::divide) {
+    require(math::nonzeroIndices(tf::flushDenormals(met)).dim(0) == met.size(), "an entry is divided by zero");
+  }
+  return combined(values, met, How);
 }
 
 Kernel matMul(OpView& op) {

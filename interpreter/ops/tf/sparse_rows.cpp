@@ -7,6 +7,7 @@
 #include "interpreter/math/gather.h"
 #include "interpreter/math/movement.h"
 #include "interpreter/math/sort.h"
+#include "interpreter/ops/tf/elementwise.h"
 #include "interpreter/ops/tf/sparse_tensor.h"
 
 namespace assay {
@@ -129,7 +130,8 @@ Kernel editDistance(OpView& op) {
     Shape shape = outerShape(truth);
     for (size_t axis = 0; axis < shape.size(); ++axis) shape[axis] = std::max(shape[axis], hypothesis.shape[axis]);
     Tensor result(dtype::f32, shape);
-    const Ints classes = math::EqualSlices(math::concatenate(Tensors{aValues, bValues}, 0), 0).classOf;
+    const Ints classes =
+        math::EqualSlices(tf::flushDenormals(math::concatenate(Tensors{aValues, bValues}, 0)), 0).classOf;
     for (const auto& [outer, pair] : pairRows(hypothesis, truth)) {
       const auto distance =
           static_cast<float>(levenshtein(context, math::pick(classes, pair[0]), math::pick(classes, pair[1])));

@@ -24,6 +24,7 @@ _PREDICATES = {
     "negative_zero": f32(-0.0),
     "nan": f32(math.nan),
     "below_f32": f64(1e-300),
+    "denormal": f32(1e-40),
     "empty_string": string(""),
     "string": string("false"),
     "vector_of_false": i1([False]),

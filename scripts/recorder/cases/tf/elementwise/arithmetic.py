@@ -57,6 +57,9 @@ op("Mul", "flushes_f64", f64([1e-310, 1e-300, 1e-40]), f64([1e300, 1e-10, 1]), e
 op("Mul", "keeps_f16_denormals", f16([1e-7, 1e-3]), f16([4, 1e-3]), exact=True)
 op("DivNoNan", "denormal_divisor", 1.0, 1e-40)
 op("DivNoNan", "complex_zero", c64([1 + 1j, 0]), c64(0))
+op("DivNoNan", "complex_underflow", c64([1e-30, 1e-20j, 1]), c64([1e-30j, 1e-20, 1e-10]))
+for name in ("FloorMod", "Mod", "TruncateMod"):
+    op(name, "denormals", [0, 1, -2.5, 1e-40, -1e-40, 1e-40], [1e-40, -1e-40, 1e-40, 1, 1, -1], exact=True)
 op("MulNoNan", "complex_zero", c64([inf, nan]), c64(0))
 
 for t in NUMBERS:

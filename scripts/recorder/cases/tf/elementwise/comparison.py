@@ -46,6 +46,7 @@ op("CheckNumerics", "infinity", -inf, message="weights", error=True)
 for t in (i32, i64, f32, f64):
     op("Bucketize", f"{t}", t([[-5, 0, 1], [2, 3, 100]]), boundaries=[0, 1, 1, 2.5])
 op("Bucketize", "corners", [nan, inf, -inf, -1e-40], boundaries=[0.0, 1.0])
+op("Bucketize", "denormal_boundary", [0, -1.0], boundaries=[1e-40])
 op("Bucketize", "boundaries_are_f32", f64([0.1, 0.11]), boundaries=[0.1])
 op("Bucketize", "integers_round_to_f32", [2**24 + 3], boundaries=[2.0**24 + 4])
 op("Bucketize", "no_boundaries", 1.0, boundaries=[])

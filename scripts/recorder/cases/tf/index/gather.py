@@ -39,6 +39,7 @@ op("GatherNd", "from_empty", ramp(i32, 2, 0), [[0]], error=True)
 
 op("Where", "booleans", [[True, False], [True, True]])
 op("Where", "floats", f32([0, -0.0, math.nan, 2]))
+op("Where", "denormals", [1e-40, 1, -1e-40])
 op("Where", "complex", c128([0, 1j, 1]))
 op("Where", "bytes", ui8([[[0, 7]]]))
 op("Where", "none", [False])

@@ -13,6 +13,8 @@ for t in (i8, ui64, bf16, f64):
     op("TopKV2", f"extremes_{t}", extremes(t)[:10], 4)
 op("TopKV2", "ties_keep_their_order", [[1, 3, 1, 3], [2, 2, 2, 2]], 3)
 op("TopKV2", "zeros_tie", [-0.0, 0.0, -0.0], 2, signed_zeros=True)
+op("TopKV2", "denormals_tie", [-1e-40, 0, 1e-40, 1], 3)
+op("TopKV2", "denormals_tie_bf16", bf16([-1e-40, 0, 1e-40, 1]), 3)
 op("TopKV2", "none", ramp(f32, 2, 3), 0)
 op("TopKV2", "index_type", uniform(f32, 5), i64(5), index_type=i16)
 op("TopKV2", "one_unsorted", uniform(f32, 2, 3), 1, sorted=False)
@@ -34,17 +36,21 @@ op("NthElement", "past_the_end", [1, 2], 2, error=True)
 SCORES = [[0.1, 0.5, 0.5], [0.3, 0.2, 0.1], [math.nan, 1, 0], [0, math.inf, 0], [1, 2, 3]]
 op("InTopK", "ties_and_bad_rows", SCORES, [2, 1, 1, 1, 3], k=1)
 op("InTopKV2", "two", SCORES, i64([0, 1, 1, 0, -1]), 2)
+op("InTopKV2", "denormals_tie", [[0, 1e-40]], [0], 1)
 op("InTopKV2", "too_few_targets", SCORES, [0], 1, error=True)
 
 for name in ("LowerBound", "UpperBound"):
     op(name, "repeats", [[0, 3, 3, 9], [1, 2, 3, 4]], [[3, -1, 10], [4, 0, 2]])
     op(name, "nan_and_disorder", f16([[5, 1, 4, 2, 3]]), f16([[math.nan, 2, 4]]), out_type=i64)
     op(name, "empty_rows", ramp(f32, 1, 0), [[1.0]])
+    op(name, "denormals_tie", [[-1, -1e-40, 0, 1e-40, 1]], [[0, 1e-40, -1e-40]])
     op(name, "rows_differ", [[1]], [[1], [2]], error=True)
 
 for t in (i1, i8, ui64, f16):
     op("Unique", f"vector_{t}", uniform(t, 7, low=0, high=3).round() if t is f16 else uniform(t, 7))
 op("Unique", "nan_and_zeros", [math.nan, -0.0, 0.0, math.nan], signed_zeros=True)
+op("Unique", "denormals_are_zero", [1e-40, 0, 2e-40])
+op("Unique", "denormals_differ_in_bf16", bf16([1e-40, 0, 2e-40]))
 op("Unique", "strings", ["b", "", "b", "a"], out_idx=i64)
 op("Unique", "matrix", [[1]], error=True)
 op("UniqueV2", "columns", [[1, 2, 1], [3, 4, 3]], [-1])
@@ -58,6 +64,7 @@ op("UniqueWithCountsV2", "middle_axis", [[[1], [2], [1]], [[3], [3], [3]]], [1],
 op("ListDiff", "keeps_repeats", [1, 2, 3, 2, 5, 1], [1, 7, 3])
 op("ListDiff", "strings", string(["a", "b"]), string([]), out_idx=i64)
 op("ListDiff", "nan_and_zeros", [math.nan, 0.0, 1.0], [-0.0, math.nan])
+op("ListDiff", "denormals_are_zero", [1e-40, 0, 1], [2e-40])
 op("ListDiff", "matrix", [[1]], [1], error=True)
 
 for t in (i32, f32):

@@ -24,6 +24,7 @@ op("SetSize", "repeats", *SETS)
 
 op("EditDistance", "normalized", *SETS, *OTHERS)
 op("EditDistance", "plain", INDICES, list("abcd"), [4, 3], INDICES, list("bcad"), SHAPE, normalize=False)
+op("EditDistance", "denormals_are_zero", [[0, 0]], [1e-40], [1, 1], [[0, 0]], [0.0], [1, 1])
 
 WORDS = string(list("abcd"))
 for name, t, buckets in (("joined", string, 0), ("hashed", i64, 0), ("bucketed", i64, 100)):

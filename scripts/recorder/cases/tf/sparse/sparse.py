@@ -80,6 +80,8 @@ for name in ("SparseDenseCwiseAdd", "SparseDenseCwiseMul", "SparseDenseCwiseDiv"
     op(name, "row", *matrix(f32), uniform(f32, 4))
     op(name, "column", *matrix(i32, SHUFFLED), [[-2], [0], [3]])
     op(name, "sparse_does_not_broadcast", *matrix(i32), ramp(i32, 2, 1, 1), error=True)
+op("SparseDenseCwiseDiv", "by_zero", *matrix(f32), 0.0, error=True)
+op("SparseDenseCwiseDiv", "by_denormal", *matrix(f32), 1e-40, error=True)
 
 op("SparseTensorDenseMatMul", "integers", *matrix(i32, SHUFFLED), ramp(i32, 4, 2))
 op("SparseTensorDenseMatMul", "halves", i32(ORDERED), uniform(f16, 4), [3, 4], uniform(f16, 4, 2))

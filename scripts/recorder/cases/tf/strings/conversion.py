@@ -36,6 +36,7 @@ op("StringFormat", "small_types", [f16([0.1]), bf16([0.1]), i8([65]), ui8([65])]
 op("StringFormat", "complex", [c64([1 + 2.5j, 1 / 3])])
 op("StringFormat", "summary", [ramp(i32, 3, 2, 3)], summarize=1)
 op("StringFormat", "no_items", [ramp(i32, 2, 2)], summarize=0)
+op("StringFormat", "no_items_of_a_scalar", [7], summarize=0)
 op("StringFormat", "all_items", [ramp(i32, 8)], summarize=-1)
 op("StringFormat", "empty", [ramp(i32, 2, 0), i32([])], template="%s %s")
 op("StringFormat", "too_few_placeholders", [1, 2], error=True)
