@@ -95,8 +95,8 @@ Kernel sparseCross(OpView& op) {
   return [cross = Cross::fromAttributes(op)](const Tensors& operands) { return crossSparse(cross, operands); };
 }
 
-Kernel sparseCrossV2(OpView& op) {
-  return [](const Tensors& operands, const std::string& separator) { return crossSparse({separator}, operands); };
+Tensors sparseCrossV2(const Tensors& operands, const std::string& separator) {
+  return crossSparse({separator}, operands);
 }
 
 // `input_order` has an R, an S or a D for each column. The operands are grouped by kind and then by part.
