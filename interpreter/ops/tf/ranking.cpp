@@ -8,19 +8,15 @@
 #include "interpreter/math/sort.h"
 #include "interpreter/ops/tf/elementwise.h"
 #include "interpreter/ops/tf/unspecified.h"
+#include "interpreter/ops/unspecified.h"
 
 namespace assay {
 namespace {
 
-Tensors marked(Tensors results, bool unspecified) {
-  if (unspecified) std::ranges::for_each(results, &Tensor::markUnspecified);
-  return results;
-}
-
 // The engine sorts with `>`, under which NaN has no place. Unsorted results come in the order of its heap.
 Tensors greatest(const Tensor& x, int64_t k, bool sorted, ElementType indexType) {
   const Tensor indices = math::topK(tf::flushDenormals(x), k).indices;
-  return marked({math::takeInnermost(x, indices), convert(indices, indexType)}, (!sorted && k > 1) || tf::hasNaN(x));
+  return markedIf((!sorted && k > 1) || tf::hasNaN(x), {math::takeInnermost(x, indices), convert(indices, indexType)});
 }
 
 Kernel topK(OpView& op) {
@@ -50,9 +46,8 @@ Kernel approxTopK(OpView& op) {
     std::swap(swap[axis], swap.back());
     const Tensor rows = math::transpose(x, swap);
     const Tensor indices = math::sortedIndices(rows, count, {.descending = descending});
-    return marked({math::transpose(math::takeInnermost(rows, indices), swap),
-                   convert(math::transpose(indices, swap), dtype::i32)},
-                  !aggregate || tf::hasNaN(x));
+    return markedIf(!aggregate || tf::hasNaN(x), {math::transpose(math::takeInnermost(rows, indices), swap),
+                                                  convert(math::transpose(indices, swap), dtype::i32)});
   };
 }
 
@@ -60,7 +55,7 @@ Kernel nthElement(OpView& op) {
   return [descending = op.attr("reverse", false)](const Tensor& x, int64_t n) {
     require(n >= 0 && n < x.dim(-1), "n = ", n, " is not in [0, ", x.dim(-1), ")");
     const Tensor indices = math::sortedIndices(x, n + 1, {.descending = descending});
-    return marked({math::takeInnermost(x, math::itemAlong(indices, x.rank() - 1, n))}, tf::hasNaN(x));
+    return markedIf(tf::hasNaN(x), {math::takeInnermost(x, math::itemAlong(indices, x.rank() - 1, n))});
   };
 }
 

@@ -5,9 +5,9 @@
 #include "interpreter/math/axes.h"
 #include "interpreter/math/contract.h"
 #include "interpreter/math/convolve.h"
+#include "interpreter/math/lists.h"
 #include "interpreter/math/quantize.h"
 #include "interpreter/math/reduce.h"
-#include "interpreter/math/rows.h"
 #include "interpreter/ops/tf/protobuf.h"
 #include "interpreter/ops/tf/uniform_parameters.h"
 
@@ -36,8 +36,8 @@ Contractor dot(OpView& /*op*/) {
 // Without dimension numbers, all three tensors have their spatial axes last.
 void readAxes(const std::string& bytes, int64_t rank, math::Convolution& convolution) {
   if (bytes.empty()) {
-    convolution.inputAxes = convolution.outputAxes = math::joinShapes(math::otherAxes(Ints{1}, rank), Ints{1});
-    convolution.filterAxes = math::joinShapes(math::otherAxes(Ints{0, 1}, rank), Ints{1, 0});
+    convolution.inputAxes = convolution.outputAxes = math::joined(math::otherAxes(Ints{1}, rank), Ints{1});
+    convolution.filterAxes = math::joined(math::otherAxes(Ints{0, 1}, rank), Ints{1, 0});
     return;
   }
   const tf::Message numbers(bytes);
