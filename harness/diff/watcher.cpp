@@ -19,8 +19,9 @@ constexpr unsigned kOutOfRange = 2;
 constexpr std::string_view kAnonymous = "cd2c89b7-88b7-44c8-ad83-06c2a9158347";
 
 unsigned specialKinds(const Tensor& tensor) {
-  // The smallest floats are subnormal in everyday use.
-  const double tiny = tensor.type().precision() >= 24 ? tensor.type().smallestNormal() : 0;
+  // Floats with less range than f32 are subnormal in everyday use.
+  const double smallest = tensor.type().smallestNormal();
+  const double tiny = smallest <= dtype::f32.smallestNormal() ? smallest : 0;
   unsigned kinds = 0;
   const auto note = [&](double x) {
     kinds |= std::isnan(x) ? kNaN : std::isinf(x) || (x != 0 && std::abs(x) < tiny) ? kOutOfRange : 0;

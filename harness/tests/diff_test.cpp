@@ -92,6 +92,18 @@ TEST_F(Diff, TinyElementsOfALargeHalfTensorAreNotSpecial) {
   EXPECT_TRUE(says("wrong value"));
 }
 
+TEST_F(Diff, ADenormalOfBfloat16IsSpecial) {
+  const auto signOf = [](const char* factor) {
+    return program(concat("%c = stablehlo.constant dense<", factor, R"(> : !t
+      %s = stablehlo.multiply %x, %c : !t
+      %r = stablehlo.sign %s : !t)"),
+                   "tensor<bf16>");
+  };
+  const Words inputs{"--input", "dense<1.0e-20> : tensor<bf16>", "--input", "dense<0.0> : tensor<bf16>"};
+  EXPECT_NE(diff(signOf("1.0e-19"), signOf("0.0"), inputs), kExitFinding) << output;
+  EXPECT_EQ(diff(signOf("1.0e-9"), signOf("0.0"), inputs), kExitFinding) << output;
+}
+
 TEST_F(Diff, AGivenNaNDoesNotExcuseAWrongValue) {
   const std::string input = "dense<[0x7FC00000, 1.0, 2.0, 3.0]> : tensor<4xf32>";
   EXPECT_EQ(diff(binary("tf.AddV2"), binary("tf.Mul"), {"--input", input, "--input", input}), kExitFinding);
