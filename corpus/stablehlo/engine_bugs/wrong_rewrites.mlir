@@ -10,6 +10,15 @@ func.func @slice_of_slice(%x: tensor<3xi32> {assay.input = dense<[10, 20, 30]> :
   return %1 : tensor<1xi32>
 }
 
+func.func @root_of_square(%x: tensor<complex<f32>> {assay.input = dense<(3.0, 4.0)> : tensor<complex<f32>>})
+    -> (tensor<complex<f32>> {assay.expect = dense<(6.0, 8.0)> : tensor<complex<f32>>}) {
+  %0 = stablehlo.multiply %x, %x : tensor<complex<f32>>
+  %1 = stablehlo.rsqrt %0 : tensor<complex<f32>>
+  %two = stablehlo.constant dense<(2.0, 0.0)> : tensor<complex<f32>>
+  %2 = stablehlo.divide %two, %1 : tensor<complex<f32>>
+  return %2 : tensor<complex<f32>>
+}
+
 func.func @wrapped_square(%x: tensor<i8> {assay.input = dense<21> : tensor<i8>})
     -> (tensor<i8> {assay.expect = dense<-1> : tensor<i8>}) {
   %two = stablehlo.constant dense<2> : tensor<i8>
