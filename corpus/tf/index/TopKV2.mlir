@@ -92,11 +92,30 @@ func.func @index_type(
   return %0, %1 : tensor<5xf32>, tensor<5xi16>
 }
 
-func.func @one_unsorted(
-    %arg0: tensor<2x3xf32> {assay.input = dense<[[-0.041, -2.632, -1.966], [-0.066, 3.159, -1.456]]> : tensor<2x3xf32>},
+func.func @longest_for_i16(
+    %arg0: tensor<32767xi8> {assay.input = dense<0> : tensor<32767xi8>},
     %arg1: tensor<i32> {assay.input = dense<1> : tensor<i32>})
-    -> (tensor<2x1xf32> {assay.expect = dense<[[-0.041], [3.159]]> : tensor<2x1xf32>},
-        tensor<2x1xi32> {assay.expect = dense<[[0], [1]]> : tensor<2x1xi32>}) {
+    -> (tensor<1xi8> {assay.expect = dense<0> : tensor<1xi8>},
+        tensor<1xi16> {assay.expect = dense<0> : tensor<1xi16>}) {
+  %0, %1 = "tf.TopKV2"(%arg0, %arg1) : (tensor<32767xi8>, tensor<i32>) -> (tensor<1xi8>, tensor<1xi16>)
+  return %0, %1 : tensor<1xi8>, tensor<1xi16>
+}
+
+func.func @too_long_for_i16(
+    %arg0: tensor<32768xi8> {assay.input = dense<0> : tensor<32768xi8>},
+    %arg1: tensor<i32> {assay.input = dense<1> : tensor<i32>})
+    -> (tensor<*xi8>,
+        tensor<*xi16>)
+    attributes {assay.error} {
+  %0, %1 = "tf.TopKV2"(%arg0, %arg1) : (tensor<32768xi8>, tensor<i32>) -> (tensor<*xi8>, tensor<*xi16>)
+  return %0, %1 : tensor<*xi8>, tensor<*xi16>
+}
+
+func.func @one_unsorted(
+    %arg0: tensor<2x3xf32> {assay.input = dense<[[-3.544, 3.852, -2.599], [-2.222, -3.252, -3.715]]> : tensor<2x3xf32>},
+    %arg1: tensor<i32> {assay.input = dense<1> : tensor<i32>})
+    -> (tensor<2x1xf32> {assay.expect = dense<[[3.852], [-2.222]]> : tensor<2x1xf32>},
+        tensor<2x1xi32> {assay.expect = dense<[[1], [0]]> : tensor<2x1xi32>}) {
   %0, %1 = "tf.TopKV2"(%arg0, %arg1) {sorted = false} : (tensor<2x3xf32>, tensor<i32>) -> (tensor<2x1xf32>, tensor<2x1xi32>)
   return %0, %1 : tensor<2x1xf32>, tensor<2x1xi32>
 }

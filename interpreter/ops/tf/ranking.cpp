@@ -15,6 +15,8 @@ namespace {
 
 // The engine sorts with `>`, under which NaN has no place. Unsorted results come in the order of its heap.
 Tensors greatest(const Tensor& x, int64_t k, bool sorted, ElementType indexType) {
+  require(static_cast<uint64_t>(x.dim(-1)) <= indexType.highestInteger(), "the rows of ", x,
+          " are too long for indices of type ", indexType);
   const Tensor indices = math::topK(tf::flushDenormals(x), k).indices;
   return markedIf((!sorted && k > 1) || tf::hasNaN(x), {math::takeInnermost(x, indices), convert(indices, indexType)});
 }
