@@ -1,12 +1,26 @@
 #include "interpreter/math/special.h"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <numbers>
 
 #include <unsupported/Eigen/SpecialFunctions>
 
+#include "interpreter/value/error.h"
+
 namespace assay::math {
+namespace {
+
+// Eigen stops the incomplete gamma function's series after 2,000 terms, which are too few near a large `a`.
+double convergent(double a, double x) {
+  constexpr double kLargest = 1e5;
+  if (a > kLargest && std::abs(x - a) < std::min(a / 100, 40 * std::sqrt(a)))
+    unsupported("the incomplete gamma function is not implemented near an order above ", kLargest);
+  return a;
+}
+
+}  // namespace
 
 double logistic(double x) {
   const double decay = std::exp(-std::abs(x));
@@ -54,11 +68,11 @@ double zeta(double x, double q) {
   return Eigen::numext::zeta(x, q);
 }
 
-double igamma(double a, double x) { return Eigen::numext::igamma(a, x); }
-double igammac(double a, double x) { return Eigen::numext::igammac(a, x); }
-double igammaDerivative(double a, double x) { return Eigen::numext::igamma_der_a(a, x); }
+double igamma(double a, double x) { return Eigen::numext::igamma(convergent(a, x), x); }
+double igammac(double a, double x) { return Eigen::numext::igammac(convergent(a, x), x); }
+double igammaDerivative(double a, double x) { return Eigen::numext::igamma_der_a(convergent(a, x), x); }
 double gammaSampleDerivative(double alpha, double sample) {
-  return Eigen::numext::gamma_sample_der_alpha(alpha, sample);
+  return Eigen::numext::gamma_sample_der_alpha(convergent(alpha, sample), sample);
 }
 double betainc(double a, double b, double x) { return Eigen::numext::betainc(a, b, x); }
 

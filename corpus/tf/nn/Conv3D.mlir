@@ -50,6 +50,15 @@ func.func @features_differ(
   return %0 : tensor<*xf32>
 }
 
+func.func @no_features(
+    %arg0: tensor<1x1x1x1x1xf32> {assay.input = dense<-2.0> : tensor<1x1x1x1x1xf32>},
+    %arg1: tensor<1x1x1x1x0xf32> {assay.input = dense<> : tensor<1x1x1x1x0xf32>})
+    -> (tensor<*xf32>)
+    attributes {assay.error} {
+  %0 = "tf.Conv3D"(%arg0, %arg1) {padding = "SAME", strides = [1, 1, 1, 1, 1]} : (tensor<1x1x1x1x1xf32>, tensor<1x1x1x1x0xf32>) -> tensor<*xf32>
+  return %0 : tensor<*xf32>
+}
+
 func.func @ncdhw_atrous(
     %arg0: tensor<1x2x3x2x2xf32> {assay.input = dense<[[[[[-1.0, 2.0], [2.0, -1.0]], [[1.0, 1.0], [3.0, -1.0]], [[3.0, -1.0], [-2.0, -3.0]]], [[[-1.0, 1.0], [0.0, 0.0]], [[-1.0, -1.0], [-3.0, 1.0]], [[1.0, 1.0], [0.0, 0.0]]]]]> : tensor<1x2x3x2x2xf32>},
     %arg1: tensor<2x1x2x2x1xf32> {assay.input = dense<[[[[[-1.0], [0.0]], [[1.0], [2.0]]]], [[[[2.0], [2.0]], [[3.0], [1.0]]]]]> : tensor<2x1x2x2x1xf32>})

@@ -24,6 +24,7 @@ class Convolver {
     math::verifySameType(input, filter);
     const math::Convolution convolution = describe(input.shape(), filter.shape());
     require(filter.size() > 0 || filter.dim(-1) * filter.dim(-2) == 0, "the filter ", filter, " has no taps");
+    require(filter.size() > 0 || kind_ != Kind::volume, "the filter ", filter, " has no elements");
     return math::convolve(input, filter.reshaped(grouped(filter.shape())), convolution, result);
   }
 
