@@ -42,6 +42,10 @@ Scale scaleOf(ir::Op op) {
   if (name.starts_with("broadcast")) name.erase(0, std::string_view("broadcast").size());
   if (RE2::FullMatch(name, kOne)) return Scale::one;
   if (RE2::FullMatch(name, kTensor)) return Scale::tensor;
+  // TensorFlow's kernels keep the partial sums of these in 16 bits.
+  static const RE2 kLongSum("(depthwise)?conv[23]d.*|(batch)?matmul.*|einsum|sum|.*segmentsum");
+  if (op.dialect() == "tf" && op.results()[0].type().element.bits() == 16 && RE2::FullMatch(name, kLongSum))
+    return Scale::tensor;
   const bool takesModulus = (name == "abs" || name == "sign") && op.operands()[0].type().element.is(kComplex);
   return takesModulus || RE2::FullMatch(name, kElement) ? Scale::element : Scale::none;
 }

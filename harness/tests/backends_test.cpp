@@ -221,6 +221,22 @@ func.func @f() -> (tensor<f32> {assay.expect = dense<0.0> : tensor<f32>}) {
   EXPECT_EQ(logOf("abs", "0.9999999"), Status::fail);
 }
 
+TEST_F(Backends, AQuantizerMayBreakOnlyATieEitherWay) {
+  // 2 lies halfway between two levels, and the mock takes the lower one.
+  const auto levelOf = [&](const char* number) {
+    const std::string text = concat(R"(
+func.func @f() -> (tensor<f32> {assay.expect = dense<2.0235295> : tensor<f32>}) {
+  %x = arith.constant dense<)",
+                                    number, R"(> : tensor<f32>
+  %0 = "tf.FakeQuantWithMinMaxArgs"(%x) : (tensor<f32>) -> tensor<f32>
+  return %0 : tensor<f32>
+})");
+    return check("sed -i s/2.0.0000e+00/1.99/ $program", text).at(0).status;
+  };
+  EXPECT_EQ(levelOf("2.0"), Status::inconclusive);
+  EXPECT_EQ(levelOf("2.02"), Status::fail);
+}
+
 TEST_F(Backends, OnlyAComputedZeroMayLoseItsSign) {
   const auto bitsOf = [&](const char* value) {
     const std::string text = concat(R"(
