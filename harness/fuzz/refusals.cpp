@@ -51,9 +51,10 @@ ir::Op Refusals::findRefused(const Traced& program, const std::string& reason, c
   std::ranges::stable_partition(ops, isNamed);
   for (const ir::Op op : ops) {
     Marks unknown = marksOf(op, formOf);
+    const bool holdsOthers = unknown.size() > 1;
     std::erase_if(unknown, [&](const std::string& form) { return accepted_.contains(form); });
-    // An op that was accepted before may yet be refused for its shapes.
-    if (unknown.empty() && !isNamed(op)) continue;
+    // An op that was accepted may yet be refused for its shapes, or may have lain in a branch that did not run.
+    if (unknown.empty() && !isNamed(op) && !holdsOthers) continue;
     const std::optional<std::string> alone = program.only([&](ir::Op other) { return other == op; });
     if (!alone || isInterrupted()) continue;
     if (const std::optional<std::string> why = ask(*alone)) {
