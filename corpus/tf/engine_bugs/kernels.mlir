@@ -1,0 +1,42 @@
+// TensorFlow's kernels get these wrong; docs/engine-bugs.md says how.
+module attributes {assay.derived = "the op's definition"} {
+
+func.func @round_integers(%x: tensor<3xi32> {assay.input = dense<[1, 5, -7]> : tensor<3xi32>})
+    -> (tensor<3xi32> {assay.expect = dense<[1, 5, -7]> : tensor<3xi32>}) {
+  %0 = "tf.Round"(%x) : (tensor<3xi32>) -> tensor<3xi32>
+  return %0 : tensor<3xi32>
+}
+
+func.func @pool_past_window(
+    %x: tensor<1x3x1x1x1xf32> {assay.input = dense<[[[[[1.0]]], [[[2.0]]], [[[3.0]]]]]> : tensor<1x3x1x1x1xf32>})
+    -> (tensor<1x1x1x1x1xf32> {assay.expect = dense<1.0> : tensor<1x1x1x1x1xf32>}) {
+  %0 = "tf.AvgPool3D"(%x) {ksize = [1, 1, 1, 1, 1], padding = "SAME", strides = [1, 3, 1, 1, 1]}
+      : (tensor<1x3x1x1x1xf32>) -> tensor<1x1x1x1x1xf32>
+  return %0 : tensor<1x1x1x1x1xf32>
+}
+
+func.func @trigamma_below_nine(%x: tensor<f32> {assay.input = dense<-9.25> : tensor<f32>})
+    -> (tensor<f32> {assay.expect = dense<19.636734> : tensor<f32>})
+    attributes {assay.rtol = 1.0e-5 : f64} {
+  %one = "tf.Const"() {value = dense<1.0> : tensor<f32>} : () -> tensor<f32>
+  %0 = "tf.Polygamma"(%one, %x) : (tensor<f32>, tensor<f32>) -> tensor<f32>
+  return %0 : tensor<f32>
+}
+
+func.func @gamma_gradient_in_tail(
+    %alpha: tensor<f32> {assay.input = dense<100.0> : tensor<f32>},
+    %sample: tensor<f32> {assay.input = dense<1.0> : tensor<f32>})
+    -> (tensor<f32> {assay.expect = dense<0.04656359> : tensor<f32>})
+    attributes {assay.rtol = 1.0e-5 : f64} {
+  %0 = "tf.RandomGammaGrad"(%alpha, %sample) : (tensor<f32>, tensor<f32>) -> tensor<f32>
+  return %0 : tensor<f32>
+}
+
+func.func @igamma_gradient_of_large(%a: tensor<f32> {assay.input = dense<10000.0> : tensor<f32>})
+    -> (tensor<f32> {assay.expect = dense<-0.0039894387> : tensor<f32>})
+    attributes {assay.rtol = 1.0e-5 : f64} {
+  %0 = "tf.IgammaGradA"(%a, %a) : (tensor<f32>, tensor<f32>) -> tensor<f32>
+  return %0 : tensor<f32>
+}
+
+}

@@ -1,0 +1,88 @@
+// TensorFlow's kernels get these right and its passes do not; docs/engine-bugs.md says how.
+module attributes {assay.recorded_with = "tensorflow 2.19.1"} {
+
+func.func @maximum_broadcasts(%x: tensor<1x1xf32> {assay.input = dense<1.0> : tensor<1x1xf32>})
+    -> (tensor<1x2xf32> {assay.expect = dense<1.0> : tensor<1x2xf32>}) {
+  %zeros = "tf.Const"() {value = dense<0.0> : tensor<2xf32>} : () -> tensor<2xf32>
+  %0 = "tf.Maximum"(%x, %zeros) : (tensor<1x1xf32>, tensor<2xf32>) -> tensor<1x2xf32>
+  return %0 : tensor<1x2xf32>
+}
+
+func.func @square_of_complex_difference(
+    %x: tensor<1xcomplex<f32>> {assay.input = dense<(0.0, 1.0)> : tensor<1xcomplex<f32>>},
+    %y: tensor<1xcomplex<f32>> {assay.input = dense<(0.0, 0.0)> : tensor<1xcomplex<f32>>})
+    -> (tensor<1xcomplex<f32>> {assay.expect = dense<(-1.0, 0.0)> : tensor<1xcomplex<f32>>}) {
+  %0 = "tf.Sub"(%x, %y) : (tensor<1xcomplex<f32>>, tensor<1xcomplex<f32>>) -> tensor<1xcomplex<f32>>
+  %1 = "tf.Square"(%0) : (tensor<1xcomplex<f32>>) -> tensor<1xcomplex<f32>>
+  return %1 : tensor<1xcomplex<f32>>
+}
+
+func.func @product_of_i16(%x: tensor<1x1xi16> {assay.input = dense<3> : tensor<1x1xi16>})
+    -> (tensor<1x1xi16> {assay.expect = dense<9> : tensor<1x1xi16>}) {
+  %0 = "tf.BatchMatMulV2"(%x, %x) : (tensor<1x1xi16>, tensor<1x1xi16>) -> tensor<1x1xi16>
+  return %0 : tensor<1x1xi16>
+}
+
+func.func @mean_of_large_integers(%x: tensor<2xi32> {assay.input = dense<2147483647> : tensor<2xi32>})
+    -> (tensor<i32> {assay.expect = dense<2147483647> : tensor<i32>}) {
+  %axis = "tf.Const"() {value = dense<0> : tensor<i32>} : () -> tensor<i32>
+  %0 = "tf.Mean"(%x, %axis) : (tensor<2xi32>, tensor<i32>) -> tensor<i32>
+  return %0 : tensor<i32>
+}
+
+func.func @selu_gradient_at_zero(
+    %gradient: tensor<1xf32> {assay.input = dense<1.0> : tensor<1xf32>},
+    %output: tensor<1xf32> {assay.input = dense<0.0> : tensor<1xf32>})
+    -> (tensor<1xf32> {assay.expect = dense<1.050701> : tensor<1xf32>}) {
+  %0 = "tf.SeluGrad"(%gradient, %output) : (tensor<1xf32>, tensor<1xf32>) -> tensor<1xf32>
+  return %0 : tensor<1xf32>
+}
+
+func.func @ellipsis_over_new_axis(%x: tensor<1xi32> {assay.input = dense<3> : tensor<1xi32>})
+    -> (tensor<1xi32> {assay.expect = dense<3> : tensor<1xi32>}) {
+  %zero = "tf.Const"() {value = dense<0> : tensor<1xi32>} : () -> tensor<1xi32>
+  %one = "tf.Const"() {value = dense<1> : tensor<1xi32>} : () -> tensor<1xi32>
+  %0 = "tf.StridedSlice"(%x, %zero, %zero, %one) {ellipsis_mask = 1, new_axis_mask = 1}
+      : (tensor<1xi32>, tensor<1xi32>, tensor<1xi32>, tensor<1xi32>) -> tensor<1xi32>
+  return %0 : tensor<1xi32>
+}
+
+func.func @zeros_like_strings(%x: tensor<1x!tf_type.string> {assay.input = dense<"a"> : tensor<1x!tf_type.string>})
+    -> (tensor<1x!tf_type.string> {assay.expect = dense<""> : tensor<1x!tf_type.string>}) {
+  %0 = "tf.ZerosLike"(%x) : (tensor<1x!tf_type.string>) -> tensor<1x!tf_type.string>
+  return %0 : tensor<1x!tf_type.string>
+}
+
+func.func @top_of_zeros(%x: tensor<2xf32> {assay.input = dense<[-0.0, 0.0]> : tensor<2xf32>})
+    -> (tensor<1xi32> {assay.expect = dense<0> : tensor<1xi32>}) {
+  %k = "tf.Const"() {value = dense<1> : tensor<i32>} : () -> tensor<i32>
+  %0:2 = "tf.TopKV2"(%x, %k) : (tensor<2xf32>, tensor<i32>) -> (tensor<1xf32>, tensor<1xi32>)
+  return %0#1 : tensor<1xi32>
+}
+
+func.func @clip_complex(%x: tensor<complex<f32>> {assay.input = dense<(0.0, 2.0)> : tensor<complex<f32>>})
+    -> (tensor<complex<f32>> {assay.expect = dense<(0.0, 0.0)> : tensor<complex<f32>>}) {
+  %low = "tf.Const"() {value = dense<(-1.0, 0.0)> : tensor<complex<f32>>} : () -> tensor<complex<f32>>
+  %high = "tf.Const"() {value = dense<(6.0, 0.0)> : tensor<complex<f32>>} : () -> tensor<complex<f32>>
+  %0 = "tf.ClipByValue"(%x, %low, %high)
+      : (tensor<complex<f32>>, tensor<complex<f32>>, tensor<complex<f32>>) -> tensor<complex<f32>>
+  return %0 : tensor<complex<f32>>
+}
+
+func.func @times_zero(%x: tensor<2xf32> {assay.input = dense<[1.0, 2.0]> : tensor<2xf32>})
+    -> (tensor<2xf32> {assay.expect = dense<0.0> : tensor<2xf32>}) {
+  %zero = "tf.Const"() {value = dense<0.0> : tensor<f32>} : () -> tensor<f32>
+  %0 = "tf.MulNoNan"(%x, %zero) : (tensor<2xf32>, tensor<f32>) -> tensor<2xf32>
+  return %0 : tensor<2xf32>
+}
+
+func.func @adjoint(
+    %x: tensor<1x1xcomplex<f32>> {assay.input = dense<(0.0, 1.0)> : tensor<1x1xcomplex<f32>>},
+    %y: tensor<1x1xcomplex<f32>> {assay.input = dense<(1.0, 0.0)> : tensor<1x1xcomplex<f32>>})
+    -> (tensor<1x1xcomplex<f32>> {assay.expect = dense<(0.0, -1.0)> : tensor<1x1xcomplex<f32>>}) {
+  %0 = "tf.BatchMatMulV2"(%x, %y) {adj_x = true}
+      : (tensor<1x1xcomplex<f32>>, tensor<1x1xcomplex<f32>>) -> tensor<1x1xcomplex<f32>>
+  return %0 : tensor<1x1xcomplex<f32>>
+}
+
+}
