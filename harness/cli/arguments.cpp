@@ -33,6 +33,10 @@ void addLimit(CLI::App& command, const std::string& name, int64_t& value, const 
 }
 
 void addLoadLimits(CLI::App& command, Arguments& arguments) {
+  command.add_option("--timeout", arguments.run.maxSeconds, "Seconds for one run, case or load")
+      ->check(positive)
+      ->capture_default_str()
+      ->group("Limits");
   addLimit(command, "--max-file-bytes", arguments.limits.fileBytes, "Size of a file that is read");
   addLimit(command, "--max-nesting", arguments.limits.nesting, "Depth of brackets in a program", kMostNesting);
 }
@@ -50,10 +54,6 @@ void addRunOptions(CLI::App& command, Arguments& arguments) {
   addCpuOptions(command, arguments.limits.cpu);
   command.add_option("--seed", arguments.run.seed, "For generated inputs and unseeded random ops")
       ->capture_default_str();
-  command.add_option("--timeout", arguments.run.maxSeconds, "Seconds for one run or case")
-      ->check(positive)
-      ->capture_default_str()
-      ->group("Limits");
   addLimit(command, "--max-steps", arguments.run.maxSteps, "Ops in one run");
   addLimit(command, "--max-call-depth", arguments.run.maxCallDepth, "Depth of calls", kMostCallDepth);
   addLimit(command, "--max-tensor-bytes", arguments.limits.tensor.bytes, "Size of one tensor");

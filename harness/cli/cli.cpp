@@ -64,8 +64,7 @@ int runCli(std::vector<std::string> arguments, const Console& console) {
     parsed->limits.apply();
     // The pool watches the time of check and survey, and so of RUN lines.
     std::optional<Watchdog> watchdog;
-    if (parsed->paths.empty() && parsed->command != "print" && console.confinedTo.empty())
-      watchdog.emplace(parsed->run.maxSeconds);
+    if (parsed->paths.empty() && console.confinedTo.empty()) watchdog.emplace(parsed->run.maxSeconds);
     return dispatch(*parsed, console);
   } catch (...) {
     const Error error = currentError();

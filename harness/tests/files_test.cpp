@@ -119,6 +119,14 @@ TEST_F(Files, ResourcesAreReadFromTextAndBytecode) {
   EXPECT_EQ(printed(decoded(kResourceBytecode)), kPrinted);
 }
 
+TEST_F(Files, DamagedBytecodeOnWhichMlirLoopsEndsAtTheTimeLimit) {
+  std::string bytes = decoded(kResourceBytecode);
+  bytes[73] = 3;
+  write("a.mlirbc", bytes);
+  EXPECT_EQ(assay("print a.mlirbc --timeout 0.1"), 4);
+  EXPECT_CONTAINS(err, "--timeout");
+}
+
 TEST_F(Files, OlderAttributesAreRead) {
   const std::string text = R"(func.func @main() -> tensor<2xi32> {
     %0 = "tf.Const"() {dtype = "tfdtype$DT_INT32", value = dense<[-1, 2]> : tensor<2xi32>} : () -> tensor<2xi32>
