@@ -70,7 +70,7 @@ std::set<std::string, std::less<>> opsKnownToWriter(std::string_view bytecode) t
   std::vector<llvm::StringRef> strings;
   Reader names;
   while (!file.rest.empty()) {
-    const auto [id, contents] = file.section(bytecode.data());
+    const auto [id, contents] = file.section(bytecode.begin());
     if (id == kStringSection) strings = readStrings({contents});
     if (id == kDialectSection) names.rest = contents;
   }
@@ -80,7 +80,7 @@ std::set<std::string, std::less<>> opsKnownToWriter(std::string_view bytecode) t
   for (uint64_t count = names.number(); count > 0; --count) {
     const uint64_t name = names.number();
     dialects.push_back(entry(strings, name >> 1));
-    if ((name & 1) != 0) names.section(bytecode.data());
+    if ((name & 1) != 0) names.section(bytecode.begin());
   }
   names.number();  // of ops
   std::set<std::string, std::less<>> known;

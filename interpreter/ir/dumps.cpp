@@ -46,7 +46,7 @@ class LogReader {
     afterBlank_ = line.trim().empty();
     if (!isOpen_) return;
     Dump& dump = dumps_.back();
-    dump.text = {dump.text.data(), line.end()};
+    dump.text = {dump.text.begin(), line.end()};
     if (isOp && !hasOp_ && !isModule && !startsWith(line, kSymbol, &dump.symbol)) dump.symbol = line;
     hasOp_ = hasOp_ || isOp;
   }
@@ -72,7 +72,7 @@ class LogReader {
   // What the tool itself prints has no banner, and starts with its aliases.
   void openUntitled(llvm::StringRef line) {
     const char* start = aliases_ == nullptr ? line.data() : aliases_;
-    if (isOpen_) dumps_.back().text = {dumps_.back().text.data(), start};
+    if (isOpen_) dumps_.back().text = {dumps_.back().text.begin(), start};
     open("", std::string_view(start, line.end()));
   }
 
@@ -89,8 +89,8 @@ std::string inPlace(std::string_view log, const std::vector<std::string_view>& t
   std::string kept;
   const char* from = log.data();
   for (const std::string_view text : texts) {
-    kept.append(std::count(from, text.data(), '\n'), '\n').append(text);
-    from = text.data() + text.size();
+    kept.append(std::count(from, text.begin(), '\n'), '\n').append(text);
+    from = text.end();
   }
   return kept;
 }

@@ -142,7 +142,7 @@ class TextScreen {
     while (at_ < text_.size() && (isWordCharacter(text_[at_]) || text_[at_] == '-')) ++at_;
     if (text_.substr(at_ - 1).starts_with("->")) --at_;
     const llvm::StringRef name = text_.slice(start_, at_);
-    if (llvm::StringRef rest = text_.substr(at_); open_.empty() && (rest = rest.ltrim()).consume_front("=")) {
+    if (llvm::StringRef rest = text_.substr(at_).ltrim(); open_.empty() && rest.consume_front("=")) {
       // Passes build locations that are deep and share much, and nothing here walks them.
       defined_ = rest.ltrim().starts_with("loc") ? nullptr : &aliases_[name];
       counted_ = at_;
