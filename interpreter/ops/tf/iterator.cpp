@@ -44,8 +44,24 @@ Kernel oneShotIterator(OpView& op) {
   };
 }
 
+// A dataset may capture the iterator that reads it. Neither would be freed unless the run's end stopped the iterator.
+struct StartedIterators {
+  ~StartedIterators() {
+    for (const std::weak_ptr<Object>& iterator : all) {
+      if (const Handle alive = iterator.lock()) static_cast<Iterator&>(*alive).stop();
+    }
+  }
+  void add(const Handle& iterator) {
+    std::erase_if(all, [&](const std::weak_ptr<Object>& other) { return other.expired() || other.lock() == iterator; });
+    all.emplace_back(iterator);
+  }
+
+  std::vector<std::weak_ptr<Object>> all;
+};
+
 void start(Context& context, const Tensor& dataset, const Tensor& handle) {
   iteratorIn(handle).start(dataset);
+  context.state<StartedIterators>().add(handle.handle());
   finishPasses(context);
 }
 
