@@ -65,6 +65,8 @@ double zeta(double x, double q) {
   }
   // Where every term is zero, Eigen's bound on the rest of them is NaN.
   if (x > 1 && q > 1 && std::pow(q, -x) == 0) return std::pow(q, 1 - x) / (x - 1);
+  // At a pole Eigen asks whether x is even by making it an integer.
+  if (x >= 0x1p63 && q <= 0 && q == std::floor(q)) return std::numeric_limits<double>::infinity();
   return Eigen::numext::zeta(x, q);
 }
 

@@ -28,8 +28,8 @@ int32_t UniformParameters::store(int32_t level, int64_t channel) const {
 
 Tensor UniformParameters::centered(const Tensor& stored) const {
   // The engine reads a stored level through f32, so a large one is rounded, and one that rounds to 2^31 wraps.
-  return attributes.channels.map<float>(stored, [&](float x, int64_t channel) {
-    return static_cast<int32_t>(static_cast<int64_t>(x) - zeroPoint(channel));
+  return attributes.channels.map<int32_t>(stored, [&](int32_t x, int64_t channel) {
+    return static_cast<int32_t>(static_cast<int64_t>(static_cast<float>(x)) - zeroPoint(channel));
   });
 }
 
