@@ -170,7 +170,10 @@ OwnedModule readBytecode(const Source& source, QuietContext& quiet) {
   const bool isRead = succeeded(mlir::readBytecodeFile(*buffer, &block, {&quiet.context, /*verifyAfterParse=*/false}));
 
   auto foreign = opsKnownToWriter(source.text);
-  std::erase_if(foreign, [&](const std::string& op) { return mlir::OperationName(op, &quiet.context).isRegistered(); });
+  std::erase_if(foreign, [&](llvm::StringRef op) {
+    quiet.context.getOrLoadDialect(op.split('.').first);
+    return quiet.context.isOperationRegistered(op);
+  });
   bool isMisread = !isRead && !foreign.empty();
   block.walk([&](mlir::Operation* op) {
     isMisread = isMisread || (foreign.contains(Op(op).name()) && op->getPropertiesAsAttribute());
