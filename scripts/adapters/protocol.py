@@ -19,7 +19,7 @@ Runner: TypeAlias = Callable[[str, Sequence[Array]], Outcome]
 # A kernel may find only as it runs that it lacks a type or a layout.
 _LACKS = re.compile(
     r"unsupported|unimplemented|not (currently |yet )?(support|implemented)|only supports?|has constraint on attr"
-    r"|rank not in \[|unhandled input dimensions",
+    r"|rank not in \[|only ranks up to|unhandled input dimensions",
     re.I,
 )
 
