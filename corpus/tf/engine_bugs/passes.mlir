@@ -85,4 +85,10 @@ func.func @adjoint(
   return %0 : tensor<1x1xcomplex<f32>>
 }
 
+func.func @complex_root_gradient(%y: tensor<complex<f32>> {assay.input = dense<(0.0, 1.0)> : tensor<complex<f32>>})
+    -> (tensor<complex<f32>> {assay.expect = dense<(-0.5, 0.0)> : tensor<complex<f32>>}) {
+  %0 = "tf.SqrtGrad"(%y, %y) : (tensor<complex<f32>>, tensor<complex<f32>>) -> tensor<complex<f32>>
+  return %0 : tensor<complex<f32>>
+}
+
 }

@@ -81,4 +81,13 @@ func.func @swaps_twice(
   return %0#0 : tensor<1xf32>
 }
 
+func.func @relu_of_einsum(
+    %x: tensor<2x1xf32> {assay.input = dense<1.0> : tensor<2x1xf32>},
+    %w: tensor<2x2xf32> {assay.input = dense<[[-1.0, 1.0], [-1.0, 1.0]]> : tensor<2x2xf32>})
+    -> (tensor<2x1xf32> {assay.expect = dense<[[0.0], [2.0]]> : tensor<2x1xf32>}) {
+  %0 = "tf.Einsum"(%x, %w) {equation = "ab,az->zb"} : (tensor<2x1xf32>, tensor<2x2xf32>) -> tensor<2x1xf32>
+  %1 = "tf.Relu"(%0) : (tensor<2x1xf32>) -> tensor<2x1xf32>
+  return %1 : tensor<2x1xf32>
+}
+
 }

@@ -81,7 +81,15 @@ op(
 op("Conv2D", "infinite_weight_on_padding", f32(np.ones([1, 1, 2, 1])), f32([1, math.inf]).reshape(1, 2, 1, 1), **same)
 op("Conv2D", "no_output_features", x, whole(f32, 2, 2, 2, 0), **valid)
 op("Conv2D", "no_taps", x, whole(f32, 0, 2, 2, 1), **valid, error=True)
-op("Conv3D", "no_features", whole(f32, 1, 1, 1, 1, 1), whole(f32, 1, 1, 1, 1, 0), strides=[1] * 5, padding="SAME", error=True)
+op(
+    "Conv3D",
+    "no_features",
+    whole(f32, 1, 1, 1, 1, 1),
+    whole(f32, 1, 1, 1, 1, 0),
+    strides=[1] * 5,
+    padding="SAME",
+    error=True,
+)
 op("Conv2D", "batch_stride", x, w, strides=[2, 1, 1, 1], padding="VALID", error=True)
 op("Conv2D", "zero_stride", x, w, strides=[1, 0, 1, 1], padding="VALID", error=True)
 op(
