@@ -151,6 +151,7 @@ TEST_F(Files, ALogStandsForTheProgramAfterItsLastPass) {
            banner("A (a)") + callee("tf.Abs") + "\n" + banner("A (a)") + caller() + "\n" + banner("B (b)") +
                callee("tf.Neg"),
            first + moduleDump("tf.Neg"),
+           banner("A (a)") + caller() + "\n#a = 1\n\n" + warning + callee("tf.Neg"),
            first + warning + moduleDump("tf.Neg"),
            replaced(first + banner("B (b)") + callee("tf.Neg"), "\n", "\r\n"),
        }) {

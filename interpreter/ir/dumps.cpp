@@ -42,6 +42,7 @@ class LogReader {
       aliases_ = nullptr;
     } else if (afterBlank_ && !startsWith(line, kOtherCode)) {
       isOpen_ = false;
+      aliases_ = nullptr;
     }
     afterBlank_ = line.trim().empty();
     if (!isOpen_) return;
