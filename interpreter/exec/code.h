@@ -1,9 +1,11 @@
 // A function laid out for execution. Every SSA value, those of nested regions too, has a slot in the function's frame.
 #pragma once
 
+#include <variant>
 #include <vector>
 
 #include "interpreter/exec/registry.h"
+#include "interpreter/math/word_function.h"
 
 namespace assay {
 
@@ -23,8 +25,9 @@ struct Definitions {
   ElementType scalar;  // if they are all declared as plain scalars of this type
 };
 
-// An op on plain scalars whose kernel only hands on a value. The executor does that itself.
-enum class Shortcut : uint8_t { none, constant, identity };
+// What the executor does in place of a kernel, while the operands are plain scalars. See shortcuts.h.
+struct Identity {};
+using Shortcut = std::variant<std::monostate, Tensor, Identity, math::WordFunction>;
 
 struct Step {
   Kernel kernel;  // none until the op is bound
@@ -32,8 +35,7 @@ struct Step {
   Definitions results;
   std::vector<uint32_t> released;  // slots that are dead after this step
   const OpRow* row = nullptr;      // none until the op is bound
-  Shortcut shortcut = Shortcut::none;
-  Tensor constant;
+  Shortcut shortcut;
 
   ir::Op op;
   std::vector<const Type*> operandTypes;

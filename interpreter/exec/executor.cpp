@@ -58,11 +58,34 @@ void release(const Step& step, Tensor* frame) {
   for (const uint32_t slot : step.released) frame[slot] = Tensor();
 }
 
-// Whether the values are inline scalars of their declared type, and so need no closer look.
+// An inline scalar of its declared type needs no closer look.
+bool isPlain(const Tensor& value, ElementType type) {
+  return value.type() == type && value.isInline() && !value.unspecified();
+}
+
 bool arePlain(const Tensor* values, const Definitions& definitions) {
-  return std::all_of(values, values + definitions.types.size(), [type = definitions.scalar](const Tensor& value) {
-    return value.type() == type && value.isInline() && !value.unspecified();
-  });
+  for (size_t i = 0; i < definitions.types.size(); ++i) {
+    if (!isPlain(values[i], definitions.scalar)) return false;
+  }
+  return true;
+}
+
+// False if the step needs its kernel. A function's result takes the place of the one from the step's last run.
+bool takeShortcut(const Step& step, const Tensor* frame, Tensor& result) {
+  if (const auto* function = std::get_if<math::WordFunction>(&step.shortcut)) {
+    const Tensor& x = frame[step.operands.front().slot];
+    const Tensor& y = frame[step.operands.back().slot];
+    if (!isPlain(x, function->operandType) || !isPlain(y, function->operandType) ||
+        !isPlain(result, function->resultType))
+      return false;
+    (*function)(x, y, result);
+    return true;
+  }
+  const Tensor* value = std::holds_alternative<Identity>(step.shortcut) ? &frame[step.operands[0].slot]
+                                                                        : std::get_if<Tensor>(&step.shortcut);
+  if (value == nullptr || !isPlain(*value, step.results.scalar)) return false;
+  result = *value;
+  return true;
 }
 
 // Runs a block up to its terminator. While nothing is watched or unspecified, a bound step needs only its kernel.
@@ -78,14 +101,7 @@ void runSteps(Context& context, Program& program, BlockCode& block) {
         runStep(context, program, *step);
       } else {
         context.step();
-        if (step->shortcut == Shortcut::constant) {
-          *results = step->constant;
-          continue;
-        }
-        if (step->shortcut == Shortcut::identity && arePlain(frame + step->operands[0].slot, step->results)) {
-          *results = frame[step->operands[0].slot];
-          continue;
-        }
+        if (step->shortcut.index() != 0 && takeShortcut(*step, frame, *results)) continue;
         step->kernel.invoke({context, frame, step->operands, {results, step->results.types.size()}});
         if (!arePlain(results, step->results)) checkDefinitions(context, step->results, "result");
       }

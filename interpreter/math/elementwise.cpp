@@ -1,11 +1,9 @@
 #include "interpreter/math/elementwise.h"
 
 #include <algorithm>
-#include <cstring>
 
 #include "interpreter/math/axes.h"
 #include "interpreter/math/movement.h"
-#include "interpreter/math/scalar.h"
 
 namespace assay::math {
 namespace {
@@ -30,32 +28,9 @@ ElementType resultType(ElementType operands, ElementType returned) {
   return operands;
 }
 
-uint64_t wrapped(uint64_t word, ElementType integer) {
-  return integer.is(kSigned) ? signExtended(word, integer.bits()) : zeroExtended(word, integer.bits());
-}
-
-// The bits of an inline scalar in its compute type.
-uint64_t widened(const Tensor& scalar) {
-  const ElementType type = scalar.type();
-  uint64_t word = 0;
-  if (type.is(kReal) && type.bytes() < 4) {
-    convertElements(type, scalar.data(), dtype::f32, &word, 1);
-    return word;
-  }
-  std::memcpy(&word, scalar.data(), sizeof(word));
-  return type.is(kInteger) ? wrapped(word, type) : word;
-}
-
-Tensor narrowed(const uint64_t* words, ElementType computed, ElementType type) {
-  Tensor scalar(type);
-  const bool wraps = type.is(kInteger) && (computed == dtype::i64 || computed == dtype::u64);
-  if (wraps || (type == computed && scalar.isInline())) {
-    const uint64_t word = wraps ? wrapped(*words, type) : *words;
-    std::memcpy(scalar.mutableData(), &word, sizeof(word));
-  } else {
-    convertElements(computed, words, type, scalar.mutableData(), 1);
-  }
-  return scalar;
+WordFunction::Extension extensionOf(ElementType type) {
+  if (!type.is(kInteger)) return {};
+  return {~uint64_t{0} >> (64 - type.bits()), type.is(kSigned) ? uint64_t{1} << (type.bits() - 1) : 0};
 }
 
 // An operand's elements in the order of the result's: they repeat with the period, and a block may start anywhere.
@@ -100,23 +75,29 @@ const Elementwise::Loop& Elementwise::loopFor(ElementType type) const {
   return loop;
 }
 
+std::optional<WordFunction> Elementwise::onWords(ElementType type) const {
+  const size_t position = kLoopOfStorage[static_cast<size_t>(type.storage())];
+  const Loop& loop = (*loops_)[position];
+  if (arity_ > 2 || !type.is(kCategories[position]) || loop.run == nullptr) return std::nullopt;
+  const ElementType produced = resultType(type, loop.result);
+  const bool widens = type.is(kBoolean | kInteger) || type == dtype::f32 || type == dtype::f64;
+  const bool wraps = produced.is(kInteger) && (loop.result == dtype::i64 || loop.result == dtype::u64);
+  if (!widens || (!wraps && (loop.result != produced || produced == dtype::c128))) return std::nullopt;
+  return WordFunction{type,     produced,        extensionOf(type), extensionOf(produced),
+                      loop.run, function_.get(), {type.bits()}};
+}
+
 Tensor Elementwise::apply(std::span<const Tensor* const> operands, Tensor* spent) const {
   if (operands.size() != arity_) invalid("takes ", counted(arity_, "operand"), ", got ", operands.size());
   const ElementType type = operands[0]->type();
-  const Loop& loop = loopFor(type);
-  std::array<uint64_t, kMostOperands> words{};
-  for (size_t i = 0; i < arity_; ++i) {
-    if (!operands[i]->isInline() || operands[i]->type() != type) return applyToBlocks(operands, spent);
-    words[i] = widened(*operands[i]);
+  const Tensor& last = *operands.back();
+  if (const auto onScalars =
+          operands[0]->isInline() && last.isInline() && last.type() == type ? onWords(type) : std::nullopt) {
+    Tensor result(onScalars->resultType);
+    (*onScalars)(*operands[0], last, result);
+    return result;
   }
-  const std::array<const void*, kMostOperands> inputs{words.data(), &words[1], &words[2]};
-  std::array<uint64_t, 2> output{};
-  loop.run(function_.get(), inputs.data(), output.data(), 1, Width{type.bits()});
-  return narrowed(output.data(), loop.result, resultType(type, loop.result));
-}
 
-Tensor Elementwise::applyToBlocks(std::span<const Tensor* const> operands, Tensor* spent) const {
-  const ElementType type = operands[0]->type();
   const ElementType compute = computeType(type);
   const Loop& loop = loopFor(type);
   const ElementType produced = resultType(type, loop.result);

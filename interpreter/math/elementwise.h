@@ -11,15 +11,13 @@
 
 #include <array>
 #include <memory>
+#include <optional>
 #include <utility>
 
+#include "interpreter/math/word_function.h"
 #include "interpreter/value/convert.h"
 
 namespace assay::math {
-
-struct Width {
-  int bits;
-};
 
 // In f64, where transcendentals are evaluated.
 inline double wide(double x) { return x; }
@@ -62,10 +60,12 @@ class Elementwise {
   Tensor operator()(Tensor&& first, const Others&... others) const {
     return apply(std::array{&std::as_const(first), &others...}, &first);
   }
+  // Valid while a copy of this lives. None for three operands, or where an element needs more than extending.
+  std::optional<WordFunction> onWords(ElementType type) const;
 
  private:
   struct Loop {
-    void (*run)(const void* function, const void* const* operands, void* results, size_t count, Width width) = nullptr;
+    ElementLoop run = nullptr;
     ElementType result;
   };
   using Loops = std::array<Loop, 8>;
@@ -110,7 +110,6 @@ class Elementwise {
   }
 
   const Loop& loopFor(ElementType type) const;
-  Tensor applyToBlocks(std::span<const Tensor* const> operands, Tensor* spent) const;
 
   size_t arity_;
   const Loops* loops_;

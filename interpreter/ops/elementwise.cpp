@@ -1,5 +1,7 @@
 #include "interpreter/ops/elementwise.h"
 
+#include "interpreter/exec/shortcuts.h"
+
 namespace assay {
 
 Kernel elementwiseKernel(math::Elementwise function) {
@@ -18,7 +20,11 @@ Kernel elementwiseKernel(math::Elementwise function) {
 }
 
 void addElementwise(Registry& ops, std::string name, const math::Elementwise& function) {
-  ops.add(std::move(name), elementwiseKernel(function), {.types = function.types()});
+  const auto bind = [function](OpView& op) {
+    declareElementwise(op, function);
+    return elementwiseKernel(function);
+  };
+  ops.add(std::move(name), bind, {.types = function.types()});
 }
 
 }  // namespace assay

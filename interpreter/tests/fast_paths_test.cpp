@@ -126,6 +126,41 @@ TEST(Bodies, ARecognisedComparatorGivesWhatCallingItDoes) {
   }
 }
 
+// A first run binds the op and calls its kernel. A second finds the same frame, and may take a shortcut.
+bool runsAlikeTwice(std::string_view op, std::string_view attributes, size_t arity, ElementType type,
+                    ElementType result) {
+  const std::string text =
+      concat("!t = tensor<", type, ">\n!r = tensor<", result,
+             ">\nfunc.func @main(%x: !t, %y: !t) -> !r {\n%0 = ", quoted(op), arity == 1 ? "(%x) {" : "(%x, %y) {",
+             attributes, arity == 1 ? "} : (!t)" : "} : (!t, !t)", " -> !r\nreturn %0 : !r }");
+  const Tensors inputs{fromScalar(type, -100.5), fromScalar(type, 3.25)};
+  try {
+    const ir::Module module({"test.mlir", text});
+    const Tensor expected = Program(builtinOps()).run(module.functions()[0], inputs, {})[0];
+    Program program(builtinOps());
+    program.run(module.functions()[0], {inputs[1], inputs[1]}, {});
+    EXPECT_TRUE(sameBits(program.run(module.functions()[0], inputs, {})[0], expected)) << text;
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+TEST(Shortcuts, GiveWhatTheKernelOfEveryOpOnScalarsDoes) {
+  int ran = 0;
+  for (const OpRow& row : builtinOps().rows()) {
+    for (const ElementType type : {dtype::i8, dtype::f32}) {
+      ran += runsAlikeTwice(row.name, "", 1, type, type) + runsAlikeTwice(row.name, "", 2, type, type) +
+             runsAlikeTwice(row.name, "", 2, type, dtype::i1);
+    }
+  }
+  EXPECT_GT(ran, 400);
+  EXPECT_TRUE(
+      runsAlikeTwice("tf._UnaryOpsComposition", R"(op_names = ["Floor", "Square"])", 1, dtype::f32, dtype::f32));
+  EXPECT_TRUE(runsAlikeTwice("stablehlo.compare", "comparison_direction = #stablehlo<comparison_direction LT>", 2,
+                             dtype::i8, dtype::i1));
+}
+
 // The first call binds each step, and the others take the short way, in the first one's frame.
 constexpr std::string_view kThreeCalls = R"(
   !n = tensor<i32>

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "interpreter/exec/shortcuts.h"
 #include "interpreter/math/copy.h"
 #include "interpreter/ops/hlo/elementwise.h"
 #include "interpreter/ops/hlo/quantized.h"
@@ -23,6 +24,13 @@ math::Elementwise comparing() {
   });
 }
 
+const math::Elementwise& relationOf(Comparison::Direction direction) {
+  static const std::array kFunctions{comparing<std::equal_to<>>(),      comparing<std::not_equal_to<>>(),
+                                     comparing<std::greater_equal<>>(), comparing<std::greater<>>(),
+                                     comparing<std::less_equal<>>(),    comparing<std::less<>>()};
+  return kFunctions[static_cast<size_t>(direction)];
+}
+
 bool suits(std::string_view compareType, ElementType element) {
   if (compareType == "SIGNED") return element.is(kSigned | kQuantized);
   if (compareType == "UNSIGNED") return element.is(kUnsigned | kBoolean | kQuantized);
@@ -36,9 +44,9 @@ Kernel compare(OpView& op) {
     verifyCompatibleElements(in[0].element, in[1].element, "the operands");
     return TensorTypes{{dtype::i1, mergeShapes(in, "the operands")}};
   };
-  const Kernel kernel = [comparison = Comparison(op.op())](const Tensor& x, const Tensor& y) {
-    return comparison(x, y);
-  };
+  const Comparison comparison(op.op());
+  if (!comparison.totalOrder) declareElementwise(op, relationOf(comparison.direction));
+  const Kernel kernel = [comparison](const Tensor& x, const Tensor& y) { return comparison(x, y); };
   return constrained(op, rule, dequantizing(op, kernel));
 }
 
@@ -90,10 +98,7 @@ Comparison::Comparison(ir::Op op) {
 }
 
 Tensor Comparison::operator()(const Tensor& x, const Tensor& y) const {
-  static const std::array kFunctions{comparing<std::equal_to<>>(),      comparing<std::not_equal_to<>>(),
-                                     comparing<std::greater_equal<>>(), comparing<std::greater<>>(),
-                                     comparing<std::less_equal<>>(),    comparing<std::less<>>()};
-  const math::Elementwise& function = kFunctions[static_cast<size_t>(direction)];
+  const math::Elementwise& function = relationOf(direction);
   return totalOrder ? function(totalOrderKeys(x), totalOrderKeys(y)) : function(x, y);
 }
 

@@ -1,5 +1,6 @@
 #include "interpreter/ops/hlo/elementwise.h"
 
+#include "interpreter/exec/shortcuts.h"
 #include "interpreter/ops/elementwise.h"
 #include "interpreter/ops/hlo/quantized.h"
 
@@ -45,6 +46,7 @@ void addElementwise(Registry& ops, std::string_view name, const math::Elementwis
   const Binder bind = [=](OpView& op) {
     if (traits.hasAccuracy) verifyAccuracy(op.find("result_accuracy"));
     verifyQuantizedAxes(op);
+    declareElementwise(op, function);
     const auto rule = [=](const TensorTypes& in) {
       verifyCompatibleElements(in.front().element, in.back().element, "the operands");
       return TensorTypes{{resultElement(in[0].element, traits.result), mergeShapes(in, "the operands")}};

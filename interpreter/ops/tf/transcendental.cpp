@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "interpreter/exec/program.h"
+#include "interpreter/exec/shortcuts.h"
 #include "interpreter/math/special.h"
 #include "interpreter/ops/tf/elementwise.h"
 
@@ -26,6 +27,7 @@ Kernel composition(OpView& op) {
     verify(std::ranges::count(kComposable, name) != 0, quoted(name), " is not an op that can be composed");
     steps.push_back(op.program().registry().find("tf." + name)->bind(op));
   }
+  withdrawShortcut(op);
   verify(!steps.empty(), "there must be an op to compose");
   return [steps](Context& context, const Tensor& x) {
     Tensors values{x};
