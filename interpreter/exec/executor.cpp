@@ -286,16 +286,20 @@ void runStep(Context& context, Program& program, Step& step, Jump* jump) {
 Routine::Routine(FunctionCode& function) : function_(&function), region_(&function.body) {}
 
 Tensors Routine::operator()(Context& context, Tensors arguments) const {
+  transform(context, arguments);
+  return arguments;
+}
+
+void Routine::transform(Context& context, Tensors& values) const {
   if (function_ != nullptr) {
-    callFunction(context, *function_, arguments);
+    callFunction(context, *function_, values);
   } else if (surroundings_ != nullptr) {
     Tensors frame = *surroundings_;
     const FrameScope scope(context, frame);
-    runRegion(context, *region_, arguments);
+    runRegion(context, *region_, values);
   } else {
-    runRegion(context, *region_, arguments);
+    runRegion(context, *region_, values);
   }
-  return arguments;
 }
 
 Routine Routine::captured(const Context& context) const {

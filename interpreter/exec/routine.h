@@ -21,6 +21,8 @@ class Routine {
   // Returns the operands of the terminator that ends it. Arguments and results are held against their declared types.
   // Move the arguments in: the vector is reused for the results, and sole owners can update in place.
   Tensors operator()(Context& context, Tensors arguments) const;
+  // The same for a tight loop: the results take the place of the arguments.
+  void transform(Context& context, Tensors& values) const;
 
   // A region may use the values around it, so it can run only during its op's kernel. This copy keeps those values,
   // and can run later.

@@ -19,12 +19,12 @@ Kernel elementwiseKernel(math::Elementwise function) {
   });
 }
 
-void addElementwise(Registry& ops, std::string name, const math::Elementwise& function) {
+void addElementwise(Registry& ops, std::string name, const math::Elementwise& function, TypeSet among) {
   const auto bind = [function](OpView& op) {
     declareElementwise(op, function);
     return elementwiseKernel(function);
   };
-  ops.add(std::move(name), bind, {.types = function.types()});
+  ops.add(std::move(name), bind, {.types = function.types() & among});
 }
 
 }  // namespace assay

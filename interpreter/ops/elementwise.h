@@ -10,7 +10,7 @@ namespace assay {
 Kernel elementwiseKernel(math::Elementwise function);
 
 // Adds an op without attributes, whose element types are those that the function accepts.
-void addElementwise(Registry& ops, std::string name, const math::Elementwise& function);
+void addElementwise(Registry& ops, std::string name, const math::Elementwise& function, TypeSet among = kAnyType);
 
 template <class Function>
 void addUnary(Registry& ops, std::string name, Function function) {

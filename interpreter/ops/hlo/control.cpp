@@ -61,10 +61,10 @@ Kernel whileOp(OpView& op) {
     Tensors verdict;
     while (true) {
       verdict = state;
-      verdict = condition(context, std::move(verdict));
+      condition.transform(context, verdict);
       unspecified = unspecified || verdict[0].unspecified();
       if (!scalarBoolean(verdict[0])) return markedIf(unspecified, std::move(state));
-      state = body(context, std::move(state));
+      body.transform(context, state);
     }
   };
 }

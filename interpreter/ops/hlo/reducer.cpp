@@ -94,7 +94,7 @@ void Accumulation::callBody(int64_t from, int64_t to) {
     const ElementType wanted = reducer_.body_.argumentTypes()[i]->element;
     if (wanted.is(kQuantized)) arguments_[i] = convertValues(arguments_[i], wanted);
   }
-  arguments_ = reducer_.body_(context_, std::move(arguments_));
+  reducer_.body_.transform(context_, arguments_);
   for (size_t i = 0; i < targets_.size(); ++i) {
     require(arguments_[i].size() == 1, "the body must give scalars, got ", arguments_[i]);
     math::copyRun(arguments_[i], 0, targets_[i], to, 1);

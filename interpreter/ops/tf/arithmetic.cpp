@@ -123,7 +123,7 @@ void addSumsAndProducts(Registry& ops) {
   const auto xlog1py = []<Inexact T>(T x, T y) { return x == T() ? wide(T()) : wide(x) * math::log1p(wide(y)); };
   addElementwise(ops, "tf.Add", add);
   ops.add("tf.AddN", addN(add), {.types = kNumeric | kVariant});
-  ops.add("tf.AddV2", elementwiseKernel(add), {.types = kNumeric});
+  addElementwise(ops, "tf.AddV2", add, kNumeric);
   addElementwise(ops, "tf.Mul", binary([](Numeric auto x, Numeric auto y) { return x * y; }));
   addElementwise(ops, "tf.MulNoNan", binary(multiplyNoNan));
   addElementwise(ops, "tf.Pow", binary([](Numeric auto x, Numeric auto y) { return power(x, y); }));

@@ -95,11 +95,11 @@ Kernel loop(OpView& op, const Routine& condition, const Routine& body) {
     bool endsBlindly = false;
     for (Tensors verdict;;) {
       verdict = state;
-      verdict = condition(context, std::move(verdict));
+      condition.transform(context, verdict);
       endsBlindly = endsBlindly || verdict[0].unspecified();
       if (handsOn) std::move(verdict.begin() + 1, verdict.end(), state.begin());
       if (!isTrue(verdict[0])) return shapes.checked(context, std::move(state), endsBlindly);
-      state = body(context, std::move(state));
+      body.transform(context, state);
     }
   };
 }

@@ -61,7 +61,7 @@ Kernel datasetKernel(OpView& op, Kernel make) {
 void Closure::operator()(Traversal& traversal, Tensors& values) const {
   values.insert(values.end(), captured.begin(), captured.end());
   traversal.mark(values);
-  values = routine(traversal.context, std::move(values));
+  routine.transform(traversal.context, values);
   if (traversal.context.sawUnspecified && std::ranges::any_of(values, &Tensor::unspecified))
     traversal.unspecified = true;
 }
