@@ -6,10 +6,10 @@ import subprocess
 import sys
 import textwrap
 
-from benchmark import harness, programs
+from benchmark import growth, harness, programs
 from benchmark.measure import ROOT, print_table
 
-TABLES = [*programs.TABLES, *harness.TABLES]
+TABLES = [*programs.TABLES, *growth.TABLES, *harness.TABLES]
 
 
 def main() -> int:
