@@ -3,7 +3,8 @@ cmake_minimum_required(VERSION 3.25)
 find_program(CCACHE ccache)
 if(CCACHE)
   # With paths relative to the checkout, every checkout shares the cache.
-  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${CMAKE_CURRENT_SOURCE_DIR} CCACHE_DEPEND=1 ${CCACHE})
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${CMAKE_CURRENT_SOURCE_DIR} CCACHE_DEPEND=1
+                                  CCACHE_SLOPPINESS=pch_defines,time_macros ${CCACHE})
 endif()
 
 if(NOT DEFINED ENV{CXX})
@@ -117,3 +118,4 @@ add_test(NAME op_table COMMAND ${PROJECT_SOURCE_DIR}/scripts/op-table --check $<
 
 include(scripts/install.cmake)
 include(scripts/sanitizers.cmake)
+include(scripts/precompile.cmake)
