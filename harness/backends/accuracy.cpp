@@ -42,8 +42,8 @@ Scale scaleOf(ir::Op op) {
   if (name.starts_with("broadcast")) name.erase(0, std::string_view("broadcast").size());
   if (RE2::FullMatch(name, kOne)) return Scale::one;
   if (RE2::FullMatch(name, kTensor)) return Scale::tensor;
-  // TensorFlow's kernels keep the partial sums of these in 16 bits.
-  static const RE2 kLongSum("(depthwise)?conv[23]d.*|(batch)?matmul.*|einsum|sum|.*segmentsum");
+  // TensorFlow's kernels keep the partial sums and products of these in 16 bits.
+  static const RE2 kLongSum("(depthwise)?conv[23]d.*|(batch)?matmul.*|einsum|sum|prod|.*segment(sum|prod)");
   if (op.dialect() == "tf" && op.results()[0].type().element.bits() == 16 && RE2::FullMatch(name, kLongSum))
     return Scale::tensor;
   const bool takesModulus = (name == "abs" || name == "sign") && op.operands()[0].type().element.is(kComplex);
@@ -97,8 +97,8 @@ Tensor approximated(ir::Op op, const Tensor& result, Random& random) {
 }
 
 Tensor approximatedOperand(ir::Op op, std::span<const Tensor* const> operands, Random& random) {
-  const bool rounds = op.name().starts_with("tf.FakeQuant") || op.name().starts_with("tf.Quantize");
-  if (!rounds || operands.empty() || !operands[0]->type().is(kReal)) return {};
+  static const RE2 kScaling(R"(tf\.(FakeQuant|Quantize|Fresnel).*)");
+  if (!RE2::FullMatch(op.name(), kScaling) || operands.empty() || !operands[0]->type().is(kReal)) return {};
   const double most = std::ldexp(kUnitRoundoffsOfOp, -dtype::f32.precision());
   std::vector<double> values = toVector<double>(*operands[0]);
   for (double& x : values) {

@@ -11,8 +11,8 @@ namespace assay {
 // sums and products; any other function may be off by a few units in the last place, even where it is exact.
 Tensor approximated(ir::Op op, const Tensor& result, Random& random);
 
-// The first operand of an op that rounds it to levels, as an engine might see it once it has scaled it. So a tie may
-// fall either way. Absent for any other op.
+// The first operand of an op that scales it to levels or to a phase, as an engine might see it once it has. So a tie
+// may fall either way. Absent for any other op.
 Tensor approximatedOperand(ir::Op op, std::span<const Tensor* const> operands, Random& random);
 
 // An engine may round more often than the oracle does, and cannot be run with jitter to see how much. This stands in

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 
+#include "interpreter/math/movement.h"
 #include "interpreter/value/convert.h"
 
 namespace assay {
@@ -33,6 +34,19 @@ Tensor jitterFloats(const Tensor& x, uint64_t seed) {
   std::vector<double> values = toVector<double>(x);
   std::ranges::transform(values, values.begin(), moved);
   return fromVector(x.type(), x.shape(), values);
+}
+
+Tensor jitterAbsorbed(const Tensor& sum, const Tensor& x, const Tensor& y, Random& random) {
+  const double unit = std::ldexp(1.0, -sum.type().precision());
+  const std::vector<double> xs = toVector<double>(math::broadcastTo(x, sum.shape()));
+  const std::vector<double> ys = toVector<double>(math::broadcastTo(y, sum.shape()));
+  std::vector<double> values = toVector<double>(sum);
+  for (size_t i = 0; i < values.size(); ++i) {
+    const auto [small, large] = std::minmax({std::abs(xs[i]), std::abs(ys[i])});
+    if (small > 0 && small < unit * large && large < sum.type().largestFinite() / 2)
+      values[i] *= 1 + unit * random.pick({-2, 2});
+  }
+  return fromVector(sum.type(), sum.shape(), values);
 }
 
 Tensor jitterQuantized(const Tensor& x, Random& random) {

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include <llvm/ADT/StringRef.h>
+#include <re2/re2.h>
 
 #include "harness/backends/accuracy.h"
 #include "harness/diff/uninterpreted.h"
@@ -49,6 +50,12 @@ bool isHybrid(std::span<const Tensor* const> operands) {
   });
 }
 
+// Of operands that broadcast by NumPy's rules.
+bool isRealSum(ir::Op op, std::span<const Tensor* const> operands) {
+  static const RE2 kSum(R"(tf\.(Add|AddV2|Sub)|tfl\.(add|sub)|(stable|m)hlo\.(add|subtract)|arith\.(add|sub)f)");
+  return operands.size() == 2 && operands[0]->type().is(kReal) && RE2::FullMatch(op.name(), kSum);
+}
+
 // The executor shows each value in its slot, which the ops that follow read.
 void replace(const Tensor& slot, Tensor moved) {
   if (slot.unspecified()) moved.markUnspecified();
@@ -71,6 +78,7 @@ void Watcher::onValue(ir::Value value, const Tensor& tensor) {
   } else if (tensor.type().is(kInexact)) {
     if (jitter_.seed == 0) return noteFloats(value, tensor);
     moved = jitterFloats(tensor, jitter_.seed);
+    if (!terms_.empty() && value.definingOp() == summing_) moved = jitterAbsorbed(moved, terms_[0], terms_[1], random_);
     if (jitter_.approximates && value.definingOp()) moved = approximated(value.definingOp(), moved, random_);
   } else if (tensor.type().is(kQuantized) && isQuantizedAnew(value, tensor)) {
     const bool isConstant = value.definingOp() && value.definingOp().operands().empty();
@@ -119,6 +127,10 @@ void Watcher::onOp(ir::Op op, std::span<const Tensor* const> operands) {
   if (isHybrid(operands)) {
     outcome_.quantizes = true;
     if (jitter_.seed != 0) replace(*operands[0], jitterActivations(*operands[0], random_));
+  }
+  if (jitter_.seed != 0 && isRealSum(op, operands)) {
+    summing_ = op;
+    terms_ = {*operands[0], *operands[1]};
   }
   if (jitter_.approximates) {
     if (Tensor moved = approximatedOperand(op, operands, random_)) replace(*operands[0], std::move(moved));

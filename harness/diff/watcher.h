@@ -39,6 +39,8 @@ class Watcher : public Observer {
   std::unordered_set<void*>& reached_;
   Jitter jitter_;
   Random random_;
+  ir::Op summing_;  // the last sum to start
+  Tensors terms_;
   std::unordered_map<void*, unsigned> specials_;              // the kinds of special float that each value has held
   std::map<std::string, std::pair<Tensor, bool>> resources_;  // by label, with whether it is optional
   std::map<std::string, std::vector<UninterpretedCall>, std::less<>> calls_;

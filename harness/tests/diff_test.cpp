@@ -66,6 +66,15 @@ TEST_F(Diff, ReassociationIsRoundingInEveryFloatType) {
   }
 }
 
+TEST_F(Diff, ATermTooSmallToShowMayComeBack) {
+  const std::string before = program(R"(%one = stablehlo.constant dense<1.0> : !t
+    %s = stablehlo.add %one, %x : !t
+    %r = stablehlo.log %s : !t)");
+  const Words inputs{"--input", "dense<1.0e-20> : tensor<4xf32>", "--input", "dense<1.0e-4> : tensor<4xf32>"};
+  EXPECT_EQ(diff(before, program("%r = stablehlo.log_plus_one %x : !t"), inputs), kExitSuccess) << output;
+  EXPECT_EQ(diff(before, program("%r = stablehlo.log_plus_one %y : !t"), inputs), kExitFinding) << output;
+}
+
 TEST_F(Diff, SpecialValuesFailOnlyUnderIeee) {
   const std::string before = program("%s = stablehlo.multiply %x, %x : !t\n%r = stablehlo.sqrt %s : !t");
   const std::string after = program("%r = stablehlo.abs %x : !t");
