@@ -1,6 +1,7 @@
 # The standard headers take about a second of every file's compiling and again of its linting, so they are precompiled.
 # CMake's own precompiled headers hold the checkout's path. These do not, so checkouts still share ccache's results.
 add_custom_target(precompiled)
+# They must be compiled with just the flags of the files that use them, so a build with others goes without.
 if(ASSAY_SANITIZE OR CMAKE_BUILD_TYPE OR CMAKE_CXX_FLAGS)
   return()
 endif()

@@ -13,6 +13,10 @@ namespace {
 // The smallest floats have no bits to spare; the wide mode speaks for them.
 int droppedBits(int precision) { return precision >= 24 ? 3 : precision >= 8 ? 1 : 0; }
 
+bool goesUp(double value, uint64_t seed) {
+  return Random(Random(seed).bits() ^ std::bit_cast<uint64_t>(std::abs(value))).chance(0.5);
+}
+
 }  // namespace
 
 Tensor jitterFloats(const Tensor& x, uint64_t seed) {
@@ -23,7 +27,7 @@ Tensor jitterFloats(const Tensor& x, uint64_t seed) {
   const auto moved = [&](double value) {
     const auto bits = std::bit_cast<uint64_t>(std::abs(value));
     if (bits % step == 0 || !std::isfinite(value)) return value;
-    const uint64_t rounded = bits - bits % step + (Random(Random(seed).bits() ^ bits).chance(0.5) ? step : 0);
+    const uint64_t rounded = bits - bits % step + (goesUp(value, seed) ? step : 0);
     return std::copysign(std::min(std::bit_cast<double>(rounded), largest), value);
   };
   if (x.type().is(kComplex)) {
@@ -36,15 +40,19 @@ Tensor jitterFloats(const Tensor& x, uint64_t seed) {
   return fromVector(x.type(), x.shape(), values);
 }
 
-Tensor jitterAbsorbed(const Tensor& sum, const Tensor& x, const Tensor& y, Random& random) {
-  const double unit = std::ldexp(1.0, -sum.type().precision());
+Tensor jitterSum(const Tensor& sum, const Tensor& x, const Tensor& y, uint64_t seed) {
+  Tensor jittered = jitterFloats(sum, seed);
+  if (droppedBits(sum.type().precision()) == 0) return jittered;
+  const double unit = std::ldexp(2.0, -sum.type().precision());
+  const std::vector<double> sums = toVector<double>(sum);
   const std::vector<double> xs = toVector<double>(math::broadcastTo(x, sum.shape()));
   const std::vector<double> ys = toVector<double>(math::broadcastTo(y, sum.shape()));
-  std::vector<double> values = toVector<double>(sum);
+  std::vector<double> values = toVector<double>(jittered);
   for (size_t i = 0; i < values.size(); ++i) {
+    // Taking the larger term from a sum is exact, and so gives back the smaller one unless the sum was rounded.
     const auto [small, large] = std::minmax({std::abs(xs[i]), std::abs(ys[i])});
-    if (small > 0 && small < unit * large && large < sum.type().largestFinite() / 2)
-      values[i] *= 1 + unit * random.pick({-2, 2});
+    const bool rounded = large < sum.type().largestFinite() / 4 && std::abs(std::abs(sums[i]) - large) != small;
+    if (rounded && values[i] == sums[i]) values[i] *= 1 + (goesUp(sums[i], seed) ? unit : -unit);
   }
   return fromVector(sum.type(), sum.shape(), values);
 }

@@ -15,8 +15,8 @@ struct Jitter {
 // a value that is only handed on moves once, and short ones such as 2.5 stay exact.
 Tensor jitterFloats(const Tensor& x, uint64_t seed);
 
-// Moves those elements of a real sum or difference in which one term was too small to show, short though they may be.
-Tensor jitterAbsorbed(const Tensor& sum, const Tensor& x, const Tensor& y, Random& random);
+// The same for the real sum or difference of x and y, where a short element moves too if it was rounded.
+Tensor jitterSum(const Tensor& sum, const Tensor& x, const Tensor& y, uint64_t seed);
 
 // Moves about half of the elements by one step.
 Tensor jitterQuantized(const Tensor& x, Random& random);

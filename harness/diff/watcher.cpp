@@ -77,8 +77,8 @@ void Watcher::onValue(ir::Value value, const Tensor& tensor) {
     noteResource(value, tensor);
   } else if (tensor.type().is(kInexact)) {
     if (jitter_.seed == 0) return noteFloats(value, tensor);
-    moved = jitterFloats(tensor, jitter_.seed);
-    if (!terms_.empty() && value.definingOp() == summing_) moved = jitterAbsorbed(moved, terms_[0], terms_[1], random_);
+    const bool isSum = summing_ && value.definingOp() == summing_;
+    moved = isSum ? jitterSum(tensor, terms_[0], terms_[1], jitter_.seed) : jitterFloats(tensor, jitter_.seed);
     if (jitter_.approximates && value.definingOp()) moved = approximated(value.definingOp(), moved, random_);
   } else if (tensor.type().is(kQuantized) && isQuantizedAnew(value, tensor)) {
     const bool isConstant = value.definingOp() && value.definingOp().operands().empty();

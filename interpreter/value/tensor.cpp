@@ -7,7 +7,7 @@
 void llvm::IntrusiveRefCntPtrInfo<assay::TensorBody>::retain(assay::TensorBody* body) noexcept { ++body->owners; }
 
 void llvm::IntrusiveRefCntPtrInfo<assay::TensorBody>::release(assay::TensorBody* body) noexcept {
-  if (body->owners == 1 || --body->owners == 0) delete body;
+  if (--body->owners == 0) delete body;
 }
 
 namespace assay {
