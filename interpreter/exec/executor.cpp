@@ -101,9 +101,10 @@ void runSteps(Context& context, Program& program, BlockCode& block) {
         runStep(context, program, *step);
       } else {
         context.step();
-        if (step->shortcut.index() != 0 && takeShortcut(*step, frame, *results)) continue;
-        step->kernel.invoke({context, frame, step->operands, {results, step->results.types.size()}});
-        if (!arePlain(results, step->results)) checkDefinitions(context, step->results, "result");
+        if (step->shortcut.index() == 0 || !takeShortcut(*step, frame, *results)) {
+          step->kernel.invoke({context, frame, step->operands, {results, step->results.types.size()}});
+          if (!arePlain(results, step->results)) checkDefinitions(context, step->results, "result");
+        }
       }
       release(*step, frame);
     }

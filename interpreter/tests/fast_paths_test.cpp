@@ -10,6 +10,7 @@
 #include "interpreter/math/elementwise.h"
 #include "interpreter/math/movement.h"
 #include "interpreter/ops/builtin.h"
+#include "interpreter/ops/families.h"
 
 namespace assay {
 namespace {
@@ -193,6 +194,37 @@ TEST(Shortcuts, KeepValuesMarksAndShapeTracking) {
   run(text, {Tensor::scalar(10), Tensor(dtype::i32, {1})},
       {.onContradiction = [&](const Error& error) { contradicted.push_back(error.op); }});
   EXPECT_EQ(contradicted, (std::vector<std::string>{"tf.Identity", "tf.AddV2", "func.call"}));
+}
+
+// A copy in each round would make a loop that fills a tensor or a list quadratic.
+TEST(Shortcuts, LeaveTheBodyOfALoopTheSoleOwnerOfItsState) {
+  const ir::Module module({"test.mlir", R"(
+    !n = tensor<i32>
+    !x = tensor<100xf32>
+    func.func @main(%x: !x) -> !x {
+      %zero = stablehlo.constant dense<0> : !n
+      %three = stablehlo.constant dense<3> : !n
+      %one = stablehlo.constant dense<1> : !n
+      %0:2 = stablehlo.while(%i = %zero, %state = %x) : !n, !x cond {
+        %more = stablehlo.compare LT, %i, %three : (!n, !n) -> tensor<i1>
+        stablehlo.return %more : tensor<i1>
+      } do {
+        %j = stablehlo.add %i, %one : !n
+        %next = "test.note_owner"(%state) : (!x) -> !x
+        stablehlo.return %j, %next : !n, !x
+      }
+      return %0#1 : !x
+    })"});
+  std::vector<bool> owned;
+  Registry ops = makeBuiltinOps();
+  ops.add("test.note_owner", [&](Tensor state) {
+    owned.push_back(state.ownsElements());
+    return state;
+  });
+  Tensors inputs;
+  inputs.emplace_back(dtype::f32, Shape{100});
+  Program(ops).run(module.functions()[0], std::move(inputs), {});
+  EXPECT_EQ(owned, std::vector<bool>(3, true));
 }
 
 }  // namespace
