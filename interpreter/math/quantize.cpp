@@ -30,9 +30,7 @@ Tensor quantize(const Tensor& x, const Quantization& quantization, QuantizeRule 
     channels.forEach([&](int64_t position, int64_t channel) {
       const int64_t zeroPoint = quantization.zeroPoints[channel];
       const T scaled = in[position] / static_cast<T>(quantization.scales[channel]);
-      const double level = rule.roundsAfterZeroPoint
-                               ? roundToInteger(scaled + static_cast<T>(zeroPoint), rule.ties)
-                               : roundToInteger(scaled, rule.ties) + static_cast<double>(zeroPoint);
+      const double level = roundToInteger(scaled, rule.ties) + static_cast<double>(zeroPoint);
       if (std::isnan(level)) {
         stored.markUnspecified();
         out[position] = zeroPoint;

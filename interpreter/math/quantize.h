@@ -19,8 +19,6 @@ T roundToInteger(T x, Ties ties) {
 
 struct QuantizeRule {
   Ties ties = Ties::awayFromZero;
-  // StableHLO rounds x / scale + zeroPoint. TFLite adds the zero point to the rounded quotient.
-  bool roundsAfterZeroPoint = false;
 };
 
 // Clamps to the range of `quantization` and gives its storage type. NaN gives the zero point, marked as unspecified.

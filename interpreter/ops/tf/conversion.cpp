@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "interpreter/ops/tf/elementwise.h"
+#include "interpreter/ops/truncation.h"
 
 namespace assay {
 namespace {
@@ -26,14 +27,6 @@ T chopped(T x, int precision) {
 bool truncates(ElementType from, ElementType to) {
   return from.is(kInexact) && to.is(kInexact) && from.precision() > to.precision() &&
          (to != dtype::bf16 || from == dtype::f32);
-}
-
-// Whether each float, less its fraction, is a value of the integer type.
-bool fitsInteger(const Tensor& x, ElementType type) {
-  const auto lowest = static_cast<double>(type.lowestInteger());
-  const double end = static_cast<double>(type.highestInteger()) + 1;
-  return std::ranges::all_of(toVector<double>(x),
-                             [=](double value) { return value < end && (value >= lowest || value > lowest - 1); });
 }
 
 bool isSingleOrDouble(ElementType type) { return type.is(kInexact) && type.component().bits() >= 32; }

@@ -8,6 +8,7 @@
 #include "interpreter/math/quantize.h"
 #include "interpreter/ops/tfl/constant.h"
 #include "interpreter/ops/tfl/quantized.h"
+#include "interpreter/ops/truncation.h"
 
 namespace assay::tfl {
 namespace {
@@ -60,12 +61,6 @@ Kernel numericVerify(OpView& op) {
     math::requireSameShape(x, reference);
     return loop(convert(x.type().is(kQuantized) ? math::dequantize(x) : x, reference.type()), reference);
   };
-}
-
-bool fitsInteger(const Tensor& x, ElementType type) {
-  const double below = static_cast<double>(type.lowestInteger()) - 1;
-  const double above = static_cast<double>(type.highestInteger()) + 1;
-  return std::ranges::all_of(toVector<double>(x), [&](double value) { return value > below && value < above; });
 }
 
 Kernel cast(OpView& op) {

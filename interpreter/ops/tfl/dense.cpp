@@ -1,7 +1,7 @@
 // Dense layers and matrix products.
 #include "interpreter/math/axes.h"
 #include "interpreter/math/contract.h"
-#include "interpreter/math/movement.h"
+#include "interpreter/math/decompose.h"
 #include "interpreter/ops/tfl/layer.h"
 
 namespace assay::tfl {
@@ -24,13 +24,6 @@ Kernel fullyConnected(OpView& op) {
   };
 }
 
-Tensor transposedMatrices(const Tensor& x) {
-  math::requireRankAtLeast(x, 2, "a matrix operand");
-  Ints axes = math::sequence(x.rank());
-  std::swap(axes[x.rank() - 2], axes[x.rank() - 1]);
-  return math::transpose(x, axes);
-}
-
 Kernel batchMatmul(OpView& op) {
   const math::Transposed transposed{op.attr("adj_x", false), op.attr("adj_y", false)};
   const bool asymmetric = op.attr("asymmetric_quantize_inputs", false);
@@ -40,7 +33,7 @@ Kernel batchMatmul(OpView& op) {
   }
   const Layer layer(op, {}, {.asymmetric = asymmetric});
   return [layer, transposed](const Tensor& x, const Tensor& y) {
-    return layer(transposed.lhs ? transposedMatrices(x) : x, y, nullptr,
+    return layer(transposed.lhs ? math::transposeMatrices(x) : x, y, nullptr,
                  [&](const Tensor& lhs, const Tensor& rhs, ElementType type) {
                    return math::matrixProduct(lhs, rhs, type, {.rhs = transposed.rhs});
                  });
