@@ -62,31 +62,28 @@ function(assay_tests name folder library)
   add_test(NAME ${name} COMMAND ${name}_tests --gtest_brief=1 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()
 
-# A layer is a folder and a library. It sees the headers of the layers that it links and no others: its include path
-# holds just a link to its own folder.
-function(assay_layer name)
+function(assay_library name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "/${name}/(tests/[^/]*|api/.*|main\\.cpp)$")
+  list(FILTER sources EXCLUDE REGEX "/${name}/(tests/[^/]*|api/.*|cli/main\\.cpp)$")
   add_library(${name} STATIC ${sources})
-  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include/${name})
-  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${name} ${PROJECT_BINARY_DIR}/include/${name}/${name} SYMBOLIC)
-  target_include_directories(${name} PUBLIC ${PROJECT_BINARY_DIR}/include/${name})
+  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(${name} PUBLIC ${ARGN})
   assay_tests(${name} ${name} ${name})
 endfunction()
 
 add_custom_target(tests)
-assay_layer(interpreter mlir llvm_support ${RE2_LIBRARY} ${FARMHASH_LIBRARY} ${ICU_LIBRARY} ${ICU_DATA_LIBRARY}
-            Eigen3::Eigen)
-assay_layer(checkers interpreter llvm_filecheck)
-assay_layer(reports nlohmann_json::nlohmann_json llvm_support)
-assay_layer(harness checkers reports CLI11::CLI11)
+assay_library(interpreter mlir llvm_support ${RE2_LIBRARY} ${FARMHASH_LIBRARY} ${ICU_LIBRARY} ${ICU_DATA_LIBRARY}
+              Eigen3::Eigen)
+assay_library(checkers interpreter llvm_filecheck)
+assay_library(reports checkers nlohmann_json::nlohmann_json)
+assay_library(harness reports CLI11::CLI11)
 
 # The loops are optimised in full. Op definitions index by what programs say, so there an index out of range stops.
 file(GLOB loops CONFIGURE_DEPENDS interpreter/value/*.cpp interpreter/math/*.cpp interpreter/exec/*.cpp)
 # These definitions hold the loops of their elementwise ops, which vectorise only at -O2.
-foreach(family elementwise hlo/arithmetic hlo/comparison hlo/reducer tf/activations tf/arithmetic tf/comparison
-               tf/elementwise tf/fusion tfl/activation tfl/arithmetic tfl/clamp)
+foreach(family elementwise hlo/arithmetic hlo/comparison hlo/reducer tf/elementwise/activations
+               tf/elementwise/arithmetic tf/elementwise/comparison tf/elementwise/elementwise tf/nn/fusion
+               tfl/activation tfl/arithmetic tfl/clamp)
   list(APPEND loops interpreter/ops/${family}.cpp)
 endforeach()
 set_source_files_properties(${loops} PROPERTIES COMPILE_OPTIONS -O2)
@@ -110,7 +107,7 @@ add_library(example OBJECT EXCLUDE_FROM_ALL docs/examples/embedding/softmax_test
 target_link_libraries(example PRIVATE libassay)
 
 target_compile_definitions(harness PUBLIC ASSAY_VERSION="${PROJECT_VERSION}")
-add_executable(assay harness/main.cpp)
+add_executable(assay harness/cli/main.cpp)
 target_link_libraries(assay PRIVATE harness)
 target_link_options(assay PRIVATE -static)  # the dynamic loader would be a tenth of a small run
 add_dependencies(tests assay)

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "interpreter/ir/source.h"
+#include "interpreter/read/source.h"
 
 namespace assay {
 

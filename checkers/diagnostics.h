@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "interpreter/ir/source.h"
+#include "interpreter/read/source.h"
 #include "interpreter/value/error.h"
 
 namespace assay {

@@ -2,7 +2,7 @@
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
-# The program finds this folder from its own (harness/cli/home.cpp), so an installation can be moved as a whole.
+# The program finds this folder from its own (harness/engines/home.cpp), so an installation can be moved as a whole.
 set(home share/assay)
 install(TARGETS assay DESTINATION bin)
 install(FILES README.md DESTINATION ${home})

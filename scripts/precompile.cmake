@@ -25,7 +25,8 @@ endfunction()
 
 # Other levels of optimisation would each need a header of their own, and have few files.
 list(TRANSFORM loops PREPEND ${PROJECT_SOURCE_DIR}/ REGEX "^interpreter/")
-file(GLOB_RECURSE others CONFIGURE_DEPENDS interpreter/ir/*.cpp checkers/*.cpp reports/*.cpp harness/*.cpp)
+file(GLOB_RECURSE others CONFIGURE_DEPENDS interpreter/ir/*.cpp interpreter/read/*.cpp interpreter/rewrite/*.cpp
+     checkers/*.cpp reports/*.cpp harness/*.cpp)
 list(FILTER others EXCLUDE REGEX "/tests/[^/]*$")
 list(REMOVE_ITEM definitions ${loops})
 assay_precompile(standard "${others}")

@@ -39,9 +39,11 @@ function(assay_add_flag flag)
   set_property(SOURCE ${sources} APPEND PROPERTY COMPILE_OPTIONS ${flag})
 endfunction()
 # Optimising instrumented code takes long, and pays only for the loops.
-assay_add_flag(-O0 interpreter/ir/*.cpp interpreter/ops/*.cpp checkers/*.cpp reports/*.cpp harness/*.cpp)
+assay_add_flag(-O0 interpreter/ir/*.cpp interpreter/read/*.cpp interpreter/rewrite/*.cpp
+               interpreter/ops/*.cpp checkers/*.cpp reports/*.cpp harness/*.cpp)
 assay_add_flag(-O1 interpreter/value/*.cpp interpreter/math/*.cpp interpreter/exec/*.cpp)
 # libFuzzer steers by the coverage of the parsers alone.
-assay_add_flag(-fsanitize=fuzzer-no-link interpreter/ir/*.cpp interpreter/value/npy.cpp harness/lit/script.cpp
-               harness/lit/shell.cpp checkers/dead_directives.cpp checkers/diagnostics.cpp checkers/file_check.cpp
+assay_add_flag(-fsanitize=fuzzer-no-link interpreter/ir/*.cpp interpreter/read/*.cpp
+               interpreter/value/npy.cpp harness/suite/lit/script.cpp
+               harness/engines/shell.cpp checkers/dead_directives.cpp checkers/diagnostics.cpp checkers/file_check.cpp
                reports/baseline.cpp)

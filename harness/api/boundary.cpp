@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "harness/cli/diagnostic.h"
+#include "harness/engines/diagnostic.h"
 #include "interpreter/value/objects.h"
 
 namespace assay::v1 {

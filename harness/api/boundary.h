@@ -7,7 +7,7 @@
 #include <mutex>
 
 #include "harness/api/assay/v1.h"
-#include "harness/cli/stack.h"
+#include "harness/engines/stack.h"
 #include "interpreter/ir/module.h"
 
 namespace assay::v1 {

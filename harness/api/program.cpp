@@ -1,7 +1,7 @@
 // The API's views of a module: Program and Op.
 #include "harness/api/boundary.h"
 #include "harness/inputs/entry.h"
-#include "interpreter/ir/model.h"
+#include "interpreter/read/model.h"
 #include "interpreter/value/file.h"
 
 namespace assay::v1 {

@@ -2,9 +2,9 @@
 
 #include <CLI/CLI.hpp>
 
-#include "harness/cli/home.h"
-#include "harness/cli/stack.h"
-#include "interpreter/ir/source.h"
+#include "harness/engines/home.h"
+#include "harness/engines/stack.h"
+#include "interpreter/read/source.h"
 #include "interpreter/value/file.h"
 #include "interpreter/value/suggestion.h"
 

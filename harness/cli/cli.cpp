@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 #include "harness/cli/backstops.h"
-#include "harness/cli/diagnostic.h"
-#include "harness/commands/commands.h"
+#include "harness/cli/commands/commands.h"
+#include "harness/engines/diagnostic.h"
 #include "interpreter/value/file.h"
 
 namespace assay {

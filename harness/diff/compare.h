@@ -1,8 +1,8 @@
 // Compares two functions on many inputs, and gives the verdict. docs/diff.md describes it.
 #pragma once
 
-#include "harness/cases/case.h"
 #include "harness/diff/pair.h"
+#include "harness/suite/cases/case.h"
 
 namespace assay {
 

@@ -1,7 +1,7 @@
 #include "harness/diff/outcome.h"
 
-#include "interpreter/exec/lookup_table.h"
 #include "interpreter/math/movement.h"
+#include "interpreter/ops/tf/state/table.h"
 #include "interpreter/value/literal.h"
 #include "interpreter/value/objects.h"
 #include "interpreter/value/optional.h"

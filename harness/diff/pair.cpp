@@ -5,7 +5,7 @@
 
 #include <llvm/ADT/ScopeExit.h>
 
-#include "harness/backends/accuracy.h"
+#include "harness/diff/accuracy.h"
 #include "interpreter/value/convert.h"
 
 namespace assay {

@@ -5,13 +5,13 @@
 
 #include <llvm/Support/FileSystem.h>
 
-#include "harness/backends/diff.h"
+#include "harness/diff/backend.h"
 #include "harness/diff/compare.h"
 #include "harness/diff/counterexample.h"
-#include "harness/diff/passes.h"
+#include "harness/engines/passes.h"
+#include "harness/engines/shell.h"
 #include "harness/inputs/entry.h"
-#include "harness/lit/shell.h"
-#include "interpreter/ir/dumps.h"
+#include "interpreter/read/dumps.h"
 #include "interpreter/value/file.h"
 #include "reports/json.h"
 
@@ -92,7 +92,7 @@ class ProgramDiff {
       stages_.push_back({nameOf(path), [this, path](const std::string&) { return read(path); }});
     for (size_t i = 0; i < arguments_.passes.size(); ++i) {
       stages_.push_back({concat("pass ", i + 1, " (", arguments_.passes[i], ")"),
-                         [this, words = lit::splitWords(arguments_.passes[i])](const std::string& previous) {
+                         [this, words = splitWords(arguments_.passes[i])](const std::string& previous) {
                            return runPass(words, previous, arguments_.run.maxSeconds);
                          }});
     }

@@ -7,7 +7,7 @@
 #include "harness/diff/outcome.h"
 #include "harness/inputs/flow.h"
 #include "interpreter/exec/program.h"
-#include "interpreter/ir/rewrite.h"
+#include "interpreter/rewrite/rewrite.h"
 
 namespace assay {
 

@@ -1,8 +1,8 @@
 // Adds up the trials of two functions.
 #pragma once
 
-#include "harness/cases/case.h"
 #include "harness/diff/pair.h"
+#include "harness/suite/cases/case.h"
 
 namespace assay {
 

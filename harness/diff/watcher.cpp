@@ -6,7 +6,7 @@
 #include <llvm/ADT/StringRef.h>
 #include <re2/re2.h>
 
-#include "harness/backends/accuracy.h"
+#include "harness/diff/accuracy.h"
 #include "harness/diff/uninterpreted.h"
 #include "interpreter/value/convert.h"
 

@@ -5,9 +5,9 @@
 
 #include <re2/re2.h>
 
+#include "harness/engines/interrupt.h"
 #include "harness/fuzz/generate.h"
 #include "harness/reduce/reducer.h"
-#include "harness/workers/interrupt.h"
 #include "interpreter/value/file.h"
 
 namespace assay::fuzz {

@@ -9,8 +9,8 @@
 #include "harness/inputs/values.h"
 #include "interpreter/exec/program.h"
 #include "interpreter/ir/module.h"
-#include "interpreter/ir/slice.h"
 #include "interpreter/ops/builtin.h"
+#include "interpreter/rewrite/slice.h"
 #include "interpreter/value/convert.h"
 
 namespace assay::fuzz {

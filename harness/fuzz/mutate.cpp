@@ -5,10 +5,10 @@
 
 #include <re2/re2.h>
 
-#include "harness/cases/discovery.h"
 #include "harness/fuzz/generate.h"
 #include "harness/reduce/specimen.h"
-#include "interpreter/ir/slice.h"
+#include "harness/suite/cases/discovery.h"
+#include "interpreter/rewrite/slice.h"
 #include "interpreter/value/convert.h"
 #include "interpreter/value/file.h"
 

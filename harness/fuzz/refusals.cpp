@@ -5,7 +5,7 @@
 #include <llvm/ADT/StringRef.h>
 #include <re2/re2.h>
 
-#include "harness/workers/interrupt.h"
+#include "harness/engines/interrupt.h"
 
 namespace assay::fuzz {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "interpreter/ir/slice.h"
+#include "interpreter/rewrite/slice.h"
 #include "interpreter/value/literal.h"
 
 namespace assay::fuzz {

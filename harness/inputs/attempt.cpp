@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "harness/inputs/values.h"
-#include "interpreter/exec/lookup_table.h"
+#include "interpreter/ops/tf/state/table.h"
 #include "interpreter/value/concrete_shape.h"
 #include "interpreter/value/objects.h"
 

@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "harness/inputs/flow.h"
-#include "interpreter/exec/dataset.h"
-#include "interpreter/exec/lookup_table.h"
 #include "interpreter/exec/program.h"
 #include "interpreter/math/movement.h"
 #include "interpreter/ops/builtin.h"
+#include "interpreter/ops/tf/data/dataset.h"
+#include "interpreter/ops/tf/state/table.h"
 #include "interpreter/value/concrete_shape.h"
 #include "interpreter/value/objects.h"
 #include "interpreter/value/optional.h"

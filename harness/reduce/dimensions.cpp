@@ -4,8 +4,8 @@
 #include <set>
 
 #include "harness/reduce/refit.h"
-#include "interpreter/ir/slice.h"
 #include "interpreter/math/movement.h"
+#include "interpreter/rewrite/slice.h"
 
 namespace assay {
 namespace {

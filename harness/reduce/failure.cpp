@@ -7,12 +7,12 @@
 
 #include "harness/diff/compare.h"
 #include "harness/diff/counterexample.h"
-#include "harness/diff/passes.h"
+#include "harness/engines/passes.h"
+#include "harness/engines/shell.h"
+#include "harness/engines/tool.h"
 #include "harness/inputs/entry.h"
 #include "harness/inputs/search.h"
-#include "harness/lit/shell.h"
-#include "harness/lit/tool.h"
-#include "interpreter/ir/slice.h"
+#include "interpreter/rewrite/slice.h"
 #include "interpreter/value/file.h"
 #include "interpreter/value/literal.h"
 
@@ -32,9 +32,9 @@ std::string patternOf(const std::string& message) {
 }
 
 std::vector<std::string> commandWords(const std::string& command) {
-  std::vector<std::string> words = lit::splitWords(command);
+  std::vector<std::string> words = splitWords(command);
   verify(!words.empty(), "the command is empty");
-  const std::optional<std::string> program = lit::findProgram(words[0]);
+  const std::optional<std::string> program = findProgram(words[0]);
   verify(program.has_value(), "there is no program ", words[0]);
   return words;
 }

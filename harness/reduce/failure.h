@@ -1,7 +1,7 @@
 // How a pass, a backend or a test command fails on one program.
 #pragma once
 
-#include "harness/backends/backend.h"
+#include "harness/engines/backend.h"
 #include "interpreter/exec/context.h"
 
 namespace assay {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "interpreter/ir/slice.h"
+#include "interpreter/rewrite/slice.h"
 #include "interpreter/value/convert.h"
 
 namespace assay {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "interpreter/exec/dataset.h"
 #include "interpreter/math/movement.h"
+#include "interpreter/ops/tf/data/dataset.h"
 #include "interpreter/value/convert.h"
 #include "interpreter/value/literal.h"
 

@@ -7,10 +7,10 @@
 
 #include "harness/cli/arguments.h"
 #include "harness/diff/subject.h"
+#include "harness/engines/interrupt.h"
 #include "harness/inputs/entry.h"
-#include "harness/workers/interrupt.h"
-#include "interpreter/ir/slice.h"
 #include "interpreter/ops/builtin.h"
+#include "interpreter/rewrite/slice.h"
 #include "interpreter/value/literal.h"
 
 namespace assay {

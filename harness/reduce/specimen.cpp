@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "harness/engines/interrupt.h"
 #include "harness/inputs/entry.h"
 #include "harness/inputs/flow.h"
-#include "harness/workers/interrupt.h"
-#include "interpreter/ir/slice.h"
 #include "interpreter/ops/builtin.h"
+#include "interpreter/rewrite/slice.h"
 
 namespace assay {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "interpreter/exec/program.h"
-#include "interpreter/ir/draft.h"
+#include "interpreter/rewrite/draft.h"
 
 namespace assay {
 

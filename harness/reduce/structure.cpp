@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "interpreter/ir/slice.h"
+#include "interpreter/rewrite/slice.h"
 
 namespace assay {
 namespace {

@@ -34,7 +34,7 @@ std::string checked(std::string_view name, int value) {
 }
 
 TEST_F(Corpus, PassesAndExecutesEveryOp) {
-  EXPECT_EQ(assay("check --report report.json " + lit::shellQuoted(std::filesystem::absolute("corpus").string())), 0)
+  EXPECT_EQ(assay("check --report report.json " + shellQuoted(std::filesystem::absolute("corpus").string())), 0)
       << out << err;
   std::set<std::string> lacking;
   for (const OpRow& row : builtinOps().rows()) lacking.insert(row.name);

@@ -24,7 +24,7 @@ TEST_F(Cli, EveryCommandHasAnExampleThatParses) {
     ASSERT_EQ(assay(command + " --help"), 0) << command;
     const std::string example = llvm::StringRef(out).split("Example: assay ").second.trim().str();
     EXPECT_CONTAINS(overview, example);
-    EXPECT_EQ(parseArguments(lit::splitWords(example), {}).value().command, command);
+    EXPECT_EQ(parseArguments(splitWords(example), {}).value().command, command);
     ++commands;
   }
   EXPECT_GE(commands, 9);

@@ -64,7 +64,7 @@ class Files : public Workspace {
  protected:
   std::string printed(const std::string& text, const std::string& name = "a.mlir") {
     write(name, text);
-    EXPECT_EQ(assay("run " + lit::shellQuoted(name)), 0) << err;
+    EXPECT_EQ(assay("run " + shellQuoted(name)), 0) << err;
     return out;
   }
 

@@ -4,10 +4,10 @@
 
 #include <gtest/gtest.h>
 
-#include "harness/cases/discovery.h"
 #include "harness/inputs/entry.h"
+#include "harness/suite/cases/discovery.h"
+#include "harness/suite/workers/pool.h"
 #include "harness/tests/spoiled_op.h"
-#include "harness/workers/pool.h"
 #include "interpreter/ir/composite.h"
 #include "interpreter/ops/builtin.h"
 

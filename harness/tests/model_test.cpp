@@ -1,5 +1,5 @@
 // A file with large constants loads by a way of its own, which must give what the usual way gives.
-#include "interpreter/ir/model.h"
+#include "interpreter/read/model.h"
 
 #include <llvm/ADT/StringExtras.h>
 

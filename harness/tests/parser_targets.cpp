@@ -9,10 +9,10 @@
 #include "checkers/dead_directives.h"
 #include "checkers/diagnostics.h"
 #include "checkers/file_check.h"
-#include "harness/cases/discovery.h"
 #include "harness/inputs/values.h"
-#include "harness/lit/commands.h"
-#include "harness/lit/script.h"
+#include "harness/suite/cases/discovery.h"
+#include "harness/suite/lit/commands.h"
+#include "harness/suite/lit/script.h"
 #include "interpreter/value/file.h"
 #include "interpreter/value/literal.h"
 #include "interpreter/value/npy.h"
@@ -132,7 +132,7 @@ Seeds npySeeds() {
 
 void parseRunLines(std::string_view input) {
   const ir::Source source{"fuzzed.mlir", input};
-  promise(lit::splitWords("echo " + lit::shellQuoted(input)).at(1) == input, "a quoted word does not read back");
+  promise(splitWords("echo " + shellQuoted(input)).at(1) == input, "a quoted word does not read back");
   succeeds([&] { verifyDiagnostics(source, {}); });
   const lit::Script script = lit::readScript(source);
   for (const auto* lines : {&script.requirements, &script.exclusions, &script.expectedFailures}) {
@@ -140,8 +140,8 @@ void parseRunLines(std::string_view input) {
   }
   std::set<std::string> prefixes;
   for (const lit::ScriptLine& line : script.commands) {
-    for (const lit::Pipeline& pipeline : lit::parseCommandLine(line.text)) {
-      for (const lit::Command& command : pipeline.commands) {
+    for (const Pipeline& pipeline : parseCommandLine(line.text)) {
+      for (const Command& command : pipeline.commands) {
         const std::span<const std::string> words = lit::programWords(command);
         if (words[0] != "FileCheck") continue;
         std::ranges::copy(FileCheckCommand({words.begin() + 1, words.end()}).prefixes(),

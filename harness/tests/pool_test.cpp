@@ -1,5 +1,5 @@
 // Whole runs: baselines, shards, and what is left when something around the run goes wrong.
-#include "harness/workers/pool.h"
+#include "harness/suite/workers/pool.h"
 
 #include <algorithm>
 #include <chrono>

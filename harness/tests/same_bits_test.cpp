@@ -1,6 +1,6 @@
 // No result depends on the number of threads or on AVX2.
-#include "harness/cases/kinds.h"
 #include "harness/inputs/entry.h"
+#include "harness/suite/cases/kinds.h"
 #include "harness/tests/workspace.h"
 #include "interpreter/ops/builtin.h"
 #include "interpreter/tests/cpu_uses.h"

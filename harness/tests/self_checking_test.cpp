@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 #include <re2/re2.h>
 
-#include "harness/cases/kinds.h"
+#include "harness/suite/cases/kinds.h"
 #include "interpreter/value/file.h"
 
 namespace assay {

@@ -12,7 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "harness/lit/shell.h"
+#include "harness/engines/shell.h"
 #include "interpreter/value/error.h"
 #include "interpreter/value/file.h"
 #include "reports/json.h"
@@ -59,7 +59,7 @@ class Workspace : public testing::Test {
   }
 
   pid_t start(const std::string& arguments) const {
-    std::vector<std::string> words = lit::splitWords(lit::shellQuoted(kProgram.string()) + " " + arguments);
+    std::vector<std::string> words = splitWords(shellQuoted(kProgram.string()) + " " + arguments);
     std::vector<char*> argv;
     for (std::string& word : words) argv.push_back(word.data());
     argv.push_back(nullptr);

@@ -4,6 +4,7 @@
 #include <chrono>
 
 #include "interpreter/exec/heartbeat.h"
+#include "interpreter/value/cause.h"
 
 namespace assay {
 namespace {
@@ -24,11 +25,14 @@ void Context::print(std::string_view text) const {
 
 void Context::checkBudgets() {
   if (steps_ > options_.maxSteps) {
-    throwError(ErrorKind::limit, {"the run exceeds the limit of ", options_.maxSteps, " steps (--max-steps)"});
+    throwError(ErrorKind::limit, Cause::steps,
+               {"the run exceeds the limit of ", options_.maxSteps, " steps (--max-steps)"});
   }
   if (now() > deadline_) {
-    throwError(ErrorKind::limit, {"the run exceeds the limit of ", options_.maxSeconds, " seconds (--timeout)"});
+    throwError(ErrorKind::limit, Cause::seconds,
+               {"the run exceeds the limit of ", options_.maxSeconds, " seconds (--timeout)"});
   }
+  if (options_.isCancelled && options_.isCancelled()) throwError(ErrorKind::limit, Cause::cancelled, {"interrupted"});
   nextCheck_ = steps_ + std::min(kStepsBetweenChecks, options_.maxSteps - steps_) + 1;
 }
 

@@ -19,12 +19,21 @@ class Observer {
   virtual void onOp(ir::Op /*op*/, std::span<const Tensor* const> /*operands*/) {}
 };
 
+class Perturber;
+
 struct RunOptions {
   uint64_t seed = 0;
   int64_t maxSteps = 300'000'000;  // ops run, blocks entered and dataset elements made
   int64_t maxCallDepth = 10'000;
   double maxSeconds = 120;
+  int64_t maxTensorBytes = INT64_MAX;  // where this run may have less than tensorLimits() allows
+  // Asked now and then. Once it is true, the run ends as at a limit.
+  std::function<bool()> isCancelled;
+  // Where a specification allows a few results (a singular vector's sign, the order of ties), 0 asks for the usual
+  // one, with marks on what is open. Any other number picks one of them, and marks nothing.
+  uint64_t choice = 0;
   Observer* observer = nullptr;
+  Perturber* perturber = nullptr;  // only together with an observer
   // Receives what the program prints. Without it that text is dropped.
   std::function<void(std::string_view)> print;
   // If set, a value that contradicts its declared type is passed here and the run goes on.

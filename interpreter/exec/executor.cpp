@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "interpreter/exec/code.h"
+#include "interpreter/exec/perturber.h"
 #include "interpreter/exec/program.h"
 #include "interpreter/value/objects.h"
 
@@ -47,11 +48,12 @@ bool spreadToResources(const Call& call) {
   return marked;
 }
 
-[[gnu::noinline]] void notifyOp(Observer& observer, const Step& step, const Tensor* frame) {
-  std::vector<const Tensor*> operands;
+[[gnu::noinline]] void notifyOp(const RunOptions& options, const Step& step, Tensor* frame) {
+  std::vector<Tensor*> operands;
   operands.reserve(step.operands.size());
   for (const OperandSlot& operand : step.operands) operands.push_back(&frame[operand.slot]);
-  observer.onOp(step.op, operands);
+  options.observer->onOp(step.op, operands);
+  if (options.perturber != nullptr) options.perturber->perturbOperands(step.op, operands);
 }
 
 void release(const Step& step, Tensor* frame) {
@@ -254,11 +256,14 @@ void rethrowAt(ir::Op op) {
 }
 
 void checkDefinitions(Context& context, const Definitions& definitions, const char* noun) {
-  const Tensor* values = context.frame + definitions.firstSlot;
+  Tensor* values = context.frame + definitions.firstSlot;
   Observer* const observer = context.options().observer;
   for (size_t i = 0; i < definitions.types.size(); ++i) {
-    const Tensor& value = values[i];
-    if (observer != nullptr && value) observer->onValue(definitions.values[i], value);
+    Tensor& value = values[i];
+    if (observer != nullptr && value) {
+      observer->onValue(definitions.values[i], value);
+      if (Perturber* perturber = context.options().perturber) perturber->perturbValue(definitions.values[i], value);
+    }
     if (!conforms(value, *definitions.types[i]) && value) contradict(context, definitions.values[i], noun, value);
     context.sawUnspecified = context.sawUnspecified || value.unspecified();
     if (value.size() >= kLargeTensor) context.checkBudgets();
@@ -274,7 +279,7 @@ void runStep(Context& context, Program& program, Step& step, Jump* jump) {
     context.step();
     Tensor* const frame = context.frame;
     const Call call{context, frame, step.operands, {frame + step.results.firstSlot, step.results.types.size()}, jump};
-    if (Observer* observer = context.options().observer) notifyOp(*observer, step, frame);
+    if (context.options().observer != nullptr) notifyOp(context.options(), step, frame);
     const bool marked = context.sawUnspecified && !step.row->traits.forwards && spreadToResources(call);
     step.kernel.invoke(call);
     if (marked) std::ranges::for_each(call.results, &Tensor::markUnspecified);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <llvm/Support/SaveAndRestore.h>
+
 #include "interpreter/exec/code.h"
 #include "interpreter/ir/composite.h"
 #include "interpreter/value/objects.h"
@@ -61,6 +63,7 @@ Program::Program(const Registry& registry) : registry_(registry) {}
 Program::~Program() = default;
 
 Tensors Program::run(ir::Function entry, Tensors inputs, RunOptions options) {
+  const llvm::SaveAndRestore bytes(tensorBytesOfRun(), std::min(tensorBytesOfRun(), options.maxTensorBytes));
   Context context(std::move(options));
   try {
     for (const FunctionHooks& hooks : registry_.hooks()) {

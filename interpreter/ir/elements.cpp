@@ -5,10 +5,11 @@
 #include <re2/re2.h>
 
 #include "interpreter/ir/bridge.h"
-#include "interpreter/ir/model.h"
 #include "interpreter/math/axes.h"
 #include "interpreter/math/copy.h"
 #include "interpreter/math/movement.h"
+#include "interpreter/read/model.h"
+#include "interpreter/value/cause.h"
 #include "interpreter/value/convert.h"
 
 namespace assay::ir {
@@ -38,9 +39,10 @@ Tensor fromBytes(ElementType element, const Shape& shape, llvm::ArrayRef<char> b
 
 // The limit on a tensor counts its strings, but not their bytes.
 void checkRepeated(size_t stringBytes, const Type& type) {
-  if (checkedMultiply(elementCount(*type.shape), static_cast<int64_t>(stringBytes)) <= tensorLimits().bytes) return;
-  throwError(ErrorKind::limit, {"the strings of ", type, " exceed the limit of ", tensorLimits().bytes,
-                                " bytes for one tensor (--max-tensor-bytes)"});
+  if (checkedMultiply(elementCount(*type.shape), static_cast<int64_t>(stringBytes)) <= mostTensorBytes()) return;
+  throwError(ErrorKind::limit, Cause::tensorBytes,
+             {"the strings of ", type, " exceed the limit of ", mostTensorBytes(),
+              " bytes for one tensor (--max-tensor-bytes)"});
 }
 
 Tensor decodeDense(mlir::DenseElementsAttr dense) {

@@ -13,12 +13,12 @@
 #include <re2/re2.h>
 
 #include "interpreter/ir/bridge.h"
-#include "interpreter/ir/bytecode.h"
-#include "interpreter/ir/dumps.h"
-#include "interpreter/ir/foreign.h"
-#include "interpreter/ir/hex_booleans.h"
 #include "interpreter/ir/printing.h"
 #include "interpreter/ir/syntax/dialects.h"
+#include "interpreter/read/bytecode.h"
+#include "interpreter/read/dumps.h"
+#include "interpreter/read/foreign.h"
+#include "interpreter/read/hex_booleans.h"
 #include "interpreter/value/file.h"
 #include "interpreter/value/objects.h"
 

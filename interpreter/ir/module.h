@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "interpreter/ir/op.h"
-#include "interpreter/ir/source.h"
+#include "interpreter/read/source.h"
 
 namespace assay::ir {
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "interpreter/value/cause.h"
+
 namespace assay {
 
 void Container::noteHandles(const Tensor& value) {
@@ -15,9 +17,9 @@ void Container::noteHandles(const Tensor& value) {
 }
 
 void checkItemCount(int64_t count) {
-  if (count > tensorLimits().bytes / static_cast<int64_t>(sizeof(Tensor))) {
-    throwError(ErrorKind::limit, {count, " items exceed the limit of ", tensorLimits().bytes,
-                                  " bytes for one value (--max-tensor-bytes)"});
+  if (count > mostTensorBytes() / static_cast<int64_t>(sizeof(Tensor))) {
+    throwError(ErrorKind::limit, Cause::tensorBytes,
+               {count, " items exceed the limit of ", mostTensorBytes(), " bytes for one value (--max-tensor-bytes)"});
   }
 }
 

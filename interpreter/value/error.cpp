@@ -18,8 +18,8 @@ void appendText(std::string& out, const Location& location) {
   if (location.line > 0) out += concat(":", location.line, ":", location.column);
 }
 
-Error::Error(ErrorKind kind, std::string message, Location location)
-    : kind(kind), message(std::move(message)), location(std::move(location)) {}
+Error::Error(ErrorKind kind, std::string message, Location location, Cause cause)
+    : kind(kind), message(std::move(message)), location(std::move(location)), cause(cause) {}
 
 std::string Error::summary() const { return op.empty() ? message : concat("'", op, "': ", message); }
 
@@ -49,5 +49,9 @@ Error currentError() {
 }
 
 void throwError(ErrorKind kind, std::initializer_list<Piece> message) { throw Error(kind, concatPieces(message)); }
+
+void throwError(ErrorKind kind, Cause cause, std::initializer_list<Piece> message) {
+  throw Error(kind, concatPieces(message), {}, cause);
+}
 
 }  // namespace assay

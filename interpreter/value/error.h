@@ -12,12 +12,16 @@ namespace assay {
 enum class ErrorKind : uint8_t {
   invalid,        // the text, an op or an input is ill-formed
   runtime,        // the running program raised an error, as it would in its engine
+  undefined,      // the running program did what its specification gives no meaning: an engine may do anything
   contradiction,  // a value does not have its declared type
   check,          // a check that the program makes on its own results failed
   unsupported,
   limit,
   internal,
 };
+
+// What went wrong, where callers tell errors of one kind apart. cause.h lists them.
+enum class Cause : uint8_t;
 
 struct Location {
   std::string file;
@@ -33,7 +37,7 @@ struct StackFrame {
 
 class Error : public std::exception {
  public:
-  Error(ErrorKind kind, std::string message, Location location = {});
+  Error(ErrorKind kind, std::string message, Location location = {}, Cause cause = {});
 
   const char* what() const noexcept override { return message.c_str(); }
 
@@ -46,7 +50,10 @@ class Error : public std::exception {
   ErrorKind kind;
   std::string message;
   Location location;
+  Cause cause;
   std::string op;
+  std::string subject;            // the value of the op that is at fault, such as "result 0"
+  bool isOptional = false;        // it rests on a value that is left open, so an engine need not raise it
   std::vector<StackFrame> stack;  // innermost first
 };
 
@@ -54,6 +61,7 @@ class Error : public std::exception {
 Error currentError();
 
 [[noreturn, gnu::cold]] void throwError(ErrorKind kind, std::initializer_list<Piece> message);
+[[noreturn, gnu::cold]] void throwError(ErrorKind kind, Cause cause, std::initializer_list<Piece> message);
 
 // The running program raises an error.
 template <class... Pieces>

@@ -4,6 +4,9 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "interpreter/value/cause.h"
+#include "interpreter/value/marks.h"
+
 void llvm::IntrusiveRefCntPtrInfo<assay::TensorBody>::retain(assay::TensorBody* body) noexcept { ++body->owners; }
 
 void llvm::IntrusiveRefCntPtrInfo<assay::TensorBody>::release(assay::TensorBody* body) noexcept {
@@ -38,6 +41,13 @@ TensorLimits& tensorLimits() {
   return limits;
 }
 
+int64_t& tensorBytesOfRun() {
+  thread_local int64_t bytes = INT64_MAX;
+  return bytes;
+}
+
+int64_t mostTensorBytes() { return std::min(tensorLimits().bytes, tensorBytesOfRun()); }
+
 const Shape Tensor::kScalarShape;
 
 Tensor::Tensor(ElementType type, Shape shape) : type_(type) { allocate(std::move(shape), true); }
@@ -59,9 +69,10 @@ void Tensor::allocate(Shape shape, bool zeroed) {
   if (shape.empty() && fitsInline(type_)) return;
   checkRank(shape);
   const int64_t count = elementCount(shape);
-  if (count > tensorLimits().bytes / type_.bytes()) {
-    throwError(ErrorKind::limit, {tensorTypeText(shape, type_.name()), " exceeds the limit of ", tensorLimits().bytes,
-                                  " bytes for one tensor (--max-tensor-bytes)"});
+  if (count > mostTensorBytes() / type_.bytes()) {
+    throwError(ErrorKind::limit, Cause::tensorBytes,
+               {tensorTypeText(shape, type_.name()), " exceeds the limit of ", mostTensorBytes(),
+                " bytes for one tensor (--max-tensor-bytes)"});
   }
   body_ = new TensorBody{std::move(shape), count, allocateElements(type_, count, zeroed)};
 }
@@ -69,7 +80,7 @@ void Tensor::allocate(Shape shape, bool zeroed) {
 void* Tensor::unshare() {
   if (!ownsElements()) {
     const auto shared = body_;
-    body_ = new TensorBody{shared->shape, shared->size, allocateElements(type_, shared->size, false)};
+    body_ = new TensorBody{shared->shape, shared->size, allocateElements(type_, shared->size, false), shared->marks};
     const void* from = shared->data.get();
     void* to = body_->data.get();
     if (type_.isPlain()) {
@@ -98,9 +109,9 @@ Tensor Tensor::reshaped(Shape shape) const {
     std::memcpy(result.mutableData(), data(), byteSize());
   } else {
     result.type_ = type_;
-    result.body_ = new TensorBody{std::move(shape), size(), body_->data};
+    result.body_ = new TensorBody{std::move(shape), size(), body_->data, body_->marks};
   }
-  result.unspecified_ = unspecified_;
+  result.worstMark_ = worstMark_;
   return result;
 }
 
@@ -119,6 +130,24 @@ const Handle& Tensor::handle() const {
 }
 
 bool Tensor::ownsObject() const { return handle().use_count() == 1 && ownsElements(); }
+
+void Tensor::setMarks(Mark all) {
+  worstMark_ = all;
+  if (body_ && body_->marks) body_ = new TensorBody{shape(), size(), body_->data};
+}
+
+void Tensor::setMarks(std::span<const Mark> each) {
+  verify(std::ssize(each) == size(), *this, " cannot take ", counted(each.size(), "mark"));
+  if (each.empty()) return setMarks(Mark::defined);
+  const auto [least, worst] = std::ranges::minmax(each);
+  if (least == worst) return setMarks(worst);
+  const std::shared_ptr<Mark[]> marks(new Mark[each.size()]);
+  std::ranges::copy(each, marks.get());
+  body_ = new TensorBody{shape(), size(), body_->data, marks};
+  worstMark_ = worst;
+}
+
+void Tensor::markUnspecified() { setMarks(Mark::free); }
 
 void Tensor::refuseStorage(ElementType wanted) const {
   invalid("expected ", wanted == dtype::object ? "a handle" : concat("elements of type ", wanted), ", got ", *this);

@@ -22,6 +22,9 @@ struct Type;
 using Complex64 = std::complex<float>;
 using Complex128 = std::complex<double>;
 
+// What a specification leaves open about an element. marks.h lists them; the default leaves nothing open.
+enum class Mark : uint8_t;
+
 // What a handle points to.
 class Object {
  public:
@@ -33,7 +36,7 @@ class Object {
   // Whether the contents fit the subtypes of a declared resource, variant or tuple type.
   virtual bool fits(std::span<const Type> /*subtypes*/) const { return true; }
 
-  // Set on a resource once an op has combined it with an unspecified value.
+  // Of a resource whose contents carry no marks of their own.
   bool unspecified = false;
 };
 using Handle = std::shared_ptr<Object>;
@@ -64,12 +67,16 @@ struct TensorLimits {
   int64_t rank = 254;
 };
 TensorLimits& tensorLimits();
+// A tighter limit on bytes that the run in this thread has set itself, and the limit that is in force.
+int64_t& tensorBytesOfRun();
+int64_t mostTensorBytes();
 
 // What the copies of a Tensor share. Reshaped tensors have bodies of their own, and share the data.
 struct TensorBody {
   Shape shape;
   int64_t size;
   std::shared_ptr<void> data;
+  std::shared_ptr<const Mark[]> marks;  // one for each element; none if they are all alike
   std::atomic<int64_t> owners = 0;
 };
 
@@ -155,9 +162,15 @@ class Tensor {
   // Whether nothing else can reach the object, so that changing it in place is not seen.
   bool ownsObject() const;
 
-  // The engine does not promise these values (an unseeded draw, an overflowing cast). The executor spreads the mark.
-  bool unspecified() const { return unspecified_; }
-  void markUnspecified() { unspecified_ = true; }
+  // An element is marked if the engine does not promise it (an unseeded draw, an overflowing cast). The executor
+  // spreads the marks.
+  bool unspecified() const { return worstMark_ != Mark{}; }
+  Mark worstMark() const { return worstMark_; }
+  Mark markAt(int64_t element) const { return body_ && body_->marks ? body_->marks[element] : worstMark_; }
+  // These replace the marks: with one for all elements, with one for each, and with `free` for all.
+  void setMarks(Mark all);
+  void setMarks(std::span<const Mark> each);
+  void markUnspecified();
 
  private:
   static const Shape kScalarShape;
@@ -174,7 +187,7 @@ class Tensor {
   ElementType type_;
   llvm::IntrusiveRefCntPtr<TensorBody> body_;
   alignas(8) std::array<std::byte, 8> scalar_{};
-  bool unspecified_ = false;
+  Mark worstMark_{};
 };
 using Tensors = std::vector<Tensor>;
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "interpreter/exec/program.h"
-#include "interpreter/ops/tf/forwarding.h"
+#include "interpreter/ops/tf/control/forwarding.h"
 #include "interpreter/ops/tf_executor/schedule.h"
 
 namespace assay {

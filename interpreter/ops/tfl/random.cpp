@@ -3,7 +3,7 @@
 
 #include "interpreter/exec/registry.h"
 #include "interpreter/math/axes.h"
-#include "interpreter/ops/tf/distributions.h"
+#include "interpreter/ops/tf/random/distributions.h"
 
 namespace assay::tfl {
 namespace {

@@ -1,0 +1,139 @@
+// assay run.
+#include <chrono>
+#include <set>
+
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/JSON.h>
+
+#include "checkers/shape_trace.h"
+#include "checkers/tensors.h"
+#include "harness/cli/commands/commands.h"
+#include "harness/cli/commands/modules.h"
+#include "harness/inputs/entry.h"
+#include "harness/inputs/search.h"
+#include "harness/suite/lit/confinement.h"
+#include "interpreter/ops/builtin.h"
+#include "interpreter/read/model.h"
+#include "interpreter/value/file.h"
+#include "interpreter/value/literal.h"
+#include "interpreter/value/npy.h"
+
+namespace assay {
+namespace {
+
+constexpr int64_t kInputElementsShown = 64;
+
+// The inputs of each repetition, since a run changes the variables among them.
+using InputSource = std::function<Tensors()>;
+
+InputSource chooseInputs(ir::Function entry, const Arguments& arguments, const Console& console) {
+  const std::vector<size_t> positions = inputPositions(builtinOps(), entry);
+  Tensors given;
+  for (const std::string& value : arguments.inputs) given.push_back(readInput(value));
+  for (const size_t position : positions) {
+    const ir::Attribute input = entry.argumentAttribute(position, "assay.input");
+    if (input && arguments.inputs.empty()) given.push_back(ir::literalValue(input));
+  }
+  if (!given.empty() || positions.empty()) return [entry, given] { return adoptInputs(entry, given); };
+
+  InputSearch search(entry, arguments.run);
+  if (!search.findFirst())
+    console.err(concat("note: the program ran on none of ", counted(search.tries(), "generated input"), "\n"));
+  InputSource generated = [blueprint = search.blueprint(), trial = search.best()] { return blueprint.build(trial); };
+  console.err(concat("note: no inputs were given; these are generated from seed ", arguments.run.seed, "\n"));
+  for (size_t i = 0; const Tensor& input : generated()) {
+    console.err(concat("note: input ", i++, ": ",
+                       input.size() > kInputElementsShown ? concat(input) : literalText(input), "\n"));
+  }
+  return generated;
+}
+
+std::string traceJson(const ShapeTracer& tracer) {
+  namespace json = llvm::json;
+  const auto text = [](const std::string& bytes) { return json::isUTF8(bytes) ? bytes : json::fixUTF8(bytes); };
+  json::Array values;
+  for (const ValueTrace& trace : tracer.traces()) {
+    const Location location = trace.op.location();
+    json::Array ranges;
+    for (const auto& [least, greatest] : trace.ranges)
+      ranges.push_back(json::Object{{"min", least}, {"max", greatest}});
+    values.push_back(json::Object{{"op", text(std::string(trace.op.name()))},
+                                  {"file", text(location.file)},
+                                  {"line", location.line},
+                                  {"column", location.column},
+                                  {"role", trace.role},
+                                  {"position", trace.position},
+                                  {"declared", text(trace.declared)},
+                                  {"seen", trace.seen},
+                                  {"shapes", std::move(ranges)},
+                                  {"count", trace.count},
+                                  {"contradicted", trace.contradicted},
+                                  {"tighter", trace.tighter.empty() ? json::Value(nullptr) : trace.tighter}});
+  }
+  return llvm::formatv("{0:2}\n", json::Value(json::Object{{"schema_version", 1}, {"values", std::move(values)}}));
+}
+
+void emitResults(const Tensors& results, const Arguments& arguments, const Console& console) {
+  for (size_t i = 0; i < results.size(); ++i) {
+    if (holdsUnspecified(results[i]))
+      console.err(concat("note: result ", i, " is unspecified: an engine may give other values\n"));
+    if (arguments.outputDir.empty()) {
+      console.out(literalText(results[i]) + "\n");
+    } else {
+      writeFile(concat(arguments.outputDir, "/output_", i, ".npy"), encodeNpy(results[i]));
+    }
+  }
+}
+
+void runModule(const ir::Module& module, const Arguments& arguments, const Console& console) {
+  const ir::Function entry = findEntry(module, arguments.entry);
+  const InputSource inputs = chooseInputs(entry, arguments, console);
+  RunOptions options = arguments.run;
+  options.print = console.err;
+  std::set<std::string> warned;
+  if (arguments.shapes == "warn") {
+    options.onContradiction = [&](const Error& error) {
+      const std::string place = concat(error.location, ": warning: ");
+      if (warned.insert(place + error.message.substr(0, error.message.find(" is "))).second)
+        console.err(place + error.summary() + "\n");
+    };
+  }
+  ShapeTracer tracer;
+  if (arguments.traceShapes || !arguments.trace.empty()) options.observer = &tracer;
+
+  Program program(builtinOps());
+  Tensors results;
+  std::exception_ptr failure;
+  const auto start = std::chrono::steady_clock::now();
+  try {
+    for (int64_t i = 0; i < arguments.repeat; ++i) results = program.run(entry, inputs(), options);
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  const std::chrono::duration<double, std::micro> elapsed = std::chrono::steady_clock::now() - start;
+
+  if (arguments.traceShapes) console.out(tracer.annotate(module));
+  if (!arguments.trace.empty()) writeFile(arguments.trace, traceJson(tracer));
+  if (failure) std::rethrow_exception(failure);
+  if (arguments.repeat > 1) {
+    const double milliseconds = std::round(elapsed.count() / static_cast<double>(arguments.repeat)) / 1000;
+    console.err(concat("note: ", arguments.repeat, " runs took ", milliseconds, " ms each\n"));
+  }
+  emitResults(results, arguments, console);
+}
+
+}  // namespace
+
+int runCommand(const Arguments& arguments, const Console& console) {
+  for (const std::string& path : {arguments.outputDir, arguments.trace}) {
+    if (!path.empty()) verifyWritable(path, console.confinedTo);
+  }
+  const bool needsText = arguments.splitInputFile || arguments.verifyDiagnostics || arguments.traceShapes;
+  if (const std::optional<ir::Module> model = needsText ? std::nullopt : ir::loadModel(arguments.program)) {
+    runModule(*model, arguments, console);
+    return kExitSuccess;
+  }
+  return withModules(arguments, console, [&](const ir::Module& module) { runModule(module, arguments, console); });
+}
+
+}  // namespace assay

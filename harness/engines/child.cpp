@@ -1,0 +1,42 @@
+#include "harness/engines/child.h"
+
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+#include <utility>
+
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "interpreter/value/error.h"
+
+namespace assay {
+
+Child Child::fork(std::string_view what) {
+  std::array<int, 2> ends{};
+  const pid_t process = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0 ? ::fork() : -1;
+  if (process < 0) throwError(ErrorKind::limit, {"cannot start ", what, ": ", std::string_view(std::strerror(errno))});
+  // Both sides make the group, so that it exists whichever runs first.
+  setpgid(process, 0);
+  if (process == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    std::swap(ends[0], ends[1]);
+  }
+  close(ends[1]);
+  return {process, ends[0]};
+}
+
+std::string Child::stop() {
+  if (process < 0) return "was stopped";
+  kill(-process, SIGKILL);
+  close(std::exchange(socket, -1));
+  int status = 0;
+  waitpid(std::exchange(process, -1), &status, 0);
+  if (WIFSIGNALED(status)) return concat("died: ", std::string_view(strsignal(WTERMSIG(status))));
+  return concat("exited with ", WEXITSTATUS(status));
+}
+
+}  // namespace assay

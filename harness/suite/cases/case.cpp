@@ -1,0 +1,125 @@
+#include "harness/suite/cases/case.h"
+
+#include <chrono>
+
+#include <llvm/ADT/ScopeExit.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/xxhash.h>
+#include <re2/re2.h>
+
+#include "harness/engines/diagnostic.h"
+#include "interpreter/ops/builtin.h"
+#include "interpreter/value/file.h"
+
+namespace assay {
+namespace {
+
+std::string digest(llvm::StringRef text) { return llvm::utohexstr(llvm::xxh3_64bits(text) >> 32, true, 8); }
+
+Status statusOf(ErrorKind kind) {
+  switch (kind) {
+    case ErrorKind::invalid:
+      return Status::invalid;
+    case ErrorKind::unsupported:
+      return Status::unsupported;
+    case ErrorKind::limit:
+      return Status::limit;
+    case ErrorKind::internal:
+      return Status::crash;
+    default:
+      return Status::fail;
+  }
+}
+
+}  // namespace
+
+CaseFile::CaseFile(std::string path, const CaseOptions& options)
+    : options_(options), path_(std::move(path)), text_(readFile(path_)) {
+  static const RE2 kDefinition(R"re(^[^/]*?func\.func(?: +\w+)? +@"?([^"(]*)|sym_name = "([^"]*)")re", RE2::Latin1);
+  for (const llvm::StringRef line : llvm::split(text_, '\n')) {
+    std::string custom;
+    std::string generic;
+    if (line.contains("func.func") && RE2::PartialMatch({line.data(), line.size()}, kDefinition, &custom, &generic)) {
+      ++definitions_[llvm::StringRef(custom + generic).trim().str()];
+    }
+  }
+}
+
+std::string CaseFile::unique(std::string id) {
+  const int count = ++ids_[id];
+  if (count > 1) id += concat("-", count);
+  return id;
+}
+
+std::string CaseFile::idOf(ir::Function function) {
+  const std::string name(function.symbol());
+  const bool ambiguous = name == "main" || definitions_[name] > 1;
+  return unique(concat(path_, "::@", name, ambiguous ? "~" + digest(function.text()) : ""));
+}
+
+std::string CaseFile::idOf(const ir::Source& module) {
+  std::string code;
+  for (const llvm::StringRef line : llvm::split(module.text, '\n')) {
+    if (!line.ltrim().starts_with("//")) code += line.trim();
+  }
+  return unique(concat(path_, "::module~", digest(code)));
+}
+
+void CaseFile::withModule(const ir::Source& source, const CaseSink& sink,
+                          const std::function<void(const ir::Module&)>& visit) {
+  try {
+    options_.beforeLoad(source);
+    visit(ir::Module(source));
+  } catch (const Error& error) {
+    sink(failedCase(idOf(source), path_, error));
+  }
+}
+
+void CaseFile::forEachModule(const CaseSink& sink,
+                             const std::function<void(const ir::Source&, const ir::Module&)>& visit) {
+  for (const ir::Source& part : ir::splitSource(source())) {
+    withModule(part, sink, [&](const ir::Module& module) { visit(part, module); });
+  }
+}
+
+Case settledCase(std::string id, std::string file, int line, Status status, std::string reason) {
+  return {std::move(id), std::move(file), line, [status, reason = std::move(reason)](CaseResult& result) {
+            result.status = status;
+            result.reason = reason;
+          }};
+}
+
+Case failedCase(std::string id, std::string file, const Error& error) {
+  return {std::move(id), std::move(file), 0, [error](CaseResult& result) { recordError(error, result); }};
+}
+
+void recordError(const Error& error, CaseResult& result) {
+  result.status = statusOf(error.kind);
+  result.reason = error.summary();
+  result.reason.erase(std::min(result.reason.find('\n'), result.reason.size()));
+  result.detail = diagnosticOf(error);
+  result.op = error.op;
+  if (error.location.line > 0) result.line = error.location.line;
+}
+
+Tensors runForCase(ir::Function entry, Tensors inputs, const RunOptions& options, CaseResult& result) {
+  Program program(builtinOps());
+  const llvm::scope_exit noteOps([&] {
+    for (const auto& [op, types] : program.usage()) result.ops[op].insert(types.begin(), types.end());
+  });
+  return program.run(entry, std::move(inputs), options);
+}
+
+CaseResult runCase(const Case& testCase) {
+  CaseResult result{testCase.id, testCase.file, testCase.line};
+  const auto start = std::chrono::steady_clock::now();
+  try {
+    testCase.run(result);
+  } catch (...) {
+    recordError(currentError(), result);
+  }
+  result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  return result;
+}
+
+}  // namespace assay

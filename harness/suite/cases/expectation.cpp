@@ -1,0 +1,86 @@
+#include "harness/suite/cases/expectation.h"
+
+#include "checkers/shape_trace.h"
+#include "harness/inputs/entry.h"
+#include "harness/suite/cases/backend.h"
+#include "interpreter/ops/builtin.h"
+
+namespace assay {
+namespace {
+
+constexpr size_t kTraceLines = 40;
+constexpr double kTraceSeconds = 0.5;
+
+reports::ElementError reported(const ElementDifference& d) {
+  return {d.index, d.got, d.want, d.absolute, d.relative, d.ulps};
+}
+
+void runAndJudge(ir::Function entry, const Expectation& expectation, const RunOptions& options, CaseResult& result) {
+  try {
+    const Tensors outputs = runForCase(entry, adoptInputs(entry, expectation.inputs), options, result);
+    if (expectation.error)
+      throw Error(ErrorKind::check, "the program ran, but should raise an error", entry.location());
+    judgeOutputs(entry, outputs, expectation, result);
+  } catch (Error& error) {
+    if (expectation.error && error.kind == ErrorKind::runtime) {
+      if (error.summary().find(*expectation.error) != std::string::npos) return;
+      error.message += concat("; but the error should contain ", quoted(*expectation.error));
+    }
+    recordError(error, result);
+  }
+}
+
+}  // namespace
+
+void judgeOutputs(ir::Function entry, const Tensors& outputs, const Expectation& expectation, CaseResult& result) {
+  if (outputs.size() != expectation.outputs.size()) {
+    throw Error(ErrorKind::check,
+                concat("got ", counted(outputs.size(), "result"), ", want ", expectation.outputs.size()),
+                entry.location());
+  }
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    const std::optional<Mismatch> mismatch = compareTensors(outputs[i], expectation.outputs[i], expectation.tolerance);
+    if (!mismatch) continue;
+    const bool excused = mismatch->differing > 0 && holdsUnspecified(outputs[i]);
+    const std::string which = concat("result ", i, excused ? ", which is unspecified: " : ": ");
+    result.detail += concat(entry.location(), ": error: ", which, mismatch->text());
+    if (result.status == Status::fail || (excused && result.status == Status::inconclusive)) continue;
+    result.status = excused ? Status::inconclusive : Status::fail;
+    result.reason = which + mismatch->summary;
+    result.mismatch.reset();
+    if (mismatch->differing == 0) continue;
+    result.reason +=
+        concat("; first at ", mismatch->first.index, ": got ", mismatch->first.got, ", want ", mismatch->first.want);
+    result.mismatch = {static_cast<int64_t>(i),   mismatch->differing,       mismatch->total,
+                       reported(mismatch->first), reported(mismatch->worst), mismatch->heat};
+  }
+}
+
+void judge(ir::Function entry, Expectation expectation, const CaseOptions& options, CaseResult& result) {
+  if (options.backend) return judgeOnBackend(entry, expectation, options, result);
+  runAndJudge(entry, expectation, options.run, result);
+  if (result.status == Status::fail)
+    result.trace = traceOfRun(entry, adoptInputs(entry, std::move(expectation.inputs)), options.run);
+}
+
+std::string traceOfRun(ir::Function entry, Tensors inputs, RunOptions options) {
+  ShapeTracer tracer;
+  options.observer = &tracer;
+  options.maxSeconds = kTraceSeconds;
+  std::string ending;
+  try {
+    Program(builtinOps()).run(entry, std::move(inputs), std::move(options));
+  } catch (const Error& error) {
+    ending = concat("line ", error.location.line, ": ", error.summary(), "\n");
+  }
+  const std::vector<ValueTrace> traces = tracer.traces();
+  std::string text = traces.size() > kTraceLines ? "...\n" : "";
+  for (size_t i = traces.size() - std::min(traces.size(), kTraceLines); i < traces.size(); ++i) {
+    const ValueTrace& trace = traces[i];
+    text += concat("line ", trace.op.location().line, ": ", trace.op.name(), " ", trace.role, " ", trace.position, ": ",
+                   trace.seen, trace.seen == trace.declared ? "" : ", declared " + trace.declared, "\n");
+  }
+  return text + ending;
+}
+
+}  // namespace assay

@@ -1,0 +1,29 @@
+// The kinds of case, which docs/cases.md describes.
+#pragma once
+
+#include "harness/suite/cases/case.h"
+
+namespace assay {
+
+// The cases of a file or case folder, of whatever kind.
+void findCases(const std::string& path, const CaseOptions& options, const CaseSink& sink);
+
+// Each function with a body, on generated inputs.
+void findSurveyCases(const std::string& path, const CaseOptions& options, const CaseSink& sink);
+
+// Functions with assay.* attributes. The last form says whether the module has any.
+bool isAttributeCase(ir::Function function);
+void findAttributeCases(CaseFile& file, const CaseOptions& options, const CaseSink& sink);
+bool findAttributeCases(CaseFile& file, const ir::Module& module, const CaseOptions& options, const CaseSink& sink);
+
+// A file with check.* ops, @check.* calls or a RUN line for StableHLO's interpreter. Each module is a case, beside
+// those of its functions that are cases by their attributes.
+bool isSelfChecking(const CaseFile& file);
+bool isCheck(ir::Op op);
+void findSelfCheckingCases(CaseFile& file, const CaseOptions& options, const CaseSink& sink);
+
+Case runLinesCase(CaseFile& file, const CaseOptions& options);
+
+Case folderCase(const std::string& folder, const CaseOptions& options);
+
+}  // namespace assay

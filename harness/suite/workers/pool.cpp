@@ -1,0 +1,188 @@
+#include "harness/suite/workers/pool.h"
+
+#include <chrono>
+#include <csignal>
+#include <list>
+
+#include <llvm/ADT/ScopeExit.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <poll.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "harness/cli/cli.h"
+#include "harness/engines/child.h"
+#include "harness/engines/interrupt.h"
+#include "harness/suite/workers/worker.h"
+#include "interpreter/math/cpu.h"
+#include "interpreter/ops/builtin.h"
+#include "interpreter/value/file.h"
+#include "reports/json.h"
+
+namespace assay {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr int kPollMilliseconds = 100;
+// The interpreter watches the time itself and gives a located error, so it gets to do that first.
+constexpr double kGraceSeconds = 1.5;
+
+struct Worker {
+  Child child;
+  Task task;
+  size_t steps = 0;
+  Clock::time_point stepStart = Clock::now();
+  std::string received;
+};
+
+void limitResource(__rlimit_resource_t resource, rlim_t most) {
+  rlimit limit{};
+  getrlimit(resource, &limit);
+  limit.rlim_cur = std::min(limit.rlim_cur, most);
+  setrlimit(resource, &limit);
+}
+
+// What the process holds of its data limit already, its stack included.
+int64_t dataBytesInUse() {
+  int64_t kibibytes = 0;
+  llvm::StringRef(readFile("/proc/self/status")).split("VmData:").second.ltrim().consumeInteger(10, kibibytes);
+  return kibibytes * 1024;
+}
+
+class Pool {
+ public:
+  Pool(const Job& job, reports::Report& report) : job_(job), report_(report) {}
+  Pool(const Pool&) = delete;
+  Pool& operator=(const Pool&) = delete;
+  ~Pool() {
+    for (Worker& worker : workers_) worker.child.stop();
+  }
+
+  void run(const std::function<void(size_t)>& progress) {
+    while (!isInterrupted() && done_ < job_.paths.size()) {
+      while (std::ssize(workers_) < job_.workers && next_ < job_.paths.size()) start({next_++});
+      std::vector<pollfd> sockets;
+      for (const Worker& worker : workers_) sockets.push_back({worker.child.socket, POLLIN, 0});
+      poll(sockets.data(), sockets.size(), kPollMilliseconds);
+      auto worker = workers_.begin();
+      for (const pollfd& socket : sockets)
+        worker = attend(*worker, socket.revents != 0) ? std::next(worker) : workers_.erase(worker);
+      progress(done_);
+    }
+    report_.partial = done_ < job_.paths.size();
+    report_.corpusDigest = digestText(digest_);
+  }
+
+ private:
+  void start(Task task) {
+    const Child child = Child::fork("a worker");
+    if (child.process == 0) becomeWorker(std::move(task), child.socket);
+    workers_.push_back({child, std::move(task)});
+  }
+
+  [[noreturn]] void becomeWorker(Task task, int socket) noexcept {
+    for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, SIG_DFL);
+    for (const Worker& other : workers_) close(other.child.socket);
+    limitResource(RLIMIT_DATA, static_cast<rlim_t>(job_.maxMemoryBytes) + dataBytesInUse());
+    limitResource(RLIMIT_FSIZE, fileSizeLimit());
+    // Unless --threads says otherwise, the workers share the cores out.
+    if (int64_t& threads = math::cpuUse().threads; threads == 0) {
+      threads = std::max<int64_t>(math::coreCount() / std::min<int64_t>(job_.workers, std::ssize(job_.paths)), 1);
+    }
+    serve(job_, std::move(task), socket);
+  }
+
+  // Returns whether the worker goes on.
+  bool attend(Worker& worker, bool readable) {
+    if (!readable) {
+      const double seconds = job_.options.run.maxSeconds;
+      if (std::chrono::duration<double>(Clock::now() - worker.stepStart).count() <=
+          seconds + kGraceSeconds + job_.extraSeconds)
+        return true;
+      worker.child.stop();
+      return replace(worker,
+                     {ErrorKind::limit, concat("the case exceeds the limit of ", seconds, " seconds (--timeout)")});
+    }
+    std::array<char, 1 << 16> buffer;
+    const ssize_t count = read(worker.child.socket, buffer.data(), buffer.size());
+    if (count <= 0) {
+      const std::string ending = worker.child.stop();
+      if (ending == concat("exited with ", +kExitLimit))
+        return replace(worker, {ErrorKind::limit, "the case ran out of stack or memory"});
+      return replace(worker, {ErrorKind::internal, "the worker " + ending});
+    }
+    worker.received.append(buffer.data(), count);
+    size_t start = 0;
+    for (size_t end = 0; (end = worker.received.find('\n', start)) != std::string::npos; start = end + 1) {
+      if (!receive(worker, static_cast<Message>(worker.received[start]),
+                   worker.received.substr(start + 1, end - start - 1)))
+        return false;
+    }
+    worker.received.erase(0, start);
+    return true;
+  }
+
+  bool receive(Worker& worker, Message kind, const std::string& text) {
+    if (kind == Message::step) {
+      ++worker.steps;
+      worker.stepStart = Clock::now();
+    } else if (kind == Message::done) {
+      ++done_;
+      if (next_ == job_.paths.size()) {
+        worker.child.stop();
+        return false;
+      }
+      worker.task = {next_++};
+      worker.steps = 0;
+      send(worker.child.socket, &worker.task.path, sizeof(worker.task.path), MSG_NOSIGNAL);
+    } else {
+      ++worker.task.delivered;
+      count(kind == Message::result ? hashOfId(report_.cases.emplace_back(reports::caseFromJson(text)).id)
+                                    : std::stoull(text));
+    }
+    return true;
+  }
+
+  void count(uint64_t idHash) {
+    ++report_.corpusSize;
+    digest_ += idHash;
+  }
+
+  // Has a new worker go on with the file. If a worker dies at a step that it does not even run, the file is given up.
+  bool replace(Worker& worker, const Error& cause) {
+    if (worker.task.fatalSteps.emplace(worker.steps, cause).second) {
+      start(std::move(worker.task));
+    } else {
+      const std::string& path = job_.paths[worker.task.path];
+      count(hashOfId(report_.cases.emplace_back(runCase(failedCase(path + "::rest", path, cause))).id));
+      ++done_;
+    }
+    return false;
+  }
+
+  const Job& job_;
+  reports::Report& report_;
+  std::list<Worker> workers_;
+  size_t next_ = 0;
+  size_t done_ = 0;
+  uint64_t digest_ = 0;
+};
+
+}  // namespace
+
+void runJob(Job job, reports::Report& report, const std::function<void(size_t)>& progress) {
+  // Workers make the folder when a case first needs it.
+  llvm::SmallString<128> scratch;
+  llvm::sys::fs::createUniquePath("assay-%%%%%%%%%%%%%%%%", scratch, true);
+  job.options.scratch = scratch.str();
+  builtinOps();
+  const InterruptScope interrupts;
+  const llvm::scope_exit remove([&] { std::ignore = llvm::sys::fs::remove_directories(scratch); });
+  Pool(job, report).run(progress);
+  report.sortCases();
+}
+
+}  // namespace assay

@@ -1,0 +1,81 @@
+#include "harness/suite/workers/worker.h"
+
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "reports/json.h"
+
+namespace assay {
+namespace {
+
+class FileRun {
+ public:
+  FileRun(const Job& job, const Task& task, int socket) : job_(job), task_(task), socket_(socket) {}
+
+  void run() {
+    const std::string& path = job_.paths[task_.path];
+    CaseOptions options = job_.options;
+    options.beforeLoad = [this](const ir::Source& source) { beginStep({source.file, source.firstLine, 1}); };
+    const CaseSink sink = [this](const Case& testCase) { take(testCase); };
+    try {
+      beginStep({path});
+      job_.find(path, options, sink);
+    } catch (...) {
+      take(failedCase(path, path, currentError()));
+    }
+    post(Message::done);
+    flush();
+  }
+
+ private:
+  void beginStep(const Location& location) {
+    const auto fatal = task_.fatalSteps.find(++steps_);
+    post(Message::step);
+    flush();
+    if (fatal != task_.fatalSteps.end()) throw Error(fatal->second.kind, fatal->second.message, location);
+  }
+
+  void take(const Case& testCase) {
+    if (!job_.selection.passesFilter(testCase.id)) return;
+    const bool isNew = ++cases_ > task_.delivered;
+    if (!job_.selection.takes(testCase.id)) {
+      if (isNew) post(Message::elsewhere, concat(hashOfId(testCase.id)));
+      return;
+    }
+    Case guarded = testCase;
+    guarded.run = [&](CaseResult& result) {
+      beginStep({testCase.file, testCase.line, 1});
+      if (isNew) testCase.run(result);
+    };
+    CaseResult result = runCase(guarded);
+    if (!isNew) return;
+    job_.finish(result);
+    post(Message::result, reports::caseToJson(result));  // goes out with the next step
+  }
+
+  void post(Message kind, const std::string& text = "") { pending_ += static_cast<char>(kind) + text + "\n"; }
+
+  void flush() {
+    if (!std::cmp_equal(send(socket_, pending_.data(), pending_.size(), MSG_NOSIGNAL), pending_.size())) _exit(1);
+    pending_.clear();
+  }
+
+  const Job& job_;
+  const Task& task_;
+  int socket_;
+  size_t steps_ = 0;
+  size_t cases_ = 0;
+  std::string pending_;
+};
+
+}  // namespace
+
+void serve(const Job& job, Task task, int socket) {
+  do {
+    FileRun(job, task, socket).run();
+    task = {};
+  } while (recv(socket, &task.path, sizeof(task.path), MSG_WAITALL) == sizeof(task.path));
+  _exit(0);
+}
+
+}  // namespace assay

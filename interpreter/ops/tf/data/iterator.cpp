@@ -1,0 +1,246 @@
+// The ops that draw elements from datasets.
+#include <algorithm>
+#include <deque>
+
+#include "interpreter/ops/tf/data/kernel.h"
+#include "interpreter/ops/tf/state/resources.h"
+#include "interpreter/value/optional.h"
+
+namespace assay {
+namespace {
+
+// The second result of an older op would delete the resource when it is dropped, as happens anyway.
+Tensors withDeleter(Tensor handle, size_t resultCount) {
+  if (resultCount == 2) return {std::move(handle), Tensor(dtype::variant)};
+  return {std::move(handle)};
+}
+
+Iterator& iteratorIn(const Tensor& handle) { return handle.object<Iterator>("an iterator"); }
+
+void finishPasses(Context& context) {
+  Traversal traversal{context};
+  finishPasses(traversal);
+}
+
+Kernel anonymousIterator(OpView& op) {
+  return [spec = declaredElement(op), count = op.name().ends_with("V2") ? 2U : 1U] {
+    return withDeleter(makeResource(std::make_shared<Iterator>(spec)), count);
+  };
+}
+
+Kernel namedIterator(OpView& op) {
+  return [spec = declaredElement(op), name = ResourceName::privateUnlessShared(op)](Context& context) {
+    return makeResource(findOrCreate<Iterator>(context, name, spec));
+  };
+}
+
+Kernel oneShotIterator(OpView& op) {
+  const Routine factory = op.function("dataset_factory");
+  factory.verifySignature("the dataset factory", 0, 1);
+  return [factory, spec = declaredElement(op), name = ResourceName::privateUnlessShared(op)](Context& context) {
+    Tensor handle = makeResource(findOrCreate<Iterator>(context, name, spec));
+    if (!iteratorIn(handle).started()) iteratorIn(handle).start(factory(context, {})[0]);
+    return handle;
+  };
+}
+
+// A dataset may capture the iterator that reads it. Neither would be freed unless the run's end stopped the iterator.
+struct StartedIterators {
+  ~StartedIterators() {
+    for (const std::weak_ptr<Object>& iterator : all) {
+      if (const Handle alive = iterator.lock()) static_cast<Iterator&>(*alive).stop();
+    }
+  }
+  void add(const Handle& iterator) {
+    std::erase_if(all, [&](const std::weak_ptr<Object>& other) { return other.expired() || other.lock() == iterator; });
+    all.emplace_back(iterator);
+  }
+
+  std::vector<std::weak_ptr<Object>> all;
+};
+
+void start(Context& context, const Tensor& dataset, const Tensor& handle) {
+  iteratorIn(handle).start(dataset);
+  context.state<StartedIterators>().add(handle.handle());
+  finishPasses(context);
+}
+
+void stop(Context& context, const Tensor& handle, const Tensor& /*deleter*/) {
+  iteratorIn(handle).stop();
+  finishPasses(context);
+}
+
+std::optional<Tensors> draw(Context& context, Iterator& iterator, const ElementSpec& spec) {
+  Tensors element;
+  const bool more = iterator.next(context, element);
+  finishPasses(context);
+  if (!more) return std::nullopt;
+  spec.check(context, element);
+  return element;
+}
+
+Tensors drawOrFail(Context& context, Iterator& iterator, const ElementSpec& spec, size_t count) {
+  std::optional<Tensors> element = draw(context, iterator, spec);
+  if (!element) failOutOfRange("the iterator is at the end of its dataset");
+  require(element->size() == count, "the element has ", counted(element->size(), "component"), ", not ", count);
+  return *std::move(element);
+}
+
+Kernel getNext(OpView& op) {
+  return [spec = declaredElement(op), count = op.resultCount()](Context& context, const Tensor& handle) {
+    return drawOrFail(context, iteratorIn(handle), spec, count);
+  };
+}
+
+Kernel getNextAsOptional(OpView& op) {
+  return [spec = declaredElement(op)](Context& context, const Tensor& handle) {
+    Tensor optional = makeOptional(draw(context, iteratorIn(handle), spec));
+    if (iteratorIn(handle).unspecified) optional.markUnspecified();
+    return optional;
+  };
+}
+
+// Resources that have been turned into strings. TensorFlow's strings hold addresses, so only their use is specified.
+struct StringHandles {
+  std::unordered_map<std::string, Handle> objects;
+  std::unordered_map<const Object*, std::string> names;
+};
+
+Tensor toStringHandle(Context& context, const Tensor& handle) {
+  auto& handles = context.state<StringHandles>();
+  const auto entry = handles.names.try_emplace(handle.handle().get(), concat("iterator ", handles.names.size())).first;
+  handles.objects[entry->second] = handle.handle();
+  return Tensor::scalar(entry->second);
+}
+
+Kernel fromStringHandle(OpView& op) {
+  op.ignore({"output_shapes"});
+  return [](Context& context, const std::string& name) {
+    const auto& objects = context.state<StringHandles>().objects;
+    require(objects.contains(name), quoted(name), " is not the handle of an iterator");
+    return makeResource(objects.at(name));
+  };
+}
+
+// Deals the elements of one pass to its devices in turn.
+struct MultiDeviceIterator : Container {
+  MultiDeviceIterator(ElementSpec spec, size_t devices) : source(std::move(spec)), waiting(devices) {}
+  std::string describe() const override { return "iterator for " + counted(waiting.size(), "device"); }
+
+  Iterator source;
+  std::vector<std::deque<Tensors>> waiting;
+  size_t turn = 0;
+  int64_t incarnation = 0;
+};
+
+Kernel multiDeviceIterator(OpView& op) {
+  const size_t devices = op.attr<std::vector<std::string>>("devices").size();
+  return [devices, spec = declaredElement(op), name = ResourceName::privateUnlessShared(op),
+          anonymous = op.name().starts_with("tf.Anonymous")](Context& context) {
+    return makeResource(anonymous ? std::make_shared<MultiDeviceIterator>(spec, devices)
+                                  : findOrCreate<MultiDeviceIterator>(context, name, spec, devices));
+  };
+}
+
+Tensor multiDeviceStart(const Tensor& dataset, const Tensor& handle, int64_t /*bufferSize*/) {
+  auto& iterator = handle.object<MultiDeviceIterator>("a multi-device iterator");
+  iterator.noteHeld(dataset);
+  iterator.source.start(dataset);
+  for (std::deque<Tensors>& queue : iterator.waiting) queue.clear();
+  iterator.turn = 0;
+  return Tensor::scalar(++iterator.incarnation);
+}
+
+Kernel getNextFromShard(OpView& op) {
+  return [spec = declaredElement(op), count = op.resultCount()](Context& context, const Tensor& handle, int64_t shard,
+                                                                int64_t incarnation) {
+    auto& iterator = handle.object<MultiDeviceIterator>("a multi-device iterator");
+    require(incarnation == iterator.incarnation, "the iterator is in pass ", iterator.incarnation, ", not ",
+            incarnation);
+    require(shard >= 0 && shard < std::ssize(iterator.waiting), "there is no shard ", shard);
+    while (iterator.waiting[shard].empty()) {
+      Tensors element = drawOrFail(context, iterator.source, spec, count);
+      checkItemCount(std::ssize(iterator.waiting[iterator.turn]));
+      iterator.waiting[iterator.turn].push_back(std::move(element));
+      iterator.turn = (iterator.turn + 1) % iterator.waiting.size();
+    }
+    Tensors element = std::move(iterator.waiting[shard].front());
+    iterator.waiting[shard].pop_front();
+    return element;
+  };
+}
+
+// The operands after the dataset are the initial state, one for each result, and then what the function captures.
+Kernel reduce(OpView& op) {
+  op.ignore({"use_inter_op_parallelism"});
+  const Routine routine = op.function("f");
+  const auto width = static_cast<int64_t>(op.resultCount());
+  verify(op.operandCount() > op.resultCount(), "takes a dataset and an initial value for each result");
+  routine.verifySignature("the function", routine.argumentTypes().size(), op.resultCount());
+  return [=, spec = declaredElement(op)](Context& context, const Tensor& dataset, Tensors state) {
+    const Closure function{routine, {state.begin() + width, state.end()}};
+    state.resize(width);
+    Traversal traversal{context, dataset.unspecified()};
+    Tensors element;
+    for (Cursor input(datasetIn(dataset)); input.next(traversal, element);) {
+      std::ranges::move(element, std::back_inserter(state));
+      function(traversal, state);
+    }
+    finishPasses(traversal);
+    spec.check(context, state);
+    traversal.mark(state);
+    return state;
+  };
+}
+
+Kernel singleElement(OpView& op) {
+  return [spec = declaredElement(op)](Context& context, const Tensor& dataset) {
+    Traversal traversal{context, dataset.unspecified()};
+    Cursor input(datasetIn(dataset));
+    Tensors element;
+    Tensors second;
+    require(input.next(traversal, element), "the dataset is empty");
+    require(!input.next(traversal, second), "the dataset has more than one element");
+    finishPasses(traversal);
+    spec.check(context, element);
+    traversal.mark(element);
+    return element;
+  };
+}
+
+Kernel cardinality(OpView& op) {
+  if (!op.attr("cardinality_options", "").empty()) unsupported("cardinality_options are not supported");
+  return [](const Tensor& dataset) { return Tensor::scalar(datasetIn(dataset)->cardinality); };
+}
+
+}  // namespace
+
+void addTfIterator(Registry& ops) {
+  constexpr OpTraits kHandle{.types = kResource};
+  constexpr OpTraits kValue{.types = kVariant};
+  ops.add("tf.AnonymousIterator", anonymousIterator);
+  ops.add("tf.AnonymousIteratorV2", anonymousIterator);
+  ops.add("tf.AnonymousIteratorV3", anonymousIterator);
+  ops.add("tf.AnonymousMultiDeviceIteratorV3", multiDeviceIterator);
+  ops.add("tf.DatasetCardinality", cardinality, kValue);
+  ops.add("tf.DatasetToSingleElement", singleElement, kValue);
+  ops.add("tf.DeleteIterator", stop, kHandle);
+  ops.add("tf.Iterator", namedIterator);
+  ops.add("tf.IteratorFromStringHandle", fromStringHandle);
+  ops.add("tf.IteratorFromStringHandleV2", fromStringHandle);
+  ops.add("tf.IteratorGetNext", getNext, kHandle);
+  ops.add("tf.IteratorGetNextAsOptional", getNextAsOptional, kHandle);
+  ops.add("tf.IteratorGetNextSync", getNext, kHandle);
+  ops.add("tf.IteratorToStringHandle", toStringHandle, kHandle);
+  ops.add("tf.IteratorV2", namedIterator);
+  ops.add("tf.MakeIterator", start, kValue);
+  ops.add("tf.MultiDeviceIterator", multiDeviceIterator);
+  ops.add("tf.MultiDeviceIteratorFromStringHandle", fromStringHandle);
+  ops.add("tf.MultiDeviceIteratorGetNextFromShard", getNextFromShard, kHandle);
+  ops.add("tf.MultiDeviceIteratorInit", multiDeviceStart, kValue);
+  ops.add("tf.MultiDeviceIteratorToStringHandle", toStringHandle, kHandle);
+  ops.add("tf.OneShotIterator", oneShotIterator);
+  ops.add("tf.ReduceDataset", reduce, kValue);
+}
+
+}  // namespace assay

@@ -1,0 +1,103 @@
+// Reads and updates parts of a variable.
+#include "interpreter/math/axes.h"
+#include "interpreter/math/gather.h"
+#include "interpreter/ops/tf/indexing/bad_indices.h"
+#include "interpreter/ops/tf/shapes/slicing.h"
+#include "interpreter/ops/tf/state/resources.h"
+
+namespace assay {
+namespace {
+
+using math::Combine;
+
+Tensor readIndexable(const Tensor& handle, ElementType type) {
+  Tensor value = readVariable(handle);
+  requireVariableType(value, type);
+  math::requireRankAtLeast(value, 1, "the variable");
+  return value;
+}
+
+Kernel gather(OpView& op) {
+  op.ignore({"validate_indices"});
+  const int64_t batchRank = op.attr("batch_dims", 0);
+  verify(batchRank >= 0, "batch_dims must not be negative, got ", batchRank);
+  return [batchRank, type = op.resultType().element](const Tensor& handle, const Tensor& indices) {
+    return math::gather(readIndexable(handle, type), indices, batchRank, batchRank);
+  };
+}
+
+Kernel gatherNd(OpView& op) {
+  return [type = op.resultType().element](const Tensor& handle, const Tensor& indices) {
+    return math::gatherNd(readIndexable(handle, type), indices);
+  };
+}
+
+void verifyUpdates(OpView& op, Combine combine) {
+  op.ignore({"use_locking"});
+  const bool compares = combine == Combine::min || combine == Combine::max;
+  const ElementType type = op.operandType(2).element;
+  verify(combine == Combine::replace || type.is(compares ? kInteger | kReal : kNumeric),
+         "does not take elements of type ", type);
+}
+
+template <Combine How>
+Kernel scatter(OpView& op) {
+  verifyUpdates(op, How);
+  return [](const Tensor& handle, const Tensor& indices, const Tensor& updates) {
+    updateVariable(handle, [&](Tensor value) {
+      requireVariableType(value, updates.type());
+      return math::scatter(std::move(value), indices, updates, How);
+    });
+  };
+}
+
+template <Combine How>
+Kernel scatterNd(OpView& op) {
+  verifyUpdates(op, How);
+  return [policy = tf::badIndexPolicy(op)](const Tensor& handle, const Tensor& indices, const Tensor& updates) {
+    updateVariable(handle, [&](Tensor value) {
+      requireVariableType(value, updates.type());
+      math::requireRankAtLeast(value, 1, "the variable");
+      // TensorFlow checks a vector as a list of rows, but then updates only the first.
+      if (indices.rank() == 1 && indices.size() > 1) unsupported("a vector of several indices is not supported");
+      const Tensor vectors = indices.rank() == 1 ? indices.reshaped({indices.size(), 1}) : indices;
+      return math::scatterNd(std::move(value), vectors, updates, How, policy);
+    });
+  };
+}
+
+Kernel stridedSliceAssign(OpView& op) {
+  return [masks = tf::sliceMasks(op)](const Tensor& handle, const Tensor& begin, const Tensor& end,
+                                      const Tensor& strides, const Tensor& update) {
+    updateVariable(handle, [&](Tensor value) {
+      requireVariableType(value, update.type());
+      const math::StridedSlice slice = tf::resolveSlice(value.shape(), begin, end, strides, masks);
+      return tf::assignSlice(std::move(value), slice, update);
+    });
+  };
+}
+
+}  // namespace
+
+void addTfVariableIndexing(Registry& ops) {
+  const auto addUpdate = [&](const std::string& name, const Binder& binder) {
+    addWithReferenceTwin(ops, "tf.Resource" + name, "tf." + name, binder);
+  };
+  ops.add("tf.ResourceGather", gather, {.types = kResource});
+  ops.add("tf.ResourceGatherNd", gatherNd, {.types = kResource});
+  addUpdate("ScatterAdd", scatter<Combine::add>);
+  addUpdate("ScatterDiv", scatter<Combine::divide>);
+  addUpdate("ScatterMax", scatter<Combine::max>);
+  addUpdate("ScatterMin", scatter<Combine::min>);
+  addUpdate("ScatterMul", scatter<Combine::multiply>);
+  addUpdate("ScatterNdAdd", scatterNd<Combine::add>);
+  addUpdate("ScatterNdMax", scatterNd<Combine::max>);
+  addUpdate("ScatterNdMin", scatterNd<Combine::min>);
+  addUpdate("ScatterNdSub", scatterNd<Combine::subtract>);
+  addUpdate("ScatterNdUpdate", scatterNd<Combine::replace>);
+  addUpdate("ScatterSub", scatter<Combine::subtract>);
+  addUpdate("ScatterUpdate", scatter<Combine::replace>);
+  addUpdate("StridedSliceAssign", stridedSliceAssign);
+}
+
+}  // namespace assay

@@ -1,0 +1,79 @@
+// Calls of functions that a compiler would take over, which here run as they are.
+#include <algorithm>
+#include <map>
+
+#include <llvm/ADT/StringRef.h>
+
+#include "interpreter/exec/registry.h"
+#include "interpreter/ir/module.h"
+#include "interpreter/ops/tf/control/calling.h"
+
+namespace assay {
+namespace {
+
+// The constants, the other arguments and the resources come in the callee's order.
+Kernel launch(OpView& op) {
+  op.ignore({"Nresources", "constants", "resources"});
+  return tf::calling(op, op.function("function"), "the callee");
+}
+
+bool isToken(const Type* type) { return type->element == dtype::token; }
+
+// The callee may take the index of the platform, if there are several, and then tokens, which it also returns first.
+Kernel callModule(OpView& op) {
+  op.ignore(
+      {"Sout", "version", "disabled_checks", "function_list", "has_token_input_output", "use_shardy_partitioner"});
+  const ir::Attribute entry = op.find("_entry_function");
+  if (!op.attr("module", "").empty() || !entry) {
+    unsupported("a serialized module cannot be run, only the function that _entry_function names");
+  }
+  if (!op.attr("dim_args_spec", std::vector<std::string>()).empty()) unsupported("dim_args_spec is not supported");
+  const Routine callee = op.function(entry);
+
+  Tensors leading;
+  const auto platforms = op.attr("platforms", std::vector<std::string>());
+  const auto argumentTokens = static_cast<size_t>(std::ranges::count_if(callee.argumentTypes(), isToken));
+  if (platforms.size() > 1 && callee.argumentTypes().size() > argumentTokens + op.operandCount()) {
+    const auto cpu =
+        std::ranges::find_if(platforms, [](llvm::StringRef name) { return name.equals_insensitive("cpu"); });
+    require(cpu != platforms.end(), "none of the module's platforms is the CPU");
+    leading.push_back(fromScalar(callee.argumentTypes()[0]->element, cpu - platforms.begin()));
+  }
+  leading.insert(leading.end(), argumentTokens, Tensor(dtype::token));
+  const int64_t resultTokens = std::ranges::count_if(callee.resultTypes(), isToken);
+  callee.verifySignature("the entry function", leading.size() + op.operandCount(), resultTokens + op.resultCount());
+  return [callee, leading, resultTokens](Context& context, Tensors arguments) {
+    arguments.insert(arguments.begin(), leading.begin(), leading.end());
+    Tensors results = callee(context, std::move(arguments));
+    results.erase(results.begin(), results.begin() + resultTokens);
+    return results;
+  };
+}
+
+// Observers keep views of the ops that ran for longer than kernels live, so these modules are never freed.
+const ir::Module& embeddedModule(const std::string& text) {
+  thread_local std::map<std::string, ir::Module> modules;
+  return modules.try_emplace(text, ir::Source{"<mlir_module>", text}).first->second;
+}
+
+Kernel passthrough(OpView& op) {
+  const std::vector<ir::Function> functions = embeddedModule(op.attr<std::string>("mlir_module")).functions();
+  const auto entry = std::ranges::find(functions, "main", &ir::Function::symbol);
+  verify(entry != functions.end(), "mlir_module has no function @main");
+  return tf::calling(op, op.function(*entry), "@main");
+}
+
+Tensors barrier(Tensors operands) { return operands; }
+
+}  // namespace
+
+void addTfXlaCalls(Registry& ops) {
+  constexpr OpTraits kForwarding{.forwards = true};
+  ops.add("tf.MlirPassthroughOp", passthrough, kForwarding);
+  ops.add("tf.XlaCallModule", callModule, kForwarding);
+  ops.add("tf.XlaLaunch", launch, kForwarding);
+  ops.add("tf.XlaLaunchV2", launch, kForwarding);
+  ops.add("tf.XlaOptimizationBarrier", barrier, kForwarding);
+}
+
+}  // namespace assay

@@ -1,0 +1,54 @@
+#include "interpreter/read/foreign.h"
+
+#include <llvm/ADT/StringRef.h>
+
+#include "interpreter/value/error.h"
+#include "interpreter/value/file.h"
+
+namespace assay::ir {
+namespace {
+
+const char* foreignFormat(const Source& source) {
+  const std::string_view text = source.text;
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) return "the file is UTF-16; save it as UTF-8";
+  if (text.size() >= 8 && text.substr(4, 4) == "TFL3")
+    return "this is a TFLite model; scripts/import turns it into a program";
+  if (text.starts_with("\x93NUMPY")) return "this is a .npy array, not a program";
+  if (text.starts_with("\x1F\x8B") || text.starts_with("PK\3\4")) return "the file is compressed; unpack it first";
+  if (source.file.ends_with(".pb") || source.file.ends_with(".pbtxt")) {
+    return "this is a TensorFlow protobuf; scripts/import turns it into a program";
+  }
+  if (text.find('\0') == std::string_view::npos) return nullptr;
+  return "the file is neither UTF-8 text nor MLIR bytecode; save text as UTF-8, and give a model to scripts/import";
+}
+
+}  // namespace
+
+void refuseForeignFormat(const Source& source) {
+  // The producer's name follows bytecode's magic and version, also inside what jax.export serializes.
+  const size_t magic = source.text.find("\xEFR");
+  if (magic != std::string_view::npos && llvm::StringRef(source.text).substr(magic + 3).starts_with("StableHLO_v"))
+    refusePortableArtifact(source);
+  if (source.isBytecode()) return;
+  if (const char* message = foreignFormat(source)) throw Error(ErrorKind::invalid, message, {source.file});
+}
+
+void refusePortableArtifact(const Source& source) {
+  throw Error(ErrorKind::unsupported,
+              "this is a vhlo portable artifact; `stablehlo-translate --deserialize` turns it into a program",
+              {source.file});
+}
+
+std::string_view strayCharacterAt(const Source& source, int line, int column) {
+  llvm::StringRef rest = withoutByteOrderMark(source.text);
+  for (int number = source.firstLine; number < line; ++number) rest = rest.split('\n').second;
+  rest = rest.substr(column - 1);
+  if (rest.starts_with("\xC2\xA0")) return "a no-break space; replace it with a plain one";
+  if (rest.starts_with("\xE2\x80\x9C") || rest.starts_with("\xE2\x80\x9D")) return "a curly quote; replace it with \"";
+  if (rest.starts_with("\xEF\xBB\xBF")) return "a byte-order mark inside the text; remove it";
+  if (rest.starts_with("\x1B[")) return "a terminal's colour code; remove it";
+  if (rest.starts_with("```")) return "a Markdown fence; remove it";
+  return "";
+}
+
+}  // namespace assay::ir

@@ -1,0 +1,277 @@
+#include "interpreter/rewrite/draft.h"
+
+#include <mlir/AsmParser/AsmParser.h>
+#include <mlir/IR/Builders.h>
+#include <mlir/IR/IRMapping.h>
+#include <mlir/Interfaces/FunctionInterfaces.h>
+
+#include "interpreter/ir/bridge.h"
+#include "interpreter/rewrite/slice.h"
+#include "interpreter/value/literal.h"
+
+namespace assay::ir {
+namespace {
+
+using Copies = std::unordered_map<void*, void*>;
+
+mlir::Value copyOf(const Copies& copies, Value value) {
+  return mlir::Value::getFromOpaquePointer(copies.at(value.impl()));
+}
+mlir::Operation* copyOf(const Copies& copies, Op op) { return static_cast<mlir::Operation*>(copies.at(op.impl())); }
+
+void pairUp(mlir::Operation& original, mlir::Operation& copy, Copies& copies) {
+  const auto pairValues = [&](mlir::ValueRange from, mlir::ValueRange to) {
+    for (const auto [a, b] : llvm::zip(from, to)) copies[a.getAsOpaquePointer()] = b.getAsOpaquePointer();
+  };
+  copies[&original] = &copy;
+  pairValues(original.getResults(), copy.getResults());
+  for (auto [region, regionCopy] : llvm::zip(original.getRegions(), copy.getRegions())) {
+    for (auto [block, blockCopy] : llvm::zip(region, regionCopy)) {
+      copies[&block] = &blockCopy;
+      pairValues(block.getArguments(), blockCopy.getArguments());
+      for (auto [op, opCopy] : llvm::zip(block, blockCopy)) pairUp(op, opCopy, copies);
+    }
+  }
+}
+
+mlir::DenseElementsAttr elementsOf(const Tensor& tensor, mlir::MLIRContext* context) {
+  const auto elements =
+      mlir::dyn_cast_if_present<mlir::DenseElementsAttr>(mlir::parseAttribute(literalText(tensor), context));
+  if (!elements) unsupported("no constant can hold ", tensor);
+  return elements;
+}
+
+// With the element type of `type`, which a literal does not spell for quantized values.
+mlir::Attribute elementsOf(const Tensor& tensor, mlir::Type type) {
+  const mlir::DenseElementsAttr elements = elementsOf(tensor, type.getContext());
+  const auto shaped = mlir::dyn_cast<mlir::TensorType>(type);
+  if (!shaped || elements.getElementType() != shaped.getElementType())
+    unsupported("no constant can be ", printed(type));
+  return elements;
+}
+
+std::string constantName(std::string_view dialect) {
+  if (dialect == "tf") return "tf.Const";
+  if (dialect == "tfl") return "tfl.pseudo_const";
+  if (dialect == "stablehlo" || dialect == "chlo") return "stablehlo.constant";
+  return dialect == "mhlo" ? "mhlo.constant" : "arith.constant";
+}
+
+// Of the op's dialect, and just before it.
+mlir::Value makeConstant(mlir::Operation* op, mlir::Attribute elements) {
+  mlir::OperationState state(op->getLoc(), constantName(Op(op).dialect()));
+  state.addTypes(mlir::cast<mlir::TypedAttr>(elements).getType());
+  state.addAttribute("value", elements);
+  return mlir::OpBuilder(op).create(state)->getResult(0);
+}
+
+mlir::Value addArgument(Function function, mlir::Value like) {
+  auto entry = mlir::cast<mlir::FunctionOpInterface>(unwrap(function));
+  std::ignore = entry.insertArgument(entry.getNumArguments(), like.getType(), {}, like.getLoc());
+  return entry.getArguments().back();
+}
+
+bool isDead(mlir::Operation& op) {
+  const auto isHandle = [](mlir::Type type) {
+    const Type& decoded = decodeType(type);
+    return decoded.form == Type::Form::reference || decoded.element == dtype::resource;
+  };
+  return op.getNumResults() > 0 && op.use_empty() && llvm::none_of(op.getOperandTypes(), isHandle);
+}
+
+void eraseDead(mlir::Operation& owner) {
+  for (mlir::Region& region : owner.getRegions()) {
+    for (mlir::Block& block : region) {
+      for (mlir::Operation& op : llvm::make_early_inc_range(llvm::reverse(block))) {
+        if (isDead(op)) {
+          op.erase();
+        } else {
+          eraseDead(op);
+        }
+      }
+    }
+  }
+}
+
+// A function's type follows its arguments and what it returns.
+void deriveType(mlir::FunctionOpInterface function) {
+  for (mlir::Block& block : function.getFunctionBody()) {
+    if (block.empty() || Op(&block.back()).name() != "func.return") continue;
+    const mlir::FunctionType type = mlir::FunctionType::get(function.getContext(), function.front().getArgumentTypes(),
+                                                            block.back().getOperandTypes());
+    function.setFunctionTypeAttr(mlir::TypeAttr::get(type));
+  }
+}
+
+// The interpreter lets a static type stand for a dynamic one here, and MLIR does not.
+bool mismatchesCallee(Op op) {
+  const Op callee = op.name() == "func.call" ? op.lookup(op.attribute("callee")) : Op();
+  auto function = mlir::dyn_cast_if_present<mlir::FunctionOpInterface>(unwrap(callee));
+  return function && (!llvm::equal(function.getArgumentTypes(), unwrap(op)->getOperandTypes()) ||
+                      !llvm::equal(function.getResultTypes(), unwrap(op)->getResultTypes()));
+}
+
+}  // namespace
+
+Draft::Draft(Function entry) : copy_(entry) {
+  pairUp(*unwrap(entry.parent()), *unwrap(copy_.function.parent()), copies_);
+  // It lists the arguments and results by name.
+  unwrap(copy_.function)->removeAttr("tf.entry_function");
+}
+
+void Draft::returnOnly(std::span<const Value> values) {
+  llvm::SmallVector<mlir::Value> operands;
+  for (const Value value : values) operands.push_back(copyOf(copies_, value));
+  unwrap(copy_.function)->getRegion(0).front().back().setOperands(operands);
+  unwrap(copy_.function)->removeAttr("res_attrs");
+}
+
+void Draft::replace(Value value, Value other) { copyOf(copies_, value).replaceAllUsesWith(copyOf(copies_, other)); }
+
+void Draft::replaceByArgument(Value value) {
+  mlir::Value old = copyOf(copies_, value);
+  old.replaceAllUsesWith(addArgument(copy_.function, old));
+}
+
+void Draft::replaceByConstant(Value value, const Tensor& tensor) {
+  mlir::Value old = copyOf(copies_, value);
+  const mlir::Value constant = makeConstant(old.getDefiningOp(), elementsOf(tensor, old.getType()));
+  old.replaceAllUsesWith(constant);
+  copies_[value.impl()] = constant.getAsOpaquePointer();
+}
+
+void Draft::erase(Op op) { doomed_.emplace_back(copyOf(copies_, op)); }
+
+void Draft::inlineBlock(Op op, Block block) {
+  mlir::Operation* site = copyOf(copies_, op);
+  auto* body = static_cast<mlir::Block*>(copies_.at(block.impl()));
+  const bool fits = !body->empty() && body->getParent()->hasOneBlock() && !body->findAncestorOpInBlock(*site) &&
+                    body->getNumArguments() <= site->getNumOperands() &&
+                    body->back().getNumOperands() == site->getNumResults();
+  if (!fits) unsupported("the block cannot stand for ", op.name());
+  mlir::IRMapping mapping;
+  mapping.map(body->getArguments(), site->getOperands().take_back(body->getNumArguments()));
+  mlir::OpBuilder builder(site);
+  for (mlir::Operation& inner : llvm::drop_end(*body)) builder.clone(inner, mapping);
+  for (auto [result, given] : llvm::zip(site->getResults(), body->back().getOperands()))
+    result.replaceAllUsesWith(mapping.lookupOrDefault(given));
+  erase(op);
+}
+
+void Draft::straighten(Function function, std::span<const Move> path) {
+  mlir::Region& body = copyOf(copies_, function)->getRegion(0);
+  mlir::Block& first = body.front();
+  const llvm::SmallVector<mlir::Location> locations(first.getNumArguments(), body.getLoc());
+  mlir::OpBuilder builder(body.getContext());
+  mlir::Block* line = builder.createBlock(&first, first.getArgumentTypes(), locations);
+  mlir::IRMapping current;
+  current.map(first.getArguments(), line->getArguments());
+  for (const Move& move : path) {
+    if (move.op) {
+      // A mapping that knows the values inside the op's regions cannot make another copy of them.
+      mlir::IRMapping scratch = current;
+      mlir::Operation* op = copyOf(copies_, move.op);
+      current.map(op->getResults(), builder.clone(*op, scratch)->getResults());
+    }
+    llvm::SmallVector<mlir::Value> given;
+    for (const Value value : move.from) given.push_back(current.lookupOrDefault(copyOf(copies_, value)));
+    for (const auto [to, from] : llvm::zip(move.to, given)) current.map(copyOf(copies_, to), from);
+  }
+  const auto isBeside = [&](mlir::Value value) {
+    mlir::Block* home = value.getParentBlock();
+    return home != line && line->findAncestorOpInBlock(*home->getParentOp()) == nullptr;
+  };
+  bool isWhole = true;
+  line->walk([&](mlir::Operation* op) { isWhole = isWhole && llvm::none_of(op->getOperands(), isBeside); });
+  if (!isWhole) unsupported("a value of @", function.symbol(), " is not made on the path");
+  for (mlir::Block& block : llvm::drop_begin(body)) block.dropAllReferences();
+  while (!body.hasOneBlock()) body.back().erase();
+}
+
+void Draft::replaceByDataset(Value value, const Tensors& components) {
+  mlir::Value old = copyOf(copies_, value);
+  mlir::Operation* site = old.getDefiningOp();
+  mlir::OperationState state(old.getLoc(), "tf.TensorSliceDataset");
+  std::string shapes;
+  for (const Tensor& component : components) {
+    state.addOperands(makeConstant(site, elementsOf(component, old.getContext())));
+    shapes += shapes.empty() ? "#tf_type.shape<" : ", #tf_type.shape<";
+    for (int64_t axis = 1; axis < component.rank(); ++axis) shapes += concat(axis > 1 ? "x" : "", component.dim(axis));
+    shapes += ">";
+  }
+  state.addAttribute("output_shapes", mlir::parseAttribute(concat("[", shapes, "]"), old.getContext()));
+  state.addTypes(old.getType());
+  old.replaceAllUsesWith(mlir::OpBuilder(site).create(state)->getResult(0));
+}
+
+void Draft::setOperand(Op op, size_t position, const Tensor& tensor) {
+  mlir::Operation* user = copyOf(copies_, op);
+  user->setOperand(position, makeConstant(user, elementsOf(tensor, user->getOperand(position).getType())));
+}
+
+void Draft::setOperandToArgument(Op op, size_t position) {
+  mlir::Operation* user = copyOf(copies_, op);
+  user->setOperand(position, addArgument(copy_.function, user->getOperand(position)));
+}
+
+void Draft::setIntegers(Op op, std::string_view name, const Ints& values) {
+  mlir::Operation* owner = copyOf(copies_, op);
+  mlir::Builder builder(owner->getContext());
+  const bool isArray = mlir::isa_and_present<mlir::DenseArrayAttr>(unwrap(Op(owner).attribute(name)));
+  const mlir::Attribute list =
+      isArray ? mlir::Attribute(builder.getDenseI64ArrayAttr(values)) : builder.getI64TensorAttr(values);
+  if (owner->isRegistered() || owner->hasAttr(name)) return owner->setAttr(name, list);
+  mlir::NamedAttrList properties(mlir::dyn_cast_if_present<mlir::DictionaryAttr>(owner->getPropertiesAsAttribute()));
+  properties.set(name, list);
+  std::ignore = owner->setPropertiesFromAttribute(properties.getDictionary(owner->getContext()), nullptr);
+}
+
+void Draft::setShape(Value value, const Shape& shape) {
+  mlir::Value copy = copyOf(copies_, value);
+  // TensorFlow repeats shapes in these, and does without them.
+  mlir::Operation* owner = value.definingOp() ? copy.getDefiningOp() : copy.getParentBlock()->getParentOp();
+  for (const char* name : {"_output_shapes", "output_shapes", "tf._input_shapes"}) owner->removeDiscardableAttr(name);
+  const auto type = mlir::dyn_cast<mlir::RankedTensorType>(copy.getType());
+  if (!type || type.getRank() != std::ssize(shape)) return;
+  llvm::SmallVector<int64_t> extents(type.getShape());
+  for (size_t i = 0; i < extents.size(); ++i) {
+    if (!type.isDynamicDim(i)) extents[i] = shape[i] == kDynamic ? mlir::ShapedType::kDynamic : shape[i];
+  }
+  copy.setType(type.clone(extents));
+}
+
+void Draft::setValue(Op constant, const Tensor& tensor) {
+  replaceByConstant(constant.results().at(0), tensor);
+  erase(constant);
+}
+
+std::vector<size_t> Draft::prune() {
+  for (const Op op : llvm::reverse(doomed_)) {
+    if (unwrap(op)->use_empty()) unwrap(op)->erase();
+  }
+  doomed_.clear();
+  eraseDead(*unwrap(copy_.module.root()));
+  auto entry = mlir::cast<mlir::FunctionOpInterface>(unwrap(copy_.function));
+  std::vector<size_t> kept;
+  llvm::BitVector unused;
+  for (const mlir::BlockArgument argument : entry.getArguments()) {
+    unused.push_back(argument.use_empty());
+    if (!argument.use_empty()) kept.push_back(argument.getArgNumber());
+  }
+  std::ignore = entry.eraseArguments(unused);
+  return kept;
+}
+
+Function Draft::entry() {
+  unwrap(copy_.module.root())->walk(deriveType);
+  return copy_.function;
+}
+
+std::string Draft::text() {
+  const Function function = entry();
+  if (std::ranges::any_of(function.parent().nestedOps(), mismatchesCallee))
+    unsupported("a call does not have the type of its function");
+  return standaloneText(function);
+}
+
+}  // namespace assay::ir

@@ -1,0 +1,25 @@
+// What tells errors of one kind apart, so that no caller reads a message.
+#pragma once
+
+#include "interpreter/value/error.h"
+
+namespace assay {
+
+enum class Cause : uint8_t {
+  unstated,
+
+  // Of ErrorKind::runtime.
+  uninitialized,  // a variable or table was read before anything was put in it
+  endOfSequence,  // TensorFlow's OutOfRange, which ends a dataset
+
+  // Of ErrorKind::unsupported.
+  unknownOp,
+
+  // Of ErrorKind::limit.
+  steps,
+  seconds,
+  tensorBytes,
+  cancelled,
+};
+
+}  // namespace assay
