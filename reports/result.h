@@ -53,6 +53,7 @@ struct CaseResult {
   std::optional<ValueMismatch> mismatch;
   std::map<std::string, std::set<std::string>, std::less<>> ops;  // that ran, with their element types
   std::vector<std::string> warnings;
+  bool excused = false;            // skipped as the test itself asks, so the gate does not miss it
   std::optional<Status> expected;  // by the baseline
   double seconds = 0;
 };
