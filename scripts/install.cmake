@@ -6,13 +6,12 @@ include(GNUInstallDirs)
 set(home share/assay)
 install(TARGETS assay DESTINATION bin)
 install(FILES README.md DESTINATION ${home})
-install(DIRECTORY corpus docs DESTINATION ${home})
+install(DIRECTORY corpus docs DESTINATION ${home} PATTERN corpus/recorder EXCLUDE)
 set(launchers backend engines example_backend.py import stablehlo-opt tf-opt)
 list(TRANSFORM launchers PREPEND scripts/)
 install(PROGRAMS ${launchers} DESTINATION ${home}/scripts)
-# The adapters talk to their engines through the recorder.
-install(DIRECTORY scripts/adapters scripts/importer scripts/opt scripts/recorder DESTINATION ${home}/scripts
-        PATTERN __pycache__ EXCLUDE PATTERN cases EXCLUDE)
+# The launchers find the package where it is in a checkout.
+install(DIRECTORY harness/python/assay DESTINATION ${home}/harness/python PATTERN __pycache__ EXCLUDE)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/links)
 foreach(script import stablehlo-opt tf-opt)
   file(CREATE_LINK ../${home}/scripts/${script} ${PROJECT_BINARY_DIR}/links/assay-${script} SYMBOLIC)

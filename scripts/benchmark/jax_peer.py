@@ -13,9 +13,9 @@ from jax._src.interpreters.mlir import make_ir_context
 from jaxlib.mlir import ir
 from jaxlib.mlir.dialects import stablehlo
 
+from assay.ir.elements import Array
 from benchmark import peer
 from benchmark.peer import normal
-from recorder.elements import Array
 
 # The features of each residual block. A block that widens also halves the image.
 _BLOCKS = (32, 32, 64, 64, 128, 128)

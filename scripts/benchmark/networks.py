@@ -11,9 +11,9 @@ import numpy as np
 import tensorflow as tf
 from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
 
+from assay.importer import graph, tflite
+from assay.ir.elements import Array
 from benchmark.peer import ITERATIONS, normal, write_program
-from importer import graph, tflite
-from recorder.elements import Array
 
 _IMAGE = (1, 224, 224, 3)
 _TOKENS, _WIDTH, _HEADS, _LAYERS = 128, 256, 4, 4

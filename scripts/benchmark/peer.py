@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from recorder.elements import Array
+from assay.ir.elements import Array
 
 ITERATIONS = 1_000_000
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import tensorflow as tf
 
+from assay.ir.elements import Array
 from benchmark import peer
-from recorder.elements import Array
 
 Runner = Callable[[Sequence[Array]], Array]
 

@@ -11,7 +11,7 @@ from unittest import mock
 import numpy as np
 import tensorflow as tf
 
-from importer.__main__ import main
+from assay.importer.__main__ import main
 
 ROOT = Path(__file__).parents[2]
 RANDOM = np.random.RandomState(0)

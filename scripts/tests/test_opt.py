@@ -7,7 +7,7 @@ import time
 import unittest
 from pathlib import Path
 
-from opt.diagnostics import Diagnostic, mismatches
+from assay.opt.diagnostics import Diagnostic, mismatches
 
 SCRIPTS = Path(__file__).parents[1]
 

@@ -45,7 +45,8 @@ def setUpModule():
 class Installation(unittest.TestCase):
     def test_knows_its_own_folder_and_passes_its_corpus(self):
         self.assertIn(str(HOME), run("assay", "--help"))
-        self.assertEqual(files_under(HOME / "corpus"), files_under(ROOT / "corpus"))
+        cases = {path for path in files_under(ROOT / "corpus") if path.parts[0] != "recorder"}
+        self.assertEqual(files_under(HOME / "corpus"), cases)
         run("assay", "check", HOME / "corpus/lit", HOME / "corpus/tf/control_flow")
 
     def test_imports_a_model_and_runs_it_on_an_adapter_and_a_stand_in(self):

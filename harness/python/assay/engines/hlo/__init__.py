@@ -1,0 +1,1 @@
+"""XLA and StableHLO's own interpreter, from jaxlib."""

@@ -1,0 +1,1 @@
+"""TFLite's kernels, its converter and its flatbuffers."""

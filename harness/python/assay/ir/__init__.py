@@ -1,0 +1,1 @@
+"""MLIR's types and text, with no engine behind them."""
