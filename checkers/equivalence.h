@@ -1,4 +1,4 @@
-// Tells a result that is wrong from one that differs only by rounding. docs/diff.md gives the rule.
+// Tells a result that is wrong from one that differs only by rounding. docs/design/floats.md gives the rule.
 #pragma once
 
 #include <string>

@@ -1,4 +1,4 @@
-# What `cmake --install` and the Debian package hold. See docs/install.md.
+# What `cmake --install` and the Debian package hold. See docs/guide/install.md.
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 

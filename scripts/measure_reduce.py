@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Buries known bugs in random programs of 200 ops, and measures how small `assay reduce` gets them again.
 
-Exits 1 if one is hidden by its burial, stays above 6 ops in 300 trials or does not replay. docs/reduce.md gives the
+Exits 1 if one is hidden by its burial, stays above 6 ops in 300 trials or does not replay. docs/results.md gives the
 figures.
 """
 

@@ -1,1 +1,1 @@
-"""Turns compact case definitions into corpus files, with expected values from real engines. See docs/corpus.md."""
+"""Turns case definitions into corpus files, with expected values from real engines. See docs/guide/corpus.md."""

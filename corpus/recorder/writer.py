@@ -1,4 +1,4 @@
-"""Writes recorded cases as one corpus file, in the format of docs/cases.md."""
+"""Writes recorded cases as one corpus file, in the format of docs/reference/cases.md."""
 
 import re
 import textwrap

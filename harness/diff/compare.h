@@ -1,4 +1,4 @@
-// Compares two functions on many inputs, and gives the verdict. docs/diff.md describes it.
+// Compares two functions on many inputs, and gives the verdict. docs/guide/diff.md describes it.
 #pragma once
 
 #include "harness/diff/pair.h"

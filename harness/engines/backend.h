@@ -1,4 +1,4 @@
-// An outside engine that runs programs for us, through the protocol of docs/backends.md.
+// An outside engine that runs programs for us, through the protocol of docs/reference/protocol.md.
 #pragma once
 
 #include <memory>

@@ -1,4 +1,4 @@
-// Tries programs on a pass or a backend, and keeps count. docs/fuzz.md describes it.
+// Tries programs on a pass or a backend, and keeps count. docs/guide/fuzz.md describes it.
 #pragma once
 
 #include <array>

@@ -1,4 +1,4 @@
-// Random programs that are valid and well defined. docs/fuzz.md says what they hold.
+// Random programs that are valid and well defined. docs/design/fuzzing.md says what they hold.
 #pragma once
 
 #include "harness/fuzz/dialect.h"

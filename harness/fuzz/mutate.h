@@ -1,4 +1,4 @@
-// Makes programs by changing cases. docs/fuzz.md lists the changes.
+// Makes programs by changing cases. docs/design/fuzzing.md lists the changes.
 #pragma once
 
 #include <map>

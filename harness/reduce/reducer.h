@@ -1,4 +1,4 @@
-// Makes a program smaller while its failure stays the same. docs/reduce.md describes it.
+// Makes a program smaller while its failure stays the same. docs/guide/reduce.md describes it.
 #pragma once
 
 #include "harness/reduce/failure.h"

@@ -1,1 +1,1 @@
-"""Measures assay beside real engines and tools. docs/performance.md gives the method."""
+"""Measures assay beside real engines and tools. docs/results.md gives the method."""

@@ -1,4 +1,4 @@
-"""Definitions of StableHLO, MHLO and CHLO cases. docs/corpus.md describes them."""
+"""Definitions of StableHLO, MHLO and CHLO cases. docs/guide/corpus.md describes them."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace

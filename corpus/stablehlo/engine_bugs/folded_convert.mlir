@@ -1,4 +1,4 @@
-// Compiling this kills the process; docs/engine-bugs.md says how.
+// Compiling this kills the process; docs/reference/engine-bugs.md says how.
 module attributes {assay.derived = "the op's definition: a complex number converts as its real part"} {
 
 func.func @complex_constant() -> (tensor<2xf32> {assay.expect = dense<1.0> : tensor<2xf32>}) {

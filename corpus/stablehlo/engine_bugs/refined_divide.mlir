@@ -1,4 +1,4 @@
-// Refining the shapes of this kills the process; docs/engine-bugs.md says how.
+// Refining the shapes of this kills the process; docs/reference/engine-bugs.md says how.
 module attributes {assay.derived = "XLA's rule that an integer over zero is -1"} {
 
 func.func @constants_by_zero() -> (tensor<?xi64> {assay.expect = dense<-1> : tensor<1xi64>}) {

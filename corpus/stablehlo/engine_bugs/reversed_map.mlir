@@ -1,4 +1,4 @@
-// Compiling this kills the process; docs/engine-bugs.md says how.
+// Compiling this kills the process; docs/reference/engine-bugs.md says how.
 module attributes {assay.derived = "the op's definition: the neighbours of 2 are 2 - 2^-23 and 2 + 2^-22"} {
 
 func.func @reversed_map(%x: tensor<2xf32> {assay.input = dense<[1.0, 3.0]> : tensor<2xf32>})

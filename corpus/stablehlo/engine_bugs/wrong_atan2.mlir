@@ -1,4 +1,4 @@
-// XLA gets these wrong; docs/engine-bugs.md says how.
+// XLA gets these wrong; docs/reference/engine-bugs.md says how.
 module attributes {assay.derived = "the op's definition"} {
 
 func.func @over_one(%x: tensor<1x2x4x2xf64> {assay.input = dense<1.0> : tensor<1x2x4x2xf64>})

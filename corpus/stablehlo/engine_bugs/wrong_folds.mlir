@@ -1,4 +1,4 @@
-// XLA gets these wrong only where the operands are constants; docs/engine-bugs.md says how.
+// XLA gets these wrong only where the operands are constants; docs/reference/engine-bugs.md says how.
 module attributes {assay.derived = "the op's definition, and XLA's result for the same operands as arguments"} {
 
 func.func @leading_zeros() -> (tensor<i32> {assay.expect = dense<0> : tensor<i32>}) {

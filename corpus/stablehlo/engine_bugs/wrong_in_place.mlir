@@ -1,4 +1,4 @@
-// XLA gets this wrong; docs/engine-bugs.md says how.
+// XLA gets this wrong; docs/reference/engine-bugs.md says how.
 module attributes {assay.derived = "the op's definition"} {
 
 func.func @overlapping_update(%x: tensor<5xi32> {assay.input = dense<[0, 1, 2, 3, 4]> : tensor<5xi32>},

@@ -1,4 +1,4 @@
-// XLA gets these wrong; docs/engine-bugs.md says how.
+// XLA gets these wrong; docs/reference/engine-bugs.md says how.
 module attributes {assay.derived = "the op's definition"} {
 
 func.func @power_of_zero(%x: tensor<i32> {assay.input = dense<0> : tensor<i32>},

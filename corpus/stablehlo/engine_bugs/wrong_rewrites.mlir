@@ -1,4 +1,4 @@
-// XLA gets these wrong, though each op is right alone; docs/engine-bugs.md says how.
+// XLA gets these wrong, though each op is right alone; docs/reference/engine-bugs.md says how.
 module attributes {assay.derived = "the op's definition, with products that wrap as XLA's do"} {
 
 func.func @slice_of_slice(%x: tensor<3xi32> {assay.input = dense<[10, 20, 30]> : tensor<3xi32>},

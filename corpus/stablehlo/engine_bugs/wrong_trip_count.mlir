@@ -1,4 +1,4 @@
-// XLA gets this wrong; docs/engine-bugs.md says how.
+// XLA gets this wrong; docs/reference/engine-bugs.md says how.
 module attributes {assay.derived = "the op's definition"} {
 
 func.func @long_stride(%x: tensor<f32> {assay.input = dense<3.0> : tensor<f32>})

@@ -1,4 +1,4 @@
-// TensorFlow's kernels get these wrong; docs/engine-bugs.md says how.
+// TensorFlow's kernels get these wrong; docs/reference/engine-bugs.md says how.
 module attributes {assay.derived = "the op's definition"} {
 
 func.func @round_integers(%x: tensor<3xi32> {assay.input = dense<[1, 5, -7]> : tensor<3xi32>})

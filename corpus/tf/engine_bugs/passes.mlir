@@ -1,4 +1,4 @@
-// TensorFlow's kernels get these right and its passes do not; docs/engine-bugs.md says how.
+// TensorFlow's kernels get these right and its passes do not; docs/reference/engine-bugs.md says how.
 module attributes {assay.recorded_with = "tensorflow 2.19.1"} {
 
 func.func @maximum_broadcasts(%x: tensor<1x1xf32> {assay.input = dense<1.0> : tensor<1x1xf32>})

@@ -1,4 +1,4 @@
-// TensorFlow's kernels get these right and TFLite does not; docs/engine-bugs.md says how.
+// TensorFlow's kernels get these right and TFLite does not; docs/reference/engine-bugs.md says how.
 module attributes {assay.recorded_with = "tensorflow 2.19.1"} {
 
 func.func @constant_minus_transpose(

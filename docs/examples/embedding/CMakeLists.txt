@@ -1,4 +1,4 @@
-# A project of your own, which tests its kernel against assay. See docs/embedding.md.
+# A project of your own, which tests its kernel against assay. See docs/guide/embedding.md.
 cmake_minimum_required(VERSION 3.20)
 project(softmax LANGUAGES CXX)
 

@@ -1,4 +1,4 @@
-// Version 1 of assay's C++ API. It needs C++17 and nothing but the standard library. See docs/embedding.md.
+// Version 1 of assay's C++ API. It needs C++17 and nothing but the standard library. See docs/guide/embedding.md.
 //
 // Later releases only add to it. They change no signature and no layout, so that a host need not be rebuilt.
 #pragma once

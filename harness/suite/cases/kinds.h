@@ -1,4 +1,4 @@
-// The kinds of case, which docs/cases.md describes.
+// The kinds of case, which docs/reference/cases.md describes.
 #pragma once
 
 #include "harness/suite/cases/case.h"

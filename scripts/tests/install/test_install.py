@@ -82,7 +82,7 @@ class Library(unittest.TestCase):
         run("ctest", "--test-dir", "example", "--output-on-failure", "--no-tests=error")
 
     def test_the_code_in_the_manual_compiles_and_runs(self):
-        program, *parts = re.findall(r"(?ms)^```cpp\n(.*?)^```", (HOME / "docs/embedding.md").read_text())
+        program, *parts = re.findall(r"(?ms)^```cpp\n(.*?)^```", (HOME / "docs/guide/embedding.md").read_text())
         source = Path(SCRATCH.name) / "manual.cpp"
         source.write_text(f"{program}void setUp(assay::Interpreter& interpreter) {{{''.join(parts)}}}")
         (library,) = PREFIX.glob("lib*/**/libassay.so")
@@ -107,7 +107,7 @@ class Manual(unittest.TestCase):
     def test_console_examples_print_what_they_show(self):
         """In a `console` block, `$ ` starts a command, `# exits N` gives its exit code and `...` is any text."""
         commands = 0
-        for page in [HOME / "README.md", *sorted(HOME.glob("docs/*.md"))]:
+        for page in [HOME / "README.md", *sorted(HOME.glob("docs/**/*.md"))]:
             folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
             for name in ("corpus", "docs", "scripts"):
                 (folder / name).symlink_to(HOME / name)
@@ -121,11 +121,4 @@ class Manual(unittest.TestCase):
         self.assertGreater(commands, 5)
 
     def test_links_lead_somewhere(self):
-        for page in [HOME / "README.md", *HOME.glob("docs/*.md")]:
-            prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", page.read_text())
-            for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
-                with self.subTest(page=page.name, link=target, anchor=anchor):
-                    path = page.parent / target if target else page
-                    self.assertTrue(path.exists())
-                    headings = re.findall(r"(?m)^#+ (.*)", path.read_text()) if anchor else [""]
-                    self.assertIn(anchor, [re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in headings])
+        run(ROOT / "scripts/check_links.py", HOME)

@@ -1,1 +1,1 @@
-"""The real engines as backends. See docs/backends.md."""
+"""The real engines as backends. See docs/guide/backends.md."""

@@ -1,4 +1,4 @@
-"""Turns the files that TensorFlow saves into programs with all their constants. See docs/import.md."""
+"""Turns the files that TensorFlow saves into programs with all their constants. See docs/guide/import.md."""
 
 
 class ModelError(Exception):

@@ -1,4 +1,4 @@
-"""Stand-ins for tf-opt and stablehlo-opt. See docs/stand-ins.md."""
+"""Stand-ins for tf-opt and stablehlo-opt. See docs/guide/stand-ins.md."""
 
 
 class UnableError(Exception):

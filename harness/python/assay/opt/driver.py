@@ -19,7 +19,7 @@ usage: {tool} [FILE | -] [-o FILE] [-PASS[=OPTIONS]... | -pass-pipeline='builtin
        [-split-input-file] [-verify-diagnostics] [-allow-unregistered-dialect] [-mlir-print-...]
 
 Stands in for {tool}, with the passes in {package}.
-Exits with 77 if the command needs a pass, dialect or flag that the stand-in lacks. See docs/stand-ins.md.
+Exits with 77 if the command needs a pass, dialect or flag that the stand-in lacks. See docs/guide/stand-ins.md.
 """
 
 
