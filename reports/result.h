@@ -10,6 +10,8 @@
 #include <string_view>
 #include <vector>
 
+#include "checkers/finding.h"
+
 namespace assay::reports {
 
 enum class Status : uint8_t { pass, fail, unsupported, invalid, inconclusive, limit, crash, skipped };
@@ -49,7 +51,8 @@ struct CaseResult {
   std::string trace;    // shapes seen on the way to the fault
   std::string command;  // that runs this case alone
   std::string recordedWith;
-  std::string backend;  // in a report of several
+  std::string backend;             // in a report of several
+  std::optional<Finding> finding;  // how it fails
   std::optional<ValueMismatch> mismatch;
   std::map<std::string, std::set<std::string>, std::less<>> ops;  // that ran, with their element types
   std::vector<std::string> warnings;

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "harness/engines/diagnostic.h"
 #include "interpreter/value/objects.h"
+#include "reports/errors.h"
 
 namespace assay::v1 {
 namespace {
@@ -93,7 +93,7 @@ void rethrowToHost() {
     std::rethrow_exception(exception.thrown);
   } catch (...) {
     const assay::Error cause = currentError();
-    std::string diagnostic = diagnosticOf(cause);
+    std::string diagnostic = reports::diagnosticOf(cause);
     diagnostic.pop_back();
     Error error(std::ranges::find(kKinds, cause.kind, &KindPair::inner)->outer, diagnostic);
     error.message = cause.message;

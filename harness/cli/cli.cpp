@@ -9,8 +9,8 @@
 
 #include "harness/cli/backstops.h"
 #include "harness/cli/commands/commands.h"
-#include "harness/engines/diagnostic.h"
 #include "interpreter/value/file.h"
+#include "reports/errors.h"
 
 namespace assay {
 namespace {
@@ -68,7 +68,7 @@ int runCli(std::vector<std::string> arguments, const Console& console) {
     return dispatch(*parsed, console);
   } catch (...) {
     const Error error = currentError();
-    console.err(diagnosticOf(error));
+    console.err(reports::diagnosticOf(error));
     return exitCodeOf(error.kind);
   }
 }

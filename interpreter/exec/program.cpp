@@ -6,6 +6,7 @@
 
 #include "interpreter/exec/code.h"
 #include "interpreter/ir/composite.h"
+#include "interpreter/value/cause.h"
 #include "interpreter/value/objects.h"
 
 namespace assay {
@@ -92,7 +93,7 @@ Routine Program::routine(ir::Function function) {
 void Program::bind(Step& step) {
   const bool isComposite = static_cast<bool>(ir::definitionOf(step.op));
   const OpRow* row = registry_.find(isComposite ? "tfr.func" : step.op.name());
-  if (row == nullptr) unsupported("this op is not supported");
+  if (row == nullptr) throwError(ErrorKind::unsupported, Cause::unknownOp, {"this op is not supported"});
   if (isComposite) {
     usage_.try_emplace(row->name);
   } else {

@@ -19,6 +19,7 @@
 #include "interpreter/read/dumps.h"
 #include "interpreter/read/foreign.h"
 #include "interpreter/read/hex_booleans.h"
+#include "interpreter/value/cause.h"
 #include "interpreter/value/file.h"
 #include "interpreter/value/objects.h"
 
@@ -47,6 +48,7 @@ struct QuietContext {
     if (RE2::PartialMatch(error->message, kUnknownOp, &error->op)) {
       if (error->op.starts_with("vhlo.")) refusePortableArtifact(source);
       error->kind = ErrorKind::unsupported;
+      error->cause = Cause::unknownOp;
       error->message = "the custom syntax of this op is not supported";
     } else if (error->message == "unexpected character") {
       const std::string_view stray = strayCharacterAt(source, error->location.line, error->location.column);

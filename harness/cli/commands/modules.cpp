@@ -1,8 +1,8 @@
 #include "harness/cli/commands/modules.h"
 
 #include "checkers/diagnostics.h"
-#include "harness/engines/diagnostic.h"
 #include "interpreter/value/file.h"
+#include "reports/errors.h"
 
 namespace assay {
 namespace {
@@ -34,7 +34,7 @@ int withModules(const Arguments& arguments, const Console& console,
     }
     if (arguments.verifyDiagnostics) errors = verifyDiagnostics(part, std::move(errors));
     for (const Error& error : errors) {
-      console.err(diagnosticOf(error));
+      console.err(reports::diagnosticOf(error));
       if (code == kExitSuccess) code = exitCodeOf(error.kind);
     }
   }

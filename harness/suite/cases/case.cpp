@@ -7,7 +7,6 @@
 #include <llvm/Support/xxhash.h>
 #include <re2/re2.h>
 
-#include "harness/engines/diagnostic.h"
 #include "interpreter/ops/builtin.h"
 #include "interpreter/value/file.h"
 
@@ -15,21 +14,6 @@ namespace assay {
 namespace {
 
 std::string digest(llvm::StringRef text) { return llvm::utohexstr(llvm::xxh3_64bits(text) >> 32, true, 8); }
-
-Status statusOf(ErrorKind kind) {
-  switch (kind) {
-    case ErrorKind::invalid:
-      return Status::invalid;
-    case ErrorKind::unsupported:
-      return Status::unsupported;
-    case ErrorKind::limit:
-      return Status::limit;
-    case ErrorKind::internal:
-      return Status::crash;
-    default:
-      return Status::fail;
-  }
-}
 
 }  // namespace
 
@@ -91,15 +75,6 @@ Case settledCase(std::string id, std::string file, int line, Status status, std:
 
 Case failedCase(std::string id, std::string file, const Error& error) {
   return {std::move(id), std::move(file), 0, [error](CaseResult& result) { recordError(error, result); }};
-}
-
-void recordError(const Error& error, CaseResult& result) {
-  result.status = statusOf(error.kind);
-  result.reason = error.summary();
-  result.reason.erase(std::min(result.reason.find('\n'), result.reason.size()));
-  result.detail = diagnosticOf(error);
-  result.op = error.op;
-  if (error.location.line > 0) result.line = error.location.line;
 }
 
 Tensors runForCase(ir::Function entry, Tensors inputs, const RunOptions& options, CaseResult& result) {

@@ -7,7 +7,7 @@
 
 #include "interpreter/exec/program.h"
 #include "interpreter/ir/module.h"
-#include "reports/result.h"
+#include "reports/errors.h"
 
 namespace assay {
 
@@ -69,8 +69,6 @@ class CaseFile {
 // A case that has this outcome without running anything.
 Case settledCase(std::string id, std::string file, int line, Status status, std::string reason);
 Case failedCase(std::string id, std::string file, const Error& error);
-
-void recordError(const Error& error, CaseResult& result);
 
 // Runs a function, and adds the ops that it reaches to the result even if it throws.
 Tensors runForCase(ir::Function entry, Tensors inputs, const RunOptions& options, CaseResult& result);

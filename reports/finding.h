@@ -1,0 +1,20 @@
+// Findings in words.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "checkers/finding.h"
+
+namespace assay::reports {
+
+// "wrong value", "new error".
+std::string_view kindName(FindingKind kind);
+
+// "result 0", "member 1 of the final value of input 2".
+std::string observableText(const Observable& value);
+
+// All but the kind: "result 0 at [1] is 2.5, was 3 (4 of 6 elements differ)", or an error after its place.
+std::string findingText(const Finding& finding);
+
+}  // namespace assay::reports
