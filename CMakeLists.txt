@@ -112,6 +112,7 @@ target_link_libraries(assay PRIVATE harness)
 target_link_options(assay PRIVATE -static)  # the dynamic loader would be a tenth of a small run
 add_dependencies(tests assay)
 add_test(NAME op_table COMMAND ${PROJECT_SOURCE_DIR}/scripts/op-table --check $<TARGET_FILE:assay>)
+add_test(NAME corpus_origins COMMAND ${PROJECT_SOURCE_DIR}/scripts/corpus_origins.py --check)
 add_test(NAME links COMMAND ${PROJECT_SOURCE_DIR}/scripts/check_links.py)
 
 include(scripts/install.cmake)
