@@ -8,7 +8,8 @@
 #include "checkers/file_check.h"
 #include "checkers/memory_file.h"
 #include "checkers/tensors.h"
-#include "interpreter/ir/module.h"
+#include "interpreter/read/literal.h"
+#include "interpreter/read/source.h"
 
 namespace assay {
 namespace {

@@ -10,6 +10,7 @@
 #include "interpreter/math/cpu.h"
 #include "interpreter/ops/builtin.h"
 #include "interpreter/ops/families.h"
+#include "interpreter/read/source.h"
 #include "interpreter/value/file.h"
 
 namespace assay::v1 {

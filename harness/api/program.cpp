@@ -1,8 +1,7 @@
 // The API's views of a module: Program and Op.
 #include "harness/api/boundary.h"
 #include "harness/inputs/entry.h"
-#include "interpreter/read/model.h"
-#include "interpreter/value/file.h"
+#include "interpreter/read/load.h"
 
 namespace assay::v1 {
 namespace {
@@ -30,8 +29,7 @@ Program::Program(std::shared_ptr<State> state) : state_(std::move(state)) {}
 Program Program::load(const std::string& path) {
   return Program(guardedDeep([&] {
     auto state = std::make_shared<State>();
-    state->module = ir::loadModel(path);
-    if (!state->module) state->module.emplace(ir::Source{path, readFile(path)});
+    state->module = ir::loadFile(path);
     return state;
   }));
 }
@@ -39,7 +37,7 @@ Program Program::load(const std::string& path) {
 Program Program::parse(std::string_view text, const std::string& name) {
   return Program(guardedDeep([&] {
     auto state = std::make_shared<State>();
-    state->module.emplace(ir::Source{name, text});
+    state->module = ir::load({name, text});
     return state;
   }));
 }

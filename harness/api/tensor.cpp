@@ -6,6 +6,7 @@
 
 #include "checkers/tensors.h"
 #include "harness/api/boundary.h"
+#include "interpreter/read/literal.h"
 #include "interpreter/value/convert.h"
 #include "interpreter/value/file.h"
 #include "interpreter/value/literal.h"

@@ -10,6 +10,7 @@
 #include "harness/inputs/entry.h"
 #include "harness/inputs/search.h"
 #include "interpreter/ops/builtin.h"
+#include "interpreter/read/literal.h"
 
 namespace assay {
 namespace {

@@ -7,6 +7,7 @@
 #include "harness/inputs/entry.h"
 #include "harness/suite/cases/kinds.h"
 #include "interpreter/ops/builtin.h"
+#include "interpreter/read/load.h"
 #include "interpreter/rewrite/slice.h"
 
 namespace assay {
@@ -131,7 +132,7 @@ class Search {
     const ir::Slice slice = ir::slice(function_, ops, results);
     const std::optional<Tensors> inputs = tensorsOf(slice.inputs);
     if (!inputs) return {Trial::Standing::stuck};
-    const ir::Module module({"slice", slice.text});
+    const ir::Module module = ir::load({"slice", slice.text});
     return attemptOn(std::bind_front(&Backend::run, &quest_.backend), findEntry(module, ""), *inputs, quest_.options);
   } catch (const Error&) {
     return {Trial::Standing::stuck};

@@ -12,6 +12,7 @@
 #include "harness/engines/shell.h"
 #include "harness/inputs/entry.h"
 #include "interpreter/read/dumps.h"
+#include "interpreter/read/load.h"
 #include "interpreter/value/file.h"
 #include "reports/json.h"
 
@@ -46,7 +47,7 @@ class ProgramDiff {
     std::string text = planStages();
     if (!arguments_.inputs.empty()) options_.inputs.emplace();
     for (const std::string& value : arguments_.inputs) options_.inputs->push_back(readInput(value));
-    const ir::Module before({nameOf(file_), text});
+    const ir::Module before = ir::load({nameOf(file_), text});
     const bool hasOneEntry = !arguments_.entry.empty() || options_.inputs || before.functions().empty();
     const std::vector<ir::Function> functions =
         hasOneEntry ? std::vector{findEntry(before, arguments_.entry)} : comparedFunctions(before);
@@ -121,7 +122,7 @@ class ProgramDiff {
     const std::string suffix = stages_.size() > 1 ? " after " + stage.name : "";
     std::optional<ir::Module> after;
     try {
-      after.emplace(ir::Source{stage.name, text});
+      after = ir::load({stage.name, text});
     } catch (const Error& error) {
       if (stages_.size() == 1) throw;
       return show(stage.name, runCase(failedCase(nameOf(file_) + suffix, nameOf(file_), error)));

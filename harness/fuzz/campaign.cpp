@@ -8,6 +8,7 @@
 #include "harness/engines/interrupt.h"
 #include "harness/fuzz/generate.h"
 #include "harness/reduce/reducer.h"
+#include "interpreter/read/load.h"
 #include "interpreter/value/file.h"
 
 namespace assay::fuzz {
@@ -18,7 +19,7 @@ using Outcome = Campaign::Outcome;
 constexpr size_t kSeedsShown = 5;
 
 struct Parsed {
-  explicit Parsed(const std::string& text) : module({"generated", text}), entry(module.functions().front()) {}
+  explicit Parsed(const std::string& text) : module(ir::load({"generated", text})), entry(module.functions().front()) {}
 
   ir::Module module;
   ir::Function entry;

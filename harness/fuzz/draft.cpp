@@ -5,7 +5,7 @@
 
 #include "harness/fuzz/dialect.h"
 #include "harness/fuzz/probe.h"
-#include "interpreter/ir/module.h"
+#include "interpreter/read/literal.h"
 #include "interpreter/value/convert.h"
 #include "interpreter/value/literal.h"
 

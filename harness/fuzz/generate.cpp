@@ -8,8 +8,9 @@
 #include "harness/inputs/entry.h"
 #include "harness/inputs/values.h"
 #include "interpreter/exec/program.h"
-#include "interpreter/ir/module.h"
 #include "interpreter/ops/builtin.h"
+#include "interpreter/read/literal.h"
+#include "interpreter/read/load.h"
 #include "interpreter/rewrite/slice.h"
 #include "interpreter/value/convert.h"
 
@@ -148,7 +149,7 @@ bool isWellDefined(const Dialect& dialect, ir::Function entry, Tensors inputs, b
 
 bool isWellDefined(const Draft& draft) {
   const std::string text = draft.text();
-  const ir::Module module({"generated", text});
+  const ir::Module module = ir::load({"generated", text});
   const ir::Function entry = module.functions().front();
   return isWellDefined(draft.dialect(), entry, inputsOf(entry), draft.specials());
 }

@@ -8,6 +8,7 @@
 #include "harness/fuzz/generate.h"
 #include "harness/reduce/specimen.h"
 #include "harness/suite/cases/discovery.h"
+#include "interpreter/read/load.h"
 #include "interpreter/rewrite/slice.h"
 #include "interpreter/value/convert.h"
 #include "interpreter/value/file.h"
@@ -209,7 +210,7 @@ Stock::Stock(const std::vector<std::string>& paths, const Dialect& dialect) : di
     const std::string text = readFile(file);
     for (const ir::Source& part : ir::splitSource({file, text})) {
       try {
-        const ir::Module module(part);
+        const ir::Module module = ir::load(part);
         for (const ir::Function function : module.functions()) add(function);
       } catch (const Error& error) {
         if (error.kind == ErrorKind::internal) throw;

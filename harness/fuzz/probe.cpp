@@ -4,8 +4,8 @@
 #include <map>
 
 #include "interpreter/exec/program.h"
-#include "interpreter/ir/module.h"
 #include "interpreter/ops/builtin.h"
+#include "interpreter/read/load.h"
 #include "interpreter/value/convert.h"
 #include "interpreter/value/literal.h"
 
@@ -67,7 +67,7 @@ Tensors runAlone(std::string_view op, const Tensors& operands, const std::vector
       concat("func.func @main(", arguments, ") -> (", declared, ") {\n", results, " = \"", op, "\"(", names, ") ",
              extra, " : (", types, ") -> (", declared, ")\nreturn ", results, " : ", declared, "\n}\n");
   try {
-    const ir::Module module({"generated", text});
+    const ir::Module module = ir::load({"generated", text});
     return Program(builtinOps())
         .run(module.functions().front(), operands, {.maxSteps = kMostSteps, .onContradiction = [](const Error&) {}});
   } catch (const Error& error) {

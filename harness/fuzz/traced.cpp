@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "interpreter/read/load.h"
 #include "interpreter/rewrite/slice.h"
 #include "interpreter/value/literal.h"
 
@@ -60,7 +61,7 @@ std::optional<std::string> Traced::only(const std::function<bool(ir::Op)>& stays
     if (!specimen_.traced(input)) return std::nullopt;
     attributes.inputs.emplace_back(attributes.inputs.size(), literalText(specimen_.traced(input)));
   }
-  const ir::Module module({"generated", slice.text});
+  const ir::Module module = ir::load({"generated", slice.text});
   return ir::caseText(module.functions().front(), attributes);
 }
 

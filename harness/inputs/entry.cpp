@@ -6,6 +6,7 @@
 
 #include "interpreter/exec/program.h"
 #include "interpreter/ops/builtin.h"
+#include "interpreter/read/literal.h"
 #include "interpreter/value/npy.h"
 #include "interpreter/value/objects.h"
 #include "interpreter/value/suggestion.h"

@@ -12,6 +12,8 @@
 #include "harness/engines/tool.h"
 #include "harness/inputs/entry.h"
 #include "harness/inputs/search.h"
+#include "interpreter/read/literal.h"
+#include "interpreter/read/load.h"
 #include "interpreter/rewrite/slice.h"
 #include "interpreter/value/file.h"
 #include "interpreter/value/literal.h"
@@ -116,7 +118,7 @@ std::optional<Failure> failureOfPasses(ir::Function entry, const CompareOptions&
   std::optional<ir::Module> after;
   try {
     for (const std::vector<std::string>& words : commands) text = runPass(words, text, options.run.maxSeconds);
-    after.emplace(ir::Source{"<pass>", text});
+    after = ir::load({"<pass>", text});
   } catch (const Error& error) {
     if (error.kind == ErrorKind::unsupported) throw;
     const Tensors inputs = options.inputs ? *options.inputs : anyInputs(entry, options.run);

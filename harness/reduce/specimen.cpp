@@ -6,6 +6,7 @@
 #include "harness/inputs/entry.h"
 #include "harness/inputs/flow.h"
 #include "interpreter/ops/builtin.h"
+#include "interpreter/read/load.h"
 #include "interpreter/rewrite/slice.h"
 
 namespace assay {
@@ -40,7 +41,7 @@ Specimen::Specimen(std::string text, Tensors inputs, RunOptions options)
     : text_(std::move(text)),
       inputs_(std::move(inputs)),
       options_(std::move(options)),
-      module_({"<case>", text_}),
+      module_(ir::load({"<case>", text_})),
       entry_(findEntry(module_, "")),
       program_(builtinOps()) {
   replay(*this);

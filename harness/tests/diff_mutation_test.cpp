@@ -6,6 +6,7 @@
 
 #include "harness/diff/compare.h"
 #include "harness/inputs/random.h"
+#include "interpreter/read/load.h"
 
 namespace assay {
 namespace {
@@ -126,8 +127,8 @@ TEST(DiffMutation, CatchesWhatChangesTheMeaningAndNothingElse) {
   for (int i = 0; i < kPrograms; ++i) {
     const Nodes program = drawProgram(random);
     const Nodes mutant = mutated(program, random);
-    const ir::Module before({"before", textOf(program)});
-    const ir::Module after({"after", textOf(mutant)});
+    const ir::Module before = ir::load({"before", textOf(program)});
+    const ir::Module after = ir::load({"after", textOf(mutant)});
     CaseResult result;
     compareFunctions(before.functions()[0], after.functions()[0], {}, result);
     if (meanTheSame(program, mutant, random)) {

@@ -3,7 +3,7 @@
 
 #include "harness/tests/parser_targets.h"
 #include "harness/tests/workspace.h"
-#include "interpreter/ir/module.h"
+#include "interpreter/read/literal.h"
 #include "interpreter/value/npy.h"
 
 namespace assay {

@@ -10,6 +10,8 @@
 #include "harness/tests/spoiled_op.h"
 #include "interpreter/ir/composite.h"
 #include "interpreter/ops/builtin.h"
+#include "interpreter/read/literal.h"
+#include "interpreter/read/source.h"
 
 namespace assay {
 namespace {

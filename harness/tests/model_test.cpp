@@ -1,11 +1,10 @@
 // A file with large constants loads by a way of its own, which must give what the usual way gives.
-#include "interpreter/read/model.h"
-
 #include <llvm/ADT/StringExtras.h>
 
 #include "harness/tests/workspace.h"
 #include "interpreter/exec/program.h"
 #include "interpreter/ops/builtin.h"
+#include "interpreter/read/load.h"
 #include "interpreter/value/literal.h"
 
 namespace assay {
@@ -29,17 +28,32 @@ std::string resultOf(const ir::Module& module) {
   return literalText(Program(builtinOps()).run(module.functions()[0], {}, {})[0]);
 }
 
+// With an escape for their first zero, which the way for large constants does not know, MLIR reads the digits itself.
+ir::Module loadUsually(std::string text) {
+  text.replace(text.find("\"0x"), 2, "\"\\30");
+  return ir::load({"a.mlir", text});
+}
+
 class Model : public Workspace {
  protected:
-  std::optional<ir::Module> load(const std::string& text) {
+  // Nothing unless it is loaded by its own way.
+  std::optional<ir::Module> load(const std::string& text) try {
     write("a.mlir", text);
-    return ir::loadModel(path("a.mlir"));
+    ir::Module module = ir::loadFile(path("a.mlir"));
+    const ir::Attribute value = module.functions().back().nestedOps()[0].attribute("value");
+    if (value.as<Tensor>().ownsElements()) return std::nullopt;
+    return module;
+  } catch (const Error&) {
+    return std::nullopt;
   }
 
   void expectUsualResult(const std::string& text) {
     const std::optional<ir::Module> model = load(text);
     ASSERT_TRUE(model);
-    EXPECT_TRUE(resultOf(*model) == resultOf(ir::Module({"a.mlir", text})));
+    const ir::Module usual = loadUsually(text);
+    EXPECT_TRUE(resultOf(*model) == resultOf(usual));
+    EXPECT_TRUE(model->print() == usual.print());
+    EXPECT_TRUE(model->functions().back().text() == usual.functions().back().text());
   }
 };
 
@@ -72,18 +86,18 @@ TEST_F(Model, AnythingUnusualIsLeftToMlir) {
     EXPECT_FALSE(load(program(concat("tensor<", type, ">")))) << type;
   }
   const std::string whole = program("tensor<40008xi8>");
-  EXPECT_FALSE(load(whole + "// -----\n"));
+  EXPECT_FALSE(load("// dense<\"0x" + digits() + "\"> : tensor<40008xi8>\n" + whole));
   EXPECT_FALSE(load(whole.substr(0, 70'000)));
 }
 
 TEST_F(Model, ErrorsKeepTheirPlace) {
-  for (const char* after : {" ]", " %1 = \"tf.Nothing\"() : () -> i1", "\n %1 = \"tf.Nothing\"() : () -> i1"}) {
+  const std::string unknown = " %1 = \"tf.Nothing\"() : () -> i1";
+  for (const auto& [after, place] : {std::pair<std::string, std::string>{" ]", "a.mlir:2:80"},
+                                     {unknown, "a.mlir:2:80"},
+                                     {"\n" + unknown, "a.mlir:3:7:"}}) {
     write("a.mlir", program("tensor<40008xi8>", digits(), after));
-    const int code = assay("run a.mlir --split-input-file");
-    const std::string usual = err;
-    EXPECT_NE(code, 0);
-    EXPECT_EQ(assay("run a.mlir"), code);
-    EXPECT_EQ(err, usual);
+    EXPECT_NE(assay("run a.mlir"), 0);
+    EXPECT_NE(err.find(place), std::string::npos) << err;
   }
 }
 

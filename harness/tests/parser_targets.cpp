@@ -13,6 +13,7 @@
 #include "harness/suite/cases/discovery.h"
 #include "harness/suite/lit/commands.h"
 #include "harness/suite/lit/script.h"
+#include "interpreter/read/load.h"
 #include "interpreter/value/file.h"
 #include "interpreter/value/literal.h"
 #include "interpreter/value/npy.h"
@@ -60,7 +61,7 @@ Seeds piecesOfCorpus(const RE2& piece, const RE2& name) {
 
 void parseProgram(std::string_view input) {
   for (const ir::Source& part : ir::splitSource({"fuzzed.mlir", input})) {
-    const ir::Module module(part);
+    const ir::Module module = ir::load(part);
     module.functions();
     module.print();
   }
@@ -88,7 +89,7 @@ void decodeEveryWay(const ir::Attribute& attribute, int depth) {
 }
 
 void parseAttribute(std::string_view input) {
-  const ir::Module module({"fuzzed.mlir", concat("module attributes {a.a = ", input, "\n} {}")});
+  const ir::Module module = ir::load({"fuzzed.mlir", concat("module attributes {a.a = ", input, "\n} {}")});
   decodeEveryWay(module.root().attribute("a.a"), 0);
 }
 

@@ -3,6 +3,8 @@
 #include "harness/suite/cases/kinds.h"
 #include "harness/tests/workspace.h"
 #include "interpreter/ops/builtin.h"
+#include "interpreter/read/literal.h"
+#include "interpreter/read/load.h"
 #include "interpreter/tests/cpu_uses.h"
 #include "interpreter/value/literal.h"
 
@@ -48,7 +50,7 @@ TEST(SameBits, InTheWholeCorpus) {
     if (file.path().extension() != ".mlir") continue;
     const std::string text = readFile(file.path());
     if (text.find("// RUN:") != std::string::npos) continue;
-    for (const ir::Source& part : ir::splitSource({file.path(), text})) count += compareCases(ir::Module(part));
+    for (const ir::Source& part : ir::splitSource({file.path(), text})) count += compareCases(ir::load(part));
   }
   EXPECT_GT(count, 5000);
 }

@@ -5,6 +5,7 @@
 #include <re2/re2.h>
 
 #include "interpreter/ir/bridge.h"
+#include "interpreter/ir/weights.h"
 #include "interpreter/value/convert.h"
 
 namespace assay::ir {
@@ -101,7 +102,7 @@ Attribute::Kind Attribute::kind() const {
   return mlir::isa<mlir::ElementsAttr, mlir::DenseArrayAttr>(attribute) ? Kind::elements : Kind::dialect;
 }
 
-std::string Attribute::text() const { return printed(unwrap(*this)); }
+std::string Attribute::text() const { return printed(withDenseWeights(unwrap(*this))); }
 
 Attribute Attribute::field(std::string_view name) const { return findAttribute(fields(), name); }
 

@@ -1,6 +1,7 @@
 // Between MLIR's classes and the views of them. Only files that include MLIR anyway include this.
 #pragma once
 
+#include <memory>
 #include <string>
 #include <unordered_map>
 
@@ -14,6 +15,8 @@
 
 namespace assay::ir {
 
+struct QuietContext;
+
 // What the views remember about a module. It is a dialect because that is how an MLIRContext carries data.
 struct ModuleData : mlir::Dialect {
   explicit ModuleData(mlir::MLIRContext* context)
@@ -23,11 +26,13 @@ struct ModuleData : mlir::Dialect {
 
   Location locate(mlir::Location location) const;
 
+  std::weak_ptr<QuietContext> owner;
   std::string file;
   int firstLine = 1;
   bool isText = true;
   std::unordered_map<const void*, Type> types;
   std::unordered_map<mlir::Operation*, llvm::StringMap<mlir::Operation*>> symbols;
+  std::unordered_map<const void*, Tensor> weights;  // by the address of their elements
 };
 
 inline mlir::Operation* unwrap(Op op) { return static_cast<mlir::Operation*>(op.impl()); }
@@ -42,6 +47,9 @@ std::string printed(const Printable& printable) {
   llvm::raw_string_ostream(text) << printable;
   return text;
 }
+
+// Replaces each of the op's attributes, the properties of an unregistered op too, by what `change` makes of it.
+void changeAttributes(mlir::Operation* op, llvm::function_ref<mlir::Attribute(mlir::Attribute)> change);
 
 const Type& decodeType(mlir::Type type);
 

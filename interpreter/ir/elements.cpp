@@ -5,10 +5,10 @@
 #include <re2/re2.h>
 
 #include "interpreter/ir/bridge.h"
+#include "interpreter/ir/weights.h"
 #include "interpreter/math/axes.h"
 #include "interpreter/math/copy.h"
 #include "interpreter/math/movement.h"
-#include "interpreter/read/model.h"
 #include "interpreter/value/cause.h"
 #include "interpreter/value/convert.h"
 
@@ -79,12 +79,10 @@ Tensor decodeSparse(mlir::SparseElementsAttr sparse) {
 
 Tensor decodeResource(mlir::DenseResourceElementsAttr resource) {
   const mlir::AsmResourceBlob* blob = resource.getRawHandle().getBlob();
-  if (const Tensor bits = modelConstant(wrap(resource, "value")); bits && blob == nullptr) {
-    return bits.retyped(staticType(resource.getType()).element);
-  }
   verify(blob != nullptr, "the constant's data was elided when the program was printed; ",
          "scripts/import makes a program with all its constants from the model");
   const Type type = staticType(resource.getType());
+  if (const Tensor weights = weightsOf(resource)) return weights.retyped(type.element);
   return fromBytes(type.element, *type.shape, blob->getData());
 }
 

@@ -1,4 +1,4 @@
-// Text and bytecode in, generic text out.
+// A module: what owns the ops that the views show, and prints them. read/load.h makes one.
 #pragma once
 
 #include <functional>
@@ -7,14 +7,13 @@
 #include <vector>
 
 #include "interpreter/ir/op.h"
-#include "interpreter/read/source.h"
 
 namespace assay::ir {
 
 class Module {
  public:
-  // Parses without verifying. Raises a located error, whose kind is `unsupported` for an unknown op's custom syntax.
-  explicit Module(const Source& source);
+  struct State;  // see context.h
+  explicit Module(std::unique_ptr<State> state);
   Module(Module&&) noexcept;
   Module& operator=(Module&&) noexcept;
   ~Module();
@@ -27,12 +26,7 @@ class Module {
   std::string print(const std::function<std::string(Op)>& note = nullptr) const;
 
  private:
-  struct State;
   std::unique_ptr<State> state_;
 };
-
-// A value from a literal such as `dense<[1, 2]> : tensor<2xi32>`. A list is a tuple and `unit` is a token.
-Tensor parseLiteral(std::string_view text);
-Tensor literalValue(const Attribute& literal);
 
 }  // namespace assay::ir

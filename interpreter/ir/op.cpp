@@ -4,6 +4,7 @@
 #include <mlir/IR/BuiltinTypes.h>
 
 #include "interpreter/ir/bridge.h"
+#include "interpreter/ir/weights.h"
 
 namespace assay::ir {
 namespace {
@@ -67,6 +68,14 @@ Attribute entryOf(const Attribute& dictionaries, size_t index, std::string_view 
 
 }  // namespace
 
+void changeAttributes(mlir::Operation* op, llvm::function_ref<mlir::Attribute(mlir::Attribute)> change) {
+  const mlir::DictionaryAttr attributes = op->getAttrDictionary();
+  if (const mlir::Attribute changed = change(attributes); changed != attributes)
+    op->setAttrs(mlir::cast<mlir::DictionaryAttr>(changed));
+  if (const mlir::DictionaryAttr properties = opaqueProperties(op))
+    *op->getPropertiesStorage().as<mlir::Attribute*>() = change(properties);
+}
+
 const Type& Value::type() const { return decodeType(unwrap(*this).getType()); }
 
 Op Value::definingOp() const { return Op(unwrap(*this).getDefiningOp()); }
@@ -95,8 +104,9 @@ std::string_view Op::dialect() const { return name().substr(0, name().find('.'))
 Location Op::location() const { return ModuleData::of(unwrap(*this)->getContext()).locate(unwrap(*this)->getLoc()); }
 
 std::string Op::text() const {
-  return printed(
-      mlir::OpWithFlags(unwrap(*this), mlir::OpPrintingFlags().printGenericOpForm().assumeVerified().useLocalScope()));
+  const DenseCopy dense(unwrap(*this));
+  return printed(mlir::OpWithFlags(dense.of(unwrap(*this)),
+                                   mlir::OpPrintingFlags().printGenericOpForm().assumeVerified().useLocalScope()));
 }
 
 std::vector<Value> Op::operands() const { return wrapValues(unwrap(*this)->getOperands()); }

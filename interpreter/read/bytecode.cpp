@@ -1,17 +1,21 @@
-#include "interpreter/read/bytecode.h"
-
+// Reads MLIR's bytecode, and what it says of the tool that wrote it.
 #include <bit>
 #include <cstring>
+#include <set>
 #include <utility>
 #include <vector>
 
-#include <llvm/ADT/StringRef.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <mlir/Bytecode/BytecodeReader.h>
+#include <mlir/IR/AsmState.h>
 
-#include "interpreter/value/error.h"
+#include "interpreter/read/foreign.h"
+#include "interpreter/read/reader.h"
 
 namespace assay::ir {
 namespace {
 
+constexpr size_t kPageBytes = 4096;
 constexpr uint64_t kFirstVersionWithProperties = 5;
 constexpr uint8_t kStringSection = 0;
 constexpr uint8_t kDialectSection = 1;
@@ -60,8 +64,8 @@ const T& entry(const std::vector<T>& table, uint64_t index) {
   return table[index];
 }
 
-}  // namespace
-
+// The ops whose definitions the writer had. Their properties are in an encoding of their own, which MLIR misreads as
+// one attribute if it lacks the definition. None if the bytecode is damaged, or from before there were properties.
 std::set<std::string, std::less<>> opsKnownToWriter(std::string_view bytecode) try {
   Reader file{bytecode};
   file.take(4);
@@ -94,6 +98,36 @@ std::set<std::string, std::less<>> opsKnownToWriter(std::string_view bytecode) t
   return known;
 } catch (const Error&) {
   return {};
+}
+
+}  // namespace
+
+OwnedModule readBytecode(const Source& source, QuietContext& quiet) {
+  refuseForeignFormat(source);
+  // The buffer must be as aligned as the constants in it ask to be.
+  const auto buffer =
+      llvm::WritableMemoryBuffer::getNewUninitMemBuffer(source.text.size(), "", llvm::Align(kPageBytes));
+  if (buffer == nullptr) throw std::bad_alloc();
+  std::ranges::copy(source.text, buffer->getBufferStart());
+  mlir::Block block;
+  const bool isRead = succeeded(mlir::readBytecodeFile(*buffer, &block, {&quiet.context, /*verifyAfterParse=*/false}));
+
+  auto foreign = opsKnownToWriter(source.text);
+  std::erase_if(foreign, [&](llvm::StringRef op) {
+    quiet.context.getOrLoadDialect(op.split('.').first);
+    return quiet.context.isOperationRegistered(op);
+  });
+  bool isMisread = !isRead && !foreign.empty();
+  block.walk([&](mlir::Operation* op) {
+    isMisread = isMisread || (foreign.contains(Op(op).name()) && op->getPropertiesAsAttribute());
+  });
+  if (isMisread) {
+    throw Error(ErrorKind::unsupported,
+                "the bytecode is in the private encoding of a dialect; have the tool that wrote it print it as text",
+                {source.file});
+  }
+  if (!isRead) raiseReadError(source, quiet);
+  return asModule(block, source, quiet);
 }
 
 }  // namespace assay::ir

@@ -7,6 +7,7 @@
 #include <re2/re2.h>
 
 #include "interpreter/ir/bridge.h"
+#include "interpreter/ir/context.h"
 #include "interpreter/value/convert.h"
 
 namespace assay::ir {
@@ -15,11 +16,6 @@ namespace {
 Op rootOf(Op op) {
   while (op.parent()) op = op.parent();
   return op;
-}
-
-// Unlike Op::text, with the blobs of dense_resource constants.
-std::string moduleText(Op root) {
-  return printed(mlir::OpWithFlags(unwrap(root), mlir::OpPrintingFlags().printGenericOpForm().assumeVerified()));
 }
 
 bool dependsOnFloatType(Op op) {
@@ -96,7 +92,7 @@ void returnVariable(mlir::FunctionOpInterface function, size_t argument, mlir::T
 
 }  // namespace
 
-Copy::Copy(Function original) : module(Source{original.location().file, moduleText(rootOf(original))}) {
+Copy::Copy(Function original) : module(adopt(mlir::cast<mlir::ModuleOp>(unwrap(rootOf(original))->clone()))) {
   const std::vector<Op> ops = rootOf(original).nestedOps();
   function = Function(module.root().nestedOps().at(std::ranges::find(ops, original) - ops.begin()));
 }

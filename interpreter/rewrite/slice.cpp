@@ -7,7 +7,7 @@
 #include <re2/re2.h>
 
 #include "interpreter/ir/bridge.h"
-#include "interpreter/ir/printing.h"
+#include "interpreter/ir/context.h"
 
 namespace assay::ir {
 namespace {
@@ -87,7 +87,7 @@ void removeOurAttributes(mlir::Operation* op) {
 std::string moduleAround(mlir::Operation* entry, Function original) {
   mlir::Builder builder(entry->getContext());
   mlir::Operation* home = unwrap(original)->getParentOp();
-  const mlir::OwningOpRef<mlir::ModuleOp> module = mlir::ModuleOp::create(home->getLoc());
+  OwnedModule module = mlir::ModuleOp::create(home->getLoc());
   mlir::Operation* root = module.get().getOperation();
   mlir::Block& body = root->getRegion(0).front();
   root->setDiscardableAttrs(withoutOurs(home->getDiscardableAttrDictionary()));
@@ -112,10 +112,7 @@ std::string moduleAround(mlir::Operation* entry, Function original) {
     add(unwrap(callee)->clone());
     body.back().setAttr("sym_visibility", builder.getStringAttr("private"));
   }
-  std::string text;
-  llvm::raw_string_ostream stream(text);
-  root->print(stream, printingFlags(root));
-  return text;
+  return adopt(std::move(module)).print();
 }
 
 }  // namespace

@@ -6,11 +6,11 @@
 #include <gtest/gtest.h>
 
 #include "interpreter/exec/program.h"
-#include "interpreter/ir/module.h"
 #include "interpreter/math/elementwise.h"
 #include "interpreter/math/movement.h"
 #include "interpreter/ops/builtin.h"
 #include "interpreter/ops/families.h"
+#include "interpreter/read/load.h"
 
 namespace assay {
 namespace {
@@ -32,7 +32,7 @@ bool sameBits(const Tensor& a, const Tensor& b) {
 }
 
 Tensors run(const std::string& text, Tensors inputs, RunOptions options = {}) {
-  const ir::Module module({"test.mlir", text});
+  const ir::Module module = ir::load({"test.mlir", text});
   return Program(builtinOps()).run(module.functions()[0], std::move(inputs), std::move(options));
 }
 
@@ -136,7 +136,7 @@ bool runsAlikeTwice(std::string_view op, std::string_view attributes, size_t ari
              attributes, arity == 1 ? "} : (!t)" : "} : (!t, !t)", " -> !r\nreturn %0 : !r }");
   const Tensors inputs{fromScalar(type, -100.5), fromScalar(type, 3.25)};
   try {
-    const ir::Module module({"test.mlir", text});
+    const ir::Module module = ir::load({"test.mlir", text});
     const Tensor expected = Program(builtinOps()).run(module.functions()[0], inputs, {})[0];
     Program program(builtinOps());
     program.run(module.functions()[0], {inputs[1], inputs[1]}, {});
@@ -198,7 +198,7 @@ TEST(Shortcuts, KeepValuesMarksAndShapeTracking) {
 
 // A copy in each round would make a loop that fills a tensor or a list quadratic.
 TEST(Shortcuts, LeaveTheBodyOfALoopTheSoleOwnerOfItsState) {
-  const ir::Module module({"test.mlir", R"(
+  const ir::Module module = ir::load({"test.mlir", R"(
     !n = tensor<i32>
     !x = tensor<100xf32>
     func.func @main(%x: !x) -> !x {

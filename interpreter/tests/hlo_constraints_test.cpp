@@ -2,8 +2,8 @@
 #include <gtest/gtest.h>
 
 #include "interpreter/exec/program.h"
-#include "interpreter/ir/module.h"
 #include "interpreter/ops/builtin.h"
+#include "interpreter/read/load.h"
 
 namespace assay {
 namespace {
@@ -14,7 +14,7 @@ Error errorOf(const std::string& ops) {
       "func.func @main(%s: tensor<f32>, %v: tensor<3xf32>, %m: tensor<2x3xf32>, %x: tensor<1x4x2xf32>, %i: tensor<i32>,"
       "    %open: tensor<?xf32>, %q: tensor<2x!quant.uniform<i8:f32:0, {0.5, 2.0}>>) {\n" +
       ops + "\nreturn\n}";
-  const ir::Module module(ir::Source{"test.mlir", text});
+  const ir::Module module = ir::load({"test.mlir", text});
   const ir::Function entry = module.functions()[0];
   Tensors inputs;
   for (const Type* type : entry.argumentTypes()) {

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "interpreter/ir/module.h"
+#include "interpreter/read/load.h"
 #include "interpreter/value/convert.h"
 
 namespace assay {
@@ -10,7 +10,7 @@ namespace {
 std::string printed(std::string_view ops) {
   const std::string text =
       concat("!m = tensor<2x2xf32>\n!s = tensor<f32>\nfunc.func @f(%m: !m, %s: !s) {\n", ops, "\nreturn\n}");
-  return ir::Module({"test.mlir", text}).print();
+  return ir::load({"test.mlir", text}).print();
 }
 
 TEST(HloSyntax, BuildsWhatTheGenericFormHas) {

@@ -1,8 +1,8 @@
 #include <gtest/gtest.h>
 
 #include "interpreter/exec/program.h"
-#include "interpreter/ir/module.h"
 #include "interpreter/ops/builtin.h"
+#include "interpreter/read/load.h"
 
 namespace assay {
 namespace {
@@ -22,7 +22,7 @@ Error errorOf(std::string_view ops, std::string_view programs = "[[@process], [@
       %token = stablehlo.create_token : !stablehlo.token
       )",
                                   ops, "\nreturn\n}");
-  const ir::Module module({"test.mlir", text});
+  const ir::Module module = ir::load({"test.mlir", text});
   try {
     Program(builtinOps()).run(module.functions()[0], {}, {});
   } catch (const Error& error) {

@@ -2,8 +2,8 @@
 #include <gtest/gtest.h>
 
 #include "interpreter/exec/program.h"
-#include "interpreter/ir/module.h"
 #include "interpreter/ops/builtin.h"
+#include "interpreter/read/load.h"
 #include "interpreter/value/tensor_list.h"
 
 namespace assay {
@@ -31,7 +31,7 @@ Tensor run(std::string_view ops, std::string_view functions = "", RunOptions opt
       return %0 : !n
     })",
                                   functions);
-  const ir::Module module({"test.mlir", text});
+  const ir::Module module = ir::load({"test.mlir", text});
   return Program(builtinOps()).run(module.functions()[0], {}, std::move(options))[0];
 }
 

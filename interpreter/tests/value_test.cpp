@@ -8,8 +8,9 @@
 #include <llvm/Support/Base64.h>
 
 #include "interpreter/exec/program.h"
-#include "interpreter/ir/module.h"
 #include "interpreter/ops/builtin.h"
+#include "interpreter/read/literal.h"
+#include "interpreter/read/load.h"
 #include "interpreter/value/convert.h"
 #include "interpreter/value/literal.h"
 #include "interpreter/value/npy.h"
@@ -63,7 +64,7 @@ std::string npy(char version, const std::string& descr, const std::string& shape
 std::string decoded(const std::string& bytes) { return literalText(decodeNpy(bytes)); }
 
 Tensors run(std::string_view text, Tensors inputs = {}, RunOptions options = {}) {
-  const ir::Module module({"test.mlir", text});
+  const ir::Module module = ir::load({"test.mlir", text});
   return Program(builtinOps()).run(module.functions().at(0), std::move(inputs), std::move(options));
 }
 

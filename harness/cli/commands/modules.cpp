@@ -1,6 +1,7 @@
 #include "harness/cli/commands/modules.h"
 
 #include "checkers/diagnostics.h"
+#include "interpreter/read/load.h"
 #include "interpreter/value/file.h"
 #include "reports/errors.h"
 
@@ -8,12 +9,12 @@ namespace assay {
 namespace {
 
 // With an entry named and several modules in the file, the module that defines it is the program.
-std::vector<ir::Source> partsToLoad(const ir::Source& whole, const Arguments& arguments) {
+ir::Source partWithEntry(const ir::Source& whole, const std::string& entry) {
+  if (entry.empty()) return whole;
   std::vector<ir::Source> parts = ir::splitSource(whole);
-  if (arguments.splitInputFile) return parts;
-  const std::string header = concat(arguments.entry.starts_with('@') ? "" : "@", arguments.entry, "(");
+  const std::string header = concat(entry.starts_with('@') ? "" : "@", entry, "(");
   std::erase_if(parts, [&](const ir::Source& part) { return part.text.find(header) == std::string_view::npos; });
-  return !arguments.entry.empty() && parts.size() == 1 ? parts : std::vector{whole};
+  return parts.size() == 1 ? parts[0] : whole;
 }
 
 }  // namespace
@@ -21,14 +22,21 @@ std::vector<ir::Source> partsToLoad(const ir::Source& whole, const Arguments& ar
 int withModules(const Arguments& arguments, const Console& console,
                 const std::function<void(const ir::Module&)>& visit) {
   const bool isPiped = arguments.program == "-";
+  const auto choosePart = [&](const ir::Source& whole) { return partWithEntry(whole, arguments.entry); };
+  if (!isPiped && !arguments.splitInputFile && !arguments.verifyDiagnostics) {
+    visit(ir::loadFile(arguments.program, choosePart));
+    return kExitSuccess;
+  }
   const std::string text = isPiped ? console.in() : readFile(arguments.program);
-  const std::vector<ir::Source> parts = partsToLoad({isPiped ? "<stdin>" : arguments.program, text}, arguments);
+  const ir::Source whole{isPiped ? "<stdin>" : arguments.program, text};
+  const std::vector<ir::Source> parts =
+      arguments.splitInputFile ? ir::splitSource(whole) : std::vector{choosePart(whole)};
   int code = kExitSuccess;
   for (const ir::Source& part : parts) {
     if (&part != parts.data()) console.out("// -----\n");
     std::vector<Error> errors;
     try {
-      visit(ir::Module(part));
+      visit(ir::load(part));
     } catch (...) {
       errors.push_back(currentError());
     }

@@ -6,6 +6,7 @@
 #include "harness/engines/shell.h"
 #include "harness/inputs/entry.h"
 #include "harness/reduce/reducer.h"
+#include "interpreter/read/load.h"
 #include "interpreter/value/file.h"
 
 namespace assay {
@@ -71,7 +72,7 @@ int reduceCommand(const Arguments& arguments, const Console& console) {
   verify(!llvm::sys::fs::equivalent(arguments.program, arguments.output), "--output would overwrite the program");
   const bool isPiped = arguments.program == "-";
   const std::string text = isPiped ? console.in() : readFile(arguments.program);
-  const ir::Module module({isPiped ? "<stdin>" : arguments.program, text});
+  const ir::Module module = ir::load({isPiped ? "<stdin>" : arguments.program, text});
   const InterruptScope interrupts;
   try {
     return reduceEntry(findEntry(module, arguments.entry), arguments, console);

@@ -13,7 +13,7 @@
 #include "harness/inputs/search.h"
 #include "harness/suite/lit/confinement.h"
 #include "interpreter/ops/builtin.h"
-#include "interpreter/read/model.h"
+#include "interpreter/read/literal.h"
 #include "interpreter/value/file.h"
 #include "interpreter/value/literal.h"
 #include "interpreter/value/npy.h"
@@ -127,11 +127,6 @@ void runModule(const ir::Module& module, const Arguments& arguments, const Conso
 int runCommand(const Arguments& arguments, const Console& console) {
   for (const std::string& path : {arguments.outputDir, arguments.trace}) {
     if (!path.empty()) verifyWritable(path, console.confinedTo);
-  }
-  const bool needsText = arguments.splitInputFile || arguments.verifyDiagnostics || arguments.traceShapes;
-  if (const std::optional<ir::Module> model = needsText ? std::nullopt : ir::loadModel(arguments.program)) {
-    runModule(*model, arguments, console);
-    return kExitSuccess;
   }
   return withModules(arguments, console, [&](const ir::Module& module) { runModule(module, arguments, console); });
 }

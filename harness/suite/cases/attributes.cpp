@@ -6,6 +6,8 @@
 #include "harness/suite/cases/kinds.h"
 #include "interpreter/exec/program.h"
 #include "interpreter/ops/builtin.h"
+#include "interpreter/read/literal.h"
+#include "interpreter/read/source.h"
 
 namespace assay {
 namespace {

@@ -6,6 +6,7 @@
 #include "harness/inputs/entry.h"
 #include "harness/suite/cases/kinds.h"
 #include "interpreter/ops/builtin.h"
+#include "interpreter/read/load.h"
 #include "interpreter/rewrite/slice.h"
 
 namespace assay {
@@ -57,8 +58,8 @@ bool runChecks(ir::Function entry, const CaseOptions& options, CaseResult& resul
   }
   const ir::Slice checks = ir::slice(entry, checking, {});
   if (checks.inputs.empty()) return false;
-  const ir::Module computation({result.file, ir::slice(entry, computing, checks.inputs).text});
-  const ir::Module checker({result.file, checks.text});
+  const ir::Module computation = ir::load({result.file, ir::slice(entry, computing, checks.inputs).text});
+  const ir::Module checker = ir::load({result.file, checks.text});
   const ir::Function compute = findEntry(computation, "");
   const ir::Function check = findEntry(checker, "");
   const auto errorIn = [&](const Tensors& values) -> std::optional<Error> {

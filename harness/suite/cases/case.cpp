@@ -8,6 +8,7 @@
 #include <re2/re2.h>
 
 #include "interpreter/ops/builtin.h"
+#include "interpreter/read/load.h"
 #include "interpreter/value/file.h"
 
 namespace assay {
@@ -53,7 +54,7 @@ void CaseFile::withModule(const ir::Source& source, const CaseSink& sink,
                           const std::function<void(const ir::Module&)>& visit) {
   try {
     options_.beforeLoad(source);
-    visit(ir::Module(source));
+    visit(ir::load(source));
   } catch (const Error& error) {
     sink(failedCase(idOf(source), path_, error));
   }

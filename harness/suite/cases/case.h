@@ -7,6 +7,7 @@
 
 #include "interpreter/exec/program.h"
 #include "interpreter/ir/module.h"
+#include "interpreter/read/source.h"
 #include "reports/errors.h"
 
 namespace assay {

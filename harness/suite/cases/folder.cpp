@@ -7,7 +7,7 @@
 #include "harness/inputs/entry.h"
 #include "harness/suite/cases/expectation.h"
 #include "harness/suite/cases/kinds.h"
-#include "interpreter/read/model.h"
+#include "interpreter/read/load.h"
 #include "interpreter/value/file.h"
 #include "interpreter/value/npy.h"
 
@@ -61,10 +61,8 @@ std::string readSettings(const std::string& path, Expectation& expectation, Case
 void runFolder(const std::string& folder, const CaseOptions& options, CaseResult& result) {
   Expectation expectation;
   const std::string entryName = readSettings(folder + "/case.json", expectation, result);
-  const std::string path = folder + "/program.mlir";
-  std::optional<ir::Module> module = options.backend ? std::nullopt : ir::loadModel(path);
-  if (!module) module.emplace(ir::Source{path, readFile(path)});
-  const ir::Function entry = findEntry(*module, entryName);
+  const ir::Module module = ir::loadFile(folder + "/program.mlir");
+  const ir::Function entry = findEntry(module, entryName);
   expectation.inputs = readNumbered(folder + "/input");
   expectation.outputs = readNumbered(folder + "/output");
   result.line = entry.location().line;

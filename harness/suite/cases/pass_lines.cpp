@@ -11,6 +11,7 @@
 #include "harness/engines/passes.h"
 #include "harness/suite/lit/commands.h"
 #include "harness/suite/lit/script.h"
+#include "interpreter/read/load.h"
 
 namespace assay {
 namespace {
@@ -84,11 +85,10 @@ class PassOutput {
     module_.reset();
     part_.reset();
     if (parts_.size() == inputs.size()) {
-      module_.emplace(parts_[part]);
+      module_ = ir::load(parts_[part]);
     } else if (inputs.size() > 1) {
       // One part that a tool cannot take should not cost the others their test.
-      if (const std::optional<std::string> alone = run(inputs[part].text, "-"))
-        module_.emplace(ir::Source{name_, *alone});
+      if (const std::optional<std::string> alone = run(inputs[part].text, "-")) module_ = ir::load({name_, *alone});
     } else if (whole_) {
       whyNot_ = "the output has more parts than the input";
     }

@@ -11,6 +11,7 @@
 #include "harness/suite/cases/kinds.h"
 #include "harness/suite/lit/commands.h"
 #include "harness/suite/lit/script.h"
+#include "interpreter/read/source.h"
 
 namespace assay {
 namespace {

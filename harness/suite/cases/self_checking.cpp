@@ -7,6 +7,7 @@
 #include "harness/suite/cases/backend.h"
 #include "harness/suite/cases/expectation.h"
 #include "harness/suite/cases/kinds.h"
+#include "interpreter/read/source.h"
 
 namespace assay {
 namespace {

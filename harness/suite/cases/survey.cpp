@@ -3,6 +3,7 @@
 #include "harness/inputs/search.h"
 #include "harness/suite/cases/discovery.h"
 #include "harness/suite/cases/kinds.h"
+#include "interpreter/read/source.h"
 
 namespace assay {
 namespace {

@@ -3,6 +3,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "interpreter/read/source.h"
 #include "reports/json.h"
 
 namespace assay {

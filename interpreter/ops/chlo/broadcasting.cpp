@@ -2,12 +2,12 @@
 #include <algorithm>
 
 #include "interpreter/exec/code.h"
-#include "interpreter/ir/module.h"
 #include "interpreter/math/axes.h"
 #include "interpreter/math/movement.h"
 #include "interpreter/ops/hlo/constraints.h"
 #include "interpreter/ops/hlo/definition.h"
 #include "interpreter/ops/hlo/targets.h"
+#include "interpreter/read/literal.h"
 
 namespace assay {
 namespace {

@@ -5,8 +5,9 @@
 #include <llvm/ADT/StringRef.h>
 
 #include "interpreter/exec/registry.h"
-#include "interpreter/ir/module.h"
 #include "interpreter/ops/tf/control/calling.h"
+#include "interpreter/read/load.h"
+#include "interpreter/read/source.h"
 
 namespace assay {
 namespace {
@@ -53,7 +54,8 @@ Kernel callModule(OpView& op) {
 // Observers keep views of the ops that ran for longer than kernels live, so these modules are never freed.
 const ir::Module& embeddedModule(const std::string& text) {
   thread_local std::map<std::string, ir::Module> modules;
-  return modules.try_emplace(text, ir::Source{"<mlir_module>", text}).first->second;
+  const auto found = modules.find(text);
+  return (found != modules.end() ? found : modules.emplace(text, ir::load({"<mlir_module>", text})).first)->second;
 }
 
 Kernel passthrough(OpView& op) {

@@ -1,0 +1,79 @@
+#include "interpreter/read/load.h"
+
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
+
+#include "interpreter/read/large_constants.h"
+#include "interpreter/read/reader.h"
+#include "interpreter/value/file.h"
+
+namespace assay::ir {
+namespace {
+
+// A smaller source is read as it is.
+constexpr uint64_t kLargeSourceBytes = 1 << 16;
+
+struct Format {
+  bool (*matches)(const Source&);  // by its first bytes
+  OwnedModule (*read)(const Source&, QuietContext&);
+};
+
+// What matches no row is MLIR's text.
+constexpr std::array kFormats{
+    Format{[](const Source& source) { return source.isBytecode(); }, readBytecode},
+};
+
+const Format* formatOf(const Source& source) {
+  const auto* found = std::ranges::find_if(kFormats, [&](const Format& format) { return format.matches(source); });
+  return found == kFormats.end() ? nullptr : found;
+}
+
+Module read(const Source& source) {
+  const Format* format = formatOf(source);
+  std::shared_ptr<QuietContext> quiet = contextFor(source, format == nullptr);
+  OwnedModule root = (format == nullptr ? readText : format->read)(source, *quiet);
+  return Module(std::make_unique<Module::State>(std::move(quiet), std::move(root)));
+}
+
+// Nothing if the text has no large constants, or anything is amiss: the text as it stands then has the say.
+std::optional<Module> readAroundConstants(const Source& source, bool isMapped,
+                                          const std::function<Source(const Source&)>& choosePart) try {
+  if (source.text.size() < kLargeSourceBytes || formatOf(source) != nullptr) return std::nullopt;
+  const LiftedText lifted = liftConstants(source.text, isMapped);
+  if (lifted.constants.empty()) return std::nullopt;
+  const Source rest{source.file, lifted.text, source.firstLine};
+  Module module = read(choosePart ? choosePart(rest) : rest);
+  return attachConstants(module, lifted.constants) ? std::optional(std::move(module)) : std::nullopt;
+} catch (const Error&) {
+  return std::nullopt;
+}
+
+// Null unless it is a large file on a disk.
+std::unique_ptr<llvm::MemoryBuffer> mapFile(const std::string& path) {
+  uint64_t size = 0;
+  if (path == "-" || !llvm::sys::fs::is_regular_file(path) || llvm::sys::fs::file_size(path, size) ||
+      size < kLargeSourceBytes || std::cmp_greater(size, fileSizeLimit())) {
+    return nullptr;
+  }
+  auto buffer = llvm::MemoryBuffer::getFile(path, /*IsText=*/false, /*RequiresNullTerminator=*/false);
+  return buffer ? std::move(*buffer) : nullptr;
+}
+
+}  // namespace
+
+Module load(const Source& source) {
+  std::optional<Module> module = readAroundConstants(source, /*isMapped=*/false, nullptr);
+  return module ? std::move(*module) : read(source);
+}
+
+Module loadFile(const std::string& path, const std::function<Source(const Source&)>& choosePart) {
+  const std::unique_ptr<llvm::MemoryBuffer> file = mapFile(path);
+  const std::string contents = file ? "" : readFile(path);
+  const Source source{path, file ? std::string_view(file->getBuffer()) : contents};
+  const bool isMapped = file && file->getBufferKind() == llvm::MemoryBuffer::MemoryBuffer_MMap;
+  if (std::optional<Module> module = readAroundConstants(source, isMapped, choosePart)) return std::move(*module);
+  const Source part = choosePart ? choosePart(source) : source;
+  return part.text.size() < source.text.size() ? load(part) : read(source);
+}
+
+}  // namespace assay::ir
