@@ -58,9 +58,8 @@ class Tally {
 
   Judgement judgement(const Tensor& before, const Tensor& after) {
     if (worst_.agreement == Agreement::identical) return worst_;
-    worst_.text = concat("is ", elementText(after, at_), ", was ", elementText(before, at_));
-    if (before.rank() > 0) worst_.text = concat("at ", math::indexAt(at_, before.shape()), " ", worst_.text);
-    if (count_ > 1) worst_.text += concat(" (", count_, " of ", before.size(), " elements differ)");
+    worst_.difference = {elementText(after, at_), elementText(before, at_), math::indexAt(at_, before.shape()), count_,
+                         before.size()};
     return worst_;
   }
 
@@ -165,7 +164,7 @@ Judgement judgeResult(const Tensor& before, const Tensor& after, const Roundings
   const bool typesAgree = type.storageType() == after.type().storageType() || (areInexact && oneIsQuantized);
   if (!typesAgree || before.shape() != after.shape()) {
     const bool moves = typesAgree && (shapeMoves(before, ofBefore) || shapeMoves(after, ofAfter));
-    return {moves ? Agreement::unstable : Agreement::wrong, concat("is ", after, ", was ", before)};
+    return {moves ? Agreement::unstable : Agreement::wrong, {concat(after), concat(before)}};
   }
   if (before.size() == 0 ||
       (type == after.type() && type.isPlain() && std::memcmp(before.data(), after.data(), before.byteSize()) == 0)) {

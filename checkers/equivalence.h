@@ -1,8 +1,7 @@
 // Tells a result that is wrong from one that differs only by rounding. docs/design/floats.md gives the rule.
 #pragma once
 
-#include <string>
-
+#include "checkers/finding.h"
 #include "interpreter/value/tensor.h"
 
 namespace assay {
@@ -26,9 +25,8 @@ struct Roundings {
 
 struct Judgement {
   Agreement agreement = Agreement::identical;
-  // Of the element that agrees least: "at [0, 1] is 2.5, was 3 (4 of 6 elements differ)".
-  std::string text;
-  double allowed = 0;  // the error that rounding explains there
+  Difference difference;  // at the element that agrees least
+  double allowed = 0;     // the error that rounding explains there
 };
 
 // Neither tensor may hold handles. A quantized one stands for its real values. Marks are not looked at.

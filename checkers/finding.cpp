@@ -4,7 +4,8 @@ namespace assay {
 
 std::optional<Finding> findingOf(const Error& error) {
   const auto as = [&](FindingKind kind) {
-    return Finding{.kind = kind, .location = error.location, .op = error.op, .message = error.message};
+    return Finding{
+        .kind = kind, .location = error.location, .op = error.op, .message = error.message, .cause = error.cause};
   };
   switch (error.kind) {
     case ErrorKind::invalid:

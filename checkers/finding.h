@@ -44,6 +44,11 @@ struct Observable {
     resource,   // the final value of the variable or table called `name`
     callCount,  // of the uninterpreted op `name`
     operand,    // at `position`, in a call of that op
+
+    // In a signature, like `result`.
+    argument,
+    argumentCount,
+    resultCount,
   };
 
   // A step into a tuple, list, optional or table.
@@ -83,7 +88,9 @@ struct Finding {
   std::string op;  // at fault, if that is known
   std::optional<Observable> value;
   std::optional<Difference> difference;
-  std::string message;  // in the words of the error or the tool that it comes from; for readers, never for logic
+  std::string message;        // in the words of the error or the tool that it comes from; for readers, never for logic
+  Cause cause{};              // of that error
+  bool needsSpecial = false;  // it shows only through NaN, an infinity, -0 or overflow
 };
 
 // What an error amounts to where none was due. That something is unsupported is no finding.

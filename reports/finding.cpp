@@ -15,6 +15,12 @@ std::string rootText(const Observable& value) {
       return "the final value of " + value.name;
     case Observable::Kind::callCount:
       return "the number of calls of " + value.name;
+    case Observable::Kind::argument:
+      return concat("input ", value.position);
+    case Observable::Kind::argumentCount:
+      return "input";
+    case Observable::Kind::resultCount:
+      return "result";
     case Observable::Kind::operand:
       break;
   }
@@ -45,6 +51,13 @@ std::string differenceText(const Difference& difference) {
   return text;
 }
 
+std::string signatureText(const Observable& value, const Difference& difference) {
+  if (value.kind != Observable::Kind::argumentCount && value.kind != Observable::Kind::resultCount)
+    return concat(rootText(value), " ", differenceText(difference));
+  return concat("AFTER has ", difference.got, " ", rootText(value), difference.got == "1" ? "" : "s", ", BEFORE has ",
+                difference.want);
+}
+
 }  // namespace
 
 std::string_view kindName(FindingKind kind) {
@@ -56,6 +69,11 @@ std::string_view kindName(FindingKind kind) {
   return kNames[static_cast<size_t>(kind)];
 }
 
+std::string headline(const Finding& finding) {
+  return concat(kindName(finding.kind), finding.needsSpecial ? " through special values" : "",
+                finding.op.empty() ? "" : " in ", finding.op);
+}
+
 std::string observableText(const Observable& value) {
   std::string text = rootText(value);
   for (const Observable::Part& part : value.parts) text = concat(partText(part), " of ", text);
@@ -63,6 +81,8 @@ std::string observableText(const Observable& value) {
 }
 
 std::string findingText(const Finding& finding) {
+  if (finding.kind == FindingKind::changedSignature)
+    return "the signature changed: " + signatureText(*finding.value, *finding.difference);
   if (finding.value) {
     const std::string value = observableText(*finding.value);
     if (finding.difference) return concat(value, " ", differenceText(*finding.difference));

@@ -11,6 +11,9 @@ namespace assay::reports {
 // "wrong value", "new error".
 std::string_view kindName(FindingKind kind);
 
+// "wrong value through special values in tf.Mul".
+std::string headline(const Finding& finding);
+
 // "result 0", "member 1 of the final value of input 2".
 std::string observableText(const Observable& value);
 

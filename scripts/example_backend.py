@@ -46,4 +46,5 @@ def reply_to(request: dict[str, Any]) -> dict[str, Any]:
 
 print(json.dumps({"protocol": 1, "version": f"numpy {np.__version__}"}), flush=True)
 for line in sys.stdin:
-    print(json.dumps(reply_to(json.loads(line))), flush=True)
+    request = json.loads(line)
+    print(json.dumps({"request_id": request["request_id"], **reply_to(request)}), flush=True)

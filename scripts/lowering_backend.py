@@ -20,10 +20,12 @@ with subprocess.Popen([SCRIPTS / "backend", "xla"], stdin=subprocess.PIPE, stdou
     assert xla.stdin and xla.stdout
     print(xla.stdout.readline(), end="", flush=True)
     for line in sys.stdin:
-        program = Path(json.loads(line)["program"])
+        request = json.loads(line)
+        program = Path(request["program"])
         lowered = subprocess.run(LOWER, input=program.read_text(), capture_output=True, text=True, check=False)
         if lowered.returncode != 0:
-            print(json.dumps({"status": "unsupported", "message": lowered.stderr}), flush=True)
+            reply = {"request_id": request["request_id"], "status": "unsupported", "message": lowered.stderr}
+            print(json.dumps(reply), flush=True)
             continue
         program.write_text(lowered.stdout)
         print(line, end="", file=xla.stdin, flush=True)

@@ -30,7 +30,9 @@ TEST(Equivalence, SpecialValuesExcuseOnlyTheirOwnElements) {
   EXPECT_EQ(judgeResult(floats({1}), floats({NAN}), {}).agreement, Agreement::wrong);
   const Judgement judgement = judgeResult(floats({NAN, 2}), floats({1, 3}), {});
   EXPECT_EQ(judgement.agreement, Agreement::wrong);
-  EXPECT_EQ(judgement.text, "at [1] is 3.0, was 2.0");
+  EXPECT_EQ(judgement.difference.index, Ints{1});
+  EXPECT_EQ(judgement.difference.got, "3.0");
+  EXPECT_EQ(judgement.difference.want, "2.0");
 }
 
 TEST(Equivalence, AnIntegerIsUnstableOnlyWhereRoundingMovesIt) {
@@ -47,7 +49,7 @@ TEST(Equivalence, QuantizedResultsGetTwoSteps) {
 }
 
 TEST(Equivalence, ShapesAndTypesMustAgree) {
-  EXPECT_EQ(judgeResult(floats({1}), floats({1, 1}), {}).text, "is tensor<2xf32>, was tensor<1xf32>");
+  EXPECT_EQ(judgeResult(floats({1}), floats({1, 1}), {}).difference.got, "tensor<2xf32>");
   EXPECT_EQ(judgeResult(floats({1}), doubles({1}), {}).agreement, Agreement::wrong);
 }
 

@@ -2,35 +2,35 @@
 
 #include "harness/diff/counterexample.h"
 #include "harness/diff/divergence.h"
+#include "harness/engines/fail_fast.h"
 
 namespace assay {
 
-std::optional<Trial> compareWithBackend(Backend& backend, ir::Function function, CompareOptions options,
-                                        CaseResult& result) {
-  // Each further crash or hang would cost a restart or the whole time limit.
-  std::optional<Error> fatal;
-  Tensors lastInputs;
-  options.engine = [&](ir::Function entry, const Tensors& inputs) {
-    if (fatal) throw Error(*fatal);
-    lastInputs = inputs;
-    try {
-      return backend.run(entry, inputs);
-    } catch (const Error& error) {
-      if (error.kind == ErrorKind::limit || error.kind == ErrorKind::internal) fatal = error;
-      throw;
+Comparison compareWithBackend(Engine& backend, ir::Function function, CompareOptions options, ModuleCache& cache) {
+  FailFast engine(backend);
+  options.engine = &engine;
+  Comparison comparison = compareFunctions(function, function, options, cache);
+  reports::Conclusion& conclusion = comparison.conclusion;
+  if (comparison.counterexample) {
+    conclusion.divergence = findDivergence(backend, function, *comparison.counterexample, options.run);
+    checkCancelled(options.run);
+    if (mayHaveDrifted(function, *comparison.counterexample, *conclusion.divergence, cache)) {
+      conclusion.status = reports::Status::inconclusive;
+      conclusion.doubt = reports::Doubt::drift;
+      comparison.counterexample.reset();
     }
-  };
-  std::optional<Trial> finding = compareFunctions(function, function, options, result);
-  if (finding) explainFailure(backend, function, *finding, options.run, result);
-  if (result.status == Status::fail) return finding;
-  if (!fatal) return std::nullopt;
-  recordError(*fatal, result);
-  Trial last = attemptOn(options.engine, function, lastInputs, options.run);
-  last.inputs = lastInputs;
-  last.kind = reports::statusName(result.status);
-  last.text = result.reason;
-  result.detail += counterexampleText(last);
-  return last.before.error ? std::nullopt : std::optional(std::move(last));
+  }
+  if (conclusion.status == reports::Status::fail || !engine.breakdown()) return comparison;
+
+  const auto& [error, inputs] = *engine.breakdown();
+  Trial last = attemptOn(engine, function, inputs, options.run, cache);
+  last.inputs = inputs;
+  last.finding = *findingOf(error);
+  Comparison broken{reports::stoppedBy(error)};
+  broken.conclusion.example = exampleOf(last);
+  broken.conclusion.ops = std::move(conclusion.ops);
+  if (!last.before.error) broken.counterexample = std::move(last);
+  return broken;
 }
 
 }  // namespace assay

@@ -1,13 +1,11 @@
-// Compares a backend's runs of a function with the oracle's, for `assay diff --backend`.
+// Compares a backend's runs of a function with the oracle's.
 #pragma once
 
 #include "harness/diff/compare.h"
-#include "harness/engines/backend.h"
 
 namespace assay {
 
-// As compareFunctions, with the oracle as BEFORE and the backend as AFTER.
-std::optional<Trial> compareWithBackend(Backend& backend, ir::Function function, CompareOptions options,
-                                        CaseResult& result);
+// As compareFunctions, with the oracle as BEFORE and the backend as AFTER. A crash or a hang has a counterexample too.
+Comparison compareWithBackend(Engine& backend, ir::Function function, CompareOptions options, ModuleCache& cache);
 
 }  // namespace assay

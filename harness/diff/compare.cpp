@@ -77,36 +77,34 @@ bool standsFor(const Type& a, const Type& b) {
   return a.element == b.element || (isReal(a) && isReal(b) && (a.element.is(kQuantized) || b.element.is(kQuantized)));
 }
 
-std::string changeIn(const char* noun, const std::vector<const Type*>& was, const std::vector<const Type*>& is,
-                     bool shapesCount) {
-  if (was.size() != is.size()) return concat("AFTER has ", counted(is.size(), noun), ", BEFORE has ", was.size());
+std::optional<Finding> changeIn(Observable::Kind each, Observable::Kind count, const std::vector<const Type*>& was,
+                                const std::vector<const Type*>& is, bool shapesCount) {
+  const auto change = [](Observable value, const auto& got, const auto& want) {
+    return Finding{.kind = FindingKind::changedSignature,
+                   .value = std::move(value),
+                   .difference = Difference{concat(got), concat(want)}};
+  };
+  if (was.size() != is.size()) return change({count}, is.size(), was.size());
   for (size_t i = 0; i < was.size(); ++i) {
     const bool referenceChanged = (was[i]->form == Type::Form::reference) != (is[i]->form == Type::Form::reference);
     if (!standsFor(*was[i], *is[i]) || (shapesCount && (was[i]->shape != is[i]->shape || referenceChanged)))
-      return concat(noun, " ", i, " is ", *is[i], ", was ", *was[i]);
+      return change({each, i}, *is[i], *was[i]);
   }
-  return "";
+  return std::nullopt;
 }
 
-// Returns whether the functions can be compared.
-bool checkSignatures(ir::Function before, ir::Function after, const CompareOptions& options, CaseResult& result) {
-  const std::string inputs = changeIn("input", inputTypes(before), inputTypes(after), options.signaturesMayChange);
-  const std::string results = changeIn("result", before.resultTypes(), after.resultTypes(), false);
-  if (inputs.empty() && results.empty()) return true;
-  const bool isFinding = inputs.empty() && !options.signaturesMayChange;
-  result.status = isFinding ? Status::fail : Status::inconclusive;
-  result.reason = "the signature changed: " + (inputs.empty() ? results : inputs);
-  return false;
-}
-
-std::optional<Tensors> inputsInAttributes(ir::Function function) {
-  Tensors inputs;
-  for (const size_t i : inputPositions(builtinOps(), function)) {
-    const ir::Attribute input = function.argumentAttribute(i, "assay.input");
-    if (!input) return std::nullopt;
-    inputs.push_back(ir::literalValue(input));
-  }
-  return inputs;
+// Nothing if the functions can be compared.
+std::optional<reports::Conclusion> checkSignatures(ir::Function before, ir::Function after,
+                                                   const CompareOptions& options) {
+  using Kind = Observable::Kind;
+  const auto inputs =
+      changeIn(Kind::argument, Kind::argumentCount, inputTypes(before), inputTypes(after), options.signaturesMayChange);
+  const auto results = changeIn(Kind::result, Kind::resultCount, before.resultTypes(), after.resultTypes(), false);
+  if (!inputs && !results) return std::nullopt;
+  reports::Conclusion conclusion{.status = reports::Status::fail};
+  if (inputs || options.signaturesMayChange) conclusion = reports::inconclusive(reports::Doubt::changedSignature);
+  conclusion.example = {inputs ? *inputs : *results};
+  return conclusion;
 }
 
 // The names of the ops that a function can run.
@@ -129,28 +127,30 @@ ir::Op loweredUnknownOp(ir::Function before, ir::Function after) {
   return {};
 }
 
-class Comparison {
+// Chooses the inputs, and hands their trials to the verdict.
+class Sampler {
  public:
-  Comparison(ir::Function before, ir::Function after, const CompareOptions& options)
+  Sampler(ir::Function before, ir::Function after, const CompareOptions& options, ModuleCache& cache)
       : before_(before),
         options_(options),
-        extended_(options.uninterpreted ? std::optional(withUninterpretedOps(before)) : std::nullopt),
-        pair_(before, after, registry(), options.run, options.engine),
+        registry_(options.uninterpreted ? cache.uninterpretedOps(before) : builtinOps()),
+        pair_(before, after, registry_, options.run, cache, options.engine),
         verdict_(options.ieee) {}
 
-  std::optional<Trial> run(CaseResult& result) {
+  Comparison run() {
     const std::optional<Tensors> given = options_.inputs ? options_.inputs : inputsInAttributes(before_);
     if (given) tryGiven(*given);
     if (!options_.inputs && !inputTypes(before_).empty() && !verdict_.isSettled()) tryGenerated();
+    // A run that was cut short proves nothing.
+    checkCancelled(options_.run);
+    Comparison comparison = verdict_.conclude(pair_);
     for (const Subject* subject : {&pair_.before(), &pair_.after()}) {
-      for (const auto& [op, types] : subject->usage()) result.ops[op].insert(types.begin(), types.end());
+      for (const auto& [op, types] : subject->usage()) comparison.conclusion.ops[op].insert(types.begin(), types.end());
     }
-    return verdict_.conclude(pair_, result);
+    return comparison;
   }
 
  private:
-  const Registry& registry() const { return extended_ ? *extended_ : builtinOps(); }
-
   // Work decides, so that the seed decides all. Only a program that would otherwise time out is cut short by the clock.
   bool hasBudget(int64_t round) const {
     const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start_;
@@ -187,7 +187,7 @@ class Comparison {
 
   void tryGenerated() {
     verdict_.isGiven = false;
-    InputSearch search(before_, options_.run, registry());
+    InputSearch search(before_, options_.run, registry_);
     const Pair::Builder build = [&](const Tensors& leaves) { return search.blueprint().build(leaves); };
     if (!search.findFirst()) return verdict_.noteNoInput(search.obstacle().value_or(*search.bestError()));
     search.coverBranches();
@@ -220,7 +220,7 @@ class Comparison {
 
   ir::Function before_;
   const CompareOptions& options_;
-  std::optional<Registry> extended_;
+  const Registry& registry_;
   Pair pair_;
   Verdict verdict_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
@@ -228,36 +228,19 @@ class Comparison {
 
 }  // namespace
 
-std::optional<Trial> compareFunctions(ir::Function before, ir::Function after, const CompareOptions& options,
-                                      CaseResult& result) {
-  if (!checkSignatures(before, after, options, result)) return std::nullopt;
-  std::optional<Trial> finding = Comparison(before, after, options).run(result);
-  const ir::Op lowered = finding && options.uninterpreted ? loweredUnknownOp(before, after) : ir::Op();
-  if (!lowered) return finding;
-  result.status = Status::inconclusive;
-  result.reason = concat("the unknown op ", lowered.name(), " may have been lowered; ", result.reason);
-  return std::nullopt;
-}
-
-std::vector<ir::Function> comparedFunctions(const ir::Module& module) {
-  std::vector<ir::Function> functions = module.functions();
-  if (std::ranges::any_of(functions, &ir::Function::isPublic))
-    std::erase_if(functions, std::not_fn(&ir::Function::isPublic));
-  return functions;
-}
-
-ir::Function counterpart(ir::Function function, const ir::Module& before, const ir::Module& after) {
-  // Nested modules may each have a function of this name.
-  const auto namesakes = [&](const ir::Module& module) {
-    std::vector<ir::Function> found = module.functions();
-    std::erase_if(found, [&](ir::Function other) { return other.symbol() != function.symbol(); });
-    return found;
-  };
-  const std::vector<ir::Function> ours = namesakes(before);
-  const std::vector<ir::Function> theirs = namesakes(after);
-  if (ours.size() == theirs.size()) return theirs[std::ranges::find(ours, function) - ours.begin()];
-  const std::vector<ir::Function> entries = comparedFunctions(after);
-  return entries.size() == 1 && comparedFunctions(before) == std::vector{function} ? entries[0] : ir::Function();
+Comparison compareFunctions(ir::Function before, ir::Function after, const CompareOptions& options,
+                            ModuleCache& cache) {
+  if (std::optional<reports::Conclusion> changed = checkSignatures(before, after, options))
+    return {std::move(*changed)};
+  Comparison comparison = Sampler(before, after, options, cache).run();
+  const ir::Op lowered =
+      comparison.counterexample && options.uninterpreted ? loweredUnknownOp(before, after) : ir::Op();
+  if (!lowered) return comparison;
+  comparison.conclusion.status = reports::Status::inconclusive;
+  comparison.conclusion.doubt = reports::Doubt::loweredOp;
+  comparison.conclusion.loweredOp = lowered.name();
+  comparison.counterexample.reset();
+  return comparison;
 }
 
 }  // namespace assay

@@ -2,17 +2,21 @@
 #pragma once
 
 #include "harness/diff/pair.h"
+#include "reports/conclusion.h"
 
 namespace assay {
 
 // Smaller shapes and plainer numbers, while the difference stays of its kind.
 Trial shrunk(Trial trial, Pair& pair, const Pair::Builder& build);
 
-// The inputs, and the value that differs on both sides; each line is indented and ended.
-std::string counterexampleText(const Trial& trial);
+reports::Example exampleOf(const Trial& trial);
 
-// One file with two modules and the same case in each: BEFORE passes it and AFTER does not. Unsupported if a case
-// cannot hold the inputs or show the difference. If both are one function, as with a backend, it has one module.
+// The function as a case that expects what BEFORE gave. Unsupported if a case cannot hold the inputs or show the
+// difference.
+std::string caseText(const Trial& trial, ir::Function function);
+
+// One file with two modules and the same case in each: BEFORE passes it and AFTER does not. If both are one function,
+// as with a backend, it has one module.
 std::string reproText(const Trial& trial, ir::Function before, ir::Function after);
 
 }  // namespace assay

@@ -4,8 +4,9 @@
 #include <chrono>
 #include <unordered_map>
 
+#include "harness/engines/backend.h"
+#include "harness/engines/interpreter.h"
 #include "harness/inputs/entry.h"
-#include "harness/suite/cases/kinds.h"
 #include "interpreter/ops/builtin.h"
 #include "interpreter/read/load.h"
 #include "interpreter/rewrite/slice.h"
@@ -13,19 +14,14 @@
 namespace assay {
 namespace {
 
+using reports::Divergence;
 using Clock = std::chrono::steady_clock;
 
 constexpr int kDeepestCall = 16;
 
-struct Divergence {
-  ir::Op op;             // none if no op was found
-  bool isAlone = false;  // the op is wrong by itself, not just after the ops before it
-  std::string text;      // one line, which says what was tried if no op was found
-};
-
 // What all the runs of one search share.
 struct Quest {
-  Backend& backend;
+  Engine& backend;
   const RunOptions& options;
   bool wantsSpecial;  // the finding needs special values, so an op's difference may too
   Clock::time_point start = Clock::now();
@@ -59,12 +55,6 @@ ir::Function calleeOf(ir::Op op) {
   return callee && callee.name() == "func.func" ? ir::Function(callee) : ir::Function();
 }
 
-bool isQuantized(ir::Function entry) {
-  const auto quantized = [](ir::Value value) { return value.type().element.is(kQuantized); };
-  return std::ranges::any_of(entry.parent().nestedOps(),
-                             [&](ir::Op op) { return std::ranges::any_of(op.results(), quantized); });
-}
-
 class Search {
  public:
   Search(const Quest& quest, ir::Function function, int depth)
@@ -73,20 +63,23 @@ class Search {
   }
 
   Divergence run(const Tensors& inputs) {
-    if (ops_.empty()) return {.text = "the function is not a straight line of ops"};
+    if (ops_.empty()) return {.location = function_.location(), .wasSearched = false};
     record(inputs);
+    const auto blame = [](ir::Op op, Finding fault, bool isAlone) {
+      return Divergence{op.location(), std::string(op.name()), std::move(fault), isAlone};
+    };
     for (size_t at = 0; at < ops_.size(); ++at) {
-      const std::optional<std::string> fault = faultOf(at, at);
+      const std::optional<Finding> fault = faultOf(at, at);
       if (!fault) continue;
       const Divergence inner = searchCallee(ops_[at]);
-      return inner.op ? inner : Divergence{ops_[at], true, "it is wrong alone, on the oracle's inputs: " + *fault};
+      return inner.fault ? inner : blame(ops_[at], *fault, true);
     }
-    const std::string tried = concat(counted(agreeing_, "op"), " agree", agreeing_ == 1 ? "s" : "", " alone",
-                                     untried_ > 0 ? concat(" and ", untried_, " could not be tried") : "");
+    Divergence none{.location = function_.location(), .agreeing = agreeing_, .untried = untried_};
     for (size_t at = 1; at < ops_.size(); ++at) {
-      if (const auto fault = faultOf(0, at)) return {ops_[at], false, "it is wrong after the ops before it: " + *fault};
+      if (const std::optional<Finding> fault = faultOf(0, at)) return blame(ops_[at], *fault, false);
     }
-    return {.text = tried + (quest_.isLate() ? ", when the time ran out (--timeout)" : ", and no prefix is wrong")};
+    none.ranOutOfTime = quest_.isLate();
+    return none;
   }
 
  private:
@@ -99,7 +92,7 @@ class Search {
     RunOptions options = quest_.options;
     options.observer = &values_;
     try {
-      Program(builtinOps()).run(function_, adoptInputs(function_, inputs), options);
+      Interpreter().run(function_, adoptInputs(function_, inputs), options);
     } catch (const Error&) {
       return;  // The ops before the error can still be tried.
     }
@@ -112,7 +105,7 @@ class Search {
   }
 
   // What is wrong with the results of the op at `last`, when the backend runs the ops from `first` to it.
-  std::optional<std::string> faultOf(size_t first, size_t last) {
+  std::optional<Finding> faultOf(size_t first, size_t last) {
     std::vector<ir::Value> results = ops_[last].results();
     std::erase_if(results, [&](ir::Value value) { return value.users().empty() || !canCarry(values_[value]); });
     if (ir::isConstant(ops_[last]) || results.empty()) return std::nullopt;
@@ -120,9 +113,7 @@ class Search {
     const bool compared = trial.standing == Trial::Standing::compared;
     const bool differs =
         trial.agreement == Agreement::wrong || (trial.agreement == Agreement::special && quest_.wantsSpecial);
-    if (compared && differs)
-      return trial.after.error ? trial.after.error->message.substr(0, trial.after.error->message.find('\n'))
-                               : trial.text;
+    if (compared && differs) return trial.finding;
     ++(compared ? agreeing_ : untried_);
     return std::nullopt;
   }
@@ -133,7 +124,8 @@ class Search {
     const std::optional<Tensors> inputs = tensorsOf(slice.inputs);
     if (!inputs) return {Trial::Standing::stuck};
     const ir::Module module = ir::load({"slice", slice.text});
-    return attemptOn(std::bind_front(&Backend::run, &quest_.backend), findEntry(module, ""), *inputs, quest_.options);
+    ModuleCache cache;
+    return attemptOn(quest_.backend, findEntry(module, ""), *inputs, quest_.options, cache);
   } catch (const Error&) {
     return {Trial::Standing::stuck};
   }
@@ -156,26 +148,19 @@ class Search {
 
 }  // namespace
 
-Trial attemptOn(Engine engine, ir::Function entry, const Tensors& inputs, const RunOptions& options) {
-  return Pair(entry, entry, builtinOps(), options, std::move(engine))
+Trial attemptOn(Engine& engine, ir::Function entry, const Tensors& inputs, const RunOptions& options,
+                ModuleCache& cache) {
+  return Pair(entry, entry, builtinOps(), options, cache, &engine)
       .attempt(adoptInputs(entry, inputs), [](const Tensors& leaves) { return leaves; });
 }
 
-void explainFailure(Backend& backend, ir::Function entry, const Trial& finding, const RunOptions& options,
-                    CaseResult& result) {
-  const Quest quest{backend, options, finding.agreement == Agreement::special};
-  const Divergence divergence = Search(quest, entry, 0).run(finding.before.arguments);
-  if (!divergence.op) {
-    result.detail += concat(entry.location(), ": note: no op was found to diverge: ", divergence.text, "\n");
-  } else {
-    result.op = divergence.op.name();
-    result.line = divergence.op.location().line;
-    result.detail += concat(divergence.op.location(), ": note: the first op that diverges is ", result.op, "; ",
-                            divergence.text, "\n");
-  }
-  if (divergence.isAlone || finding.kind != "wrong value" || !isQuantized(entry)) return;
-  result.status = Status::inconclusive;
-  result.reason += "; no op is wrong alone, so quantized values may just have drifted";
+Divergence findDivergence(Engine& backend, ir::Function entry, const Trial& trial, const RunOptions& options) {
+  const Quest quest{backend, options, trial.agreement == Agreement::special};
+  return Search(quest, entry, 0).run(trial.before.arguments);
+}
+
+bool mayHaveDrifted(ir::Function entry, const Trial& trial, const Divergence& divergence, ModuleCache& cache) {
+  return !divergence.isAlone && trial.finding.kind == FindingKind::wrongValue && cache.isQuantized(entry);
 }
 
 }  // namespace assay

@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include <llvm/ADT/ScopeExit.h>
-
 #include "harness/diff/accuracy.h"
+#include "interpreter/value/cause.h"
 #include "interpreter/value/convert.h"
 
 namespace assay {
@@ -35,23 +34,28 @@ bool isObstacle(const std::optional<Error>& error) {
                    error->kind == ErrorKind::internal);
 }
 
-void note(Trial& trial, const std::string& kind, const std::string& label, const Judgement& judgement) {
-  if (judgement.agreement <= trial.agreement) return;
-  trial.agreement = judgement.agreement;
-  trial.kind = kind;
-  trial.label = label;
-  trial.text = label.empty() ? judgement.text : concat(label, " ", judgement.text);
-  trial.allowed = judgement.allowed;
+void note(Trial& trial, Agreement agreement, Finding finding, double allowed = 0) {
+  if (agreement <= trial.agreement) return;
+  trial.agreement = agreement;
+  trial.finding = std::move(finding);
+  trial.allowed = allowed;
 }
 
+void note(Trial& trial, FindingKind kind, const Observable& name, const Judgement& judgement) {
+  note(trial, judgement.agreement, {.kind = kind, .value = name, .difference = judgement.difference},
+       judgement.allowed);
+}
+
+// An op that was never called has no count.
 void judgeCallCounts(Trial& trial) {
-  for (const Outcome* outcome : {&trial.before, &trial.after}) {
-    for (const Observed& observed : outcome->values) {
-      if (!observed.label.starts_with(kCallCountLabel)) continue;
-      const auto countIn = [&](const Outcome& side) {
-        return side.find(observed.label) ? side.find(observed.label) : Tensor(dtype::i64);
+  for (const Behavior* behavior : {&trial.before, &trial.after}) {
+    for (const Observed& observed : behavior->values) {
+      if (observed.name.kind != Observable::Kind::callCount) continue;
+      const auto countIn = [&](const Behavior& side) {
+        return side.find(observed.name) ? side.find(observed.name) : Tensor(dtype::i64);
       };
-      note(trial, "different calls", observed.label, judgeResult(countIn(trial.before), countIn(trial.after), {}));
+      note(trial, FindingKind::differentCalls, observed.name,
+           judgeResult(countIn(trial.before), countIn(trial.after), {}));
     }
   }
 }
@@ -65,14 +69,15 @@ bool isSpecial(double x, ElementType type) {
   return std::abs(x) > type.largestFinite() / 4 || (type != dtype::f16 && std::abs(x) < 4 * type.smallestNormal());
 }
 
-Pair::Pair(ir::Function before, ir::Function after, const Registry& registry, RunOptions options, Engine engine)
-    : before_(before, registry), after_(after, registry, std::move(engine)), options_(std::move(options)) {}
+Pair::Pair(ir::Function before, ir::Function after, const Registry& registry, RunOptions options, ModuleCache& cache,
+           Engine* engine)
+    : before_(before, registry, cache), after_(after, registry, cache, engine), options_(std::move(options)) {}
 
-Roundings Pair::Variations::of(const std::string& label) const {
-  Roundings roundings{.wide = wide.find(label)};
-  for (const Outcome& outcome : jittered) {
-    roundings.quantizes = roundings.quantizes || outcome.quantizes;
-    if (Tensor value = outcome.find(label)) roundings.jittered.push_back(std::move(value));
+Roundings Pair::Variations::of(const Observable& name) const {
+  Roundings roundings{.wide = wide.find(name)};
+  for (const Behavior& behavior : jittered) {
+    roundings.quantizes = roundings.quantizes || behavior.quantizes;
+    if (Tensor value = behavior.find(name)) roundings.jittered.push_back(std::move(value));
   }
   return roundings;
 }
@@ -80,41 +85,52 @@ Roundings Pair::Variations::of(const std::string& label) const {
 RunOptions Pair::bounded() const {
   RunOptions options = options_;
   options.maxSteps = std::min(options.maxSteps, kLeastSteps + kHeadroom * mostSteps_);
+  options.maxTensorBytes = std::min(options.maxTensorBytes, kLeastTensorBytes + kHeadroom * largestTensor_);
   return options;
 }
 
-Outcome Pair::charged(Outcome outcome) {
-  work_ += outcome.work;
-  return outcome;
+// A limit that is ours and not the user's says how it came about.
+void Pair::explainLimit(Trial& trial, const RunOptions& patient) const {
+  Error& error = *trial.after.error;
+  if (error.cause == Cause::steps && patient.maxSteps < options_.maxSteps)
+    error.message = concat("AFTER does not end in ", patient.maxSteps, " steps; BEFORE takes ", trial.before.steps);
+  if (error.cause == Cause::tensorBytes &&
+      patient.maxTensorBytes < std::min(options_.maxTensorBytes, tensorLimits().bytes))
+    error.message = concat("AFTER makes a tensor of over ", patient.maxTensorBytes, " bytes; BEFORE's largest has ",
+                           trial.before.largestTensor);
+}
+
+Behavior Pair::charged(Behavior behavior) {
+  work_ += behavior.work;
+  return behavior;
 }
 
 void Pair::judge(Trial& trial, const Variations& ofBefore, const Variations& ofAfter) const {
   trial.agreement = Agreement::identical;
   if (const std::optional<Error>& error = trial.after.error) {
-    const auto raises = [](const Outcome& outcome) { return outcome.error && !isObstacle(outcome.error); };
-    const auto finishes = [](const Outcome& outcome) { return !outcome.error; };
+    const auto raises = [](const Behavior& behavior) { return behavior.error && !isObstacle(behavior.error); };
+    const auto finishes = [](const Behavior& behavior) { return !behavior.error; };
     const bool flips = error->kind == ErrorKind::runtime && (std::ranges::any_of(ofBefore.jittered, raises) ||
                                                              std::ranges::any_of(ofAfter.jittered, finishes));
-    const char* kind = error->kind == ErrorKind::contradiction ? "false declared type"
-                       : error->kind == ErrorKind::invalid     ? "ill-formed op"
-                                                               : "new error";
-    return note(trial, kind, "",
-                {flips ? Agreement::unstable : Agreement::wrong, concat(error->location, ": ", error->summary())});
+    Finding finding = *findingOf(*error);
+    if (finding.kind == FindingKind::failedCheck) finding.kind = FindingKind::unexpectedError;
+    return note(trial, flips ? Agreement::unstable : Agreement::wrong, std::move(finding));
   }
   judgeCallCounts(trial);
-  for (const auto& [label, was, optional] : trial.before.values) {
-    if (label.starts_with(kCallCountLabel)) continue;
-    const Tensor is = trial.after.find(label);
+  for (const auto& [name, was, optional] : trial.before.values) {
+    if (name.kind == Observable::Kind::callCount) continue;
+    const Tensor is = trial.after.find(name);
     if (!is) {
-      if (!optional && !was.unspecified()) note(trial, "missing value", label, {Agreement::wrong, "is gone"});
+      if (!optional && !was.unspecified())
+        note(trial, Agreement::wrong, {.kind = FindingKind::missingValue, .value = name});
     } else if (was.unspecified()) {
       trial.differsUnderMark = trial.differsUnderMark || judgeResult(was, is, {}).agreement > Agreement::rounding;
     } else {
-      const char* kind = is.shape() != was.shape() ? "wrong shape" : "wrong value";
-      const Roundings others = after_.hasEngine() ? roundingsOfEngine(was, is, trial.leaves) : ofAfter.of(label);
-      note(trial, kind, label, judgeResult(was, is, ofBefore.of(label), others));
+      const FindingKind kind = is.shape() != was.shape() ? FindingKind::wrongShape : FindingKind::wrongValue;
+      const Roundings others = after_.hasEngine() ? roundingsOfEngine(was, is, trial.leaves) : ofAfter.of(name);
+      note(trial, kind, name, judgeResult(was, is, ofBefore.of(name), others));
       if (is.unspecified() && is.size() > 0)
-        note(trial, "new unspecified value", label, {Agreement::wrong, "is no longer specified"});
+        note(trial, Agreement::wrong, {.kind = FindingKind::unspecifiedValue, .value = name});
     }
   }
 }
@@ -147,33 +163,25 @@ void Pair::investigate(Trial& trial, const Builder& build, const RunOptions& opt
 
 Trial Pair::attempt(const Tensors& leaves, const Builder& build, bool guessed) {
   using Standing = Trial::Standing;
-  const int64_t mostBytes = tensorLimits().bytes;
-  const llvm::scope_exit restore([&] { tensorLimits().bytes = mostBytes; });
-  const auto boundTensors = [&] {
-    tensorLimits().bytes = std::min(mostBytes, kLeastTensorBytes + kHeadroom * largestTensor_);
-  };
+  checkCancelled(options_);
   Trial trial{.leaves = leaves};
-  if (guessed) boundTensors();
   trial.before = charged(before_.run(build(leaves), guessed ? bounded() : options_));
   if (trial.before.error) {
     trial.standing = isObstacle(trial.before.error) ? Standing::stuck : Standing::raised;
-    if (!guessed && trial.standing == Standing::raised) trial.after = charged(after_.run(build(leaves), bounded()));
+    if (guessed || trial.standing != Standing::raised) return trial;
+    RunOptions roomy = bounded();
+    roomy.maxTensorBytes = options_.maxTensorBytes;
+    trial.after = charged(after_.run(build(leaves), roomy));
     return trial;
   }
   if (!guessed) mostSteps_ = std::max(mostSteps_, trial.before.steps + trial.before.work / kHeadroom);
   largestTensor_ = std::max(largestTensor_, trial.before.largestTensor);
-  boundTensors();
   RunOptions patient = bounded();
   if (!guessed) patient.maxSteps = std::min(options_.maxSteps, kLeastStepsOfAfter + patient.maxSteps);
   trial.after = charged(after_.run(build(leaves), patient));
   if (isObstacle(trial.after.error)) {
     trial.standing = Standing::stuck;
-    if (patient.maxSteps < options_.maxSteps && trial.after.error->message.ends_with("(--max-steps)"))
-      trial.after.error->message =
-          concat("AFTER does not end in ", patient.maxSteps, " steps; BEFORE takes ", trial.before.steps);
-    if (tensorLimits().bytes < mostBytes && trial.after.error->message.ends_with("(--max-tensor-bytes)"))
-      trial.after.error->message = concat("AFTER makes a tensor of over ", tensorLimits().bytes,
-                                          " bytes; BEFORE's largest has ", trial.before.largestTensor);
+    explainLimit(trial, patient);
     return trial;
   }
   if (!guessed) mostSteps_ = std::max(mostSteps_, trial.after.steps);
@@ -183,7 +191,7 @@ Trial Pair::attempt(const Tensors& leaves, const Builder& build, bool guessed) {
                        trial.after.leftRange;
   const auto isMarked = [](const Observed& observed) { return observed.value.unspecified(); };
   if (trial.agreement == Agreement::wrong) {
-    if (trial.after.saturated && !trial.before.saturated && trial.kind == "wrong value")
+    if (trial.after.saturated && !trial.before.saturated && trial.finding.kind == FindingKind::wrongValue)
       trial.standing = Standing::clipped;
     const bool isAboutNumbers = !trial.after.error || trial.after.error->kind != ErrorKind::invalid;
     if (trial.needsSpecial && isAboutNumbers) trial.agreement = Agreement::special;

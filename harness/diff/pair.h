@@ -18,16 +18,14 @@ struct Trial {
 
   Standing standing = Standing::compared;
   Agreement agreement = Agreement::identical;
-  std::string kind;   // of the difference: "wrong value", "new error"
-  std::string text;   // one line
-  std::string label;  // of the value that differs, if one does
+  Finding finding;  // unless they are identical
   double allowed = 0;
   bool needsSpecial = false;      // an input is special, or a run left the finite numbers
   bool differsUnderMark = false;  // where BEFORE is unspecified
   Tensors leaves;
   Tensors inputs;  // as they were before any run; set once it is a counterexample
-  Outcome before;
-  Outcome after;
+  Behavior before;
+  Behavior after;
 };
 
 // NaN, an infinity, -0, or a number near either end of its type.
@@ -37,7 +35,8 @@ class Pair {
  public:
   using Builder = std::function<Tensors(const Tensors& leaves)>;
 
-  Pair(ir::Function before, ir::Function after, const Registry& registry, RunOptions options, Engine engine = nullptr);
+  Pair(ir::Function before, ir::Function after, const Registry& registry, RunOptions options, ModuleCache& cache,
+       Engine* engine = nullptr);
 
   // `build` makes the inputs anew for each run. An input that BEFORE is not known to finish on is `guessed`, and gets
   // little more room than the others took.
@@ -50,16 +49,18 @@ class Pair {
  private:
   // The other roundings of one function.
   struct Variations {
-    Roundings of(const std::string& label) const;
+    Roundings of(const Observable& name) const;
 
-    Outcome wide;
-    std::vector<Outcome> jittered;
+    Behavior wide;
+    std::vector<Behavior> jittered;
   };
 
   void judge(Trial& trial, const Variations& ofBefore, const Variations& ofAfter) const;
   void investigate(Trial& trial, const Builder& build, const RunOptions& options);
+  // With little more room than earlier runs took.
   RunOptions bounded() const;
-  Outcome charged(Outcome outcome);
+  void explainLimit(Trial& trial, const RunOptions& patient) const;
+  Behavior charged(Behavior behavior);
 
   Subject before_;
   Subject after_;

@@ -31,46 +31,46 @@ Tensor widenedInput(const Tensor& value) {
 
 }  // namespace
 
-Outcome Subject::runJittered(Tensors inputs, const RunOptions& options, Jitter jitter) {
-  Outcome outcome;
+Behavior Subject::runJittered(Tensors inputs, const RunOptions& options, Jitter jitter) {
+  Behavior behavior;
   std::unordered_set<void*> discarded;
-  Watcher watcher(function_, outcome, jitter.seed == 0 ? reached_ : discarded, jitter);
+  Watcher watcher(function_, behavior, jitter.seed == 0 ? reached_ : discarded, jitter);
   RunOptions watched = options;
   watched.observer = &watcher;
+  if (jitter.seed != 0) watched.perturber = &watcher;
   try {
     const std::vector<const Type*> types = inputTypes(function_);
     for (size_t i = 0; i < inputs.size() && i < types.size(); ++i) inputs[i] = fitted(inputs[i], *types[i]);
-    outcome.arguments = inputs;
+    behavior.arguments = inputs;
     // The interpreter runs beside an engine, to show which branches and which special values an input reaches.
-    if (engine_) outcome.results = engine_(function_, inputs);
+    if (hasEngine()) behavior.results = engine_->run(function_, inputs, options);
     try {
       Tensors results = program_.run(function_, std::move(inputs), std::move(watched));
-      if (!engine_) outcome.results = std::move(results);
+      if (!hasEngine()) behavior.results = std::move(results);
     } catch (const Error&) {
-      if (!engine_) throw;
+      if (!hasEngine()) throw;
     }
   } catch (...) {
-    outcome.error = currentError();
-    return outcome;
+    behavior.error = currentError();
+    return behavior;
   }
-  for (size_t i = 0; i < outcome.results.size(); ++i) outcome.observe(concat("result ", i), outcome.results[i]);
-  const size_t unseenResults = outcome.unseen.size();
-  for (size_t i = 0; i < outcome.arguments.size(); ++i) {
-    const ElementType type = outcome.arguments[i].type();
+  for (size_t i = 0; i < behavior.results.size(); ++i)
+    behavior.observe({Observable::Kind::result, i}, behavior.results[i]);
+  const size_t unseenResults = behavior.unseen.size();
+  for (size_t i = 0; i < behavior.arguments.size(); ++i) {
+    const ElementType type = behavior.arguments[i].type();
     if (type == dtype::resource || type == dtype::reference)
-      outcome.observe(concat("the final value of input ", i), outcome.arguments[i]);
+      behavior.observe({Observable::Kind::input, i}, behavior.arguments[i]);
   }
-  outcome.unseen.resize(unseenResults);
+  behavior.unseen.resize(unseenResults);
   watcher.finish();
-  return outcome;
+  return behavior;
 }
 
-Outcome Subject::runWide(Tensors inputs, const RunOptions& options) {
-  if (!std::exchange(triedWidening_, true)) {
-    wideCopy_ = ir::widened(function_);
-    if (wideCopy_) wide_ = std::make_unique<Subject>(wideCopy_->function, program_.registry());
-  }
-  if (wide_ == nullptr) return {};
+Behavior Subject::runWide(Tensors inputs, const RunOptions& options) {
+  const ir::Function wide = cache_.widened(function_);
+  if (!wide) return {};
+  if (wide_ == nullptr) wide_ = std::make_unique<Subject>(wide, program_.registry(), cache_);
   std::ranges::transform(inputs, inputs.begin(), widenedInput);
   return wide_->run(std::move(inputs), options);
 }

@@ -4,7 +4,7 @@
 
 #include <llvm/Support/xxhash.h>
 
-#include "harness/diff/outcome.h"
+#include "harness/diff/behavior.h"
 #include "harness/inputs/random.h"
 #include "interpreter/ir/composite.h"
 #include "interpreter/ops/builtin.h"
@@ -72,8 +72,8 @@ uint64_t callDigest(ir::Op op, std::span<const Tensor* const> operands) {
   for (const ir::Attribute& attribute : attributes) {
     if (!builtinOps().isIrrelevant(op.dialect(), attribute)) text += concat(" ", attribute.name(), attribute.text());
   }
-  Outcome contents;
-  for (const Tensor* operand : operands) contents.observe("", *operand);
+  Behavior contents;
+  for (const Tensor* operand : operands) contents.observe({}, *operand);
   // Rounding in the operands should seldom change the results. The operands themselves are compared in full.
   for (const Observed& content : contents.values)
     text += literalText(content.value.type().is(kReal) ? convert(content.value, dtype::bf16) : content.value);

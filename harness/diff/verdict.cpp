@@ -5,29 +5,19 @@
 namespace assay {
 namespace {
 
+using reports::Doubt;
+using reports::Status;
 using Standing = Trial::Standing;
 
-constexpr size_t kBranchesShown = 8;
 constexpr int kMostSpecialPerFinite = 8;
 
-std::string unreachedText(const Pair& pair) {
-  std::vector<std::string> places;
-  for (const auto& [side, subject] : {std::pair("BEFORE", &pair.before()), {"AFTER", &pair.after()}}) {
-    for (const Branch& branch : subject->unreached()) {
-      const ir::Op owner = branch.block.parent();
-      const std::vector<ir::Op> ops = branch.block.ops();
-      const std::string name = owner.name() == "func.func" ? concat("@", ir::Function(owner).symbol())
-                                                           : concat("a region of ", owner.name());
-      places.push_back(concat(name, " (", side, " line ", (ops.empty() ? owner : ops[0]).location().line, ")"));
-    }
-  }
-  if (places.empty()) return "every branch was reached";
-  std::string text = "never reached: ";
-  for (size_t i = 0; i < places.size() && i < kBranchesShown; ++i) text += concat(i == 0 ? "" : ", ", places[i]);
-  return places.size() > kBranchesShown ? concat(text, " and ", places.size() - kBranchesShown, " more") : text;
+reports::MissedBranch missed(const Branch& branch, bool isInAfter) {
+  const ir::Op owner = branch.block.parent();
+  const std::vector<ir::Op> ops = branch.block.ops();
+  const int line = (ops.empty() ? owner : ops[0]).location().line;
+  if (owner.name() != "func.func") return {.isInAfter = isInAfter, .op = std::string(owner.name()), .line = line};
+  return {.isInAfter = isInAfter, .function = std::string(ir::Function(owner).symbol()), .line = line};
 }
-
-std::string specialText(const Trial& trial) { return "differs through NaN, infinity, -0 or overflow: " + trial.text; }
 
 }  // namespace
 
@@ -75,6 +65,7 @@ void Verdict::add(Trial trial) {
   ++compared_;
   ++counts_[static_cast<size_t>(placeOf(trial) == &Verdict::special_ ? Agreement::special : trial.agreement)];
   if (trial.agreement < Agreement::special && !trial.needsSpecial) ++finiteAgreed_;
+  trial.finding.needsSpecial = placeOf(trial) == &Verdict::special_;
   if (wouldShow(trial)) this->*placeOf(trial) = std::move(trial);
 }
 
@@ -82,59 +73,44 @@ bool Verdict::isSettled() const {
   return wrong_ || (obstacle_ && (compared_ == 0 || obstacle_->kind == ErrorKind::limit));
 }
 
-// Why no finding does not amount to equivalence; empty if it does.
-std::string Verdict::doubt() const {
-  if (unstable_) return "rounding alone can make them differ: " + unstable_->text;
-  if (!unseen_.empty()) return concat(unseen_, " is an object whose contents cannot be compared");
-  if (ieee_ && specialUnderMark_) return "they differ on special values, for which BEFORE is unspecified";
-  if (clipped_ > compared_) return "most inputs lie outside the range that AFTER was quantized for";
+// Why no finding does not amount to equivalence, if it does not.
+Doubt Verdict::doubt() const {
+  if (unstable_) return Doubt::unstable;
+  if (unseen_) return Doubt::unseenObject;
+  if (ieee_ && specialUnderMark_) return Doubt::specialUnderMark;
+  if (clipped_ > compared_) return Doubt::mostlyClipped;
   if (special_ && kMostSpecialPerFinite * finiteAgreed_ < count(Agreement::special) &&
       (!isGiven || special_->leaves.empty()))
-    return "hardly any input keeps to finite numbers, and it " + specialText(*special_);
-  if (compared_ > 0 || (isGiven && bothRaised_ > 0)) return "";
-  if (wasUnspecified_) return "all that BEFORE gives is unspecified";
-  return concat(isGiven ? "BEFORE does not run: " : "no input was found on which BEFORE runs: ", noInput_->summary());
+    return Doubt::hardlyFinite;
+  if (compared_ > 0 || (isGiven && bothRaised_ > 0)) return Doubt::none;
+  if (wasUnspecified_) return Doubt::allUnspecified;
+  return isGiven ? Doubt::givenInputRaises : Doubt::noInput;
 }
 
-std::string Verdict::equivalenceText(const Pair& pair) const {
-  if (compared_ == 0) return "equivalent on 1 input, on which both raise an error; " + unreachedText(pair);
-  std::string parts;
-  for (const auto& [number, what] : {std::pair(count(Agreement::rounding), " within rounding"),
-                                     {count(Agreement::quantization), " within quantization noise"},
-                                     {count(Agreement::special), " equal but for special values"},
-                                     {clipped_, " more outside the quantized range"}}) {
-    if (number > 0) parts += concat(parts.empty() ? " (" : ", ", number, what);
-  }
-  return concat(special_ ? "equivalent for finite numbers on " : "equivalent on ", counted(compared_, "input"), parts,
-                parts.empty() ? "; " : "); ", unreachedText(pair));
+reports::Coverage Verdict::coverage(const Pair& pair) const {
+  reports::Coverage coverage{compared_, count(Agreement::rounding), count(Agreement::quantization),
+                             count(Agreement::special), clipped_};
+  for (const Branch& branch : pair.before().unreached()) coverage.missed.push_back(missed(branch, false));
+  for (const Branch& branch : pair.after().unreached()) coverage.missed.push_back(missed(branch, true));
+  return coverage;
 }
 
-std::optional<Trial> Verdict::conclude(const Pair& pair, CaseResult& result) {
+Comparison Verdict::conclude(const Pair& pair) {
   if (wrong_ || (ieee_ && special_)) {
-    Trial& finding = wrong_ ? *wrong_ : *special_;
-    result.status = Status::fail;
-    result.reason = wrong_ ? concat(finding.kind, ": ", finding.text) : specialText(finding);
-    result.detail = counterexampleText(finding);
-    if (finding.after.error) result.op = finding.after.error->op;
-    return std::move(finding);
+    Trial& trial = wrong_ ? *wrong_ : *special_;
+    return {{.status = Status::fail, .example = exampleOf(trial)}, std::move(trial)};
   }
   if (compared_ == 0 && noInput_ && (noInput_->kind == ErrorKind::unsupported || noInput_->kind == ErrorKind::internal))
     noteObstacle(*noInput_);
-  if (obstacle_) {
-    const int line = result.line;
-    recordError(*obstacle_, result);
-    result.line = line;
-    return std::nullopt;
+  if (obstacle_) return {reports::stoppedBy(*obstacle_)};
+
+  reports::Conclusion conclusion{.doubt = doubt(), .unseen = unseen_, .coverage = coverage(pair)};
+  if (conclusion.doubt != Doubt::none) {
+    conclusion.status = Status::inconclusive;
+    conclusion.error = noInput_;
   }
-  if (const std::string why = doubt(); !why.empty()) {
-    result.status = Status::inconclusive;
-    result.reason = why;
-    if (unstable_ || special_) result.detail = counterexampleText(unstable_ ? *unstable_ : *special_);
-    return std::nullopt;
-  }
-  result.reason = equivalenceText(pair);
-  if (special_) result.detail = concat("  note: it ", specialText(*special_), "\n", counterexampleText(*special_));
-  return std::nullopt;
+  if (unstable_ || special_) conclusion.example = exampleOf(unstable_ ? *unstable_ : *special_);
+  return {std::move(conclusion)};
 }
 
 }  // namespace assay

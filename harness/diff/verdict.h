@@ -1,8 +1,7 @@
 // Adds up the trials of two functions.
 #pragma once
 
-#include "harness/diff/pair.h"
-#include "harness/suite/cases/case.h"
+#include "harness/diff/compare.h"
 
 namespace assay {
 
@@ -19,7 +18,7 @@ class Verdict {
   // No further input can change it.
   bool isSettled() const;
 
-  std::optional<Trial> conclude(const Pair& pair, CaseResult& result);
+  Comparison conclude(const Pair& pair);
 
   bool isGiven = false;  // the user chose the inputs, or the function takes none
 
@@ -27,8 +26,8 @@ class Verdict {
   // Where a trial with a difference is kept as an example, if anywhere.
   std::optional<Trial> Verdict::* placeOf(const Trial& trial) const;
   int count(Agreement agreement) const { return counts_[static_cast<size_t>(agreement)]; }
-  std::string doubt() const;
-  std::string equivalenceText(const Pair& pair) const;
+  reports::Doubt doubt() const;
+  reports::Coverage coverage(const Pair& pair) const;
 
   bool ieee_;
   std::array<int, static_cast<size_t>(Agreement::wrong) + 1> counts_{};  // of the trials that were compared
@@ -41,7 +40,7 @@ class Verdict {
   std::optional<Trial> unstable_;
   std::optional<Error> obstacle_;
   std::optional<Error> noInput_;
-  std::string unseen_;
+  std::optional<Observable> unseen_;
   bool wasUnspecified_ = false;
   bool specialUnderMark_ = false;
 };

@@ -56,10 +56,10 @@ bool isRealSum(ir::Op op, std::span<const Tensor* const> operands) {
   return operands.size() == 2 && operands[0]->type().is(kReal) && RE2::FullMatch(op.name(), kSum);
 }
 
-// The executor shows each value in its slot, which the ops that follow read.
-void replace(const Tensor& slot, Tensor moved) {
+void replace(Tensor& slot, Tensor moved) {
+  if (!moved) return;
   if (slot.unspecified()) moved.markUnspecified();
-  const_cast<Tensor&>(slot) = std::move(moved);
+  slot = std::move(moved);
 }
 
 std::string stringAttribute(ir::Op op, std::string_view name) {
@@ -70,23 +70,37 @@ std::string stringAttribute(ir::Op op, std::string_view name) {
 }  // namespace
 
 void Watcher::onValue(ir::Value value, const Tensor& tensor) {
-  outcome_.work += tensor.size();
-  outcome_.largestTensor = std::max(outcome_.largestTensor, static_cast<int64_t>(tensor.byteSize()));
-  Tensor moved;
+  behavior_.work += tensor.size();
+  behavior_.largestTensor = std::max(behavior_.largestTensor, static_cast<int64_t>(tensor.byteSize()));
   if (tensor.type() == dtype::resource || tensor.type() == dtype::reference) {
     noteResource(value, tensor);
   } else if (tensor.type().is(kInexact)) {
-    if (jitter_.seed == 0) return noteFloats(value, tensor);
-    const bool isSum = summing_ && value.definingOp() == summing_;
-    moved = isSum ? jitterSum(tensor, terms_[0], terms_[1], jitter_.seed) : jitterFloats(tensor, jitter_.seed);
-    if (jitter_.approximates && value.definingOp()) moved = approximated(value.definingOp(), moved, random_);
+    if (jitter_.seed == 0) noteFloats(value, tensor);
   } else if (tensor.type().is(kQuantized) && isQuantizedAnew(value, tensor)) {
     const bool isConstant = value.definingOp() && value.definingOp().operands().empty();
-    outcome_.quantizes = true;
-    outcome_.saturated = outcome_.saturated || (!isConstant && touchesEnd(tensor));
-    if (jitter_.seed != 0) moved = jitterQuantized(tensor, random_);
+    behavior_.quantizes = true;
+    behavior_.saturated = behavior_.saturated || (!isConstant && touchesEnd(tensor));
   }
-  if (moved) replace(tensor, std::move(moved));
+}
+
+void Watcher::perturbValue(ir::Value value, Tensor& tensor) {
+  if (tensor.type().is(kInexact)) {
+    const bool isSum = summing_ && value.definingOp() == summing_;
+    Tensor moved = isSum ? jitterSum(tensor, terms_[0], terms_[1], jitter_.seed) : jitterFloats(tensor, jitter_.seed);
+    if (jitter_.approximates && value.definingOp()) moved = approximated(value.definingOp(), moved, random_);
+    replace(tensor, std::move(moved));
+  } else if (tensor.type().is(kQuantized) && isQuantizedAnew(value, tensor)) {
+    replace(tensor, jitterQuantized(tensor, random_));
+  }
+}
+
+void Watcher::perturbOperands(ir::Op op, std::span<Tensor* const> operands) {
+  if (isHybrid(operands)) replace(*operands[0], jitterActivations(*operands[0], random_));
+  if (isRealSum(op, operands)) {
+    summing_ = op;
+    terms_ = {*operands[0], *operands[1]};
+  }
+  if (jitter_.approximates && !operands.empty()) replace(*operands[0], approximatedOperand(op, operands, random_));
 }
 
 bool Watcher::isQuantizedAnew(ir::Value value, const Tensor& tensor) const {
@@ -101,8 +115,8 @@ void Watcher::noteFloats(ir::Value value, const Tensor& tensor) {
   specials_[value.impl()] |= kinds;
   if (!value.definingOp() || value.definingOp().operands().empty()) return;
   for (const ir::Value operand : value.definingOp().operands()) kinds &= ~specials_[operand.impl()];
-  outcome_.madeNaN = outcome_.madeNaN || (kinds & kNaN) != 0;
-  outcome_.leftRange = outcome_.leftRange || (kinds & kOutOfRange) != 0;
+  behavior_.madeNaN = behavior_.madeNaN || (kinds & kNaN) != 0;
+  behavior_.leftRange = behavior_.leftRange || (kinds & kOutOfRange) != 0;
 }
 
 void Watcher::noteResource(ir::Value value, const Tensor& handle) {
@@ -111,46 +125,38 @@ void Watcher::noteResource(ir::Value value, const Tensor& handle) {
     if (name.empty() || name == kAnonymous) return;
     const std::string container = stringAttribute(op, "container");
     const bool isVariable = llvm::StringRef(op.name()).contains_insensitive("var");
-    resources_[concat("the final value of ", quoted(container.empty() ? name : container + "/" + name))] = {
-        handle, !isVariable};
+    resources_[quoted(container.empty() ? name : container + "/" + name)] = {handle, !isVariable};
   } else if (value.block() == entry_.regions()[0].blocks()[0]) {
     // A pass may freeze such a variable into a constant.
     if (const ir::Attribute bound = entry_.argumentAttribute(value.position(), "tf_saved_model.bound_input"))
-      resources_["the final value of " + bound.text()] = {handle, true};
+      resources_[bound.text()] = {handle, true};
   }
 }
 
 void Watcher::onOp(ir::Op op, std::span<const Tensor* const> operands) {
   reached_.insert(op.impl());
-  ++outcome_.steps;
-  outcome_.work += kWorkPerOp;
-  if (isHybrid(operands)) {
-    outcome_.quantizes = true;
-    if (jitter_.seed != 0) replace(*operands[0], jitterActivations(*operands[0], random_));
-  }
-  if (jitter_.seed != 0 && isRealSum(op, operands)) {
-    summing_ = op;
-    terms_ = {*operands[0], *operands[1]};
-  }
-  if (jitter_.approximates) {
-    if (Tensor moved = approximatedOperand(op, operands, random_)) replace(*operands[0], std::move(moved));
-  }
+  ++behavior_.steps;
+  behavior_.work += kWorkPerOp;
+  behavior_.quantizes = behavior_.quantizes || isHybrid(operands);
   if (!isUninterpreted(op)) return;
-  Outcome contents;
-  for (size_t i = 0; i < operands.size(); ++i) contents.observe(concat("operand ", i), *operands[i]);
+  Behavior contents;
+  for (size_t i = 0; i < operands.size(); ++i)
+    contents.observe({Observable::Kind::operand, i, std::string(op.name())}, *operands[i]);
   calls_[std::string(op.name())].push_back({callDigest(op, operands), std::move(contents.values)});
 }
 
 void Watcher::finish() {
-  for (const auto& [label, resource] : resources_) outcome_.observe(label, resource.first, resource.second);
+  for (const auto& [name, resource] : resources_)
+    behavior_.observe({.kind = Observable::Kind::resource, .name = name}, resource.first, resource.second);
   // Independent ops may run in any order.
   for (auto& [name, calls] : calls_) {
     std::ranges::stable_sort(calls, {}, &UninterpretedCall::digest);
-    outcome_.observe(concat(kCallCountLabel, name), Tensor::scalar<int64_t>(std::ssize(calls)));
+    behavior_.observe({.kind = Observable::Kind::callCount, .name = name}, Tensor::scalar<int64_t>(std::ssize(calls)));
     for (size_t i = 0; i < calls.size(); ++i) {
-      const std::string call = calls.size() == 1 ? name : concat("call ", i, " of ", name);
-      for (const Observed& operand : calls[i].operands)
-        outcome_.observe(concat(operand.label, " of ", call), operand.value);
+      for (Observed& operand : calls[i].operands) {
+        if (calls.size() > 1) operand.name.call = i;
+        behavior_.observe(operand.name, operand.value);
+      }
     }
   }
 }

@@ -3,37 +3,33 @@
 
 #include <memory>
 
-#include "harness/engines/process.h"
-#include "interpreter/ir/op.h"
+#include "harness/engines/engine.h"
+#include "harness/engines/session.h"
 
 namespace assay {
 
-class Backend {
+class Backend : public Engine {
  public:
-  static constexpr int kProtocol = 1;
-
   // From the NAME of an adapter, NAME=COMMAND or a COMMAND. One that cannot be started is an ill-formed input.
-  // `seconds` is the time that each run may take.
-  Backend(const std::string& specification, double seconds);
+  Backend(const std::string& specification, const RunOptions& options);
   Backend(const Backend&) = delete;
   Backend& operator=(const Backend&) = delete;
-  ~Backend();
+  ~Backend() override;
 
-  const std::string& name() const { return name_; }
-  const std::string& version() const { return version_; }
+  std::string name() const override { return name_; }
+  std::string version() const override { return version_; }
   // The most that a run can take, with a restart before it.
   double longestRun() const { return startSeconds_ + seconds_; }
 
-  // Raises a run-time error if the program does, `unsupported` on a refusal, a limit error on a hang and an internal
-  // one on a crash or a breach of the protocol. After the last two, the next run starts a new process.
-  Tensors run(ir::Function entry, const Tensors& inputs);
+  // A breach of the protocol counts as a crash. After a crash or a hang, the next run starts a new process.
+  Tensors run(ir::Function entry, const Tensors& inputs, const RunOptions& options) override;
 
   // Call this before a fork, so that each side starts a process of its own.
-  void stop() { process_.reset(); }
+  void stop() { session_.reset(); }
 
  private:
-  void start();
-  std::string ownFolder() const;
+  void start(RunOptions options);
+  Reply ask(const Request& request, const RunOptions& options);
 
   std::string name_;
   std::string version_;
@@ -41,7 +37,7 @@ class Backend {
   double seconds_;
   double startSeconds_;
   std::string folder_;
-  std::unique_ptr<LineProcess> process_;
+  std::unique_ptr<Session> session_;
 };
 
 // Whether a .npy file can hold the value.

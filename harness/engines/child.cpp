@@ -39,4 +39,9 @@ std::string Child::stop() {
   return concat("exited with ", WEXITSTATUS(status));
 }
 
+bool hasEnded(pid_t process) {
+  siginfo_t info{};
+  return waitid(P_PID, process, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
+}
+
 }  // namespace assay

@@ -19,4 +19,7 @@ struct Child {
   int socket = -1;
 };
 
+// Without reaping it, so that it can still be signalled.
+bool hasEnded(pid_t process);
+
 }  // namespace assay

@@ -1,7 +1,5 @@
 #include "harness/engines/interrupt.h"
 
-#include "interpreter/value/error.h"
-
 namespace assay {
 namespace {
 
@@ -23,9 +21,5 @@ InterruptScope::~InterruptScope() {
 }
 
 bool isInterrupted() { return interrupted != 0; }
-
-void checkInterrupt() {
-  if (isInterrupted()) throwError(ErrorKind::limit, {"was interrupted"});
-}
 
 }  // namespace assay

@@ -20,7 +20,4 @@ class InterruptScope {
 
 bool isInterrupted();
 
-// Raises a limit error if so.
-void checkInterrupt();
-
 }  // namespace assay

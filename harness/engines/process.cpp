@@ -9,10 +9,9 @@
 #include <llvm/ADT/StringRef.h>
 #include <poll.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include "harness/engines/interrupt.h"
+#include "harness/engines/engine.h"
 #include "interpreter/value/error.h"
 
 namespace assay {
@@ -35,12 +34,6 @@ constexpr int kExitNotStarted = 127;
   execv(words[0], words.data());
   std::perror(words[0]);
   _exit(kExitNotStarted);
-}
-
-// Without reaping it, so that its group can still be signalled.
-bool hasEnded(pid_t process) {
-  siginfo_t info{};
-  return waitid(P_PID, process, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
 }
 
 }  // namespace
@@ -66,28 +59,36 @@ void LineProcess::writeLine(const std::string& line) {
   send(child_.socket, (line + "\n").data(), line.size() + 1, MSG_NOSIGNAL | MSG_DONTWAIT);
 }
 
-std::string LineProcess::readLine(double seconds) {
+bool LineProcess::receive() {
+  std::array<char, 1 << 16> buffer;
+  const ssize_t count = recv(child_.socket, buffer.data(), buffer.size(), MSG_DONTWAIT);
+  if (count > 0) received_.append(buffer.data(), count);
+  return count > 0;
+}
+
+std::string LineProcess::unread() {
+  receive();
+  return received_;
+}
+
+std::string LineProcess::readLine(const RunOptions& options) {
+  const double seconds = options.maxSeconds;
   const Clock::time_point start = Clock::now();
   size_t end = 0;
   while ((end = received_.find('\n')) == std::string::npos) {
-    checkInterrupt();
+    checkCancelled(options);
     if (std::chrono::duration<double>(Clock::now() - start).count() > seconds) {
       throwError(ErrorKind::limit, {"gave no answer in ", seconds, " seconds (--timeout)", lastWords()});
     }
     if (received_.size() > kLongestLine) throwError(ErrorKind::internal, {"wrote a line of more than 16 MiB"});
     const bool ended = hasEnded(child_.process);
     pollfd socket{child_.socket, POLLIN, 0};
-    std::array<char, 1 << 16> buffer;
-    const ssize_t count =
-        poll(&socket, 1, kPollMilliseconds) > 0 ? read(child_.socket, buffer.data(), buffer.size()) : 0;
-    if (count > 0) {
-      received_.append(buffer.data(), count);
-    } else if (ended) {
+    if (poll(&socket, 1, kPollMilliseconds) > 0 && receive()) continue;
+    if (ended) {
       const std::string end = child_.stop();
       throw Error(ErrorKind::internal, end + lastWords());
-    } else if (socket.revents != 0) {
-      poll(nullptr, 0, 1);  // Its output is closed, so it is about to end.
     }
+    if (socket.revents != 0) poll(nullptr, 0, 1);  // Its output is closed, so it is about to end.
   }
   std::string line = received_.substr(0, end);
   received_.erase(0, end + 1);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "harness/engines/child.h"
+#include "interpreter/exec/context.h"
 
 namespace assay {
 
@@ -20,10 +21,15 @@ class LineProcess {
 
   // Raises a limit error if no line comes in time, and an internal one if the program ends first. Their messages are
   // predicates, such as "exited with 1", followed by the last lines of the log.
-  std::string readLine(double seconds);
+  std::string readLine(const RunOptions& options);
+
+  // What has come and has not been read, without waiting for more.
+  std::string unread();
 
  private:
   std::string lastWords() const;
+  // Returns whether anything came.
+  bool receive();
 
   std::string log_;
   Child child_;

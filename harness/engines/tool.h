@@ -1,6 +1,8 @@
 // Finds an outside program and runs it to its end, without a shell.
 #pragma once
 
+#include <cmath>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,7 +15,8 @@ std::optional<std::string> findProgram(const std::string& name);
 
 struct ToolOptions {
   bool mergesErrors = false;  // standard error goes into the output, as by 2>&1
-  unsigned seconds = 0;       // after which it is killed; 0 for never
+  double seconds = INFINITY;  // after which it is killed
+  std::function<bool()> isCancelled;
 };
 
 struct ToolRun {
@@ -21,10 +24,11 @@ struct ToolRun {
   std::string fault;
   std::string output;
   std::string errors;
+  bool wasStopped = false;  // for its time, or because it was cancelled
 };
 
 // `words` start with the name that the program sees as its own.
 ToolRun runTool(const std::string& program, const std::vector<std::string>& words, std::string_view input,
-                ToolOptions options);
+                const ToolOptions& options);
 
 }  // namespace assay

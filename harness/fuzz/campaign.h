@@ -2,56 +2,50 @@
 #pragma once
 
 #include <array>
+#include <map>
 
 #include "harness/fuzz/dialect.h"
 #include "harness/fuzz/groups.h"
-#include "harness/fuzz/refusals.h"
 
 namespace assay::fuzz {
 
+// What became of a program.
+enum class Fate : uint8_t { passed, inconclusive, failed, unsupported, limit, fault };
+
+struct Tally {
+  int64_t operator[](Fate fate) const { return counts[static_cast<size_t>(fate)]; }
+
+  std::array<int64_t, static_cast<size_t>(Fate::fault) + 1> counts{};
+};
+
+// After each program.
+struct Progress {
+  Fate fate = Fate::passed;
+  std::string reason;
+  std::string file;                 // that holds it, if it neither passed nor failed
+  const Group* newGroup = nullptr;  // that it is the first of
+  Tally tally;
+};
+
 struct CampaignOptions {
   const Dialect& dialect;
-  Suspect suspect;
+  std::vector<std::string> cases;  // the files to mutate; without any, programs are generated
+  int64_t count = 100;             // of programs, whose seeds count up from that of the suspect's runs
   std::string outputDir;
-  int64_t maxTrials = 0;
-  std::function<std::string(uint64_t seed)> program;  // as generateProgram gives it
-  std::function<std::string(uint64_t seed)> command;  // that tries it again
-  std::function<void(const std::string& line)> note;
+  int64_t maxTrials = 1000;                           // of each reduction
+  std::function<std::string(uint64_t seed)> command;  // that tries a program again, for the comment on it
+  std::function<void(const Progress&)> onProgress;
 };
 
-class Campaign {
- public:
-  enum class Outcome : uint8_t { passed, inconclusive, failed, unsupported, limit, fault };
-
-  explicit Campaign(CampaignOptions options) : options_(std::move(options)) {}
-
-  void tryProgram(uint64_t seed);
-
-  int64_t count(Outcome outcome) const { return counts_[static_cast<size_t>(outcome)]; }
-  // One line.
-  std::string tally() const;
-  // The groups, what was left out, and the tally. It writes the list of refused ops too.
-  std::string conclude() const;
-
- private:
-  struct Verdict {
-    Outcome outcome = Outcome::passed;
-    std::string reason;
-    std::optional<Failure> failure;
-  };
-
-  Verdict judge(ir::Function entry, const std::optional<Tensors>& inputs) const;
-  Verdict judgeAsGiven(const std::string& text) const;
-  Verdict judgeFurther(ir::Function entry, uint64_t seed) const;
-  Verdict judgeAccepted(std::string& text, uint64_t seed);
-  void file(const std::string& text, Failure failure, uint64_t seed);
-  std::string path(std::string_view folder, uint64_t seed) const;
-
-  CampaignOptions options_;
-  Refusals refusals_;
-  Groups groups_;
-  std::array<int64_t, 6> counts_{};
-  int64_t shortened_ = 0;
+struct CampaignResult {
+  Tally tally;
+  std::vector<Group> groups;                   // the largest first
+  std::map<std::string, std::string> refused;  // forms of ops, with the reasons
+  int64_t shortened = 0;                       // programs that ran without some refused ops
+  size_t opsTested = 0;
 };
+
+// If it is cancelled, it gives what it has found so far.
+CampaignResult runCampaign(const Suspect& suspect, const CampaignOptions& options);
 
 }  // namespace assay::fuzz

@@ -110,19 +110,12 @@ Shape permuted(const Shape& shape, const Ints& permutation) {
   return result;
 }
 
-Tensors inputsOf(ir::Function generated) {
-  Tensors inputs;
-  for (const size_t i : inputPositions(builtinOps(), generated))
-    inputs.push_back(ir::literalValue(generated.argumentAttribute(i, "assay.input")));
-  return inputs;
-}
-
 std::vector<Tensors> furtherInputs(const Dialect& dialect, ir::Function generated, uint64_t seed, bool specials) {
   Random random(seed);
   std::vector<Tensors> found;
   for (int attempt = 0; attempt < 2 * kFurtherInputs && std::ssize(found) < kFurtherInputs; ++attempt) {
     const Flavor flavor = random.pick({Flavor::ordinary, Flavor::tame, specials ? Flavor::special : Flavor::hostile});
-    Tensors inputs = inputsOf(generated);
+    Tensors inputs = declaredInputs(generated);
     bool changed = false;
     for (Tensor& input : inputs) {
       // Integers often steer an op, and then few others will do.
@@ -151,7 +144,7 @@ bool isWellDefined(const Draft& draft) {
   const std::string text = draft.text();
   const ir::Module module = ir::load({"generated", text});
   const ir::Function entry = module.functions().front();
-  return isWellDefined(draft.dialect(), entry, inputsOf(entry), draft.specials());
+  return isWellDefined(draft.dialect(), entry, declaredInputs(entry), draft.specials());
 }
 
 void extend(Draft& draft, int64_t steps) {

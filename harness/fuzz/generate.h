@@ -18,8 +18,7 @@ bool isWellDefined(const Dialect& dialect, ir::Function entry, Tensors inputs, b
 // Takes up to this many steps, each of which leaves the program well defined.
 void extend(Draft& draft, int64_t steps);
 
-Tensors inputsOf(ir::Function generated);
-// A few other inputs of the same shapes, on which the program is well defined too.
+// A few inputs of the same shapes as its own, on which the program is well defined too.
 std::vector<Tensors> furtherInputs(const Dialect& dialect, ir::Function generated, uint64_t seed, bool specials);
 
 }  // namespace assay::fuzz

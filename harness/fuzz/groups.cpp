@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "interpreter/value/cause.h"
+#include "reports/finding.h"
+
 namespace assay::fuzz {
 namespace {
 
@@ -17,36 +20,46 @@ std::string roleOf(ir::Op op) {
 
 // A crash says too little, and a wrong result or type nothing.
 bool isToldByMessage(const Failure& failure) {
-  return (failure.kind == "pass failure" || failure.kind.starts_with("new error")) &&
-         failure.pattern.find("crashed") == std::string::npos;
+  const Finding& finding = failure.finding;
+  return (finding.kind == FindingKind::passFailure || finding.kind == FindingKind::unexpectedError) &&
+         finding.cause != Cause::crashed;
+}
+
+bool hasSameMessage(const Failure& a, const Failure& b) {
+  return isToldByMessage(a) && a.isLike(b) && a.finding.op == b.finding.op && a.fingerprint == b.fingerprint;
 }
 
 }  // namespace
 
+std::string Group::signature() const {
+  if (isToldByMessage(failure)) return failure.signature();
+  std::string text = reports::headline({.kind = failure.finding.kind, .needsSpecial = failure.finding.needsSpecial});
+  for (const std::string& role : ops) text += concat(role == *ops.begin() ? " in " : ", ", role);
+  return text;
+}
+
 Group* Groups::find(const Traced& program, const Failure& failure, const Ask& ask) {
   const Marks present = program.marks(roleOf);
   for (Group& group : groups_) {
-    if (isToldByMessage(failure) && group.signature == failure.signature()) return &group;
-    if (group.kind != failure.kind || group.ops.empty() || !std::ranges::includes(present, group.ops)) continue;
+    if (hasSameMessage(failure, group.failure)) return &group;
+    if (!group.failure.isLike(failure) || group.ops.empty() || !std::ranges::includes(present, group.ops)) continue;
     const std::optional<std::string> part = program.only([&](ir::Op op) {
       return std::ranges::any_of(marksOf(op, roleOf),
                                  [&](const std::string& role) { return group.ops.contains(role); });
     });
-    if (part && ask(*part) == failure.kind) return &group;
+    const std::optional<Failure> alone = part ? ask(*part) : std::nullopt;
+    if (alone && alone->isLike(failure)) return &group;
   }
   return nullptr;
 }
 
 Group& Groups::add(const Traced& reduced, const Failure& failure) {
-  Group group{.signature = failure.signature(), .kind = failure.kind};
-  if (!isToldByMessage(failure)) {
-    group.ops = reduced.marks(roleOf);
-    group.signature = failure.kind;
-    for (const std::string& role : group.ops)
-      group.signature += concat(role == *group.ops.begin() ? " in " : ", ", role);
-    group.example = failure.text.substr(0, failure.text.find('\n'));
-  }
-  const auto known = std::ranges::find(groups_, group.signature, &Group::signature);
+  Group group{.failure = failure};
+  if (!isToldByMessage(failure)) group.ops = reduced.marks(roleOf);
+  const auto known = std::ranges::find_if(groups_, [&](const Group& other) {
+    if (isToldByMessage(failure) || isToldByMessage(other.failure)) return hasSameMessage(failure, other.failure);
+    return other.failure.isLike(failure) && other.ops == group.ops;
+  });
   return known != groups_.end() ? *known : groups_.emplace_back(std::move(group));
 }
 

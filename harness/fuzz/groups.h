@@ -7,18 +7,19 @@
 namespace assay::fuzz {
 
 struct Group {
-  std::string signature;
-  std::string kind;
-  Marks ops;  // of the reduced program; none where an error's message tells the bug
+  // One line.
+  std::string signature() const;
+
+  Failure failure;  // of the reduced program
+  Marks ops;        // of that program; none where an error's message tells the bug
   std::string file;
-  std::string example;  // the first line of how the reduced program fails
   std::vector<uint64_t> seeds;
 };
 
 class Groups {
  public:
-  // Gives the kind of a program's failure, or nothing.
-  using Ask = std::function<std::string(const std::string& program)>;
+  // Gives a program's failure, if it has one.
+  using Ask = std::function<std::optional<Failure>(const std::string& program)>;
 
   // The group with this error's message, or whose ops in the program fail in this way without its other ops.
   Group* find(const Traced& program, const Failure& failure, const Ask& ask);

@@ -6,8 +6,8 @@
 #include <re2/re2.h>
 
 #include "harness/fuzz/generate.h"
+#include "harness/inputs/entry.h"
 #include "harness/reduce/specimen.h"
-#include "harness/suite/cases/discovery.h"
 #include "interpreter/read/load.h"
 #include "interpreter/rewrite/slice.h"
 #include "interpreter/value/convert.h"
@@ -201,12 +201,11 @@ class Replay {
 
 }  // namespace
 
-Stock::Stock(const std::vector<std::string>& paths, const Dialect& dialect) : dialect_(dialect) {
-  for (const std::string& path : discover(paths)) {
+Stock::Stock(const std::vector<std::string>& files, const Dialect& dialect) : dialect_(dialect) {
+  for (const std::string& file : files) {
     // A mutant of a known bug would only find it again.
-    const std::filesystem::path whole = std::filesystem::absolute(path);
+    const std::filesystem::path whole = std::filesystem::absolute(file);
     if (std::ranges::count(whole, "engine_bugs") > 0) continue;
-    const std::string file = programOf(path);
     const std::string text = readFile(file);
     for (const ir::Source& part : ir::splitSource({file, text})) {
       try {
@@ -229,11 +228,10 @@ void Stock::add(ir::Function function) {
       !std::ranges::all_of(function.resultTypes(), isPlainTensor)) {
     return;
   }
-  for (size_t i = 0; i < arguments.size(); ++i) {
-    if (!function.argumentAttribute(i, "assay.input")) return;
-  }
+  std::optional<Tensors> inputs = inputsInAttributes(function);
+  if (!inputs || inputs->size() != arguments.size()) return;
   cases_.push_back(
-      {concat(function.location().file, "::@", function.symbol()), ir::standaloneText(function), inputsOf(function)});
+      {concat(function.location().file, "::@", function.symbol()), ir::standaloneText(function), std::move(*inputs)});
   const auto note = [](auto& list, const auto& item) {
     if (std::ranges::count(list, item) == 0) list.push_back(item);
   };

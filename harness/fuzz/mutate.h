@@ -10,9 +10,9 @@ namespace assay::fuzz {
 
 class Stock {
  public:
-  // The cases under these paths that hold their inputs and have an op of the dialect, without those in a folder named
+  // The cases in these files that hold their inputs and have an op of the dialect, without those in a folder named
   // engine_bugs. It is ill-formed if there is none.
-  Stock(const std::vector<std::string>& paths, const Dialect& dialect);
+  Stock(const std::vector<std::string>& files, const Dialect& dialect);
 
   // As generateProgram gives it. Unsupported if the cases have no well-defined mutant.
   std::string mutant(uint64_t seed, bool specials) const;

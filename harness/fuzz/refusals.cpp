@@ -2,10 +2,7 @@
 
 #include <algorithm>
 
-#include <llvm/ADT/StringRef.h>
-#include <re2/re2.h>
-
-#include "harness/engines/interrupt.h"
+#include "harness/engines/messages.h"
 
 namespace assay::fuzz {
 namespace {
@@ -25,13 +22,6 @@ std::string formOf(ir::Op op) {
   return form;
 }
 
-// Dialects spell one op as tf.MatMul and as tfl.mat_mul.
-std::string plain(std::string_view text) {
-  std::string lower = llvm::StringRef(text).lower();
-  std::erase(lower, '_');
-  return lower;
-}
-
 }  // namespace
 
 bool Refusals::isRefused(ir::Op op) const {
@@ -41,12 +31,7 @@ bool Refusals::isRefused(ir::Op op) const {
 void Refusals::noteAccepted(const Traced& program) { accepted_.merge(program.marks(formOf)); }
 
 ir::Op Refusals::findRefused(const Traced& program, const std::string& reason, const Ask& ask) {
-  // Such a refusal says nothing of the op with other shapes.
-  static const RE2 kOfShapes(R"(^(?:.*\n)?.{0,200}(?i:\b(?:shapes?|rank|dimensions?|static)\b))");
-  const std::string words = plain(reason);
-  const auto isNamed = [&](ir::Op op) {
-    return words.find(plain(op.name().substr(op.name().find('.') + 1))) != std::string::npos;
-  };
+  const auto isNamed = [&](ir::Op op) { return messages::mentionsOp(reason, op.name()); };
   std::vector<ir::Op> ops = program.ops();
   std::ranges::stable_partition(ops, isNamed);
   for (const ir::Op op : ops) {
@@ -56,9 +41,9 @@ ir::Op Refusals::findRefused(const Traced& program, const std::string& reason, c
     // An op that was accepted may yet be refused for its shapes, or may have lain in a branch that did not run.
     if (unknown.empty() && !isNamed(op) && !holdsOthers) continue;
     const std::optional<std::string> alone = program.only([&](ir::Op other) { return other == op; });
-    if (!alone || isInterrupted()) continue;
+    if (!alone) continue;
     if (const std::optional<std::string> why = ask(*alone)) {
-      if (unknown.size() == 1 && !RE2::PartialMatch(*why, kOfShapes)) refused_.emplace(*unknown.begin(), *why);
+      if (unknown.size() == 1 && !messages::isAboutShapes(*why)) refused_.emplace(*unknown.begin(), *why);
       return op;
     }
     accepted_.merge(unknown);

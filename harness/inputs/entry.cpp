@@ -78,6 +78,28 @@ Tensor readInput(const std::string& value) {
   }
 }
 
+std::optional<Tensors> readInputs(const std::vector<std::string>& values) {
+  if (values.empty()) return std::nullopt;
+  Tensors inputs;
+  std::ranges::transform(values, std::back_inserter(inputs), readInput);
+  return inputs;
+}
+
+Tensors declaredInputs(ir::Function entry) {
+  Tensors inputs;
+  for (const size_t position : inputPositions(builtinOps(), entry)) {
+    const ir::Attribute input = entry.argumentAttribute(position, "assay.input");
+    inputs.push_back(input ? ir::literalValue(input) : Tensor());
+  }
+  return inputs;
+}
+
+std::optional<Tensors> inputsInAttributes(ir::Function entry) {
+  Tensors inputs = declaredInputs(entry);
+  if (std::ranges::any_of(inputs, std::logical_not())) return std::nullopt;
+  return inputs;
+}
+
 std::vector<const Type*> inputTypes(ir::Function entry) {
   const std::vector<const Type*> all = entry.argumentTypes();
   std::vector<const Type*> types;

@@ -66,6 +66,13 @@ std::vector<ir::Function> calleesOf(ir::Op op) {
   return callees;
 }
 
+bool isCheck(ir::Op op) {
+  if (op.dialect() == "check") return true;
+  const ir::Attribute target =
+      op.name().ends_with("hlo.custom_call") ? op.attribute("call_target_name") : ir::Attribute();
+  return target && target.text().starts_with("\"check.");
+}
+
 std::vector<ir::Op> consumersOf(ir::Value handle) {
   std::vector<ir::Op> consumers;
   Worklist<ir::Value> values;

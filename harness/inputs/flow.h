@@ -10,6 +10,9 @@ namespace assay {
 // The functions with a body that an op's attributes name.
 std::vector<ir::Function> calleesOf(ir::Op op);
 
+// An op by which a program checks its own results.
+bool isCheck(ir::Op op);
+
 // The ops that use a handle, seen through calls, regions and the ops that only pass it on.
 std::vector<ir::Op> consumersOf(ir::Value handle);
 

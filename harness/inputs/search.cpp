@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include <llvm/ADT/ScopeExit.h>
-
+#include "harness/engines/engine.h"
 #include "interpreter/ops/builtin.h"
 
 namespace assay {
@@ -70,10 +69,10 @@ bool InputSearch::hasBudget() const {
 }
 
 std::shared_ptr<const Attempt> InputSearch::attempt(const Tensors& trial) {
-  const llvm::scope_exit restore(
-      [bytes = std::exchange(tensorLimits().bytes, maxTensorBytes_)] { tensorLimits().bytes = bytes; });
+  checkCancelled(options_);
   RunOptions options = options_;
   options.maxSteps = std::min(options.maxSteps, maxSteps_);
+  options.maxTensorBytes = std::min(options.maxTensorBytes, maxTensorBytes_);
   options.maxCallDepth = std::min(options.maxCallDepth, maxCallDepth_);
   auto result = std::make_shared<const Attempt>(
       program_, entry_, [&] { return blueprint_.build(trial); }, options, presetsState_);

@@ -5,13 +5,12 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/xxhash.h>
 
-#include "harness/cli/arguments.h"
 #include "harness/diff/subject.h"
-#include "harness/engines/interrupt.h"
 #include "harness/inputs/entry.h"
 #include "interpreter/ops/builtin.h"
 #include "interpreter/rewrite/slice.h"
 #include "interpreter/value/literal.h"
+#include "reports/finding.h"
 
 namespace assay {
 namespace {
@@ -45,13 +44,14 @@ ReductionSearch::ReductionSearch(ir::Function entry, Failure failure, const Susp
     : suspect_(suspect),
       options_(options),
       best_(std::make_shared<Specimen>(ir::standaloneText(entry), failure.inputs, suspect.run)) {
-  const Outcome outcome = Subject(entry, builtinOps()).run(adoptInputs(entry, failure.inputs), suspect.run);
-  oracleSteps_ = outcome.steps + outcome.work / kHeadroom;
+  ModuleCache cache;
+  const Behavior behavior = Subject(entry, builtinOps(), cache).run(adoptInputs(entry, failure.inputs), suspect.run);
+  oracleSteps_ = behavior.steps + behavior.work / kHeadroom;
   tried_.insert(digestOf(best_->text(), best_->inputs()));
   keep("start", std::move(failure));
 }
 
-bool ReductionSearch::hasBudget() const { return reduction_.trials < options_.maxTrials && !isInterrupted(); }
+bool ReductionSearch::hasBudget() const { return reduction_.trials < options_.maxTrials && !isCancelled(suspect_.run); }
 
 RunOptions ReductionSearch::bounded() const {
   RunOptions options = suspect_.run;
@@ -96,12 +96,10 @@ bool ReductionSearch::attemptFrom(std::string_view step, Blame blame, const Spec
   } catch (const Error&) {
     return false;
   }
-  // What an interrupt does to the suspect looks like a crash or a hang.
-  if (isInterrupted()) return false;
   const Failure& was = reduction_.failure;
-  if (!failure || failure->kind != was.kind || failure->pattern != was.pattern) return false;
-  if (failure->op != was.op && (blame == Blame::stays || !was.result)) {
-    if (was.result) blamedElsewhere_.insert(digest);
+  if (!failure || !failure->isLike(was) || failure->fingerprint != was.fingerprint) return false;
+  if (failure->finding.op != was.finding.op && (blame == Blame::stays || !was.result())) {
+    if (was.result()) blamedElsewhere_.insert(digest);
     return false;
   }
   best_ = std::move(specimen);
@@ -111,11 +109,11 @@ bool ReductionSearch::attemptFrom(std::string_view step, Blame blame, const Spec
 }
 
 void ReductionSearch::keep(std::string_view step, Failure failure) {
-  std::string heading = concat(failure.kind, failure.op.empty() ? "" : " in ", failure.op, ": ", failure.text);
+  std::string heading = concat(reports::headline(failure.finding), ": ", failure.text);
   if (!heading.ends_with('\n')) heading += '\n';
   if (!options_.command.empty()) heading += concat("Command: ", options_.command, "\n");
-  heading += concat("Versions: assay ", kVersion);
-  if (const Backend* backend = suspect_.backend) heading += concat("; ", backend->name(), " ", backend->version());
+  heading += "Versions: assay " ASSAY_VERSION;
+  if (const Engine* backend = suspect_.backend) heading += concat("; ", backend->name(), " ", backend->version());
   reduction_.text = commented(heading) + failure.caseText;
   reduction_.failure = std::move(failure);
   reduction_.ops = best_->ops().size();

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "harness/engines/interrupt.h"
 #include "harness/inputs/entry.h"
 #include "harness/inputs/flow.h"
 #include "interpreter/ops/builtin.h"
@@ -32,10 +31,7 @@ void Trace::onValue(ir::Value value, const Tensor& tensor) {
     values_.try_emplace(value.impl(), tensor);
 }
 
-void Trace::onBlock(ir::Block block) {
-  checkInterrupt();
-  ++visits_[block.impl()];
-}
+void Trace::onBlock(ir::Block block) { ++visits_[block.impl()]; }
 
 Specimen::Specimen(std::string text, Tensors inputs, RunOptions options)
     : text_(std::move(text)),

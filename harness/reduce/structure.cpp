@@ -51,7 +51,7 @@ std::vector<ir::Value> crossing(const Specimen& specimen, size_t cut) {
 
 void keepWrongResult(ReductionSearch& search) {
   const std::vector<ir::Value> returned = search.best().returned();
-  const std::optional<size_t> wrong = search.reduction().failure.result;
+  const std::optional<size_t> wrong = search.reduction().failure.result();
   if (!wrong || returned.size() < 2 || *wrong >= returned.size()) return;
   search.attempt("keep the wrong result", Blame::stays,
                  [&](Candidate& candidate) { candidate.draft.returnOnly({&returned[*wrong], 1}); });
@@ -141,7 +141,7 @@ void makeArguments(ReductionSearch& search) {
         const Specimen& best = search.best();
         const std::vector<ir::Op> line = best.line();
         // The op that gives a wrong result has to stay.
-        const bool keepsLast = search.reduction().failure.result && end == line.size();
+        const bool keepsLast = search.reduction().failure.result() && end == line.size();
         search.attempt("turn values into arguments", Blame::stays, [&](Candidate& candidate) {
           for (size_t i = begin; i < end - (keepsLast ? 1 : 0); ++i) {
             // Engines need many an operand to be constant, so constants go one at a time.

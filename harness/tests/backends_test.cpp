@@ -130,6 +130,58 @@ TEST_F(Backends, ACrashCostsOneCaseAndShowsItsLastWords) {
   EXPECT_EQ(results[1].status, Status::pass);
 }
 
+TEST_F(Backends, ASecondReplyIsNeverTakenForTheNextRequest) {
+  const std::string cases = concat(kCase, R"(
+func.func @traps(%x: tensor<i32> {assay.input = dense<0> : tensor<i32>}) -> tensor<i32> attributes {assay.error} {
+  %0 = stablehlo.abs %x : tensor<i32>
+  return %0 : tensor<i32>
+})");
+  // The mock never traps. Its stale line comes with the first reply, or only once the next request is there.
+  constexpr const char* kEarly = R"(grep -q negate $program && "$assay" run $program --input $dir/input_0.npy \
+      --output-dir $dir && printf '{"status": "ok", "outputs": ["%s"]}\n{"status": "error"}\n' $dir/output_0.npy &&
+      continue)";
+  const auto late = [](const char* line) { return concat("[[ $((++seen)) == 2 ]] && echo '", line, "'"); };
+  for (const auto& [deed, status] :
+       {std::pair<std::string, Status>(kEarly, Status::crash),
+        {late(R"({"status": "error"})"), Status::fail},
+        {late(R"({"status": "unsupported"})"), Status::fail},
+        {late(R"({"status": "error", "request_id": 1})"), Status::crash},
+        {R"([[ $old ]] && echo "{\"status\": \"ok\", \"outputs\": [\"$old\"]}"; old=$dir/output_0.npy)",
+         Status::crash}}) {
+    const auto results = check(deed, cases);
+    EXPECT_EQ(results.at(0).status, Status::pass) << deed << output_;
+    EXPECT_EQ(results.at(1).status, status) << deed << output_;
+  }
+}
+
+TEST_F(Backends, AnErrorWithoutAnIdCostsARestartOnlyIfTheProbeFails) {
+  std::string cases;
+  for (const char* name : {"a", "b", "c"}) {
+    cases += concat("func.func @", name, R"(() -> tensor<i32> attributes {assay.error} {
+  %0 = stablehlo.constant dense<0> : tensor<i32>
+  return %0 : tensor<i32>
+}
+)");
+  }
+  const auto starts = [&](const char* deed) {
+    const std::string log = file("starts", "");
+    for (const reports::CaseResult& result : check(concat("((seen++)) || echo >> ", log, "; ", deed), cases))
+      EXPECT_EQ(result.status, Status::pass) << deed << output_;
+    return readFile(log).size();
+  };
+  EXPECT_EQ(starts(R"(grep -q constant $program && echo '{"status": "error"}' && continue)"), 1);
+  EXPECT_EQ(starts(R"(echo "{\"status\": \"error\", \"request_id\": $seen}"; continue)"), 1);
+  EXPECT_EQ(starts(R"(echo '{"status": "error"}'; continue)"), 3);
+}
+
+TEST_F(Backends, OutputsMayLieOutsideTheFolderOfTheRequest) {
+  const std::string deed =
+      concat("mkdir -p ", folder_, "own; rm -f ", folder_, "own/*; cp $dir/* ", folder_, "own; dir=", folder_, "own");
+  EXPECT_EQ(diff(deed, {"--input", "dense<[1, 2]> : tensor<2xi32>"}), kExitSuccess) << output_;
+  for (const reports::CaseResult& result : check(deed, concat(kCase, "// -----\n", kSelfChecking)))
+    EXPECT_EQ(result.status, Status::pass) << output_;
+}
+
 TEST_F(Backends, OneThatDoesNotStartIsWrongUsage) {
   const std::string path = file("case.mlir", kCase);
   for (const char* backend : {"no-such-backend", "false", "x=", R"(echo '{"protocol": 2}')"}) {

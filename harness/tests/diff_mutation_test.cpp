@@ -129,13 +129,14 @@ TEST(DiffMutation, CatchesWhatChangesTheMeaningAndNothingElse) {
     const Nodes mutant = mutated(program, random);
     const ir::Module before = ir::load({"before", textOf(program)});
     const ir::Module after = ir::load({"after", textOf(mutant)});
-    CaseResult result;
-    compareFunctions(before.functions()[0], after.functions()[0], {}, result);
+    ModuleCache cache;
+    const reports::Conclusion result =
+        compareFunctions(before.functions()[0], after.functions()[0], {}, cache).conclusion;
     if (meanTheSame(program, mutant, random)) {
-      EXPECT_EQ(result.status, Status::pass) << result.reason << "\n" << textOf(program) << textOf(mutant);
+      EXPECT_EQ(result.status, reports::Status::pass) << reasonOf(result) << "\n" << textOf(program) << textOf(mutant);
     } else {
       ++changed;
-      caught += result.status == Status::fail ? 1 : 0;
+      caught += result.status == reports::Status::fail ? 1 : 0;
     }
   }
   RecordProperty("changed", changed);

@@ -3,6 +3,7 @@
 #include "harness/fuzz/generate.h"
 #include "harness/fuzz/mutate.h"
 #include "harness/fuzz/probe.h"
+#include "harness/suite/cases/discovery.h"
 #include "harness/tests/workspace.h"
 
 namespace assay {
@@ -65,7 +66,7 @@ TEST_F(Fuzz, NaNComesOnlyOnRequest) {
 TEST_F(Fuzz, MutantsChangeInputsOpsAndAttributes) {
   write("cases/sum.mlir", kSum);
   write("cases/other.mlir", replaced(replaced(kSum, "tf.Sum", "tf.EuclideanNorm"), "7.5", "0x7FC00000"));
-  const std::string text = mutants(fuzz::Stock({path("cases")}, fuzz::tfDialect()));
+  const std::string text = mutants(fuzz::Stock(discover({path("cases")}), fuzz::tfDialect()));
   for (const char* part : {"\"keep_dims\" = true", "@main() ->", "(tensor<3xf32>)", "tf.EuclideanNorm", "tf.Mul"})
     EXPECT_CONTAINS(text, part);
 }

@@ -8,6 +8,9 @@ namespace assay {
 enum class Cause : uint8_t {
   unstated,
 
+  // Of ErrorKind::invalid.
+  crashed,  // a pass died, instead of exiting
+
   // Of ErrorKind::runtime.
   uninitialized,  // a variable or table was read before anything was put in it
   endOfSequence,  // TensorFlow's OutOfRange, which ends a dataset

@@ -41,7 +41,7 @@ CaseOptions caseOptions(const Arguments& arguments) {
     options.features.insert(name.str());
   }
   if (!arguments.backend.empty()) {
-    options.backend = std::make_shared<Backend>(arguments.backend, arguments.run.maxSeconds);
+    options.backend = std::make_shared<Backend>(arguments.backend, arguments.run);
     options.backend->stop();
   }
   return options;
@@ -108,7 +108,10 @@ int checkCommand(const Arguments& arguments, const Console& console) {
           .workers = static_cast<int>(llvm::hardware_concurrency(arguments.jobs).compute_thread_count()),
           .maxMemoryBytes = arguments.maxMemoryBytes};
   reports::Report report{.version = kVersion, .command = arguments.command, .shard = job.selection.shard()};
-  if (arguments.diff) job.find = withDiffCases(std::move(job.find), arguments);
+  if (arguments.diff)
+    job.find = withDiffCases(
+        std::move(job.find),
+        {.run = arguments.run, .ieee = arguments.floats == "ieee", .uninterpreted = arguments.uninterpreted});
   if (const auto& backend = job.options.backend) {
     report.backend = backend->name();
     report.backendVersion = backend->version();

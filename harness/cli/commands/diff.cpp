@@ -1,9 +1,86 @@
 // assay diff.
+#include "harness/diff/diff.h"
+
+#include <algorithm>
+#include <chrono>
+
 #include "harness/cli/commands/commands.h"
-#include "harness/diff/programs.h"
+#include "harness/engines/backend.h"
+#include "harness/engines/commands.h"
+#include "harness/inputs/entry.h"
+#include "interpreter/value/file.h"
+#include "reports/json.h"
 
 namespace assay {
+namespace {
 
-int diffCommand(const Arguments& arguments, const Console& console) { return diffPrograms(arguments, console); }
+using reports::Status;
+
+// The first of these that any function has decides the exit code.
+constexpr std::array<std::pair<Status, ExitCode>, 6> kExitCodes{{{Status::fail, kExitFinding},
+                                                                 {Status::crash, kExitInternal},
+                                                                 {Status::invalid, kExitUsage},
+                                                                 {Status::unsupported, kExitUnsupported},
+                                                                 {Status::limit, kExitLimit},
+                                                                 {Status::inconclusive, kExitInconclusive}}};
+
+int exitCodeOf(const reports::Report& report) {
+  if (!report.backend.empty() && report.count(Status::crash) > 0) return kExitFinding;
+  const auto* const code =
+      std::ranges::find_if(kExitCodes, [&](const auto& row) { return report.count(row.first) > 0; });
+  return code == kExitCodes.end() ? kExitSuccess : code->second;
+}
+
+reports::CaseResult show(const FunctionDiff& diff, const std::string& file, const Console& console) {
+  const std::string suffix = diff.stage.empty() ? "" : " after " + diff.stage;
+  const std::string name = diff.function.empty() ? diff.stage : concat("@", diff.function, suffix);
+  reports::CaseResult result{diff.function.empty() ? file + suffix : concat(file, "::", name), file, diff.line};
+  recordConclusion(diff.conclusion, result);
+  const bool isVerdict = result.status == Status::pass || result.status == Status::fail;
+  console.out(concat(name, ": ", isVerdict ? "" : concat(statusName(result.status), ": "), result.reason, "\n"));
+  (isVerdict || result.status == Status::inconclusive ? console.out : console.err)(result.detail);
+  return result;
+}
+
+}  // namespace
+
+int diffCommand(const Arguments& arguments, const Console& console) {
+  const auto start = std::chrono::steady_clock::now();
+  const bool isPiped = arguments.program == "-";
+  const History history =
+      arguments.backend.empty()
+          ? historyOf({arguments.program, arguments.after}, commandPasses(arguments.passes), console.in)
+          : History{isPiped ? "<stdin>" : arguments.program, isPiped ? console.in() : readFile(arguments.program)};
+
+  reports::Report report{.version = ASSAY_VERSION, .command = "diff"};
+  const auto onProgress = [&](const FunctionDiff& diff) {
+    report.cases.push_back(show(diff, history.name, console));
+    if (!diff.repro.empty()) writeFile(arguments.repro, diff.repro);
+    if (diff.whyNoRepro)
+      console.err(concat("warning: ", arguments.repro, " is not written: ", diff.whyNoRepro->message, "\n"));
+  };
+  const DiffOptions options{.compare = {.run = arguments.run,
+                                        .ieee = arguments.floats == "ieee",
+                                        .uninterpreted = arguments.uninterpreted,
+                                        .inputs = readInputs(arguments.inputs)},
+                            .entry = arguments.entry,
+                            .makesRepro = !arguments.repro.empty(),
+                            .onProgress = onProgress};
+  if (arguments.backend.empty()) {
+    const std::optional<size_t> broken = diff(history, options).brokenBy;
+    if (broken && history.stages.size() > 1)
+      console.out(concat("the first to break the program: ", history.stages[*broken].name, "\n"));
+  } else {
+    Backend backend(arguments.backend, arguments.run);
+    report.backend = backend.name();
+    report.backendVersion = backend.version();
+    diff({history.name, history.text}, backend, options);
+  }
+  report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  report.corpusSize = std::ssize(report.cases);
+  report.sortCases();
+  if (!arguments.report.empty()) writeFile(arguments.report, reportToJson(report));
+  return exitCodeOf(report);
+}
 
 }  // namespace assay

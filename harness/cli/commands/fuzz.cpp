@@ -1,22 +1,22 @@
 // assay fuzz.
 #include <algorithm>
-
-#include <llvm/Support/FileSystem.h>
+#include <numeric>
 
 #include "harness/cli/commands/commands.h"
+#include "harness/engines/backend.h"
 #include "harness/engines/interrupt.h"
-#include "harness/engines/passes.h"
 #include "harness/engines/shell.h"
 #include "harness/fuzz/campaign.h"
-#include "harness/fuzz/generate.h"
-#include "harness/fuzz/mutate.h"
+#include "harness/suite/cases/discovery.h"
+#include "interpreter/value/file.h"
 
 namespace assay {
 namespace {
 
-using Outcome = fuzz::Campaign::Outcome;
+using fuzz::Fate;
 
 constexpr int64_t kProgressEvery = 100;
+constexpr size_t kSeedsShown = 5;
 
 fuzz::Dialect dialectOf(const Arguments& arguments) {
   fuzz::Dialect dialect = arguments.dialect == "tf" ? fuzz::tfDialect() : fuzz::stablehloDialect();
@@ -42,13 +42,46 @@ std::string commandFor(const Arguments& arguments, uint64_t seed) {
                 shellQuoted(arguments.outputDir));
 }
 
-int exitCodeOf(const fuzz::Campaign& campaign) {
+int64_t total(const fuzz::Tally& tally) { return std::reduce(tally.counts.begin(), tally.counts.end()); }
+
+std::string tallyText(const fuzz::Tally& tally) {
+  return concat(counted(total(tally), "program"), ": ", tally[Fate::passed], " passed, ", tally[Fate::inconclusive],
+                " inconclusive, ", tally[Fate::failed], " failed, ", tally[Fate::unsupported], " unsupported, ",
+                tally[Fate::limit], " at a limit",
+                tally[Fate::fault] == 0 ? "" : concat(", ", counted(tally[Fate::fault], "fault"), " of assay"), "\n");
+}
+
+std::string groupText(const fuzz::Group& group) {
+  std::string text = concat(group.file, ": ", group.signature(), "\n");
+  if (!group.ops.empty()) text += concat("  ", group.failure.text.substr(0, group.failure.text.find('\n')), "\n");
+  text += concat("  ", counted(group.seeds.size(), "program"), ":");
+  for (size_t i = 0; i < group.seeds.size() && i < kSeedsShown; ++i) text += concat(" ", group.seeds[i]);
+  return text + (group.seeds.size() > kSeedsShown ? " ...\n" : "\n");
+}
+
+void show(const fuzz::CampaignResult& result, const std::string& outputDir, const Console& console) {
+  for (const fuzz::Group& group : result.groups) console.out(groupText(group));
+  if (!result.refused.empty()) {
+    std::string lines;
+    for (auto [op, reason] : result.refused) {
+      std::ranges::replace(reason, '\n', ' ');
+      lines += concat(op, ": ", reason, "\n");
+    }
+    const std::string file = outputDir + "/refused.txt";
+    writeFile(file, lines);
+    console.out(concat(file, ": ", counted(result.refused.size(), "form"), " of ops refused\n"));
+  }
+  if (result.shortened > 0) console.out(counted(result.shortened, "program") + " ran without some refused ops\n");
+  console.out(concat(counted(result.opsTested, "kind"), " of op tested\n", tallyText(result.tally)));
+}
+
+int exitCodeOf(const fuzz::Tally& tally) {
   if (isInterrupted()) return kExitInterrupted;
-  if (campaign.count(Outcome::fault) > 0) return kExitInternal;
-  if (campaign.count(Outcome::failed) > 0) return kExitFinding;
-  if (campaign.count(Outcome::limit) > 0) return kExitLimit;
-  if (campaign.count(Outcome::passed) > 0) return kExitSuccess;
-  return campaign.count(Outcome::inconclusive) > 0 ? kExitInconclusive : kExitUnsupported;
+  if (tally[Fate::fault] > 0) return kExitInternal;
+  if (tally[Fate::failed] > 0) return kExitFinding;
+  if (tally[Fate::limit] > 0) return kExitLimit;
+  if (tally[Fate::passed] > 0) return kExitSuccess;
+  return tally[Fate::inconclusive] > 0 ? kExitInconclusive : kExitUnsupported;
 }
 
 }  // namespace
@@ -56,34 +89,36 @@ int exitCodeOf(const fuzz::Campaign& campaign) {
 int fuzzCommand(const Arguments& arguments, const Console& console) {
   verify(!arguments.passes.empty() || !arguments.backend.empty(), "there is nothing to test: give --pass or --backend");
   const fuzz::Dialect dialect = dialectOf(arguments);
-  std::optional<fuzz::Stock> stock;
-  if (!arguments.paths.empty()) stock.emplace(arguments.paths, dialect);
-  // A command that fails on every program is a mistake, and no finding.
-  for (const std::string& pass : arguments.passes) runPass(splitWords(pass), "module {\n}\n", arguments.run.maxSeconds);
-  const std::error_code code = llvm::sys::fs::create_directories(arguments.outputDir);
-  verify(!code && llvm::sys::fs::is_directory(arguments.outputDir), "cannot make the folder ", arguments.outputDir);
-  std::optional<Backend> backend;
-  if (!arguments.backend.empty()) backend.emplace(arguments.backend, arguments.run.maxSeconds);
-
-  const bool ieee = arguments.floats == "ieee";
-  fuzz::Campaign campaign({
-      .dialect = dialect,
-      .suspect =
-          {.passes = arguments.passes, .backend = backend ? &*backend : nullptr, .run = arguments.run, .ieee = ieee},
-      .outputDir = arguments.outputDir,
-      .maxTrials = arguments.maxTrials,
-      .program =
-          [&](uint64_t seed) { return stock ? stock->mutant(seed, ieee) : generateProgram(dialect, seed, ieee); },
-      .command = [&](uint64_t seed) { return commandFor(arguments, seed); },
-      .note = console.err,
-  });
-  const InterruptScope interrupts;
-  for (int64_t i = 0; i < arguments.count && !isInterrupted(); ++i) {
-    if (i > 0 && i % kProgressEvery == 0) console.err(campaign.tally());
-    campaign.tryProgram(arguments.run.seed + i);
+  const auto onProgress = [&](const fuzz::Progress& progress) {
+    if (const fuzz::Group* group = progress.newGroup) console.err(concat(group->file, ": ", group->signature(), "\n"));
+    if (progress.fate >= Fate::limit) console.err(concat(progress.file, ": note: ", progress.reason, "\n"));
+    const int64_t done = total(progress.tally);
+    if (done % kProgressEvery == 0 && done < arguments.count) console.err(tallyText(progress.tally));
+  };
+  fuzz::CampaignOptions options{.dialect = dialect,
+                                .count = arguments.count,
+                                .outputDir = arguments.outputDir,
+                                .maxTrials = arguments.maxTrials,
+                                .command = [&](uint64_t seed) { return commandFor(arguments, seed); },
+                                .onProgress = onProgress};
+  if (!arguments.paths.empty()) {
+    for (const std::string& path : discover(arguments.paths)) options.cases.push_back(programOf(path));
+    verify(!options.cases.empty(), "--mutate: there is no case");
   }
-  console.out(campaign.conclude());
-  return exitCodeOf(campaign);
+  Suspect suspect{.passes = commandPasses(arguments.passes), .run = arguments.run, .ieee = arguments.floats == "ieee"};
+  std::optional<Backend> backend;
+  if (!arguments.backend.empty()) suspect.backend = &backend.emplace(arguments.backend, suspect.run);
+
+  const InterruptScope interrupts;
+  suspect.run.isCancelled = isInterrupted;
+  try {
+    const fuzz::CampaignResult result = runCampaign(suspect, options);
+    show(result, arguments.outputDir, console);
+    return exitCodeOf(result.tally);
+  } catch (const Error&) {
+    if (!isInterrupted()) throw;
+    return kExitInterrupted;
+  }
 }
 
 }  // namespace assay

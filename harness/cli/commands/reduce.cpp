@@ -2,6 +2,7 @@
 #include <llvm/Support/FileSystem.h>
 
 #include "harness/cli/commands/commands.h"
+#include "harness/engines/backend.h"
 #include "harness/engines/interrupt.h"
 #include "harness/engines/shell.h"
 #include "harness/inputs/entry.h"
@@ -29,19 +30,13 @@ std::string commandLine(const Arguments& arguments) {
 }
 
 int reduceEntry(ir::Function entry, const Arguments& arguments, const Console& console) {
-  std::optional<Tensors> inputs;
-  if (!arguments.inputs.empty()) inputs.emplace();
-  for (const std::string& value : arguments.inputs) inputs->push_back(readInput(value));
-
+  const std::optional<Tensors> inputs = readInputs(arguments.inputs);
+  Suspect suspect{.passes = commandPasses(arguments.passes), .run = arguments.run, .ieee = arguments.floats == "ieee"};
+  suspect.run.isCancelled = isInterrupted;
+  if (!arguments.test.empty()) suspect.test = commandPredicate(arguments.test);
   std::optional<Backend> backend;
-  if (!arguments.backend.empty()) backend.emplace(arguments.backend, arguments.run.maxSeconds);
-  const Suspect suspect{.passes = arguments.passes,
-                        .backend = backend ? &*backend : nullptr,
-                        .test = arguments.test,
-                        .run = arguments.run,
-                        .ieee = arguments.floats == "ieee"};
+  if (!arguments.backend.empty()) suspect.backend = &backend.emplace(arguments.backend, suspect.run);
   std::optional<Failure> failure = failureOf(entry, inputs, suspect);
-  checkInterrupt();
   if (!failure) {
     console.err(concat("there is no failure to reduce: ",
                        arguments.test.empty() ? "no input shows one" : "the test does not exit with 0", "\n"));

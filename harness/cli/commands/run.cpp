@@ -2,9 +2,6 @@
 #include <chrono>
 #include <set>
 
-#include <llvm/Support/FormatVariadic.h>
-#include <llvm/Support/JSON.h>
-
 #include "checkers/shape_trace.h"
 #include "checkers/tensors.h"
 #include "harness/cli/commands/commands.h"
@@ -17,6 +14,7 @@
 #include "interpreter/value/file.h"
 #include "interpreter/value/literal.h"
 #include "interpreter/value/npy.h"
+#include "reports/listings.h"
 
 namespace assay {
 namespace {
@@ -27,14 +25,9 @@ constexpr int64_t kInputElementsShown = 64;
 using InputSource = std::function<Tensors()>;
 
 InputSource chooseInputs(ir::Function entry, const Arguments& arguments, const Console& console) {
-  const std::vector<size_t> positions = inputPositions(builtinOps(), entry);
-  Tensors given;
-  for (const std::string& value : arguments.inputs) given.push_back(readInput(value));
-  for (const size_t position : positions) {
-    const ir::Attribute input = entry.argumentAttribute(position, "assay.input");
-    if (input && arguments.inputs.empty()) given.push_back(ir::literalValue(input));
-  }
-  if (!given.empty() || positions.empty()) return [entry, given] { return adoptInputs(entry, given); };
+  Tensors given = arguments.inputs.empty() ? declaredInputs(entry) : *readInputs(arguments.inputs);
+  std::erase_if(given, std::logical_not());
+  if (!given.empty() || inputTypes(entry).empty()) return [entry, given] { return adoptInputs(entry, given); };
 
   InputSearch search(entry, arguments.run);
   if (!search.findFirst())
@@ -46,31 +39,6 @@ InputSource chooseInputs(ir::Function entry, const Arguments& arguments, const C
                        input.size() > kInputElementsShown ? concat(input) : literalText(input), "\n"));
   }
   return generated;
-}
-
-std::string traceJson(const ShapeTracer& tracer) {
-  namespace json = llvm::json;
-  const auto text = [](const std::string& bytes) { return json::isUTF8(bytes) ? bytes : json::fixUTF8(bytes); };
-  json::Array values;
-  for (const ValueTrace& trace : tracer.traces()) {
-    const Location location = trace.op.location();
-    json::Array ranges;
-    for (const auto& [least, greatest] : trace.ranges)
-      ranges.push_back(json::Object{{"min", least}, {"max", greatest}});
-    values.push_back(json::Object{{"op", text(std::string(trace.op.name()))},
-                                  {"file", text(location.file)},
-                                  {"line", location.line},
-                                  {"column", location.column},
-                                  {"role", trace.role},
-                                  {"position", trace.position},
-                                  {"declared", text(trace.declared)},
-                                  {"seen", trace.seen},
-                                  {"shapes", std::move(ranges)},
-                                  {"count", trace.count},
-                                  {"contradicted", trace.contradicted},
-                                  {"tighter", trace.tighter.empty() ? json::Value(nullptr) : trace.tighter}});
-  }
-  return llvm::formatv("{0:2}\n", json::Value(json::Object{{"schema_version", 1}, {"values", std::move(values)}}));
 }
 
 void emitResults(const Tensors& results, const Arguments& arguments, const Console& console) {
@@ -113,7 +81,7 @@ void runModule(const ir::Module& module, const Arguments& arguments, const Conso
   const std::chrono::duration<double, std::micro> elapsed = std::chrono::steady_clock::now() - start;
 
   if (arguments.traceShapes) console.out(tracer.annotate(module));
-  if (!arguments.trace.empty()) writeFile(arguments.trace, traceJson(tracer));
+  if (!arguments.trace.empty()) writeFile(arguments.trace, reports::traceToJson(tracer.traces()));
   if (failure) std::rethrow_exception(failure);
   if (arguments.repeat > 1) {
     const double milliseconds = std::round(elapsed.count() / static_cast<double>(arguments.repeat)) / 1000;

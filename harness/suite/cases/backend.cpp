@@ -3,14 +3,28 @@
 #include <algorithm>
 
 #include "harness/diff/divergence.h"
+#include "harness/engines/backend.h"
+#include "harness/engines/interpreter.h"
 #include "harness/inputs/entry.h"
-#include "harness/suite/cases/kinds.h"
-#include "interpreter/ops/builtin.h"
 #include "interpreter/read/load.h"
 #include "interpreter/rewrite/slice.h"
 
 namespace assay {
 namespace {
+
+// Gives what the backend has given already.
+class Replay : public Engine {
+ public:
+  explicit Replay(Tensors results) : results_(std::move(results)) {}
+
+  std::string name() const override { return "replay"; }
+  Tensors run(ir::Function /*entry*/, const Tensors& /*inputs*/, const RunOptions& /*options*/) override {
+    return results_;
+  }
+
+ private:
+  Tensors results_;
+};
 
 // Notes the ops that the function reaches. That the oracle cannot run it does not keep a backend from passing.
 void noteOps(ir::Function entry, const Tensors& inputs, const RunOptions& options, CaseResult& result) try {
@@ -23,10 +37,14 @@ void noteOps(ir::Function entry, const Tensors& inputs, const RunOptions& option
 // `computed` is the function that gave them, and `entry` the one that the reader knows.
 void judgeMiss(ir::Function entry, ir::Function computed, const Tensors& inputs, const Tensors& got,
                const std::function<bool(const Tensors&)>& passes, const CaseOptions& options, CaseResult& result) {
-  const Trial trial = attemptOn([&](ir::Function, const Tensors&) { return got; }, computed, inputs, options.run);
+  Replay replay(got);
+  ModuleCache cache;
+  const Trial trial = attemptOn(replay, computed, inputs, options.run, cache);
   if (trial.before.error) return;
   if (trial.agreement == Agreement::wrong || trial.agreement == Agreement::special) {
-    explainFailure(*options.backend, entry, trial, options.run, result);
+    const reports::Divergence divergence = findDivergence(*options.backend, entry, trial, options.run);
+    recordDivergence(divergence, result);
+    if (mayHaveDrifted(entry, trial, divergence, cache)) recordDrift(result);
   } else if (trial.agreement == Agreement::identical && std::ranges::any_of(trial.before.results, holdsUnspecified)) {
     result.status = Status::inconclusive;
     result.reason += "; but the value is unspecified";
@@ -64,7 +82,7 @@ bool runChecks(ir::Function entry, const CaseOptions& options, CaseResult& resul
   const ir::Function check = findEntry(checker, "");
   const auto errorIn = [&](const Tensors& values) -> std::optional<Error> {
     try {
-      Program(builtinOps()).run(check, adoptInputs(check, values), options.run);
+      Interpreter().run(check, adoptInputs(check, values), options.run);
       return std::nullopt;
     } catch (Error& error) {
       return Error(error.kind == ErrorKind::invalid ? ErrorKind::contradiction : error.kind, error.summary());
@@ -73,7 +91,7 @@ bool runChecks(ir::Function entry, const CaseOptions& options, CaseResult& resul
   noteOps(compute, {}, options.run, result);
   Tensors got;
   try {
-    got = options.backend->run(compute, {});
+    got = options.backend->run(compute, {}, options.run);
     if (std::optional<Error> error = errorIn(got)) throw std::move(*error);
   } catch (Error& error) {
     // A place in a slice's text would mean nothing to the reader.
@@ -97,13 +115,17 @@ void judgeOnBackend(ir::Function entry, const Expectation& expectation, const Ca
   }
   Tensors got;
   try {
-    got = options.backend->run(entry, inputs);
+    got = options.backend->run(entry, inputs, options.run);
   } catch (const Error& error) {
     // Each engine words its errors in its own way, so any message will do.
     if (!expectation.error || error.kind != ErrorKind::runtime) recordError(error, result);
     return;
   }
-  if (expectation.error) throw Error(ErrorKind::check, "the program ran, but should raise an error", entry.location());
+  if (expectation.error) {
+    recordError(Error(ErrorKind::check, "the program ran, but should raise an error", entry.location()), result);
+    result.finding->kind = FindingKind::missingError;
+    return;
+  }
   judgeOutputs(entry, got, expectation, result);
   if (result.status != Status::fail) return;
   const auto passes = [&](const Tensors& outputs) {

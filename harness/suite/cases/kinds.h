@@ -19,7 +19,6 @@ bool findAttributeCases(CaseFile& file, const ir::Module& module, const CaseOpti
 // A file with check.* ops, @check.* calls or a RUN line for StableHLO's interpreter. Each module is a case, beside
 // those of its functions that are cases by their attributes.
 bool isSelfChecking(const CaseFile& file);
-bool isCheck(ir::Op op);
 void findSelfCheckingCases(CaseFile& file, const CaseOptions& options, const CaseSink& sink);
 
 Case runLinesCase(CaseFile& file, const CaseOptions& options);

@@ -7,8 +7,7 @@
 #include <llvm/Support/Path.h>
 
 #include "checkers/diagnostics.h"
-#include "harness/diff/compare.h"
-#include "harness/engines/passes.h"
+#include "harness/engines/commands.h"
 #include "harness/suite/lit/commands.h"
 #include "harness/suite/lit/script.h"
 #include "interpreter/read/load.h"
@@ -44,8 +43,11 @@ std::vector<Words> passesOf(const Pipeline& pipeline, const std::string& path, c
 // Runs the passes when a case first needs their output.
 class PassOutput {
  public:
-  PassOutput(std::vector<Words> passes, int line, const ir::Source& source, double seconds)
-      : passes_(std::move(passes)), source_(source), seconds_(seconds), name_(concat("output of RUN line ", line)) {}
+  PassOutput(std::vector<Words> passes, int line, const ir::Source& source, RunOptions options)
+      : passes_(std::move(passes)),
+        source_(source),
+        options_(std::move(options)),
+        name_(concat("output of RUN line ", line)) {}
 
   std::vector<ir::Source> partsOf(const ir::Source& whole) const {
     const auto splits = [](const std::string& word) { return word.ends_with("-split-input-file"); };
@@ -68,7 +70,7 @@ class PassOutput {
       std::string text(input);
       for (Words words : passes_) {
         std::ranges::replace(words, "%s", path);
-        text = runPass(std::move(words), text, seconds_);
+        text = CommandPass(std::move(words)).rewrite(text, options_);
       }
       return text;
     } catch (const Error& error) {
@@ -97,7 +99,7 @@ class PassOutput {
 
   std::vector<Words> passes_;
   ir::Source source_;
-  double seconds_;
+  RunOptions options_;
   std::string name_;
   bool ranWhole_ = false;
   std::optional<std::string> whole_;
@@ -114,13 +116,18 @@ void findInOutput(PassOutput& output, const std::string& suffix, CaseFile file, 
   for (size_t i = 0; i < parts.size(); ++i) {
     if (expectsError(parts[i])) continue;
     file.withModule(parts[i], named, [&](const ir::Module& before) {
+      std::optional<Counterparts> counterparts;
+      ModuleCache cache;
       for (const ir::Function function : comparedFunctions(before)) {
         named({file.idOf(function), file.path(), function.location().line, [&](CaseResult& result) {
                  const ir::Module* after = output.module(parts, i, result);
                  if (after == nullptr) return;
-                 if (const ir::Function other = counterpart(function, before, *after)) {
-                   compareFunctions(function, other, comparing, result);
-                   if (result.detail.starts_with(' '))
+                 if (!counterparts) counterparts.emplace(before, *after);
+                 if (const ir::Function other = counterparts->of(function)) {
+                   const reports::Conclusion conclusion =
+                       compareFunctions(function, other, comparing, cache).conclusion;
+                   recordConclusion(conclusion, result);
+                   if (conclusion.example && !result.detail.empty())
                      result.detail = concat(function.location(), ": ", result.reason, "\n", result.detail);
                  } else {
                    result.status = Status::skipped;
@@ -152,7 +159,7 @@ void findDiffCases(const std::string& path, const CaseOptions& options, const Co
     for (const lit::ScriptLine& line : script.commands) {
       for (const Pipeline& pipeline : parseCommandLine(line.text)) {
         std::vector<Words> passes = passesOf(pipeline, path, options);
-        if (!passes.empty()) outputs.emplace_back(std::move(passes), line.line, file.source(), options.run.maxSeconds);
+        if (!passes.empty()) outputs.emplace_back(std::move(passes), line.line, file.source(), options.run);
       }
     }
   } catch (const Error&) {
@@ -164,11 +171,8 @@ void findDiffCases(const std::string& path, const CaseOptions& options, const Co
 
 }  // namespace
 
-CaseFinder withDiffCases(CaseFinder others, const Arguments& arguments) {
-  const CompareOptions comparing{.run = arguments.run,
-                                 .ieee = arguments.floats == "ieee",
-                                 .uninterpreted = arguments.uninterpreted,
-                                 .signaturesMayChange = true};
+CaseFinder withDiffCases(CaseFinder others, CompareOptions comparing) {
+  comparing.signaturesMayChange = true;
   return [others = std::move(others), comparing](const std::string& path, const CaseOptions& options,
                                                  const CaseSink& sink) {
     others(path, options, sink);

@@ -1,7 +1,7 @@
 // `assay check --diff`: the passes that a lit test pipes into FileCheck, held against their input.
 #pragma once
 
-#include "harness/cli/arguments.h"
+#include "harness/diff/compare.h"
 #include "harness/suite/cases/case.h"
 
 namespace assay {
@@ -9,6 +9,6 @@ namespace assay {
 using CaseFinder = std::function<void(const std::string& path, const CaseOptions&, const CaseSink&)>;
 
 // Finds what `others` does, and a case for each such RUN line and each function that callers can reach.
-CaseFinder withDiffCases(CaseFinder others, const Arguments& arguments);
+CaseFinder withDiffCases(CaseFinder others, CompareOptions comparing);
 
 }  // namespace assay

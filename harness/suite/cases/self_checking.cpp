@@ -4,6 +4,7 @@
 
 #include <re2/re2.h>
 
+#include "harness/inputs/flow.h"
 #include "harness/suite/cases/backend.h"
 #include "harness/suite/cases/expectation.h"
 #include "harness/suite/cases/kinds.h"
@@ -80,13 +81,6 @@ void runModule(const ir::Module& module, const CaseOptions& options, CaseResult&
 }
 
 }  // namespace
-
-bool isCheck(ir::Op op) {
-  if (op.dialect() == "check") return true;
-  const ir::Attribute target =
-      op.name().ends_with("hlo.custom_call") ? op.attribute("call_target_name") : ir::Attribute();
-  return target && target.text().starts_with("\"check.");
-}
 
 bool isSelfChecking(const CaseFile& file) {
   static const RE2 kInterpreted(R"(// *RUN\b.*\bstablehlo-translate\b[^|\n]* --?interpret\b)", RE2::Latin1);

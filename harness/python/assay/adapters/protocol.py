@@ -61,4 +61,5 @@ def reply_to(request: dict[str, Any], run: Runner) -> dict[str, Any]:
 def serve(version: str, run: Runner, replies: TextIO) -> None:
     print(json.dumps({"protocol": 1, "version": version}), file=replies, flush=True)
     for line in sys.stdin:
-        print(json.dumps(reply_to(json.loads(line), run)), file=replies, flush=True)
+        request = json.loads(line)
+        print(json.dumps({"request_id": request.get("request_id"), **reply_to(request, run)}), file=replies, flush=True)

@@ -1,0 +1,96 @@
+#include "harness/diff/diff.h"
+
+#include "harness/diff/backend.h"
+#include "harness/diff/counterexample.h"
+#include "harness/inputs/entry.h"
+#include "interpreter/read/load.h"
+
+namespace assay {
+namespace {
+
+class ProgramDiff {
+ public:
+  ProgramDiff(const ir::Source& program, const DiffOptions& options)
+      : options_(options), before_(ir::load(program)), wantsRepro_(options.makesRepro) {
+    const bool hasOneEntry = !options.entry.empty() || options.compare.inputs || before_.functions().empty();
+    functions_ = hasOneEntry ? std::vector{findEntry(before_, options.entry)} : comparedFunctions(before_);
+  }
+
+  DiffResult against(const History& history) {
+    std::string text = history.text;
+    for (size_t i = 0; i < history.stages.size() && !result_.brokenBy; ++i) {
+      const Stage& stage = history.stages[i];
+      text = stage.text(text, options_.compare.run);
+      compareStage({stage.name, text}, history.stages.size() > 1);
+      if (failed_) result_.brokenBy = i;
+    }
+    return std::move(result_);
+  }
+
+  DiffResult against(Engine& backend) {
+    ModuleCache cache;
+    for (const ir::Function function : functions_)
+      add(function, function, "", compareWithBackend(backend, function, options_.compare, cache));
+    return std::move(result_);
+  }
+
+ private:
+  // Among several stages, one that cannot be read does not keep the others from being compared.
+  void compareStage(const ir::Source& source, bool isAmongSeveral) {
+    const std::string stage = isAmongSeveral ? source.file : "";
+    std::optional<ir::Module> after;
+    try {
+      after = ir::load(source);
+    } catch (const Error& error) {
+      if (!isAmongSeveral) throw;
+      return add({.line = error.location.line, .stage = stage, .conclusion = reports::stoppedBy(error)});
+    }
+    const Counterparts counterparts(before_, *after);
+    ModuleCache cache;
+    for (const ir::Function function : functions_) {
+      const ir::Function other = counterparts.of(function);
+      add(function, other, stage,
+          other ? compareFunctions(function, other, options_.compare, cache)
+                : Comparison{reports::inconclusive(reports::Doubt::noCounterpart)});
+    }
+  }
+
+  void add(ir::Function before, ir::Function after, const std::string& stage, Comparison comparison) {
+    FunctionDiff diff{std::string(before.symbol()), before.location().line, stage, std::move(comparison.conclusion)};
+    if (comparison.counterexample && wantsRepro_) {
+      try {
+        diff.repro = reproText(*comparison.counterexample, before, after);
+        wantsRepro_ = false;
+      } catch (const Error& error) {
+        if (error.kind != ErrorKind::unsupported) throw;
+        diff.whyNoRepro = error;
+      }
+    }
+    add(std::move(diff));
+  }
+
+  void add(FunctionDiff diff) {
+    failed_ = failed_ || diff.conclusion.status == reports::Status::fail;
+    if (options_.onProgress) options_.onProgress(diff);
+    result_.functions.push_back(std::move(diff));
+  }
+
+  const DiffOptions& options_;
+  ir::Module before_;
+  std::vector<ir::Function> functions_;
+  bool wantsRepro_;
+  bool failed_ = false;
+  DiffResult result_;
+};
+
+}  // namespace
+
+DiffResult diff(const History& history, const DiffOptions& options) {
+  return ProgramDiff({history.name, history.text}, options).against(history);
+}
+
+DiffResult diff(const ir::Source& program, Engine& backend, const DiffOptions& options) {
+  return ProgramDiff(program, options).against(backend);
+}
+
+}  // namespace assay

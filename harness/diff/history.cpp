@@ -1,0 +1,84 @@
+#include "harness/diff/history.h"
+
+#include <algorithm>
+
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+
+#include "interpreter/read/dumps.h"
+#include "interpreter/value/file.h"
+
+namespace assay {
+namespace {
+
+constexpr const char* kNothingToCompare = "there is nothing to compare with: give AFTER, --pass or --backend";
+
+// The .mlir and .mlirbc files under a folder, by name, with the numbers in names in numerical order.
+std::vector<std::string> dumpsIn(const std::string& folder) {
+  std::vector<std::string> paths;
+  std::error_code code;
+  for (llvm::sys::fs::recursive_directory_iterator entry(folder, code, false), end; !code && entry != end;
+       entry.increment(code)) {
+    const llvm::StringRef extension = llvm::sys::path::extension(entry->path());
+    if (extension == ".mlir" || extension == ".mlirbc") paths.push_back(entry->path());
+  }
+  if (code) throw Error(ErrorKind::invalid, "cannot list the folder: " + code.message(), {folder});
+  if (paths.empty()) throw Error(ErrorKind::invalid, "the folder has no .mlir or .mlirbc file", {folder});
+  std::ranges::sort(paths, [](const std::string& a, const std::string& b) {
+    const int order = llvm::sys::path::filename(a).compare_numeric(llvm::sys::path::filename(b));
+    return order != 0 ? order < 0 : a < b;
+  });
+  return paths;
+}
+
+// The start of a log stands for the program after the last pass in it.
+History historyOfLog(std::string name, std::string text) {
+  const auto log = std::make_shared<const std::string>(std::move(text));
+  const std::vector<ir::Dump> dumps = ir::dumpsOfLog(*log);
+  verify(dumps.size() > 1, kNothingToCompare);
+  const auto first = std::ranges::find(dumps, "", &ir::Dump::symbol);
+  verify(dumps.end() - first > 1, "no dump in the log follows one of a module; use -mlir-print-ir-module-scope");
+  const auto upTo = [log](std::string_view dump) { return log->substr(0, dump.end() - log->data()); };
+  History history{std::move(name), upTo(first->text)};
+  for (auto dump = first + 1; dump != dumps.end(); ++dump) {
+    const std::string_view title = dump->title.empty() ? "the output" : dump->title;
+    history.stages.push_back({concat("dump ", dump - dumps.begin() + 1, " (", title, ")"),
+                              [upTo, last = dump->text](const std::string&, const RunOptions&) { return upTo(last); }});
+  }
+  return history;
+}
+
+}  // namespace
+
+std::vector<Stage> stagesOf(const Passes& passes) {
+  std::vector<Stage> stages;
+  for (const std::shared_ptr<Pass>& pass : passes)
+    stages.push_back(
+        {concat("pass ", stages.size() + 1, " (", pass->name(), ")"), std::bind_front(&Pass::rewrite, pass)});
+  return stages;
+}
+
+History historyOf(const std::vector<std::string>& paths, const Passes& passes,
+                  const std::function<std::string()>& piped) {
+  const auto nameOf = [](const std::string& path) { return path == "-" ? "<stdin>" : path; };
+  const auto read = [piped](const std::string& path) { return path == "-" ? piped() : readFile(path); };
+  std::vector<std::string> files;
+  for (const std::string& path : paths) {
+    if (llvm::sys::fs::is_directory(path)) {
+      std::ranges::copy(dumpsIn(path), std::back_inserter(files));
+    } else if (!path.empty()) {
+      files.push_back(path);
+    }
+  }
+  verify(!files.empty(), kNothingToCompare);
+  verify(std::ranges::count(files, "-") < 2, "only one program can come from standard input");
+  if (files.size() + passes.size() == 1) return historyOfLog(nameOf(files[0]), read(files[0]));
+  History history{nameOf(files[0]), read(files[0])};
+  for (const std::string& path : std::span(files).subspan(1))
+    history.stages.push_back(
+        {nameOf(path), [read, path](const std::string&, const RunOptions&) { return read(path); }});
+  std::ranges::move(stagesOf(passes), std::back_inserter(history.stages));
+  return history;
+}
+
+}  // namespace assay

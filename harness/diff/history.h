@@ -1,0 +1,28 @@
+// A program and its later forms, from files, folders of dumps, a log of dumps or passes.
+#pragma once
+
+#include <functional>
+
+#include "harness/engines/engine.h"
+
+namespace assay {
+
+// A later form of the program, which is made only when it is compared.
+struct Stage {
+  std::string name;
+  std::function<std::string(const std::string& previous, const RunOptions&)> text;
+};
+
+struct History {
+  std::string name;  // of the first form
+  std::string text;
+  std::vector<Stage> stages;
+};
+
+std::vector<Stage> stagesOf(const Passes& passes);
+
+// Of the files and folders, and then of the passes. One file alone is a log of dumps. The path "-" stands for `piped`.
+History historyOf(const std::vector<std::string>& paths, const Passes& passes,
+                  const std::function<std::string()>& piped);
+
+}  // namespace assay

@@ -1,0 +1,148 @@
+#include "reports/conclusion.h"
+
+#include "interpreter/value/literal.h"
+#include "interpreter/value/objects.h"
+#include "reports/errors.h"
+#include "reports/finding.h"
+
+namespace assay::reports {
+namespace {
+
+constexpr size_t kBranchesShown = 8;
+constexpr int64_t kElementsShown = 64;
+constexpr const char* kDrift = "; no op is wrong alone, so quantized values may just have drifted";
+
+std::string firstLine(const std::string& text) { return text.substr(0, text.find('\n')); }
+
+std::string shown(const Tensor& value) {
+  return value.size() > kElementsShown ? concat(value, " (--repro writes it out)") : literalText(value);
+}
+
+std::string missedText(const std::vector<MissedBranch>& missed) {
+  if (missed.empty()) return "every branch was reached";
+  std::string text = "never reached: ";
+  for (size_t i = 0; i < missed.size() && i < kBranchesShown; ++i) {
+    const MissedBranch& branch = missed[i];
+    text += concat(i == 0 ? "" : ", ", branch.op.empty() ? "@" + branch.function : "a region of " + branch.op, " (",
+                   branch.isInAfter ? "AFTER" : "BEFORE", " line ", branch.line, ")");
+  }
+  return missed.size() > kBranchesShown ? concat(text, " and ", missed.size() - kBranchesShown, " more") : text;
+}
+
+std::string equivalenceText(const Coverage& coverage, bool isForFinite) {
+  if (coverage.compared == 0)
+    return "equivalent on 1 input, on which both raise an error; " + missedText(coverage.missed);
+  std::string parts;
+  for (const auto& [number, what] : {std::pair(coverage.withinRounding, " within rounding"),
+                                     {coverage.withinQuantization, " within quantization noise"},
+                                     {coverage.special, " equal but for special values"},
+                                     {coverage.clipped, " more outside the quantized range"}}) {
+    if (number > 0) parts += concat(parts.empty() ? " (" : ", ", number, what);
+  }
+  return concat(isForFinite ? "equivalent for finite numbers on " : "equivalent on ",
+                counted(coverage.compared, "input"), parts, parts.empty() ? "; " : "); ", missedText(coverage.missed));
+}
+
+std::string failureText(const Finding& finding) {
+  if (finding.kind == FindingKind::changedSignature) return findingText(finding);
+  return concat(finding.needsSpecial ? "differs through NaN, infinity, -0 or overflow" : kindName(finding.kind), ": ",
+                findingText(finding));
+}
+
+std::string searchText(const Divergence& search) {
+  if (!search.wasSearched) return "the function is not a straight line of ops";
+  return concat(counted(search.agreeing, "op"), " agree", search.agreeing == 1 ? "s" : "", " alone",
+                search.untried > 0 ? concat(" and ", search.untried, " could not be tried") : "",
+                search.ranOutOfTime ? ", when the time ran out (--timeout)" : ", and no prefix is wrong");
+}
+
+}  // namespace
+
+Conclusion inconclusive(Doubt doubt) { return {.status = Status::inconclusive, .doubt = doubt}; }
+
+Conclusion stoppedBy(const Error& error) { return {.status = statusOf(error.kind), .error = error}; }
+
+std::string reasonOf(const Conclusion& conclusion) {
+  const std::optional<Example>& example = conclusion.example;
+  switch (conclusion.doubt) {
+    case Doubt::noCounterpart:
+      return "AFTER has no function of this name";
+    case Doubt::changedSignature:
+      return failureText(example->finding);
+    case Doubt::unstable:
+      return "rounding alone can make them differ: " + findingText(example->finding);
+    case Doubt::unseenObject:
+      return observableText(*conclusion.unseen) + " is an object whose contents cannot be compared";
+    case Doubt::specialUnderMark:
+      return "they differ on special values, for which BEFORE is unspecified";
+    case Doubt::mostlyClipped:
+      return "most inputs lie outside the range that AFTER was quantized for";
+    case Doubt::hardlyFinite:
+      return "hardly any input keeps to finite numbers, and it " + failureText(example->finding);
+    case Doubt::allUnspecified:
+      return "all that BEFORE gives is unspecified";
+    case Doubt::givenInputRaises:
+      return "BEFORE does not run: " + conclusion.error->summary();
+    case Doubt::noInput:
+      return "no input was found on which BEFORE runs: " + conclusion.error->summary();
+    case Doubt::loweredOp:
+      return concat("the unknown op ", conclusion.loweredOp, " may have been lowered; ", failureText(example->finding));
+    case Doubt::drift:
+      return failureText(example->finding) + kDrift;
+    case Doubt::none:
+      break;
+  }
+  if (conclusion.error) return firstLine(conclusion.error->summary());
+  if (conclusion.status == Status::fail) return failureText(example->finding);
+  return equivalenceText(conclusion.coverage, example.has_value());
+}
+
+std::string exampleText(const Example& example) {
+  std::string text;
+  for (size_t i = 0; i < example.inputs.size(); ++i)
+    text += concat("  input ", i, ": ", shown(dereferenced(example.inputs[i])), "\n");
+  if (example.before) text += concat("  before:  ", shown(example.before), "\n");
+  if (example.after) text += concat("  after:   ", shown(example.after), "\n");
+  return text;
+}
+
+void recordConclusion(const Conclusion& conclusion, CaseResult& result) {
+  if (conclusion.error && conclusion.doubt == Doubt::none) {
+    // The error may lie in AFTER, whose lines are not those of the case's file.
+    const int line = result.line;
+    recordError(*conclusion.error, result);
+    result.line = line;
+  }
+  result.status = conclusion.status;
+  result.reason = reasonOf(conclusion);
+  for (const auto& [op, types] : conclusion.ops) result.ops[op].insert(types.begin(), types.end());
+  if (const std::optional<Example>& example = conclusion.example) {
+    if (conclusion.status == Status::pass) result.detail += concat("  note: it ", failureText(example->finding), "\n");
+    result.detail += exampleText(*example);
+    if (conclusion.status == Status::fail) {
+      result.finding = example->finding;
+      result.op = example->finding.op;
+    }
+  }
+  if (conclusion.divergence) recordDivergence(*conclusion.divergence, result);
+}
+
+void recordDivergence(const Divergence& divergence, CaseResult& result) {
+  if (!divergence.fault) {
+    result.detail += concat(divergence.location, ": note: no op was found to diverge: ", searchText(divergence), "\n");
+    return;
+  }
+  const Finding& fault = *divergence.fault;
+  result.op = divergence.op;
+  result.line = divergence.location.line;
+  result.detail += concat(divergence.location, ": note: the first op that diverges is ", result.op, "; it is wrong ",
+                          divergence.isAlone ? "alone, on the oracle's inputs: " : "after the ops before it: ",
+                          fault.value ? findingText(fault) : firstLine(fault.message), "\n");
+}
+
+void recordDrift(CaseResult& result) {
+  result.status = Status::inconclusive;
+  result.reason += kDrift;
+}
+
+}  // namespace assay::reports

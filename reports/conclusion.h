@@ -1,0 +1,94 @@
+// What came of comparing two functions, or a function's runs on two engines, and the words for it.
+#pragma once
+
+#include "interpreter/value/tensor.h"
+#include "reports/result.h"
+
+namespace assay::reports {
+
+// Why a comparison is inconclusive.
+enum class Doubt : uint8_t {
+  none,
+  noCounterpart,
+  changedSignature,
+  unstable,          // rounding alone can explain the example
+  unseenObject,      // such as a dataset
+  specialUnderMark,  // they differ on special values, for which BEFORE is unspecified
+  mostlyClipped,     // by the range that AFTER was quantized for
+  hardlyFinite,
+  allUnspecified,
+  givenInputRaises,
+  noInput,
+  loweredOp,  // an unknown op is gone, so the example may mean nothing
+  drift,      // of quantized values, where no op is wrong alone
+};
+
+// A difference, and the input that shows it.
+struct Example {
+  Finding finding;
+  Tensors inputs;
+  // The value that differs, if one does.
+  Tensor before;
+  Tensor after;
+};
+
+// A block that no input entered.
+struct MissedBranch {
+  bool isInAfter = false;
+  std::string function;  // whose body it is, or else
+  std::string op;        // in whose region it lies
+  int line = 0;
+};
+
+// Counts of inputs.
+struct Coverage {
+  int compared = 0;
+  int withinRounding = 0;
+  int withinQuantization = 0;
+  int special = 0;  // equal but for special values
+  int clipped = 0;  // not among those compared
+  std::vector<MissedBranch> missed;
+};
+
+// The search for the first op at which an engine parts from the oracle.
+struct Divergence {
+  Location location;  // of the op, or of the function if none was found
+  std::string op;
+  std::optional<Finding> fault;  // of that op
+  bool isAlone = false;          // it is wrong by itself, not just after the ops before it
+
+  bool wasSearched = true;  // the function is a straight line of ops
+  bool ranOutOfTime = false;
+  size_t agreeing = 0;
+  size_t untried = 0;
+};
+
+struct Conclusion {
+  Status status = Status::pass;
+  Doubt doubt = Doubt::none;
+  // Of a pass, it is one that needs special values.
+  std::optional<Example> example;
+  // What stopped the comparison; or with a doubt, what BEFORE raises.
+  std::optional<Error> error;
+  std::optional<Observable> unseen;
+  std::string loweredOp;
+  std::optional<Divergence> divergence;
+  Coverage coverage;
+  decltype(CaseResult::ops) ops;
+};
+
+Conclusion inconclusive(Doubt doubt);
+Conclusion stoppedBy(const Error& error);
+
+// One line.
+std::string reasonOf(const Conclusion& conclusion);
+// The inputs, and the value that differs on both sides; each line is indented and ended.
+std::string exampleText(const Example& example);
+
+void recordConclusion(const Conclusion& conclusion, CaseResult& result);
+// Adds the op and a note to the result of a case that has failed on a backend.
+void recordDivergence(const Divergence& divergence, CaseResult& result);
+// Makes such a result inconclusive.
+void recordDrift(CaseResult& result);
+
+}  // namespace assay::reports
