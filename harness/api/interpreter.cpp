@@ -102,7 +102,7 @@ struct Interpreter::State {
     if (op.name() != row.name && !ir::definitionOf(op.op()) && builtin != nullptr) return builtin->bind(op);
     const Kernel* custom = findKernel(row, op);
     assay::Kernel kernel = custom != nullptr ? bindHostKernel(op, *custom) : builtin->bind(op);
-    return observer ? observed(std::move(kernel), op.op(), row.traits.forwards, observer) : kernel;
+    return observer ? observed(std::move(kernel), op.op(), row.facts.flow == Flow::forwarding, observer) : kernel;
   }
 
   const Kernel* findKernel(const OpRow& row, OpView& op) const {
@@ -143,7 +143,9 @@ void Interpreter::defineOp(const std::string& name, Kernel kernel) {
     const OpRow* builtin = builtinOps().find(name);
     verify(builtin == nullptr || builtin->bind, "'", name, "' is a terminator, and cannot be defined anew");
     state_->kernels[name] = std::move(kernel);
-    state_->adopt(name).traits = {};
+    OpRow& row = state_->adopt(name);
+    row.traits = {};
+    row.facts = {};
   });
 }
 

@@ -127,7 +127,7 @@ std::vector<Branch> branchesOf(ir::Function entry) {
 
 bool mayBeBypassed(const Branch& branch, const Registry& registry) {
   const OpRow* row = registry.find(branch.chooser.name());
-  return row != nullptr && !row->traits.forwards && branch.chooser.dialect().ends_with("hlo");
+  return row != nullptr && row->facts.is(Fact::appliesToElements);
 }
 
 }  // namespace assay

@@ -35,6 +35,11 @@ Object* stateBehind(const Tensor& value) {
   return isState ? value.elements<Handle>()[0].get() : nullptr;
 }
 
+bool forwardsAll(const OpFacts& facts) {
+  return facts.flow == Flow::forwarding && facts.data.contains(0, 1) && !facts.is(Fact::variable) &&
+         !facts.is(Fact::list) && !facts.is(Fact::array);
+}
+
 // Whether an operand is unspecified. If so, the resources among the operands are too from now on.
 bool spreadToResources(const Call& call) {
   bool marked = false;
@@ -237,7 +242,7 @@ void contradict(const Context& context, ir::Op op, std::string message) {
 }
 
 void presetKernel(Step& step, Kernel kernel) {
-  static const OpRow kPreset{.bind = [](OpView& op) { return op.step().kernel; }, .traits = {.forwards = true}};
+  static const OpRow kPreset{.bind = [](OpView& op) { return op.step().kernel; }, .facts = Flow::forwarding};
   step.kernel = std::move(kernel);
   step.row = &kPreset;
 }
@@ -280,7 +285,7 @@ void runStep(Context& context, Program& program, Step& step, Jump* jump) {
     Tensor* const frame = context.frame;
     const Call call{context, frame, step.operands, {frame + step.results.firstSlot, step.results.types.size()}, jump};
     if (context.options().observer != nullptr) notifyOp(context.options(), step, frame);
-    const bool marked = context.sawUnspecified && !step.row->traits.forwards && spreadToResources(call);
+    const bool marked = context.sawUnspecified && !forwardsAll(step.row->facts) && spreadToResources(call);
     step.kernel.invoke(call);
     if (marked) std::ranges::for_each(call.results, &Tensor::markUnspecified);
     checkDefinitions(context, step.results, "result");

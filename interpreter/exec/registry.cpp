@@ -4,7 +4,18 @@
 
 namespace assay {
 
+Registry::Shared::Shared(Registry& ops, const OpFacts& facts) : ops_(ops), outer_(ops.shared_) {
+  ops.shared_ = outer_ | facts;
+}
+
+Registry::Shared::~Shared() { ops_.shared_ = outer_; }
+
+void Registry::addTerminator(std::string name) {
+  addRow({std::move(name), nullptr, {.references = ~uint64_t{0}}, Fact::terminator | Flow::forwarding});
+}
+
 void Registry::addRow(OpRow row) {
+  row.facts = shared_ | row.facts;
   if (byName_.contains(row.name)) throwError(ErrorKind::internal, {"the op '", row.name, "' is registered twice"});
   const OpRow& added = rows_.emplace_back(std::move(row));
   byName_.emplace(added.name, &added);

@@ -1,10 +1,11 @@
-// The table of ops. One row is all that the executor, `assay ops` and the coverage test know of an op.
+// The table of ops. One row is all that the rest of the program knows of an op.
 #pragma once
 
 #include <deque>
 #include <functional>
 #include <unordered_map>
 
+#include "interpreter/exec/facts.h"
 #include "interpreter/exec/kernel.h"
 #include "interpreter/exec/op_view.h"
 
@@ -19,15 +20,13 @@ struct OpTraits {
   size_t typedOperand = 0;
   // Bit i is set if operand i arrives as a reference when it is one. Other references are read first.
   uint64_t references = 0;
-  // The op hands values on or calls routines, and so keeps the marks of unspecified values right by itself.
-  // Otherwise one marked operand marks every result, and every resource among the operands.
-  bool forwards = false;
 };
 
 struct OpRow {
   std::string name;
   Binder bind;  // none for a terminator that only hands its operands back
   OpTraits traits;
+  OpFacts facts;
 };
 
 // What a dialect does to whole functions. Any of these may be null.
@@ -42,18 +41,35 @@ struct FunctionHooks {
 
 class Registry {
  public:
+  // While this lives, every op that is added has these facts beside its own.
+  class Shared {
+   public:
+    Shared(Registry& ops, const OpFacts& facts);
+    Shared(const Shared&) = delete;
+    Shared& operator=(const Shared&) = delete;
+    ~Shared();
+
+   private:
+    Registry& ops_;
+    OpFacts outer_;
+  };
+
   // `definition` is a binder, or the kernel itself if the op has no attributes to read.
   template <class Definition>
-  void add(std::string name, Definition definition, OpTraits traits = {}) {
+  void add(std::string name, Definition definition, OpTraits traits = {}, const OpFacts& facts = {}) {
     if constexpr (std::is_convertible_v<Definition, Kernel (*)(OpView&)>) {
-      addRow({std::move(name), static_cast<Kernel (*)(OpView&)>(definition), traits});
+      addRow({std::move(name), static_cast<Kernel (*)(OpView&)>(definition), traits, facts});
     } else if constexpr (std::is_invocable_v<const Definition&, OpView&>) {
-      addRow({std::move(name), std::move(definition), traits});
+      addRow({std::move(name), std::move(definition), traits, facts});
     } else {
-      addRow({std::move(name), always(std::move(definition)), traits});
+      addRow({std::move(name), always(std::move(definition)), traits, facts});
     }
   }
-  void addTerminator(std::string name) { addRow({std::move(name), nullptr, {.references = ~uint64_t{0}}}); }
+  template <class Definition>
+  void add(std::string name, Definition definition, const OpFacts& facts) {
+    add(std::move(name), std::move(definition), OpTraits(), facts);
+  }
+  void addTerminator(std::string name);
   void addRow(OpRow row);
 
   // Attributes that no op of a dialect depends on unless it reads them. In every dialect those whose name starts with
@@ -70,6 +86,7 @@ class Registry {
  private:
   static Binder always(Kernel kernel);
 
+  OpFacts shared_;
   std::deque<OpRow> rows_;
   std::unordered_map<std::string_view, const OpRow*> byName_;
   std::vector<std::pair<std::string, bool (*)(const ir::Attribute&)>> irrelevant_;

@@ -22,4 +22,8 @@ const Registry& builtinOps() {
   return registry;
 }
 
+OpFacts factsOf(ir::Op op) { return factsOf(builtinOps(), op); }
+
+ir::Function calleeOf(ir::Op op) { return calleeOf(builtinOps(), op); }
+
 }  // namespace assay

@@ -19,12 +19,21 @@ Kernel elementwiseKernel(math::Elementwise function) {
   });
 }
 
-void addElementwise(Registry& ops, std::string name, const math::Elementwise& function, TypeSet among) {
+void addElementwise(Registry& ops, std::string name, const math::Elementwise& function, const OpFacts& facts,
+                    TypeSet among) {
   const auto bind = [function](OpView& op) {
     declareElementwise(op, function);
     return elementwiseKernel(function);
   };
-  ops.add(std::move(name), bind, {.types = function.types() & among});
+  ops.add(std::move(name), bind, {.types = function.types() & among}, Flow::elementwise | facts);
+}
+
+OpFacts bitcastFacts() {
+  return Fact::readsBits | refinedBy([](ir::Op op) {
+           const bool keepsWidth = op.operands().size() == 1 && op.results().size() == 1 &&
+                                   op.operands()[0].type().element.bits() == op.results()[0].type().element.bits();
+           return keepsWidth ? OpFacts(Flow::elementwise) : OpFacts();
+         });
 }
 
 }  // namespace assay

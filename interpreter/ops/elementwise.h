@@ -10,16 +10,20 @@ namespace assay {
 Kernel elementwiseKernel(math::Elementwise function);
 
 // Adds an op without attributes, whose element types are those that the function accepts.
-void addElementwise(Registry& ops, std::string name, const math::Elementwise& function, TypeSet among = kAnyType);
+void addElementwise(Registry& ops, std::string name, const math::Elementwise& function, const OpFacts& facts = {},
+                    TypeSet among = kAnyType);
 
 template <class Function>
-void addUnary(Registry& ops, std::string name, Function function) {
-  addElementwise(ops, std::move(name), math::Elementwise::unary(std::move(function)));
+void addUnary(Registry& ops, std::string name, Function function, const OpFacts& facts = {}) {
+  addElementwise(ops, std::move(name), math::Elementwise::unary(std::move(function)), facts);
 }
 
 template <class Function>
-void addBinary(Registry& ops, std::string name, Function function) {
-  addElementwise(ops, std::move(name), math::Elementwise::binary(std::move(function)));
+void addBinary(Registry& ops, std::string name, Function function, const OpFacts& facts = {}) {
+  addElementwise(ops, std::move(name), math::Elementwise::binary(std::move(function)), facts);
 }
+
+// For the row of a cast of bits, which is elementwise between types of one width.
+OpFacts bitcastFacts();
 
 }  // namespace assay

@@ -64,14 +64,14 @@ void print(Context& context, const Tensor& x) { context.print(literalText(x) + "
 }  // namespace
 
 void addChecks(Registry& ops) {
-  ops.add("check.expect_almost_eq", expectAlmostEqual);
-  ops.add("check.expect_almost_eq_const", expectAlmostEqualConstant);
-  ops.add("check.expect_close", expectClose);
-  ops.add("check.expect_eq", check::expectEqual);
-  ops.add("check.expect_eq_const", expectEqualConstant);
-  ops.add("check.expect_serialized_eq", expectProbed);
-  ops.add("interpreter.print", print);
-  ops.add("interpreter.probe", probe);
+  ops.add("check.expect_almost_eq", expectAlmostEqual, Fact::check);
+  ops.add("check.expect_almost_eq_const", expectAlmostEqualConstant, Fact::check);
+  ops.add("check.expect_close", expectClose, Fact::check | Fact::readsBits);
+  ops.add("check.expect_eq", check::expectEqual, Fact::check);
+  ops.add("check.expect_eq_const", expectEqualConstant, Fact::check);
+  ops.add("check.expect_serialized_eq", expectProbed, Fact::check);
+  ops.add("interpreter.print", print, Fact::effects);
+  ops.add("interpreter.probe", probe, Fact::effects);
 }
 
 }  // namespace assay

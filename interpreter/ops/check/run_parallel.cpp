@@ -60,6 +60,6 @@ Kernel runParallel(OpView& op) {
 
 }  // namespace
 
-void addRunParallel(Registry& ops) { ops.add("interpreter.run_parallel", runParallel, {.forwards = true}); }
+void addRunParallel(Registry& ops) { ops.add("interpreter.run_parallel", runParallel, Flow::forwarding); }
 
 }  // namespace assay

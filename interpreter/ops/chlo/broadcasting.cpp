@@ -105,11 +105,22 @@ Kernel constant(OpView& op) {
       [value]() -> Tensor { return value; });
 }
 
-void addBroadcasting(Registry& ops, std::string_view dialect, std::initializer_list<std::string_view> names) {
+// Without broadcast_dimensions, or with the last axes there, the operands broadcast as NumPy's do.
+OpFacts factsOfPlacement(ir::Op op) {
+  const ir::Attribute given = op.attribute("broadcast_dimensions");
+  if (!given) return {};
+  const Ints axes = given.as<Ints>();
+  const PartialShape shape = op.results().empty() ? std::nullopt : op.results()[0].type().shape;
+  if (shape && axes == placement(std::ssize(axes), std::ssize(*shape), std::nullopt)) return {};
+  return axes.size() == 1 ? vectorsAlong(axes[0]) : OpFacts(Flow::whole);
+}
+
+void addBroadcasting(Registry& ops, std::string_view dialect, std::initializer_list<std::string_view> names,
+                     const OpFacts& facts = {}) {
   for (const std::string_view name : names) {
     ops.add(concat("chlo.broadcast_", name),
             Binder([elementary = concat(dialect, ".", name)](OpView& op) { return broadcasting(op, elementary); }),
-            {.types = kTensorElements});
+            {.types = kTensorElements}, Flow::elementwise | facts | refinedBy(factsOfPlacement));
   }
 }
 
@@ -118,11 +129,19 @@ void addBroadcasting(Registry& ops, std::string_view dialect, std::initializer_l
 void addChloBroadcasting(Registry& ops) {
   addBroadcasting(
       ops, "stablehlo",
-      {"add", "and", "atan2", "compare", "complex", "divide", "maximum", "minimum", "multiply", "or", "power",
-       "remainder", "select", "shift_left", "shift_right_arithmetic", "shift_right_logical", "subtract", "xor"});
-  addBroadcasting(ops, "chlo", {"next_after", "polygamma", "zeta"});
-  ops.add("chlo.constant", constant);
-  ops.add("chlo.constant_like", constantLike, {.types = kTensorElements});
+      {"and", "complex", "multiply", "or", "shift_left", "shift_right_arithmetic", "shift_right_logical", "xor"});
+  addBroadcasting(ops, "stablehlo", {"add", "subtract"}, Fact::sum);
+  addBroadcasting(ops, "stablehlo", {"atan2"}, Accuracy::angle);
+  addBroadcasting(ops, "stablehlo", {"compare"}, Fact::comparison);
+  addBroadcasting(ops, "stablehlo", {"divide"}, Accuracy::element | dividesBy({1}));
+  addBroadcasting(ops, "stablehlo", {"maximum", "minimum"}, Fact::extremum);
+  addBroadcasting(ops, "stablehlo", {"power"}, Accuracy::element);
+  addBroadcasting(ops, "stablehlo", {"remainder"}, dividesBy({1}));
+  addBroadcasting(ops, "stablehlo", {"select"}, Flow::select);
+  addBroadcasting(ops, "chlo", {"next_after"}, Fact::readsBits);
+  addBroadcasting(ops, "chlo", {"polygamma", "zeta"}, Accuracy::one);
+  ops.add("chlo.constant", constant, Fact::constant);
+  ops.add("chlo.constant_like", constantLike, {.types = kTensorElements}, measures({0}));
 }
 
 }  // namespace assay

@@ -79,49 +79,55 @@ Tensor nextAfter(const Tensor& x, const Tensor& toward) {
 }
 
 // The operands have one type. So has the result, unless `result` gives its element type.
-void addKernel(Registry& ops, std::string name, const Kernel& kernel, TypeSet types, ElementType result = dtype::none) {
+void addKernel(Registry& ops, std::string name, const Kernel& kernel, TypeSet types, const OpFacts& facts = {},
+               ElementType result = dtype::none) {
   const auto rule = [result](const TensorTypes& in) {
     verifyCompatibleElements(in.front().element, in.back().element, "the operands");
     return TensorTypes{{result == dtype::none ? in[0].element : result, mergeShapes(in, "the operands")}};
   };
-  ops.add(std::move(name), Binder([=](OpView& op) { return constrained(op, rule, kernel); }), {.types = types});
+  ops.add(std::move(name), Binder([=](OpView& op) { return constrained(op, rule, kernel); }), {.types = types},
+          Flow::elementwise | facts);
 }
 
-void addFunction(Registry& ops, std::string_view name, const Elementwise& function, ElementType result = dtype::none) {
-  addKernel(ops, concat("chlo.", name), elementwiseKernel(function), function.types(), result);
+void addFunction(Registry& ops, std::string_view name, const Elementwise& function, const OpFacts& facts = {},
+                 ElementType result = dtype::none) {
+  addKernel(ops, concat("chlo.", name), elementwiseKernel(function), function.types(), facts, result);
 }
 
 }  // namespace
 
 void addChloElementwise(Registry& ops) {
-  addFunction(ops, "_asin_acos_kernel", Elementwise::unary([](Complex auto z) { return asinAcosKernel(z); }));
-  addFunction(ops, "acos", Elementwise::unary([](Inexact auto x) { return std::acos(wide(x)); }));
-  addFunction(ops, "acosh", Elementwise::unary([](Inexact auto x) { return std::acosh(wide(x)); }));
-  addFunction(ops, "asin", Elementwise::unary([](Inexact auto x) { return std::asin(wide(x)); }));
-  addFunction(ops, "asinh", Elementwise::unary([](Inexact auto x) { return std::asinh(wide(x)); }));
-  addFunction(ops, "atan", Elementwise::unary([](Inexact auto x) { return std::atan(wide(x)); }));
-  addFunction(ops, "atanh", Elementwise::unary([](Inexact auto x) { return std::atanh(wide(x)); }));
-  addFunction(ops, "bessel_i1e", Elementwise::unary([](Real auto x) { return math::besselI1e(x); }));
+  addFunction(ops, "_asin_acos_kernel", Elementwise::unary([](Complex auto z) { return asinAcosKernel(z); }),
+              Accuracy::element);
+  addFunction(ops, "acos", Elementwise::unary([](Inexact auto x) { return std::acos(wide(x)); }), Accuracy::element);
+  addFunction(ops, "acosh", Elementwise::unary([](Inexact auto x) { return std::acosh(wide(x)); }), Accuracy::element);
+  addFunction(ops, "asin", Elementwise::unary([](Inexact auto x) { return std::asin(wide(x)); }), Accuracy::element);
+  addFunction(ops, "asinh", Elementwise::unary([](Inexact auto x) { return std::asinh(wide(x)); }), Accuracy::element);
+  addFunction(ops, "atan", Elementwise::unary([](Inexact auto x) { return std::atan(wide(x)); }), Accuracy::element);
+  addFunction(ops, "atanh", Elementwise::unary([](Inexact auto x) { return std::atanh(wide(x)); }), Accuracy::element);
+  addFunction(ops, "bessel_i1e", Elementwise::unary([](Real auto x) { return math::besselI1e(x); }), Accuracy::element);
   addFunction(
       ops, "conj",
       Elementwise::unary(math::Overloaded{[](Real auto x) { return x; }, [](Complex auto z) { return std::conj(z); }}));
-  addFunction(ops, "cosh", Elementwise::unary(Cosh()));
-  addFunction(ops, "digamma", Elementwise::unary([](Real auto x) { return math::digamma(x); }));
-  addFunction(ops, "erf", Elementwise::unary([](Real auto x) { return std::erf(wide(x)); }));
-  addFunction(ops, "erf_inv", Elementwise::unary([](Real auto x) { return math::erfinv(x); }));
-  addFunction(ops, "erfc", Elementwise::unary([](Real auto x) { return std::erfc(wide(x)); }));
-  addFunction(ops, "is_inf", Elementwise::unary([](Real auto x) { return std::isinf(x); }), dtype::i1);
-  addFunction(ops, "is_neg_inf", Elementwise::unary([](Real auto x) { return std::isinf(x) && x < 0; }), dtype::i1);
-  addFunction(ops, "is_pos_inf", Elementwise::unary([](Real auto x) { return std::isinf(x) && x > 0; }), dtype::i1);
-  addFunction(ops, "lgamma", Elementwise::unary([](Real auto x) { return math::lgamma(x); }));
+  addFunction(ops, "cosh", Elementwise::unary(Cosh()), Accuracy::element);
+  addFunction(ops, "digamma", Elementwise::unary([](Real auto x) { return math::digamma(x); }), Accuracy::one);
+  addFunction(ops, "erf", Elementwise::unary([](Real auto x) { return std::erf(wide(x)); }), Accuracy::element);
+  addFunction(ops, "erf_inv", Elementwise::unary([](Real auto x) { return math::erfinv(x); }), Accuracy::element);
+  addFunction(ops, "erfc", Elementwise::unary([](Real auto x) { return std::erfc(wide(x)); }), Accuracy::element);
+  addFunction(ops, "is_inf", Elementwise::unary([](Real auto x) { return std::isinf(x); }), {}, dtype::i1);
+  addFunction(ops, "is_neg_inf", Elementwise::unary([](Real auto x) { return std::isinf(x) && x < 0; }), {}, dtype::i1);
+  addFunction(ops, "is_pos_inf", Elementwise::unary([](Real auto x) { return std::isinf(x) && x > 0; }), {}, dtype::i1);
+  addFunction(ops, "lgamma", Elementwise::unary([](Real auto x) { return math::lgamma(x); }), Accuracy::one);
   addFunction(ops, "mulhi", Elementwise::binary(HighProduct()));
-  addFunction(ops, "polygamma", Elementwise::binary([](Real auto n, Real auto x) { return math::polygamma(n, x); }));
-  addFunction(ops, "sinh", Elementwise::unary(Sinh()));
+  addFunction(ops, "polygamma", Elementwise::binary([](Real auto n, Real auto x) { return math::polygamma(n, x); }),
+              Accuracy::one);
+  addFunction(ops, "sinh", Elementwise::unary(Sinh()), Accuracy::element);
   addFunction(ops, "square", Elementwise::unary(Square()));
-  addFunction(ops, "tan", Elementwise::unary([](Inexact auto x) { return std::tan(wide(x)); }));
-  addFunction(ops, "zeta", Elementwise::binary([](Real auto x, Real auto q) { return math::zeta(x, q); }));
+  addFunction(ops, "tan", Elementwise::unary([](Inexact auto x) { return std::tan(wide(x)); }), Accuracy::element);
+  addFunction(ops, "zeta", Elementwise::binary([](Real auto x, Real auto q) { return math::zeta(x, q); }),
+              Accuracy::one);
   addKernel(ops, "mhlo.mulhi", elementwiseKernel(Elementwise::binary(HighProduct())), kInteger);
-  addKernel(ops, "chlo.next_after", nextAfter, kReal);
+  addKernel(ops, "chlo.next_after", nextAfter, kReal, Fact::readsBits);
 }
 
 }  // namespace assay

@@ -159,8 +159,8 @@ Kernel raggedDot(OpView& op) {
 }  // namespace
 
 void addChloRaggedDot(Registry& ops) {
-  ops.add("chlo.ragged_dot", raggedDot, {.types = kBoolean | kNumeric});
-  ops.add("mhlo.ragged_dot", raggedDot, {.types = kBoolean | kNumeric});
+  ops.add("chlo.ragged_dot", raggedDot, {.types = kBoolean | kNumeric}, contracts(0, 1));
+  ops.add("mhlo.ragged_dot", raggedDot, {.types = kBoolean | kNumeric}, contracts(0, 1));
 }
 
 }  // namespace assay

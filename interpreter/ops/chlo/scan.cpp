@@ -119,8 +119,8 @@ Kernel scan(OpView& op) {
 }  // namespace
 
 void addChloScan(Registry& ops) {
-  ops.add("chlo.scan", scan);
-  ops.add("mhlo.scan", scan);
+  ops.add("chlo.scan", scan, Fact::appliesToElements);
+  ops.add("mhlo.scan", scan, Fact::appliesToElements);
 }
 
 }  // namespace assay

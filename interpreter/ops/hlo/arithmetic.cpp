@@ -92,24 +92,24 @@ void addBitOps(Registry& ops) {
 void addHloArithmetic(Registry& ops) {
   using namespace hlo;
   using enum ElementwiseTraits::Result;
-  addBinary(ops, "add", Add(), {.finest = Granularity::perAxis});
-  addBinary(ops, "subtract", []<Numeric T>(T x, T y) { return x - y; });
+  addBinary(ops, "add", Add(), Fact::sum, {.finest = Granularity::perAxis});
+  addBinary(ops, "subtract", []<Numeric T>(T x, T y) { return x - y; }, Fact::sum);
   addBinary(ops, "multiply", Multiply());
-  addBinary(ops, "divide", Divide());
-  addBinary(ops, "remainder", Remainder());
-  addBinary(ops, "maximum", Maximum());
-  addBinary(ops, "minimum", Minimum());
+  addBinary(ops, "divide", Divide(), Accuracy::element | dividesBy({1}));
+  addBinary(ops, "remainder", Remainder(), dividesBy({1}));
+  addBinary(ops, "maximum", Maximum(), Fact::extremum);
+  addBinary(ops, "minimum", Minimum(), Fact::extremum);
   addUnary(ops, "negate", [](Numeric auto x) { return -x; });
-  addUnary(ops, "abs", Abs(), {.result = component});
-  addUnary(ops, "sign", Sign());
-  addUnary(ops, "ceil", [](Real auto x) { return std::ceil(x); });
-  addUnary(ops, "floor", [](Real auto x) { return std::floor(x); });
-  addUnary(ops, "round_nearest_afz", [](Real auto x) { return std::round(x); });
-  addUnary(ops, "round_nearest_even", [](Real auto x) { return std::nearbyint(x); });
-  addUnary(ops, "is_finite", [](Real auto x) { return std::isfinite(x); }, {.result = boolean});
-  addUnary(ops, "real", [](Inexact auto x) { return std::real(x); }, {.result = component});
-  addUnary(ops, "imag", [](Inexact auto x) { return std::imag(x); }, {.result = component});
-  addBinary(ops, "complex", []<Real T>(T x, T y) { return std::complex<T>(x, y); }, {.result = complex});
+  addUnary(ops, "abs", Abs(), Accuracy::modulus | bendsAt({0}), {.result = component});
+  addUnary(ops, "sign", Sign(), Accuracy::modulus | bendsAt({0}));
+  addUnary(ops, "ceil", [](Real auto x) { return std::ceil(x); }, Fact::rounding);
+  addUnary(ops, "floor", [](Real auto x) { return std::floor(x); }, Fact::rounding);
+  addUnary(ops, "round_nearest_afz", [](Real auto x) { return std::round(x); }, Fact::rounding);
+  addUnary(ops, "round_nearest_even", [](Real auto x) { return std::nearbyint(x); }, Fact::rounding);
+  addUnary(ops, "is_finite", [](Real auto x) { return std::isfinite(x); }, {}, {.result = boolean});
+  addUnary(ops, "real", [](Inexact auto x) { return std::real(x); }, {}, {.result = component});
+  addUnary(ops, "imag", [](Inexact auto x) { return std::imag(x); }, {}, {.result = component});
+  addBinary(ops, "complex", []<Real T>(T x, T y) { return std::complex<T>(x, y); }, {}, {.result = complex});
   addBitOps(ops);
 }
 

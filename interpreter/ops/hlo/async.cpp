@@ -93,10 +93,10 @@ Kernel finishCall(OpView& op) {
 
 void addHloAsync(Registry& ops) {
   ops.add("mhlo.async_done", finishCall);
-  ops.add("mhlo.async_start", startCall, {.forwards = true});
+  ops.add("mhlo.async_start", startCall, Flow::forwarding);
   ops.add("mhlo.async_update", updateCall);
   ops.add("stablehlo.async_done", finishRegion);
-  ops.add("stablehlo.async_start", startRegion, {.forwards = true});
+  ops.add("stablehlo.async_start", startRegion, Flow::forwarding);
 }
 
 }  // namespace assay

@@ -322,16 +322,17 @@ Kernel processId(OpView& op) {
 }  // namespace
 
 void addHloCollectives(Registry& ops) {
+  const Registry::Shared all(ops, Fact::effects);
   hlo::add(ops, "all_gather", allGather);
-  hlo::add(ops, "all_reduce", allReduce);
+  hlo::add(ops, "all_reduce", allReduce, Fact::appliesToElements | Fact::orderFree);
   hlo::add(ops, "all_to_all", allToAll);
   hlo::add(ops, "collective_broadcast", collectiveBroadcast);
   hlo::add(ops, "collective_permute", collectivePermute);
-  hlo::add(ops, "cross-replica-sum", crossReplicaSum, {.types = kBoolean | kNumeric});
+  hlo::add(ops, "cross-replica-sum", crossReplicaSum, {.types = kBoolean | kNumeric}, Fact::orderFree);
   hlo::add(ops, "partition_id", processId<&ProcessGrid::partition>);
-  hlo::add(ops, "reduce_scatter", reduceScatter);
+  hlo::add(ops, "reduce_scatter", reduceScatter, Fact::appliesToElements | Fact::orderFree);
   hlo::add(ops, "replica_id", processId<&ProcessGrid::replica>);
-  ops.add("stablehlo.collective_reduce", collectiveReduce);
+  ops.add("stablehlo.collective_reduce", collectiveReduce, Fact::appliesToElements | Fact::orderFree);
 }
 
 }  // namespace assay

@@ -117,9 +117,9 @@ Tensor totalOrderKeys(const Tensor& x) {
 
 void addHloComparison(Registry& ops) {
   using namespace hlo;
-  add(ops, "compare", compare, {.types = kTensorElements});
-  add(ops, "select", select, {.types = kTensorElements, .typedOperand = 1});
-  add(ops, "clamp", clamp, {.types = kTensorElements});
+  add(ops, "compare", compare, {.types = kTensorElements}, Flow::elementwise | Fact::comparison);
+  add(ops, "select", select, {.types = kTensorElements, .typedOperand = 1}, Flow::select);
+  add(ops, "clamp", clamp, {.types = kTensorElements}, Flow::elementwise | Fact::extremum);
 }
 
 }  // namespace assay

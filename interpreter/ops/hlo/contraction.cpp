@@ -192,10 +192,10 @@ Shape dotShape(const Shape& lhs, const Shape& rhs, const math::DotAxes& axes) {
 void addHloContraction(Registry& ops) {
   using namespace hlo;
   constexpr OpTraits kAny{.types = kTensorElements};
-  add(ops, "dot_general", dotGeneral, kAny);
-  add(ops, "dot", dot, kAny);
-  add(ops, "einsum", einsum<2>, kAny);
-  add(ops, "unary_einsum", einsum<1>, kAny);
+  add(ops, "dot_general", dotGeneral, kAny, contracts(0, 1));
+  add(ops, "dot", dot, kAny, contracts(0, 1));
+  add(ops, "einsum", einsum<2>, kAny, contracts(0, 1));
+  add(ops, "unary_einsum", einsum<1>, kAny, accumulates({0}) | Fact::orderFree);
 }
 
 }  // namespace assay

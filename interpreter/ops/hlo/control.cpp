@@ -135,19 +135,18 @@ bool isIrrelevant(const ir::Attribute& attribute) {
 
 void addHloControl(Registry& ops) {
   using namespace hlo;
-  constexpr OpTraits kForwards{.forwards = true};
-  add(ops, "if", ifOp, kForwards);
-  add(ops, "case", caseOp, kForwards);
-  add(ops, "while", whileOp, kForwards);
-  add(ops, "composite", composite, kForwards);
-  add(ops, "optimization_barrier", optimizationBarrier, kForwards);
-  add(ops, "tuple", tuple, kForwards);
-  add(ops, "get_tuple_element", getTupleElement, kForwards);
+  add(ops, "if", ifOp, Flow::forwarding | Fact::branch);
+  add(ops, "case", caseOp, Flow::forwarding | Fact::branch);
+  add(ops, "while", whileOp, Flow::forwarding | Fact::loop);
+  add(ops, "composite", composite, calls("decomposition"));
+  add(ops, "optimization_barrier", optimizationBarrier, Flow::forwarding);
+  add(ops, "tuple", tuple, Flow::forwarding);
+  add(ops, "get_tuple_element", getTupleElement, Flow::forwarding);
   add(ops, "after_all", afterAll);
   add(ops, "create_token", afterAll);
-  ops.add("mhlo.add_dependency", identity<2>, kForwards);
-  ops.add("mhlo.copy", identity<1>, kForwards);
-  ops.add("mhlo.domain", identity<1>, kForwards);
+  ops.add("mhlo.add_dependency", identity<2>, Flow::forwarding);
+  ops.add("mhlo.copy", identity<1>, Flow::forwarding);
+  ops.add("mhlo.domain", identity<1>, Flow::forwarding);
   for (const char* dialect : {"stablehlo", "mhlo"}) {
     ops.addTerminator(concat(dialect, ".return"));
     ops.ignoreAttributes(dialect, isIrrelevant);

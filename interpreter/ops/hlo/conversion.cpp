@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "interpreter/exec/shortcuts.h"
+#include "interpreter/ops/elementwise.h"
 #include "interpreter/ops/hlo/constraints.h"
 #include "interpreter/ops/hlo/definition.h"
 #include "interpreter/ops/hlo/quantized.h"
@@ -148,12 +149,12 @@ Tensor reducePrecision(const Tensor& x, int64_t exponentBits, int64_t mantissaBi
 
 void addHloConversion(Registry& ops) {
   using namespace hlo;
-  add(ops, "convert", convertOp, {.types = kTensorElements});
-  add(ops, "bitcast_convert", bitcastConvert, {.types = kTensorElements});
-  add(ops, "reduce_precision", reducePrecisionOp, {.types = kReal | kQuantized});
-  add(ops, "uniform_quantize", uniformQuantize, {.types = kReal | kQuantized});
-  add(ops, "uniform_dequantize", uniformDequantize, {.types = kQuantized});
-  ops.add("mhlo.stochastic_convert", stochasticConvert, {.types = kReal});
+  add(ops, "convert", convertOp, {.types = kTensorElements}, Flow::elementwise | Fact::conversion);
+  add(ops, "bitcast_convert", bitcastConvert, {.types = kTensorElements}, bitcastFacts());
+  add(ops, "reduce_precision", reducePrecisionOp, {.types = kReal | kQuantized}, Flow::elementwise);
+  add(ops, "uniform_quantize", uniformQuantize, {.types = kReal | kQuantized}, Flow::elementwise);
+  add(ops, "uniform_dequantize", uniformDequantize, {.types = kQuantized}, Flow::elementwise);
+  ops.add("mhlo.stochastic_convert", stochasticConvert, {.types = kReal}, Flow::elementwise | Fact::readsBits);
 }
 
 }  // namespace assay

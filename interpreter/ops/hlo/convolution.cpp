@@ -179,8 +179,8 @@ Kernel dynamicConv(OpView& op) {
 
 void addHloConvolution(Registry& ops) {
   using namespace hlo;
-  add(ops, "convolution", convolution, {.types = kTensorElements});
-  add(ops, "dynamic_conv", dynamicConv, {.types = kTensorElements});
+  add(ops, "convolution", convolution, {.types = kTensorElements}, contracts(0, 1));
+  add(ops, "dynamic_conv", dynamicConv, {.types = kTensorElements}, contracts(0, 1));
 }
 
 }  // namespace assay

@@ -116,34 +116,51 @@ void expectSame(const Tensor& got, const Tensor& want) { check::expectAlmostEqua
 struct Target {
   std::string_view name;
   Kernel (*bind)(OpView&);
+  OpFacts facts;
 };
 
-constexpr std::array<Target, 15> kTargets{{
-    {"ApproxTopK", approximateTopK},
-    {"LayoutConstraint", annotation},
-    {"Sharding", annotation},
-    {"annotate_device_placement", annotation},
-    {"check.eq", checking<expectSame>},
-    {"check.expect_almost_eq", checking<expectAlmostEqual>},
-    {"check.expect_close", checking<expectClose>},
-    {"check.expect_eq", checking<check::expectEqual>},
-    {"mhlo.tan", [](OpView& op) { return bindAs(op, "mhlo.tan"); }},
-    {"mhlo.topk", topKTarget},
-    {"shape_assertion", shapeAssertion},
-    {"stablehlo.dynamic_approx_top_k", dynamicApproximateTopK},
-    {"stablehlo.dynamic_reduce_window", dynamicReduceWindow},
-    {"stablehlo.dynamic_rng_bit_generator", dynamicRngBitGenerator},
-    {"stablehlo.dynamic_top_k", dynamicTopK},
-}};
+const Target* findTarget(std::string_view name) {
+  static const std::array<Target, 15> kTargets{{
+      {"ApproxTopK", approximateTopK, Fact::ordering | Fact::appliesToElements},
+      {"LayoutConstraint", annotation, Flow::forwarding},
+      {"Sharding", annotation, Flow::forwarding},
+      {"annotate_device_placement", annotation, Flow::forwarding},
+      {"check.eq", checking<expectSame>, Fact::check},
+      {"check.expect_almost_eq", checking<expectAlmostEqual>, Fact::check},
+      {"check.expect_close", checking<expectClose>, Fact::check | Fact::readsBits},
+      {"check.expect_eq", checking<check::expectEqual>, Fact::check},
+      {"mhlo.tan", [](OpView& op) { return bindAs(op, "mhlo.tan"); }, Flow::elementwise | Accuracy::element},
+      {"mhlo.topk", topKTarget, alongLast(1) | Fact::ordering},
+      {"shape_assertion", shapeAssertion, Fact::effects},
+      {"stablehlo.dynamic_approx_top_k", dynamicApproximateTopK, Fact::ordering | Fact::appliesToElements},
+      {"stablehlo.dynamic_reduce_window", dynamicReduceWindow, Fact::orderFree | Fact::appliesToElements},
+      {"stablehlo.dynamic_rng_bit_generator", dynamicRngBitGenerator, Fact::random},
+      {"stablehlo.dynamic_top_k", dynamicTopK, alongLast(1) | Fact::ordering},
+  }};
+  const auto* target = std::ranges::find(kTargets, name, &Target::name);
+  return target == kTargets.end() ? nullptr : target;
+}
+
+bool isChloFunction(std::string_view name) {
+  return std::ranges::any_of(kSharedWithChlo,
+                             [&](std::string_view function) { return name == concat("mhlo.", function); });
+}
+
+// Any target but those in the table may have been compiled for one element type, as LAPACK's routines are.
+OpFacts factsOfTarget(ir::Op op) {
+  const auto name = op.attribute("call_target_name").as<std::string>();
+  if (const Target* target = findTarget(name)) return target->facts;
+  if (isChloFunction(name)) return Flow::elementwise | Accuracy::element;
+  return Fact::readsBits | (isLapackRoutine(name) ? OpFacts(Accuracy::matrix) : OpFacts(Fact::effects));
+}
 
 Kernel customCall(OpView& op) {
   raisingAs(ErrorKind::invalid, [&] { verifyCallingConvention(op); });
   op.ignore({"called_computations", "indices_of_shape_operands"});
   const auto name = op.attr<std::string>("call_target_name");
-  const auto* target = std::ranges::find(kTargets, name, &Target::name);
-  if (target != kTargets.end()) return target->bind(op);
-  if (name.starts_with("mhlo.") && std::ranges::count(kSharedWithChlo, name.substr(5)) > 0) return bindAs(op, name);
-  if (Kernel routine = lapackRoutine(op, name)) return onProperOperands(op, std::move(routine));
+  if (const Target* target = findTarget(name)) return target->bind(op);
+  if (isChloFunction(name)) return bindAs(op, name);
+  if (isLapackRoutine(name)) return onProperOperands(op, lapackRoutine(op, name));
   unsupported("the custom call target ", quoted(name), " is not supported");
 }
 
@@ -173,7 +190,7 @@ Routine calledComputation(OpView& op) {
 
 void addHloCustomCall(Registry& ops) {
   using namespace hlo;
-  add(ops, "custom_call", customCall);
+  add(ops, "custom_call", customCall, refinedBy(factsOfTarget));
 }
 
 }  // namespace assay

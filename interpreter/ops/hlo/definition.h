@@ -9,9 +9,14 @@ namespace assay::hlo {
 inline constexpr TypeSet kTensorElements = kBoolean | kNumeric | kQuantized;
 
 template <class Definition>
-void add(Registry& ops, std::string_view name, const Definition& definition, OpTraits traits = {}) {
-  ops.add(concat("stablehlo.", name), definition, traits);
-  ops.add(concat("mhlo.", name), definition, traits);
+void add(Registry& ops, std::string_view name, const Definition& definition, OpTraits traits = {},
+         const OpFacts& facts = {}) {
+  ops.add(concat("stablehlo.", name), definition, traits, facts);
+  ops.add(concat("mhlo.", name), definition, traits, facts);
+}
+template <class Definition>
+void add(Registry& ops, std::string_view name, const Definition& definition, const OpFacts& facts) {
+  add(ops, name, definition, OpTraits(), facts);
 }
 
 }  // namespace assay::hlo

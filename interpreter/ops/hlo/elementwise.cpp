@@ -42,7 +42,8 @@ void verifyQuantizedAxes(const OpView& op) {
 
 }  // namespace
 
-void addElementwise(Registry& ops, std::string_view name, const math::Elementwise& function, ElementwiseTraits traits) {
+void addElementwise(Registry& ops, std::string_view name, const math::Elementwise& function, const OpFacts& facts,
+                    ElementwiseTraits traits) {
   const Binder bind = [=](OpView& op) {
     if (traits.hasAccuracy) verifyAccuracy(op.find("result_accuracy"));
     verifyQuantizedAxes(op);
@@ -54,7 +55,7 @@ void addElementwise(Registry& ops, std::string_view name, const math::Elementwis
     return constrained(op, rule, dequantizing(op, elementwiseKernel(function)), traits.finest);
   };
   const TypeSet types = function.types();
-  add(ops, name, bind, {.types = (types & kReal) != 0 ? types | kQuantized : types});
+  add(ops, name, bind, {.types = (types & kReal) != 0 ? types | kQuantized : types}, Flow::elementwise | facts);
 }
 
 }  // namespace assay::hlo

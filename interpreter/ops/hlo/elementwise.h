@@ -17,17 +17,19 @@ struct ElementwiseTraits {
 };
 
 // The operands have one shape and one element type.
-void addElementwise(Registry& ops, std::string_view name, const math::Elementwise& function,
+void addElementwise(Registry& ops, std::string_view name, const math::Elementwise& function, const OpFacts& facts = {},
                     ElementwiseTraits traits = {});
 
 template <class Function>
-void addUnary(Registry& ops, std::string_view name, Function function, ElementwiseTraits traits = {}) {
-  addElementwise(ops, name, math::Elementwise::unary(std::move(function)), traits);
+void addUnary(Registry& ops, std::string_view name, Function function, const OpFacts& facts = {},
+              ElementwiseTraits traits = {}) {
+  addElementwise(ops, name, math::Elementwise::unary(std::move(function)), facts, traits);
 }
 
 template <class Function>
-void addBinary(Registry& ops, std::string_view name, Function function, ElementwiseTraits traits = {}) {
-  addElementwise(ops, name, math::Elementwise::binary(std::move(function)), traits);
+void addBinary(Registry& ops, std::string_view name, Function function, const OpFacts& facts = {},
+               ElementwiseTraits traits = {}) {
+  addElementwise(ops, name, math::Elementwise::binary(std::move(function)), facts, traits);
 }
 
 }  // namespace assay::hlo

@@ -191,10 +191,10 @@ Tensors evaluateScatter(Context& context, const Reducer& reducer, const IndexedW
 void addHloIndexing(Registry& ops) {
   using namespace hlo;
   constexpr OpTraits kAny{.types = kTensorElements};
-  add(ops, "gather", gather, kAny);
-  add(ops, "dynamic_gather", dynamicGather, kAny);
-  add(ops, "torch_index_select", torchIndexSelect, kAny);
-  add(ops, "scatter", scatter, kAny);
+  add(ops, "gather", gather, kAny, moves({0}) | indexedBy({1}));
+  add(ops, "dynamic_gather", dynamicGather, kAny, moves({0}) | indexedBy({1}));
+  add(ops, "torch_index_select", torchIndexSelect, kAny, moves({0}) | indexedBy({1}));
+  add(ops, "scatter", scatter, kAny, indexedBy(OperandSet::middle) | Fact::appliesToElements | Fact::orderFree);
 }
 
 }  // namespace assay

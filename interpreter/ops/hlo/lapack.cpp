@@ -218,18 +218,26 @@ constexpr std::array<LapackRoutine, 15> kRoutines{{
     {"trsm", "trsm", trsm},
 }};
 
-}  // namespace
-
-Kernel lapackRoutine(OpView& op, std::string_view target) {
+// With the element type that the target's name gives it. Null if there is no such routine.
+std::pair<const LapackRoutine*, ElementType> findRoutine(std::string_view target) {
   for (const auto& [letter, type] :
        {std::pair("s", dtype::f32), {"d", dtype::f64}, {"c", dtype::c64}, {"z", dtype::c128}}) {
     for (const LapackRoutine& routine : kRoutines) {
-      if (target != concat("lapack_", letter, type.is(kComplex) ? routine.complex : routine.real, "_ffi")) continue;
-      verify(op.operandType(0).element == type, target, " takes elements of type ", type, ", got ", op.operandType(0));
-      return routine.bind(op);
+      if (target == concat("lapack_", letter, type.is(kComplex) ? routine.complex : routine.real, "_ffi"))
+        return {&routine, type};
     }
   }
   return {};
+}
+
+}  // namespace
+
+bool isLapackRoutine(std::string_view target) { return findRoutine(target).first != nullptr; }
+
+Kernel lapackRoutine(OpView& op, std::string_view target) {
+  const auto [routine, type] = findRoutine(target);
+  verify(op.operandType(0).element == type, target, " takes elements of type ", type, ", got ", op.operandType(0));
+  return routine->bind(op);
 }
 
 }  // namespace assay::hlo

@@ -95,9 +95,13 @@ Tensor TriangularSystem::solve(const Tensor& a, const Tensor& b) const {
 
 void addHloLinearAlgebra(Registry& ops) {
   using namespace hlo;
-  add(ops, "cholesky", cholesky, {.types = kInexact | kQuantized});
-  add(ops, "triangular_solve", triangularSolve, {.types = kInexact | kQuantized});
-  add(ops, "fft", fft, {.types = kInexact});
+  const auto transformedAxes = [](ir::Op op) {
+    return alongLast(static_cast<int>(op.attribute("fft_length").as<Ints>().size()));
+  };
+  add(ops, "cholesky", cholesky, {.types = kInexact | kQuantized}, alongLast(2) | Accuracy::matrix);
+  add(ops, "triangular_solve", triangularSolve, {.types = kInexact | kQuantized},
+      alongLast(2, {0, 1}) | Accuracy::matrix);
+  add(ops, "fft", fft, {.types = kInexact}, Accuracy::tensor | Fact::orderFree | refinedBy(transformedAxes));
 }
 
 }  // namespace assay

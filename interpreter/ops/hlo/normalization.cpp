@@ -138,9 +138,11 @@ Kernel gradient(OpView& op) {
 void addHloNormalization(Registry& ops) {
   using namespace hlo;
   constexpr OpTraits kFloats{.types = kReal | kQuantized};
-  add(ops, "batch_norm_inference", inference, kFloats);
-  add(ops, "batch_norm_training", training, kFloats);
-  add(ops, "batch_norm_grad", gradient, kFloats);
+  const auto featureAxis = [](ir::Op op) { return vectorsAlong(op.attribute("feature_index").as<int64_t>()); };
+  add(ops, "batch_norm_inference", inference, kFloats,
+      Flow::elementwise | Accuracy::one | needsNonNegative({4}) | refinedBy(featureAxis));
+  add(ops, "batch_norm_training", training, kFloats, Accuracy::one | Fact::orderFree);
+  add(ops, "batch_norm_grad", gradient, kFloats, Accuracy::one | Fact::orderFree | needsNonNegative({3}));
 }
 
 }  // namespace assay

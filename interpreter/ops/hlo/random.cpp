@@ -168,8 +168,8 @@ Tensors evaluateRngBitGenerator(bool threefry, const Tensor& state, ElementType 
 
 void addHloRandom(Registry& ops) {
   using namespace hlo;
-  add(ops, "rng", rng, {.types = kBoolean | kInteger | kReal});
-  add(ops, "rng_bit_generator", rngBitGenerator, {.types = kInteger | kReal});
+  add(ops, "rng", rng, {.types = kBoolean | kInteger | kReal}, Fact::random);
+  add(ops, "rng_bit_generator", rngBitGenerator, {.types = kInteger | kReal}, Fact::random);
 }
 
 }  // namespace assay

@@ -229,12 +229,13 @@ Tensors evaluateSelectAndScatter(Context& context, const Routine& select, const 
 }  // namespace hlo
 
 void addHloReduction(Registry& ops) {
+  const Registry::Shared all(ops, Fact::appliesToElements);
   using namespace hlo;
   constexpr OpTraits kAny{.types = kTensorElements};
-  add(ops, "reduce", reduce, kAny);
-  add(ops, "reduce_window", reduceWindow, kAny);
-  add(ops, "select_and_scatter", selectAndScatter, kAny);
-  add(ops, "map", map, kAny);
+  add(ops, "reduce", reduce, kAny, alongAttribute("dimensions") | Fact::orderFree);
+  add(ops, "reduce_window", reduceWindow, kAny, Fact::orderFree);
+  add(ops, "select_and_scatter", selectAndScatter, kAny, Fact::ordering | Fact::orderFree);
+  add(ops, "map", map, kAny, Flow::elementwise);
 }
 
 }  // namespace assay

@@ -257,18 +257,18 @@ Kernel setDimensionSize(OpView& op) {
 void addHloShapes(Registry& ops) {
   using namespace hlo;
   constexpr OpTraits kAny{.types = kTensorElements};
-  add(ops, "constant", constant);
-  add(ops, "iota", iota);
+  add(ops, "constant", constant, Fact::constant);
+  add(ops, "iota", iota, Fact::shapeFromType);
   add(ops, "dynamic_iota", dynamicIota, {.types = kInteger});
-  add(ops, "broadcast", broadcast, kAny);
-  add(ops, "broadcast_in_dim", broadcastInDim, kAny);
-  add(ops, "dynamic_broadcast_in_dim", dynamicBroadcastInDim, kAny);
-  add(ops, "reshape", reshape, kAny);
-  add(ops, "dynamic_reshape", dynamicReshape, kAny);
-  add(ops, "transpose", transpose, kAny);
-  add(ops, "get_dimension_size", getDimensionSize, kAny);
-  add(ops, "set_dimension_size", setDimensionSize, kAny);
-  ops.add("mhlo.bitcast", bitcast, kAny);
+  add(ops, "broadcast", broadcast, kAny, moves({0}));
+  add(ops, "broadcast_in_dim", broadcastInDim, kAny, moves({0}) | Fact::shapeFromType);
+  add(ops, "dynamic_broadcast_in_dim", dynamicBroadcastInDim, kAny, moves({0}));
+  add(ops, "reshape", reshape, kAny, moves({0}) | Fact::reshape | Fact::shapeFromType);
+  add(ops, "dynamic_reshape", dynamicReshape, kAny, moves({0}) | Fact::reshape);
+  add(ops, "transpose", transpose, kAny, moves({0}));
+  add(ops, "get_dimension_size", getDimensionSize, kAny, measures({0}));
+  add(ops, "set_dimension_size", setDimensionSize, kAny, moves({0}));
+  ops.add("mhlo.bitcast", bitcast, kAny, moves({0}));
 }
 
 }  // namespace assay

@@ -183,14 +183,15 @@ Kernel reverse(OpView& op) {
 void addHloSlicing(Registry& ops) {
   using namespace hlo;
   constexpr OpTraits kAny{.types = kTensorElements};
-  add(ops, "slice", slice, kAny);
-  add(ops, "real_dynamic_slice", realDynamicSlice, kAny);
-  add(ops, "dynamic_slice", dynamicSlice, kAny);
-  add(ops, "dynamic_update_slice", dynamicUpdateSlice, kAny);
-  add(ops, "concatenate", concatenate, kAny);
-  add(ops, "pad", pad, kAny);
-  add(ops, "dynamic_pad", dynamicPad, kAny);
-  add(ops, "reverse", reverse, kAny);
+  add(ops, "slice", slice, kAny, moves({0}) | Fact::slice);
+  add(ops, "real_dynamic_slice", realDynamicSlice, kAny, moves({0}));
+  add(ops, "dynamic_slice", dynamicSlice, kAny, moves({0}) | indexedBy(OperandSet::from(1)) | Fact::slice);
+  add(ops, "dynamic_update_slice", dynamicUpdateSlice, kAny,
+      moves({0, 1}) | indexedBy(OperandSet::from(2)) | Fact::sliceUpdate);
+  add(ops, "concatenate", concatenate, kAny, Flow::movement);
+  add(ops, "pad", pad, kAny, moves({0, 1}) | Fact::pad);
+  add(ops, "dynamic_pad", dynamicPad, kAny, moves({0, 1}));
+  add(ops, "reverse", reverse, kAny, moves({0}));
 }
 
 }  // namespace assay

@@ -238,9 +238,10 @@ Kernel sortAlongOperand(const OpView& op, const Routine& comparator, size_t coun
 
 void addHloSorting(Registry& ops) {
   using namespace hlo;
-  add(ops, "sort", sort, {.types = kTensorElements});
-  ops.add("chlo.top_k", topK, {.types = kTensorElements});
-  ops.add("mhlo.topk", topK, {.types = kTensorElements});
+  add(ops, "sort", sort, {.types = kTensorElements},
+      alongAttribute("dimension") | Fact::ordering | Fact::appliesToElements);
+  ops.add("chlo.top_k", topK, {.types = kTensorElements}, alongLast(1) | Fact::ordering);
+  ops.add("mhlo.topk", topK, {.types = kTensorElements}, alongLast(1) | Fact::ordering);
 }
 
 }  // namespace assay

@@ -24,7 +24,8 @@ Kernel dynamicTopK(OpView& op);
 Kernel approximateTopK(OpView& op);
 Kernel dynamicApproximateTopK(OpView& op);
 
-// For a target such as lapack_sgetrf_ffi. None if there is no such routine.
+// For a target such as lapack_sgetrf_ffi.
+bool isLapackRoutine(std::string_view target);
 Kernel lapackRoutine(OpView& op, std::string_view target);
 
 }  // namespace assay::hlo

@@ -52,22 +52,23 @@ struct Power {
 
 void addHloTranscendental(Registry& ops) {
   using namespace hlo;
-  const auto addFunction = [&](std::string_view name, auto function) {
-    addUnary(ops, name, [=](Inexact auto x) { return function(wide(x)); }, {.hasAccuracy = true});
+  const Registry::Shared all(ops, Flow::elementwise | Accuracy::element);
+  const auto addFunction = [&](std::string_view name, auto function, const OpFacts& facts = {}) {
+    addUnary(ops, name, [=](Inexact auto x) { return function(wide(x)); }, facts, {.hasAccuracy = true});
   };
   addFunction("exponential", [](auto x) { return exponential(x); });
   addFunction("exponential_minus_one", [](auto x) { return math::expm1(x); });
-  addFunction("log", [](auto x) { return std::log(x); });
+  addFunction("log", [](auto x) { return std::log(x); }, needsNonNegative({0}));
   addFunction("log_plus_one", [](auto x) { return math::log1p(x); });
   addFunction("logistic", [](auto x) { return math::logistic(x); });
-  addFunction("sqrt", [](auto x) { return std::sqrt(x); });
-  addFunction("rsqrt", [](auto x) { return 1.0 / std::sqrt(x); });
+  addFunction("sqrt", [](auto x) { return std::sqrt(x); }, needsNonNegative({0}));
+  addFunction("rsqrt", [](auto x) { return 1.0 / std::sqrt(x); }, needsNonNegative({0}));
   addFunction("cbrt", [](auto x) { return cubeRoot(x); });
   addFunction("sine", [](auto x) { return std::sin(x); });
   addFunction("cosine", [](auto x) { return std::cos(x); });
   addFunction("tan", [](auto x) { return std::tan(x); });
   addFunction("tanh", [](auto x) { return std::tanh(x); });
-  addBinary(ops, "atan2", []<Inexact T>(T y, T x) { return arcTangent(wide(y), wide(x)); });
+  addBinary(ops, "atan2", []<Inexact T>(T y, T x) { return arcTangent(wide(y), wide(x)); }, Accuracy::angle);
   addBinary(ops, "power", Power());
   for (const std::string_view name : kSharedWithChlo) {
     ops.add(concat("mhlo.", name), [=](OpView& op) { return bindAs(op, concat("chlo.", name)); }, {.types = kInexact});

@@ -123,6 +123,7 @@ Kernel outfeed(OpView& op) {
 }  // namespace
 
 void addHloTransfers(Registry& ops) {
+  const Registry::Shared all(ops, Fact::effects);
   hlo::add(ops, "infeed", infeed);
   hlo::add(ops, "outfeed", outfeed);
   hlo::add(ops, "recv", recv);

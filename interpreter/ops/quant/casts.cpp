@@ -37,6 +37,7 @@ Kernel statistics(OpView& op) {
 }  // namespace
 
 void addQuantCasts(Registry& ops) {
+  const Registry::Shared all(ops, Flow::elementwise);
   for (const char* dialect : {"quant", "quantfork", "quantization"}) {
     ops.add(concat(dialect, ".dcast"), dequantizeCast, {.types = kQuantized});
     ops.add(concat(dialect, ".qcast"), quantizeCast, {.types = kReal});

@@ -190,11 +190,10 @@ Kernel shardingGroup(OpView& op) {
 }  // namespace
 
 void addSdySharding(Registry& ops) {
-  constexpr OpTraits kForwards{.forwards = true};
-  ops.add("sdy.manual_computation", manualComputation, kForwards);
-  ops.add("sdy.reshard", reshard, kForwards);
+  ops.add("sdy.manual_computation", manualComputation, Flow::forwarding);
+  ops.add("sdy.reshard", reshard, Flow::forwarding);
   ops.addTerminator("sdy.return");
-  ops.add("sdy.sharding_constraint", reshard, kForwards);
+  ops.add("sdy.sharding_constraint", reshard, Flow::forwarding);
   ops.add("sdy.sharding_group", shardingGroup);
 }
 

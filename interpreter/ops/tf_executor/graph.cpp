@@ -165,18 +165,19 @@ void backEdgeEnd(const Tensors& /*operands*/) { invalid("must stand directly in 
 }  // namespace
 
 void addTfExecutor(Registry& ops) {
-  constexpr OpTraits kRoutes{.references = 1, .forwards = true};
+  const Registry::Shared all(ops, Flow::forwarding);
+  constexpr OpTraits kRoutes{.references = 1};
   ops.add("tf_executor.ControlTrigger", [](const Tensors& /*controls*/) { return control(); }, kRoutes);
   ops.add("tf_executor.Enter", forward, kRoutes);
   ops.add("tf_executor.Exit", forward, kRoutes);
   ops.add("tf_executor.LoopCond", forward, kRoutes);
-  ops.add("tf_executor.Merge", merge, {.references = ~uint64_t{0}, .forwards = true});
+  ops.add("tf_executor.Merge", merge, {.references = ~uint64_t{0}});
   ops.add("tf_executor.NextIteration.Sink", backEdgeEnd);
   ops.add("tf_executor.NextIteration.Source", backEdgeEnd);
   ops.add("tf_executor.Switch", switchOp, kRoutes);
   ops.add("tf_executor._SwitchN", switchN, kRoutes);
-  ops.add("tf_executor.graph", graphOp, kRoutes);
-  ops.add("tf_executor.island", island, kRoutes);
+  ops.add("tf_executor.graph", graphOp, kRoutes, Fact::wrapper);
+  ops.add("tf_executor.island", island, kRoutes, Fact::wrapper);
   ops.addTerminator("tf_executor.fetch");
   ops.addTerminator("tf_executor.yield");
 }

@@ -151,18 +151,19 @@ Kernel gelu(OpView& op) {
 namespace assay {
 
 void addTflActivation(Registry& ops) {
+  const Registry::Shared all(ops, Flow::elementwise);
   using namespace tfl;
-  ops.add("tfl.elu", elu);
-  ops.add("tfl.gelu", gelu);
-  ops.add("tfl.hard_swish", hardSwish);
-  ops.add("tfl.leaky_relu", leakyRelu);
-  ops.add("tfl.logistic", logistic);
-  ops.add("tfl.prelu", prelu);
-  ops.add("tfl.relu", clamping(kRelu));
-  ops.add("tfl.relu6", relu6);
-  ops.add("tfl.relu_0_to_1", clamping({0, 1}));
-  ops.add("tfl.relu_n1_to_1", clamping(kReluN1To1));
-  ops.add("tfl.tanh", tfl::tanh);
+  ops.add("tfl.elu", elu, Accuracy::one | bendsAt({0}));
+  ops.add("tfl.gelu", gelu, Accuracy::one);
+  ops.add("tfl.hard_swish", hardSwish, Accuracy::element | bendsAt({-3, 3}));
+  ops.add("tfl.leaky_relu", leakyRelu, bendsAt({0}));
+  ops.add("tfl.logistic", logistic, Accuracy::element);
+  ops.add("tfl.prelu", prelu, bendsAt({0}));
+  ops.add("tfl.relu", clamping(kRelu), bendsAt({0}));
+  ops.add("tfl.relu6", relu6, bendsAt({0, 6}));
+  ops.add("tfl.relu_0_to_1", clamping({0, 1}), bendsAt({0, 1}));
+  ops.add("tfl.relu_n1_to_1", clamping(kReluN1To1), bendsAt({-1, 1}));
+  ops.add("tfl.tanh", tfl::tanh, Accuracy::element);
 }
 
 }  // namespace assay

@@ -158,29 +158,35 @@ Tensor power(const Tensor& base, const Tensor& exponent) {
 namespace assay {
 
 void addTflArithmetic(Registry& ops) {
+  const Registry::Shared all(ops, Flow::elementwise);
   using namespace tfl;
-  ops.add("tfl.add", add);
-  ops.add("tfl.add_n", addN, {.types = kInteger | kReal});
-  addBinary(ops, "tfl.atan2", []<Real T>(T y, T x) { return std::atan2(math::wide(y), math::wide(x)); });
+  ops.add("tfl.add", add, Fact::sum | fusesClamp());
+  ops.add("tfl.add_n", addN, {.types = kInteger | kReal}, Fact::orderFree);
+  addBinary(
+      ops, "tfl.atan2", []<Real T>(T y, T x) { return std::atan2(math::wide(y), math::wide(x)); }, Accuracy::element);
   addBinary(ops, "tfl.bitwise_xor", []<Integer T>(T x, T y) { return x ^ y; });
-  ops.add("tfl.div", tfl::div);
+  ops.add("tfl.div", tfl::div, Accuracy::element | dividesBy({1}) | fusesClamp());
   // Unlike div, this refuses a float divisor of zero too, and floors the quotient in f64.
   addBinary(ops, "tfl.floor_div",
             math::Overloaded{[]<Integer T>(T x, T y) { return math::floorQuotient(x, nonzero(y)); },
-                             []<Real T>(T x, T y) { return std::floor(math::wide(x) / nonzero(y)); }});
-  addBinary(ops, "tfl.floor_mod",
-            []<Ordered T>(T x, T y) { return math::floorRemainder(x, Real<T> ? y : nonzero(y)); });
+                             []<Real T>(T x, T y) { return std::floor(math::wide(x) / nonzero(y)); }},
+            dividesBy({1}));
+  addBinary(
+      ops, "tfl.floor_mod", []<Ordered T>(T x, T y) { return math::floorRemainder(x, Real<T> ? y : nonzero(y)); },
+      dividesBy({1}));
   // A NaN on either side gives the second operand.
   addOnStorage(ops, "tfl.maximum",
-               elementwiseKernel(Elementwise::binary([]<Ordered T>(T x, T y) { return x > y ? x : y; })));
+               elementwiseKernel(Elementwise::binary([]<Ordered T>(T x, T y) { return x > y ? x : y; })),
+               Fact::extremum);
   addOnStorage(ops, "tfl.minimum",
-               elementwiseKernel(Elementwise::binary([]<Ordered T>(T x, T y) { return x < y ? x : y; })));
-  ops.add("tfl.mul", mul);
-  ops.add("tfl.pow", power, {.types = kSigned | kReal});
+               elementwiseKernel(Elementwise::binary([]<Ordered T>(T x, T y) { return x < y ? x : y; })),
+               Fact::extremum);
+  ops.add("tfl.mul", mul, fusesClamp());
+  ops.add("tfl.pow", power, {.types = kSigned | kReal}, Accuracy::element);
   addBinary(ops, "tfl.right_shift",
             []<Integer T>(T x, T y, math::Width width) { return x >> std::clamp<T>(y, 0, width.bits - 1); });
   ops.add("tfl.squared_difference", squaredDifference);
-  ops.add("tfl.sub", sub);
+  ops.add("tfl.sub", sub, Fact::sum | fusesClamp());
 }
 
 }  // namespace assay

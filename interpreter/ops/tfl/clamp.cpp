@@ -7,6 +7,17 @@
 
 namespace assay::tfl {
 
+namespace {
+
+OpFacts factsOfFusedClamp(ir::Op op) {
+  const auto name = op.attribute("fused_activation_function").as<std::string>();
+  if (name == "RELU") return Fact::clampsResult | bendsAt({kRelu.low});
+  if (name == "RELU6") return Fact::clampsResult | bendsAt({kRelu6.low, kRelu6.high});
+  return name == "RELU_N1_TO_1" ? Fact::clampsResult | bendsAt({kReluN1To1.low, kReluN1To1.high}) : OpFacts();
+}
+
+}  // namespace
+
 Tensor Clamp::operator()(Tensor x) const {
   if (std::isinf(low) && std::isinf(high)) return x;
   return math::Elementwise::unary([*this]<Ordered T>(T value) {
@@ -46,5 +57,7 @@ Clamp fusedClamp(OpView& op) {
   constexpr float kLargest = std::numeric_limits<float>::max();
   return {std::max(clamp.low, -kLargest), std::min(clamp.high, kLargest)};
 }
+
+OpFacts fusesClamp() { return refinedBy(factsOfFusedClamp); }
 
 }  // namespace assay::tfl

@@ -30,5 +30,7 @@ Activation fusedActivation(OpView& op, std::string_view fallback = "NONE");
 Clamp clampOf(Activation activation);
 // Outside the recurrent ops even NONE is a clamp, to the finite floats.
 Clamp fusedClamp(OpView& op);
+// For the row of an op that may have such a clamp.
+OpFacts fusesClamp();
 
 }  // namespace assay::tfl

@@ -19,6 +19,7 @@ Tensor inFixedPoint(const Tensor& x) {
 
 template <class Function>
 void addComparison(Registry& ops, std::string name, Function function) {
+  const Registry::Shared all(ops, Flow::elementwise | Fact::comparison);
   ops.add(std::move(name), [loop = Elementwise::binary(function)](OpView& op) -> Kernel {
     if (!isQuantized(op)) return elementwiseKernel(loop);
     const ElementType lhs = op.operandType(0).element;
@@ -60,8 +61,8 @@ void addTflComparison(Registry& ops) {
   addUnary(ops, "tfl.logical_not", [](Boolean auto x) { return !x; });
   addBinary(ops, "tfl.logical_or", []<Boolean T>(T x, T y) { return x || y; });
   addComparison(ops, "tfl.not_equal", []<std::totally_ordered T>(const T& x, const T& y) { return x != y; });
-  addOnStorage(ops, "tfl.select", tfl::select);
-  addOnStorage(ops, "tfl.select_v2", selectV2);
+  addOnStorage(ops, "tfl.select", tfl::select, Flow::select | vectorsAlong(0));
+  addOnStorage(ops, "tfl.select_v2", selectV2, Flow::select);
 }
 
 }  // namespace assay

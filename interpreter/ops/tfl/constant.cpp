@@ -132,12 +132,12 @@ namespace assay {
 void addTflConstant(Registry& ops) {
   using namespace tfl;
   // Sparse constants are dense by the time that any op sees them.
-  addOnStorage(ops, "tfl.densify", [](Tensor x) { return x; });
-  ops.add("tfl.no_value", noValue);
-  ops.add("tfl.pseudo_const", constant);
-  ops.add("tfl.pseudo_qconst", constant);
-  ops.add("tfl.pseudo_sparse_const", sparseConstant);
-  ops.add("tfl.pseudo_sparse_qconst", sparseConstant);
+  addOnStorage(ops, "tfl.densify", [](Tensor x) { return x; }, Flow::elementwise);
+  ops.add("tfl.no_value", noValue, Fact::constant);
+  ops.add("tfl.pseudo_const", constant, Fact::constant);
+  ops.add("tfl.pseudo_qconst", constant, Fact::constant);
+  ops.add("tfl.pseudo_sparse_const", sparseConstant, Fact::constant);
+  ops.add("tfl.pseudo_sparse_qconst", sparseConstant, Fact::constant);
 }
 
 }  // namespace assay

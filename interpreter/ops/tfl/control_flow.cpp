@@ -82,12 +82,11 @@ namespace assay {
 
 void addTflControlFlow(Registry& ops) {
   using namespace tfl;
-  constexpr OpTraits kForwards{.forwards = true};
-  ops.add("tfl.call_once", callOnce);
-  ops.add("tfl.control_node", controlNode, kForwards);
-  ops.add("tfl.custom_tf", customTf, kForwards);
-  ops.add("tfl.if", conditional, kForwards);
-  ops.add("tfl.while", loop, kForwards);
+  ops.add("tfl.call_once", callOnce, Fact::effects);
+  ops.add("tfl.control_node", controlNode, Flow::forwarding | Fact::wrapper);
+  ops.add("tfl.custom_tf", customTf, Flow::forwarding | Fact::wrapper);
+  ops.add("tfl.if", conditional, Flow::forwarding | Fact::branch);
+  ops.add("tfl.while", loop, Flow::forwarding | Fact::loop);
   ops.addTerminator("tfl.yield");
 }
 

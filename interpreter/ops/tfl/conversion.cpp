@@ -6,6 +6,7 @@
 #include "interpreter/math/elementwise.h"
 #include "interpreter/math/fft.h"
 #include "interpreter/math/quantize.h"
+#include "interpreter/ops/elementwise.h"
 #include "interpreter/ops/tfl/constant.h"
 #include "interpreter/ops/tfl/quantized.h"
 #include "interpreter/ops/truncation.h"
@@ -115,14 +116,14 @@ namespace assay {
 
 void addTflConversion(Registry& ops) {
   using namespace tfl;
-  ops.add("tfl.NumericVerify", numericVerify, {.types = kQuantized | kReal});
-  addOnStorage(ops, "tfl.bitcast", bitcast);
-  ops.add("tfl.bucketize", bucketize, {.types = kInteger | kReal});
-  addOnStorage(ops, "tfl.cast", cast);
-  ops.add("tfl.dequantize", dequantize);
-  ops.add("tfl.fake_quant", fakeQuant, {.types = kReal});
-  ops.add("tfl.quantize", quantize);
-  ops.add("tfl.rfft2d", rfft2d, {.types = kReal});
+  ops.add("tfl.NumericVerify", numericVerify, {.types = kQuantized | kReal}, Fact::effects);
+  addOnStorage(ops, "tfl.bitcast", bitcast, bitcastFacts());
+  ops.add("tfl.bucketize", bucketize, {.types = kInteger | kReal}, Flow::elementwise);
+  addOnStorage(ops, "tfl.cast", cast, Flow::elementwise | Fact::conversion);
+  ops.add("tfl.dequantize", dequantize, Flow::elementwise);
+  ops.add("tfl.fake_quant", fakeQuant, {.types = kReal}, Flow::elementwise);
+  ops.add("tfl.quantize", quantize, Flow::elementwise);
+  ops.add("tfl.rfft2d", rfft2d, {.types = kReal}, alongLast(2) | Fact::orderFree | Accuracy::tensor);
 }
 
 }  // namespace assay

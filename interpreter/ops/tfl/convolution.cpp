@@ -153,14 +153,17 @@ Tensor greatest(const Tensor& x, const math::Window& window) {
 namespace assay {
 
 void addTflConvolution(Registry& ops) {
+  const Registry::Shared all(ops, tfl::fusesClamp());
   using namespace tfl;
-  ops.add("tfl.average_pool_2d", [](OpView& op) { return pooling(op, average); });
-  ops.add("tfl.conv_2d", conv2d);
-  ops.add("tfl.conv_3d", conv3d);
-  ops.add("tfl.conv_3d_transpose", conv3dTranspose);
-  ops.add("tfl.depthwise_conv_2d", depthwiseConv2d);
-  ops.add("tfl.max_pool_2d", [](OpView& op) { return pooling(op, greatest); });
-  ops.add("tfl.transpose_conv", transposeConv);
+  ops.add(
+      "tfl.average_pool_2d", [](OpView& op) { return pooling(op, average); },
+      accumulates({0}) | Fact::orderFree | Accuracy::element);
+  ops.add("tfl.conv_2d", conv2d, contracts(0, 1, {2}));
+  ops.add("tfl.conv_3d", conv3d, contracts(0, 1, {2}));
+  ops.add("tfl.conv_3d_transpose", conv3dTranspose, contracts(2, 1, {3}));
+  ops.add("tfl.depthwise_conv_2d", depthwiseConv2d, contracts(0, 1, {2}));
+  ops.add("tfl.max_pool_2d", [](OpView& op) { return pooling(op, greatest); }, accumulates({0}) | Fact::ordering);
+  ops.add("tfl.transpose_conv", transposeConv, contracts(2, 1, {3}));
 }
 
 }  // namespace assay

@@ -138,6 +138,6 @@ Kernel custom(OpView& op) {
 
 namespace assay {
 
-void addTflCustom(Registry& ops) { ops.add("tfl.custom", tfl::custom); }
+void addTflCustom(Registry& ops) { ops.add("tfl.custom", tfl::custom, Fact::readsBits); }
 
 }  // namespace assay

@@ -46,8 +46,8 @@ Kernel batchMatmul(OpView& op) {
 namespace assay {
 
 void addTflDense(Registry& ops) {
-  ops.add("tfl.batch_matmul", tfl::batchMatmul);
-  ops.add("tfl.fully_connected", tfl::fullyConnected);
+  ops.add("tfl.batch_matmul", tfl::batchMatmul, contracts(0, 1));
+  ops.add("tfl.fully_connected", tfl::fullyConnected, contracts(0, 1, {2}) | tfl::fusesClamp());
 }
 
 }  // namespace assay

@@ -127,10 +127,10 @@ namespace assay {
 
 void addTflImage(Registry& ops) {
   using namespace tfl;
-  ops.add("tfl.non_max_suppression_v4", nonMaxSuppressionV4, {.types = kReal});
-  ops.add("tfl.non_max_suppression_v5", nonMaxSuppressionV5, {.types = kReal});
-  addOnStorage(ops, "tfl.resize_bilinear", resizeBilinear);
-  addOnStorage(ops, "tfl.resize_nearest_neighbor", resizeNearestNeighbor);
+  ops.add("tfl.non_max_suppression_v4", nonMaxSuppressionV4, {.types = kReal}, Fact::ordering);
+  ops.add("tfl.non_max_suppression_v5", nonMaxSuppressionV5, {.types = kReal}, Fact::ordering);
+  addOnStorage(ops, "tfl.resize_bilinear", resizeBilinear, accumulates({0}) | Accuracy::tensor);
+  addOnStorage(ops, "tfl.resize_nearest_neighbor", resizeNearestNeighbor, moves({0}));
 }
 
 }  // namespace assay

@@ -97,19 +97,20 @@ namespace assay {
 void addTflIndexing(Registry& ops) {
   using namespace tfl;
   constexpr OpTraits kNumbers{.types = kInteger | kReal};
-  ops.add("tfl.embedding_lookup", embeddingLookup);
-  addOnStorage(ops, "tfl.gather", gather);
-  addOnStorage(ops, "tfl.gather_nd", gatherNd);
-  addOnStorage(ops, "tfl.one_hot", oneHot);
-  addOnStorage(ops, "tfl.scatter_nd", scatterNd);
-  ops.add("tfl.segment_sum", segmentSum, kNumbers);
-  addOnStorage(ops, "tfl.sparse_to_dense", sparseToDense);
-  addOnStorage(ops, "tfl.unique", unique);
-  ops.add("tfl.unsorted_segment_max", unsortedSegments<Combine::max>, kNumbers);
-  ops.add("tfl.unsorted_segment_min", unsortedSegments<Combine::min>, kNumbers);
-  ops.add("tfl.unsorted_segment_prod", unsortedSegments<Combine::multiply>, kNumbers);
-  ops.add("tfl.unsorted_segment_sum", unsortedSegments<Combine::add>, kNumbers);
-  addOnStorage(ops, "tfl.where", where);
+  const OpFacts segments = accumulates({0}) | indexedBy({1});
+  ops.add("tfl.embedding_lookup", embeddingLookup, moves({1}) | indexedBy({0}));
+  addOnStorage(ops, "tfl.gather", gather, moves({0}) | indexedBy({1}));
+  addOnStorage(ops, "tfl.gather_nd", gatherNd, moves({0}) | indexedBy({1}));
+  addOnStorage(ops, "tfl.one_hot", oneHot, moves({2, 3}) | indexedBy({0}));
+  addOnStorage(ops, "tfl.scatter_nd", scatterNd, accumulates({1}) | indexedBy({0}) | Fact::orderFree);
+  ops.add("tfl.segment_sum", segmentSum, kNumbers, segments | Fact::orderFree | Fact::sizedByValues);
+  addOnStorage(ops, "tfl.sparse_to_dense", sparseToDense, moves({2, 3}) | indexedBy({0}));
+  addOnStorage(ops, "tfl.unique", unique, Fact::sizedByValues);
+  ops.add("tfl.unsorted_segment_max", unsortedSegments<Combine::max>, kNumbers, segments | Fact::ordering);
+  ops.add("tfl.unsorted_segment_min", unsortedSegments<Combine::min>, kNumbers, segments | Fact::ordering);
+  ops.add("tfl.unsorted_segment_prod", unsortedSegments<Combine::multiply>, kNumbers, segments | Fact::orderFree);
+  ops.add("tfl.unsorted_segment_sum", unsortedSegments<Combine::add>, kNumbers, segments | Fact::orderFree);
+  addOnStorage(ops, "tfl.where", where, Fact::sizedByValues);
 }
 
 }  // namespace assay

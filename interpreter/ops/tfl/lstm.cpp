@@ -180,6 +180,7 @@ Kernel basicLstm(OpView& op) {
 namespace assay {
 
 void addTflLstm(Registry& ops) {
+  const Registry::Shared all(ops, Fact::orderFree | Accuracy::one);
   using namespace tfl;
   ops.add("tfl.basic_lstm", basicLstm);
   ops.add("tfl.bidirectional_sequence_lstm", bidirectionalLstm);

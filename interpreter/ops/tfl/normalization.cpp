@@ -198,10 +198,11 @@ namespace assay {
 
 void addTflNormalization(Registry& ops) {
   using namespace tfl;
-  ops.add("tfl.l2_normalization", l2Normalization);
-  ops.add("tfl.local_response_normalization", localResponseNormalization);
-  ops.add("tfl.log_softmax", logSoftmax);
-  ops.add("tfl.softmax", softmax);
+  ops.add("tfl.l2_normalization", l2Normalization, alongLast(1) | Fact::orderFree | Accuracy::element);
+  ops.add("tfl.local_response_normalization", localResponseNormalization,
+          alongLast(1) | Fact::orderFree | Accuracy::element);
+  ops.add("tfl.log_softmax", logSoftmax, alongLast(1) | Fact::orderFree | Accuracy::one);
+  ops.add("tfl.softmax", softmax, alongLast(1) | Fact::orderFree | Accuracy::element);
 }
 
 }  // namespace assay

@@ -56,7 +56,8 @@ Kernel onStorage(const OpView& op, const Kernel& kernel);
 
 // Adds such an op. `definition` is a binder, or the kernel itself.
 template <class Definition>
-void addOnStorage(Registry& ops, std::string name, Definition definition) {
+void addOnStorage(Registry& ops, std::string name, Definition definition, const OpFacts& facts = {}) {
+  const Registry::Shared all(ops, facts);
   ops.add(std::move(name), [definition = std::move(definition)](OpView& op) {
     if constexpr (std::is_invocable_v<Definition, OpView&>) {
       return onStorage(op, definition(op));

@@ -68,6 +68,7 @@ Kernel multinomial(OpView& op) {
 namespace assay {
 
 void addTflRandom(Registry& ops) {
+  const Registry::Shared all(ops, Fact::random);
   using namespace tfl;
   ops.add("tfl.multinomial", multinomial, {.types = kReal});
   ops.add("tfl.random_standard_normal", filled<tf::normalSamples>);

@@ -76,16 +76,17 @@ Tensor matrixDiag(const Tensor& diagonals) {
 namespace assay {
 
 void addTflRearrangement(Registry& ops) {
+  const Registry::Shared all(ops, moves({0}));
   using namespace tfl;
   addOnStorage(ops, "tfl.batch_to_space_nd", batchToSpace);
   addOnStorage(ops, "tfl.depth_to_space", byBlocks<math::depthToSpace>);
-  addOnStorage(ops, "tfl.dilate", dilate);
+  addOnStorage(ops, "tfl.dilate", dilate, moves({0, 2}));
   addOnStorage(ops, "tfl.matrix_diag", matrixDiag);
-  addOnStorage(ops, "tfl.matrix_set_diag", matrixSetDiag);
-  addOnStorage(ops, "tfl.mirror_pad", mirrorPad);
-  addOnStorage(ops, "tfl.pad", pad);
-  addOnStorage(ops, "tfl.padv2", pad);
-  addOnStorage(ops, "tfl.reverse_sequence", reverseSequence);
+  addOnStorage(ops, "tfl.matrix_set_diag", matrixSetDiag, moves({0, 1}));
+  addOnStorage(ops, "tfl.mirror_pad", mirrorPad, Fact::pad);
+  addOnStorage(ops, "tfl.pad", pad, Fact::pad);
+  addOnStorage(ops, "tfl.padv2", pad, moves({0, 2}) | Fact::pad);
+  addOnStorage(ops, "tfl.reverse_sequence", reverseSequence, indexedBy({1}));
   addOnStorage(ops, "tfl.reverse_v2", reverse);
   addOnStorage(ops, "tfl.space_to_batch_nd", spaceToBatch);
   addOnStorage(ops, "tfl.space_to_depth", byBlocks<math::spaceToDepth>);

@@ -188,17 +188,18 @@ namespace assay {
 
 void addTflReduction(Registry& ops) {
   using namespace tfl;
-  addOnStorage(ops, "tfl.arg_max", argExtremum<math::Fold::max>);
-  addOnStorage(ops, "tfl.arg_min", argExtremum<math::Fold::min>);
-  ops.add("tfl.cumsum", cumsum);
-  ops.add("tfl.mean", mean);
-  ops.add("tfl.reduce_all", extremum<false>, {.types = kBoolean});
-  ops.add("tfl.reduce_any", extremum<true>, {.types = kBoolean});
-  ops.add("tfl.reduce_max", extremum<true>);
-  ops.add("tfl.reduce_min", extremum<false>);
-  ops.add("tfl.reduce_prod", reduceProd);
-  ops.add("tfl.sum", sum);
-  addOnStorage(ops, "tfl.topk_v2", topK);
+  const OpFacts reduces = alongOperand(1);
+  addOnStorage(ops, "tfl.arg_max", argExtremum<math::Fold::max>, reduces | Fact::ordering);
+  addOnStorage(ops, "tfl.arg_min", argExtremum<math::Fold::min>, reduces | Fact::ordering);
+  ops.add("tfl.cumsum", cumsum, accumulates({0}) | Fact::orderFree);
+  ops.add("tfl.mean", mean, reduces | Fact::orderFree | Accuracy::element);
+  ops.add("tfl.reduce_all", extremum<false>, {.types = kBoolean}, reduces);
+  ops.add("tfl.reduce_any", extremum<true>, {.types = kBoolean}, reduces);
+  ops.add("tfl.reduce_max", extremum<true>, reduces | Fact::ordering);
+  ops.add("tfl.reduce_min", extremum<false>, reduces | Fact::ordering);
+  ops.add("tfl.reduce_prod", reduceProd, reduces | Fact::orderFree);
+  ops.add("tfl.sum", sum, reduces | Fact::orderFree);
+  addOnStorage(ops, "tfl.topk_v2", topK, alongLast(1) | Fact::ordering);
 }
 
 }  // namespace assay

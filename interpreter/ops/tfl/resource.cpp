@@ -100,13 +100,14 @@ namespace assay {
 
 void addTflResource(Registry& ops) {
   using namespace tfl;
-  ops.add("tfl.assign_variable", assignVariable);
-  ops.add("tfl.hashtable", hashtable);
-  ops.add("tfl.hashtable_find", hashtableFind);
-  ops.add("tfl.hashtable_import", hashtableImport);
-  ops.add("tfl.hashtable_size", hashtableSize);
-  ops.add("tfl.read_variable", readVariable);
-  ops.add("tfl.var_handle", varHandle);
+  ops.add("tfl.assign_variable", assignVariable, Fact::variable | Fact::writes | handsOn({1}) | takesContent(1));
+  ops.add("tfl.hashtable", hashtable, Fact::table | Fact::namesResource);
+  ops.add("tfl.hashtable_find", hashtableFind, Fact::table | takesContent(2));
+  ops.add("tfl.hashtable_import", hashtableImport,
+          Fact::table | Fact::writes | takesContent(2, OpFacts::Content::stacked));
+  ops.add("tfl.hashtable_size", hashtableSize, Fact::table);
+  ops.add("tfl.read_variable", readVariable, Fact::variable | handsOn({0}) | givesContent(0));
+  ops.add("tfl.var_handle", varHandle, Fact::variable | Fact::namesResource);
 }
 
 }  // namespace assay

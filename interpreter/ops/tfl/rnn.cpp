@@ -94,8 +94,8 @@ Kernel svdf(OpView& op) {
 namespace assay {
 
 void addTflRnn(Registry& ops) {
-  ops.add("tfl.svdf", tfl::svdf);
-  ops.add("tfl.unidirectional_sequence_rnn", tfl::sequenceRnn);
+  ops.add("tfl.svdf", tfl::svdf, Fact::orderFree);
+  ops.add("tfl.unidirectional_sequence_rnn", tfl::sequenceRnn, Fact::orderFree | Accuracy::one);
 }
 
 }  // namespace assay

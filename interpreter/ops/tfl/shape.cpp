@@ -88,15 +88,15 @@ namespace assay {
 void addTflShape(Registry& ops) {
   using namespace tfl;
   ops.add("tfl.broadcast_args", broadcastArgs);
-  addOnStorage(ops, "tfl.broadcast_to", broadcastTo);
-  addOnStorage(ops, "tfl.expand_dims", expandDims);
-  addOnStorage(ops, "tfl.fill", fill);
-  ops.add("tfl.range", range);
-  ops.add("tfl.rank", rank);
-  addOnStorage(ops, "tfl.reshape", reshape);
-  ops.add("tfl.shape", shape);
-  addOnStorage(ops, "tfl.squeeze", squeeze);
-  ops.add("tfl.zeros_like", zerosLike, {.types = kBoolean | kNumeric});
+  addOnStorage(ops, "tfl.broadcast_to", broadcastTo, moves({0}));
+  addOnStorage(ops, "tfl.expand_dims", expandDims, moves({0}));
+  addOnStorage(ops, "tfl.fill", fill, moves({1}));
+  ops.add("tfl.range", range, Fact::sizedByValues);
+  ops.add("tfl.rank", rank, measures({0}));
+  addOnStorage(ops, "tfl.reshape", reshape, moves({0}) | Fact::reshape);
+  ops.add("tfl.shape", shape, measures({0}));
+  addOnStorage(ops, "tfl.squeeze", squeeze, moves({0}));
+  ops.add("tfl.zeros_like", zerosLike, {.types = kBoolean | kNumeric}, measures({0}));
 }
 
 }  // namespace assay

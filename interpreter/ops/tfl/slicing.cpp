@@ -145,14 +145,14 @@ namespace assay {
 
 void addTflSlicing(Registry& ops) {
   using namespace tfl;
-  ops.add("tfl.concatenation", concatenation);
-  addOnStorage(ops, "tfl.dynamic_update_slice", dynamicUpdateSlice);
-  addOnStorage(ops, "tfl.pack", pack);
-  addOnStorage(ops, "tfl.slice", slice);
-  addOnStorage(ops, "tfl.split", split);
-  addOnStorage(ops, "tfl.split_v", splitV);
-  addOnStorage(ops, "tfl.strided_slice", stridedSlice);
-  addOnStorage(ops, "tfl.unpack", unpack);
+  ops.add("tfl.concatenation", concatenation, Flow::movement);
+  addOnStorage(ops, "tfl.dynamic_update_slice", dynamicUpdateSlice, moves({0, 1}) | indexedBy({2}) | Fact::sliceUpdate);
+  addOnStorage(ops, "tfl.pack", pack, Flow::movement);
+  addOnStorage(ops, "tfl.slice", slice, moves({0}) | indexedBy({1}) | Fact::slice);
+  addOnStorage(ops, "tfl.split", split, moves({1}));
+  addOnStorage(ops, "tfl.split_v", splitV, moves({0}));
+  addOnStorage(ops, "tfl.strided_slice", stridedSlice, moves({0}));
+  addOnStorage(ops, "tfl.unpack", unpack, moves({0}));
 }
 
 }  // namespace assay

@@ -12,7 +12,8 @@ using math::wide;
 
 // An op that TFLite has for plain elements only.
 template <class Function>
-void addPlain(Registry& ops, std::string name, Function function) {
+void addPlain(Registry& ops, std::string name, Function function, const OpFacts& facts = {}) {
+  const Registry::Shared all(ops, facts);
   ops.add(std::move(name), [loop = Elementwise::unary(function)](OpView& op) {
     if (isQuantized(op)) refuseTypes(op);
     return elementwiseKernel(loop);
@@ -73,23 +74,24 @@ Kernel rsqrt(OpView& op) {
 namespace assay {
 
 void addTflUnary(Registry& ops) {
+  const Registry::Shared all(ops, Flow::elementwise);
   using namespace tfl;
-  ops.add("tfl.abs", tfl::abs);
-  addPlain(ops, "tfl.ceil", [](Real auto x) { return std::ceil(x); });
-  addPlain(ops, "tfl.complex_abs", [](Complex auto x) { return std::abs(wide(x)); });
-  addPlain(ops, "tfl.cos", [](Real auto x) { return std::cos(wide(x)); });
-  ops.add("tfl.exp", tfl::exp);
-  addPlain(ops, "tfl.floor", [](Real auto x) { return std::floor(x); });
+  ops.add("tfl.abs", tfl::abs, bendsAt({0}));
+  addPlain(ops, "tfl.ceil", [](Real auto x) { return std::ceil(x); }, Fact::rounding);
+  addPlain(ops, "tfl.complex_abs", [](Complex auto x) { return std::abs(wide(x)); }, Accuracy::element);
+  addPlain(ops, "tfl.cos", [](Real auto x) { return std::cos(wide(x)); }, Accuracy::element);
+  ops.add("tfl.exp", tfl::exp, Accuracy::element);
+  addPlain(ops, "tfl.floor", [](Real auto x) { return std::floor(x); }, Fact::rounding);
   addPlain(ops, "tfl.imag", [](Complex auto x) { return x.imag(); });
-  ops.add("tfl.log", tfl::log);
+  ops.add("tfl.log", tfl::log, Accuracy::element | needsNonNegative({0}));
   addPlain(ops, "tfl.neg", [](Ordered auto x) { return -x; });
   addPlain(ops, "tfl.real", [](Complex auto x) { return x.real(); });
-  addPlain(ops, "tfl.round", [](Real auto x) { return std::nearbyint(x); });
-  ops.add("tfl.rsqrt", rsqrt);
+  addPlain(ops, "tfl.round", [](Real auto x) { return std::nearbyint(x); }, Fact::rounding);
+  ops.add("tfl.rsqrt", rsqrt, Accuracy::element | needsNonNegative({0}));
   // NaN gives 0.
-  addPlain(ops, "tfl.sign", []<Ordered T>(T x) { return x > 0 ? T{1} : T{0} - static_cast<T>(x < 0); });
-  addPlain(ops, "tfl.sin", [](Real auto x) { return std::sin(wide(x)); });
-  addPlain(ops, "tfl.sqrt", [](Real auto x) { return std::sqrt(x); });
+  addPlain(ops, "tfl.sign", []<Ordered T>(T x) { return x > 0 ? T{1} : T{0} - static_cast<T>(x < 0); }, bendsAt({0}));
+  addPlain(ops, "tfl.sin", [](Real auto x) { return std::sin(wide(x)); }, Accuracy::element);
+  addPlain(ops, "tfl.sqrt", [](Real auto x) { return std::sqrt(x); }, Accuracy::element | needsNonNegative({0}));
   addPlain(ops, "tfl.square", [](Ordered auto x) { return x * x; });
 }
 

@@ -36,7 +36,7 @@ Tensor shape(const Tensor& tensor) { return fromVector(dtype::index, tfr::tensor
 void addTfrTensors(Registry& ops) {
   ops.add("tfr.build_list", makeTuple);
   ops.add("tfr.cast", cast);
-  ops.add("tfr.constant", constant);
+  ops.add("tfr.constant", constant, Fact::constant);
   ops.add("tfr.constant_tensor", tfr::asTensor);
   ops.add("tfr.equal", equal);
   ops.add("tfr.get_element", element);

@@ -22,7 +22,7 @@ Kernel unrealizedCast(OpView& op) {
 }  // namespace
 
 void addUpstreamCasts(Registry& ops) {
-  ops.add("builtin.unrealized_conversion_cast", unrealizedCast, {.forwards = true});
+  ops.add("builtin.unrealized_conversion_cast", unrealizedCast, Flow::forwarding);
 }
 
 }  // namespace assay

@@ -131,17 +131,16 @@ Kernel assertion(OpView& op) {
 }  // namespace
 
 void addUpstreamControlFlow(Registry& ops) {
-  constexpr OpTraits kForwards{.forwards = true};
-  ops.add("cf.assert", assertion);
-  ops.add("cf.br", branch, {.references = ~uint64_t{0}, .forwards = true});
-  ops.add("cf.cond_br", conditionalBranch, kForwards);
-  ops.add("cf.switch", switchBranch, kForwards);
+  ops.add("cf.assert", assertion, Fact::effects);
+  ops.add("cf.br", branch, {.references = ~uint64_t{0}}, Flow::forwarding | Fact::terminator);
+  ops.add("cf.cond_br", conditionalBranch, Flow::forwarding | Fact::terminator);
+  ops.add("cf.switch", switchBranch, Flow::forwarding | Fact::terminator);
   ops.addTerminator("scf.condition");
-  ops.add("scf.execute_region", executeRegion, kForwards);
-  ops.add("scf.for", forLoop, kForwards);
-  ops.add("scf.if", ifThenElse, kForwards);
-  ops.add("scf.index_switch", indexSwitch, kForwards);
-  ops.add("scf.while", whileLoop, kForwards);
+  ops.add("scf.execute_region", executeRegion, Flow::forwarding | Fact::wrapper);
+  ops.add("scf.for", forLoop, Flow::forwarding | Fact::loop);
+  ops.add("scf.if", ifThenElse, Flow::forwarding | Fact::branch);
+  ops.add("scf.index_switch", indexSwitch, Flow::forwarding | Fact::branch);
+  ops.add("scf.while", whileLoop, Flow::forwarding | Fact::loop);
   ops.addTerminator("scf.yield");
 }
 

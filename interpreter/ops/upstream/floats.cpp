@@ -45,8 +45,8 @@ Kernel checked(OpView& op, const Kernel& kernel) {
   });
 }
 
-void addFloat(Registry& ops, std::string name, const Kernel& kernel) {
-  ops.add(std::move(name), [kernel](OpView& op) { return checked(op, kernel); }, {.types = kReal});
+void addFloat(Registry& ops, std::string name, const Kernel& kernel, const OpFacts& facts = {}) {
+  ops.add(std::move(name), [kernel](OpView& op) { return checked(op, kernel); }, {.types = kReal}, facts);
 }
 
 // Evaluated in f64. For + - * / and roots, rounding that to a narrower float is the same as rounding once.
@@ -148,27 +148,27 @@ Tensors sineAndCosine(const Tensor& x) {
 }
 
 void addArith(Registry& ops) {
-  addFloat(ops, "arith.addf", binary([](double x, double y) { return x + y; }));
-  ops.add("arith.bitcast", bitcast, {.types = kSignless | kReal});
-  ops.add("arith.cmpf", compare, {.types = kReal});
-  addFloat(ops, "arith.divf", binary([](double x, double y) { return x / y; }));
-  ops.add("arith.extf", resize, {.types = kReal});
-  ops.add("arith.fptosi", toInteger<true>, {.types = kReal});
-  ops.add("arith.fptoui", toInteger<false>, {.types = kReal});
-  addFloat(ops, "arith.maximumf", binary(math::maximum));
-  addFloat(ops, "arith.maxnumf", binary([](double x, double y) { return std::fmax(x, y); }));
-  addFloat(ops, "arith.minimumf", binary(math::minimum));
-  addFloat(ops, "arith.minnumf", binary([](double x, double y) { return std::fmin(x, y); }));
+  addFloat(ops, "arith.addf", binary([](double x, double y) { return x + y; }), Fact::sum);
+  ops.add("arith.bitcast", bitcast, {.types = kSignless | kReal}, Fact::readsBits);
+  ops.add("arith.cmpf", compare, {.types = kReal}, Fact::comparison);
+  addFloat(ops, "arith.divf", binary([](double x, double y) { return x / y; }), Accuracy::element | dividesBy({1}));
+  ops.add("arith.extf", resize, {.types = kReal}, Fact::conversion);
+  ops.add("arith.fptosi", toInteger<true>, {.types = kReal}, Fact::conversion);
+  ops.add("arith.fptoui", toInteger<false>, {.types = kReal}, Fact::conversion);
+  addFloat(ops, "arith.maximumf", binary(math::maximum), Fact::extremum);
+  addFloat(ops, "arith.maxnumf", binary([](double x, double y) { return std::fmax(x, y); }), Fact::extremum);
+  addFloat(ops, "arith.minimumf", binary(math::minimum), Fact::extremum);
+  addFloat(ops, "arith.minnumf", binary([](double x, double y) { return std::fmin(x, y); }), Fact::extremum);
   addFloat(ops, "arith.mulf", binary([](double x, double y) { return x * y; }));
   addFloat(ops, "arith.negf", unary([](double x) { return -x; }));
-  addFloat(ops, "arith.remf", binary([](double x, double y) { return std::fmod(x, y); }));
+  addFloat(ops, "arith.remf", binary([](double x, double y) { return std::fmod(x, y); }), dividesBy({1}));
   ops.add("arith.scaling_extf", resizeScaled<true>, {.types = kReal});
   ops.add("arith.scaling_truncf", resizeScaled<false>, {.types = kReal});
-  ops.add("arith.sitofp", fromInteger<true>, {.types = kSignless});
-  addFloat(ops, "arith.subf", binary([](double x, double y) { return x - y; }));
-  ops.add("arith.truncf", resize, {.types = kReal});
-  ops.add("arith.uitofp", fromInteger<false>, {.types = kSignless});
-  ops.add("tensor.bitcast", bitcast, {.types = kBoolean | kInteger | kReal});
+  ops.add("arith.sitofp", fromInteger<true>, {.types = kSignless}, Fact::conversion);
+  addFloat(ops, "arith.subf", binary([](double x, double y) { return x - y; }), Fact::sum);
+  ops.add("arith.truncf", resize, {.types = kReal}, Fact::conversion);
+  ops.add("arith.uitofp", fromInteger<false>, {.types = kSignless}, Fact::conversion);
+  ops.add("tensor.bitcast", bitcast, {.types = kBoolean | kInteger | kReal}, Fact::readsBits);
 }
 
 void addMath(Registry& ops) {
@@ -176,52 +176,54 @@ void addMath(Registry& ops) {
   const auto fused = []<Real T>(T x, T y, T z, math::Width width) -> double {
     return width.bits < 32 ? std::fma(math::wide(x), math::wide(y), math::wide(z)) : std::fma(x, y, z);
   };
-  addFloat(ops, "math.absf", unary([](double x) { return std::abs(x); }));
-  addFloat(ops, "math.acos", unary([](double x) { return std::acos(x); }));
-  addFloat(ops, "math.acosh", unary([](double x) { return std::acosh(x); }));
-  addFloat(ops, "math.asin", unary([](double x) { return std::asin(x); }));
-  addFloat(ops, "math.asinh", unary([](double x) { return std::asinh(x); }));
-  addFloat(ops, "math.atan", unary([](double x) { return std::atan(x); }));
-  addFloat(ops, "math.atan2", binary([](double y, double x) { return std::atan2(y, x); }));
-  addFloat(ops, "math.atanh", unary([](double x) { return std::atanh(x); }));
-  addFloat(ops, "math.cbrt", unary([](double x) { return std::cbrt(x); }));
-  addFloat(ops, "math.ceil", unary([](double x) { return std::ceil(x); }));
-  addFloat(ops, "math.clampf", elementwiseKernel(Elementwise::ternary(clamp)));
+  addFloat(ops, "math.absf", unary([](double x) { return std::abs(x); }), bendsAt({0}));
+  addFloat(ops, "math.acos", unary([](double x) { return std::acos(x); }), Accuracy::element);
+  addFloat(ops, "math.acosh", unary([](double x) { return std::acosh(x); }), Accuracy::element);
+  addFloat(ops, "math.asin", unary([](double x) { return std::asin(x); }), Accuracy::element);
+  addFloat(ops, "math.asinh", unary([](double x) { return std::asinh(x); }), Accuracy::element);
+  addFloat(ops, "math.atan", unary([](double x) { return std::atan(x); }), Accuracy::element);
+  addFloat(ops, "math.atan2", binary([](double y, double x) { return std::atan2(y, x); }), Accuracy::element);
+  addFloat(ops, "math.atanh", unary([](double x) { return std::atanh(x); }), Accuracy::element);
+  addFloat(ops, "math.cbrt", unary([](double x) { return std::cbrt(x); }), Accuracy::element);
+  addFloat(ops, "math.ceil", unary([](double x) { return std::ceil(x); }), Fact::rounding);
+  addFloat(ops, "math.clampf", elementwiseKernel(Elementwise::ternary(clamp)), Fact::extremum);
   addFloat(ops, "math.copysign", binary([](double x, double y) { return std::copysign(x, y); }));
-  addFloat(ops, "math.cos", unary([](double x) { return std::cos(x); }));
-  addFloat(ops, "math.cosh", unary([](double x) { return std::cosh(x); }));
-  addFloat(ops, "math.erf", unary([](double x) { return std::erf(x); }));
-  addFloat(ops, "math.erfc", unary([](double x) { return std::erfc(x); }));
-  addFloat(ops, "math.exp", unary([](double x) { return std::exp(x); }));
-  addFloat(ops, "math.exp2", unary([](double x) { return std::exp2(x); }));
-  addFloat(ops, "math.expm1", unary([](double x) { return std::expm1(x); }));
-  addFloat(ops, "math.floor", unary([](double x) { return std::floor(x); }));
+  addFloat(ops, "math.cos", unary([](double x) { return std::cos(x); }), Accuracy::element);
+  addFloat(ops, "math.cosh", unary([](double x) { return std::cosh(x); }), Accuracy::element);
+  addFloat(ops, "math.erf", unary([](double x) { return std::erf(x); }), Accuracy::element);
+  addFloat(ops, "math.erfc", unary([](double x) { return std::erfc(x); }), Accuracy::element);
+  addFloat(ops, "math.exp", unary([](double x) { return std::exp(x); }), Accuracy::element);
+  addFloat(ops, "math.exp2", unary([](double x) { return std::exp2(x); }), Accuracy::element);
+  addFloat(ops, "math.expm1", unary([](double x) { return std::expm1(x); }), Accuracy::element);
+  addFloat(ops, "math.floor", unary([](double x) { return std::floor(x); }), Fact::rounding);
   addFloat(ops, "math.fma", elementwiseKernel(Elementwise::ternary(fused)));
-  addFloat(ops, "math.fpowi", integerPower);
+  addFloat(ops, "math.fpowi", integerPower, Accuracy::element);
   addFloat(ops, "math.isfinite", test([](double x) { return std::isfinite(x); }));
   addFloat(ops, "math.isinf", test([](double x) { return std::isinf(x); }));
   addFloat(ops, "math.isnan", test([](double x) { return std::isnan(x); }));
-  addFloat(ops, "math.isnormal", isNormal);
-  addFloat(ops, "math.log", unary([](double x) { return std::log(x); }));
-  addFloat(ops, "math.log10", unary([](double x) { return std::log10(x); }));
-  addFloat(ops, "math.log1p", unary([](double x) { return std::log1p(x); }));
-  addFloat(ops, "math.log2", unary([](double x) { return std::log2(x); }));
-  addFloat(ops, "math.powf", binary([](double x, double y) { return std::pow(x, y); }));
-  addFloat(ops, "math.round", unary([](double x) { return std::round(x); }));
-  addFloat(ops, "math.roundeven", unary([](double x) { return std::nearbyint(x); }));
-  addFloat(ops, "math.rsqrt", unary([](double x) { return 1 / std::sqrt(x); }));
-  addFloat(ops, "math.sin", unary([](double x) { return std::sin(x); }));
-  addFloat(ops, "math.sincos", sineAndCosine);
-  addFloat(ops, "math.sinh", unary([](double x) { return std::sinh(x); }));
-  addFloat(ops, "math.sqrt", unary([](double x) { return std::sqrt(x); }));
-  addFloat(ops, "math.tan", unary([](double x) { return std::tan(x); }));
-  addFloat(ops, "math.tanh", unary([](double x) { return std::tanh(x); }));
-  addFloat(ops, "math.trunc", unary([](double x) { return std::trunc(x); }));
+  addFloat(ops, "math.isnormal", isNormal, Fact::readsBits);
+  addFloat(ops, "math.log", unary([](double x) { return std::log(x); }), Accuracy::element | needsNonNegative({0}));
+  addFloat(ops, "math.log10", unary([](double x) { return std::log10(x); }), Accuracy::element | needsNonNegative({0}));
+  addFloat(ops, "math.log1p", unary([](double x) { return std::log1p(x); }), Accuracy::element);
+  addFloat(ops, "math.log2", unary([](double x) { return std::log2(x); }), Accuracy::element | needsNonNegative({0}));
+  addFloat(ops, "math.powf", binary([](double x, double y) { return std::pow(x, y); }), Accuracy::element);
+  addFloat(ops, "math.round", unary([](double x) { return std::round(x); }), Fact::rounding);
+  addFloat(ops, "math.roundeven", unary([](double x) { return std::nearbyint(x); }), Fact::rounding);
+  addFloat(ops, "math.rsqrt", unary([](double x) { return 1 / std::sqrt(x); }),
+           Accuracy::element | needsNonNegative({0}));
+  addFloat(ops, "math.sin", unary([](double x) { return std::sin(x); }), Accuracy::element);
+  addFloat(ops, "math.sincos", sineAndCosine, Accuracy::element);
+  addFloat(ops, "math.sinh", unary([](double x) { return std::sinh(x); }), Accuracy::element);
+  addFloat(ops, "math.sqrt", unary([](double x) { return std::sqrt(x); }), Accuracy::element | needsNonNegative({0}));
+  addFloat(ops, "math.tan", unary([](double x) { return std::tan(x); }), Accuracy::element);
+  addFloat(ops, "math.tanh", unary([](double x) { return std::tanh(x); }), Accuracy::element);
+  addFloat(ops, "math.trunc", unary([](double x) { return std::trunc(x); }), Fact::rounding);
 }
 
 }  // namespace
 
 void addUpstreamFloats(Registry& ops) {
+  const Registry::Shared all(ops, Flow::elementwise);
   addArith(ops);
   addMath(ops);
 }

@@ -34,10 +34,10 @@ Kernel constant(OpView& op) {
 }  // namespace
 
 void addFunc(Registry& ops) {
-  constexpr OpTraits kCall{.references = ~uint64_t{0}, .forwards = true};
-  ops.add("func.call", call, kCall);
-  ops.add("func.call_indirect", callIndirect, kCall);
-  ops.add("func.constant", constant);
+  constexpr OpTraits kCall{.references = ~uint64_t{0}};
+  ops.add("func.call", call, kCall, calls("callee"));
+  ops.add("func.call_indirect", callIndirect, kCall, Flow::forwarding | Fact::call);
+  ops.add("func.constant", constant, Fact::constant);
   ops.addTerminator("func.return");
 }
 

@@ -263,24 +263,24 @@ Kernel scatter(OpView& op) {
 }  // namespace
 
 void addUpstreamTensor(Registry& ops) {
-  ops.add("tensor.cast", [](Tensor x) { return x; }, {.forwards = true});
-  ops.add("tensor.collapse_shape", collapseShape);
-  ops.add("tensor.concat", concatenate);
-  ops.add("tensor.dim", dim);
+  ops.add("tensor.cast", [](Tensor x) { return x; }, Flow::forwarding);
+  ops.add("tensor.collapse_shape", collapseShape, moves({0}));
+  ops.add("tensor.concat", concatenate, Flow::movement);
+  ops.add("tensor.dim", dim, measures({0}));
   ops.add("tensor.empty", empty);
-  ops.add("tensor.expand_shape", expandShape);
-  ops.add("tensor.extract", extract);
-  ops.add("tensor.extract_slice", extractSlice);
-  ops.add("tensor.from_elements", fromElementList);
-  ops.add("tensor.gather", gather);
-  ops.add("tensor.generate", generate);
-  ops.add("tensor.insert", insert);
-  ops.add("tensor.insert_slice", insertSlice);
-  ops.add("tensor.pad", pad);
-  ops.add("tensor.rank", [](const Tensor& x) { return fromScalar(dtype::index, x.rank()); });
-  ops.add("tensor.reshape", reshape);
-  ops.add("tensor.scatter", scatter);
-  ops.add("tensor.splat", splat);
+  ops.add("tensor.expand_shape", expandShape, moves({0}));
+  ops.add("tensor.extract", extract, moves({0}) | indexedBy(OperandSet::from(1)));
+  ops.add("tensor.extract_slice", extractSlice, moves({0}));
+  ops.add("tensor.from_elements", fromElementList, Flow::movement);
+  ops.add("tensor.gather", gather, moves({0}) | indexedBy({1}));
+  ops.add("tensor.generate", generate, Fact::appliesToElements);
+  ops.add("tensor.insert", insert, moves({0, 1}) | indexedBy(OperandSet::from(2)));
+  ops.add("tensor.insert_slice", insertSlice, moves({0, 1}));
+  ops.add("tensor.pad", pad, Fact::appliesToElements);
+  ops.add("tensor.rank", [](const Tensor& x) { return fromScalar(dtype::index, x.rank()); }, measures({0}));
+  ops.add("tensor.reshape", reshape, moves({0}) | Fact::reshape);
+  ops.add("tensor.scatter", scatter, moves({0, 1}) | indexedBy({2}));
+  ops.add("tensor.splat", splat, moves({0}));
   ops.addTerminator("tensor.yield");
 }
 

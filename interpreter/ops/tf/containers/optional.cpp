@@ -24,8 +24,9 @@ Kernel getValue(OpView& op) {
 }  // namespace
 
 void addTfOptional(Registry& ops) {
+  const Registry::Shared all(ops, Fact::optional);
   ops.add("tf.OptionalFromValue", [](Tensors components) { return makeOptional(std::move(components)); });
-  ops.add("tf.OptionalGetValue", getValue, {.types = kVariant});
+  ops.add("tf.OptionalGetValue", getValue, {.types = kVariant}, givesContent(0));
   ops.add("tf.OptionalHasValue", hasValue, {.types = kVariant});
   ops.add("tf.OptionalNone", [] { return makeOptional(std::nullopt); });
 }

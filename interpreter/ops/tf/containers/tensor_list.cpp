@@ -274,27 +274,29 @@ Tensor length(const Tensor& variant) { return fromScalar(dtype::i32, listIn(vari
 }  // namespace
 
 void addTfTensorList(Registry& ops) {
+  const Registry::Shared all(ops, Fact::list);
   constexpr OpTraits kList{.types = kVariant};
   ops.add("tf.EmptyTensorList", empty);
-  ops.add("tf.TensorListConcat", concatV1, kList);
+  ops.add("tf.TensorListConcat", concatV1, kList, givesContent(0, OpFacts::Content::flat));
   ops.add("tf.TensorListConcatLists", concatLists, kList);
-  ops.add("tf.TensorListConcatV2", concatV2, kList);
+  ops.add("tf.TensorListConcatV2", concatV2, kList, givesContent(0, OpFacts::Content::flat));
   ops.add("tf.TensorListElementShape", elementShape, kList);
   ops.add("tf.TensorListFromTensor", fromTensor);
-  ops.add("tf.TensorListGather", gather, kList);
-  ops.add("tf.TensorListGetItem", getItem, kList);
+  ops.add("tf.TensorListGather", gather, kList, indexedBy({1}) | givesContent(0, OpFacts::Content::stacked));
+  ops.add("tf.TensorListGetItem", getItem, kList, indexedBy({1}) | givesContent(0));
   ops.add("tf.TensorListLength", length, kList);
-  ops.add("tf.TensorListPopBack", popBack, kList);
-  ops.add("tf.TensorListPushBack", pushBack, kList);
-  ops.add("tf.TensorListPushBackBatch", pushBackBatch, kList);
+  ops.add("tf.TensorListPopBack", popBack, kList, givesContent(1));
+  ops.add("tf.TensorListPushBack", pushBack, kList, takesContent(1));
+  ops.add("tf.TensorListPushBackBatch", pushBackBatch, kList, takesContent(1, OpFacts::Content::stacked));
   ops.add("tf.TensorListReserve", reserve);
   ops.add("tf.TensorListResize", resize, kList);
-  ops.add("tf.TensorListScatter", scatter);
-  ops.add("tf.TensorListScatterIntoExistingList", scatterInto, kList);
-  ops.add("tf.TensorListScatterV2", scatter);
-  ops.add("tf.TensorListSetItem", setItem, kList);
+  ops.add("tf.TensorListScatter", scatter, indexedBy({1}));
+  ops.add("tf.TensorListScatterIntoExistingList", scatterInto, kList,
+          indexedBy({2}) | takesContent(1, OpFacts::Content::stacked));
+  ops.add("tf.TensorListScatterV2", scatter, indexedBy({1}));
+  ops.add("tf.TensorListSetItem", setItem, kList, indexedBy({1}) | takesContent(2));
   ops.add("tf.TensorListSplit", split);
-  ops.add("tf.TensorListStack", stack, kList);
+  ops.add("tf.TensorListStack", stack, kList, givesContent(0, OpFacts::Content::stacked));
 }
 
 }  // namespace assay

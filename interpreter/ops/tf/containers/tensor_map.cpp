@@ -41,6 +41,7 @@ Kernel stackKeys(OpView& op) {
 }  // namespace
 
 void addTfTensorMap(Registry& ops) {
+  const Registry::Shared all(ops, Fact::map);
   constexpr OpTraits kMap{.types = kVariant};
   ops.add("tf.EmptyTensorMap", [] { return makeVariant(std::make_shared<TensorMap>()); });
   ops.add("tf.TensorMapErase", erase, kMap);

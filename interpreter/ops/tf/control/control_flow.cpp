@@ -118,15 +118,16 @@ Kernel deviceIndex(OpView& op) {
 }  // namespace
 
 void addTfControlFlow(Registry& ops) {
-  constexpr OpTraits kCalls{.forwards = true};
+  const OpFacts branches = Flow::forwarding | Fact::branch;
+  const OpFacts loops = Flow::forwarding | Fact::loop;
   for (const char* name : {"tf.LegacyCall", "tf.PartitionedCall", "tf.StatefulPartitionedCall"})
-    ops.add(name, call, kCalls);
-  for (const char* name : {"tf.If", "tf.StatelessIf"}) ops.add(name, ifOp, kCalls);
-  for (const char* name : {"tf.Case", "tf.StatelessCase"}) ops.add(name, caseOp, kCalls);
-  for (const char* name : {"tf.While", "tf.StatelessWhile"}) ops.add(name, whileOp, kCalls);
-  ops.add("tf.CaseRegion", caseRegion, kCalls);
-  ops.add("tf.IfRegion", ifRegion, kCalls);
-  ops.add("tf.WhileRegion", whileRegion, kCalls);
+    ops.add(name, call, calls("f"));
+  for (const char* name : {"tf.If", "tf.StatelessIf"}) ops.add(name, ifOp, branches);
+  for (const char* name : {"tf.Case", "tf.StatelessCase"}) ops.add(name, caseOp, branches);
+  for (const char* name : {"tf.While", "tf.StatelessWhile"}) ops.add(name, whileOp, loops);
+  ops.add("tf.CaseRegion", caseRegion, branches);
+  ops.add("tf.IfRegion", ifRegion, branches);
+  ops.add("tf.WhileRegion", whileRegion, loops);
   ops.add("tf.DeviceIndex", deviceIndex);
   ops.add("tf.ToBool", [](const Tensor& x) { return Tensor::scalar(isTrue(x)); });
   ops.addTerminator("tf.Yield");

@@ -39,18 +39,18 @@ Kernel fakeParam(OpView& op) {
 }  // namespace
 
 void addTfIdentity(Registry& ops) {
-  constexpr OpTraits kHandsOn{.references = 1, .forwards = true};
+  constexpr OpTraits kHandsOn{.references = 1};
   for (const char* name : {"tf.DeepCopy", "tf.GuaranteeConst", "tf.Identity", "tf.Snapshot", "tf.StopGradient"}) {
-    ops.add(name, identity, kHandsOn);
+    ops.add(name, identity, kHandsOn, Flow::forwarding);
   }
-  ops.add("arith.constant", constantOp);
-  ops.add("tf.Const", constantOp);
+  ops.add("arith.constant", constantOp, Fact::constant);
+  ops.add("tf.Const", constantOp, Fact::constant);
   ops.add("tf.FakeParam", fakeParam);
-  ops.add("tf.IdentityN", [](Tensors values) { return values; }, {.forwards = true});
+  ops.add("tf.IdentityN", [](Tensors values) { return values; }, Flow::forwarding);
   ops.add("tf.NoOp", [] {});
   ops.add("tf.Placeholder", placeholder);
-  ops.add("tf.PlaceholderWithDefault", placeholderWithDefault, kHandsOn);
-  ops.add("tf.PreventGradient", preventGradient, kHandsOn);
+  ops.add("tf.PlaceholderWithDefault", placeholderWithDefault, kHandsOn, Flow::forwarding);
+  ops.add("tf.PreventGradient", preventGradient, kHandsOn, Flow::forwarding);
 }
 
 }  // namespace assay

@@ -66,10 +66,9 @@ Kernel batchFunction(OpView& op) {
 }  // namespace
 
 void addTfLaunch(Registry& ops) {
-  constexpr OpTraits kCall{.forwards = true};
-  ops.add("tf.BatchFunction", batchFunction, kCall);
-  ops.add("tf.RemoteCall", remoteCall, kCall);
-  ops.add("tf.TPUPartitionedCall", partitionedCall, kCall);
+  ops.add("tf.BatchFunction", batchFunction, calls("f"));
+  ops.add("tf.RemoteCall", remoteCall, calls("f"));
+  ops.add("tf.TPUPartitionedCall", partitionedCall, calls("f"));
 }
 
 }  // namespace assay

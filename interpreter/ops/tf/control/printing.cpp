@@ -50,9 +50,9 @@ Kernel printV2(OpView& op) {
 }  // namespace
 
 void addTfPrinting(Registry& ops) {
-  ops.add("tf.Assert", assertOp);
-  ops.add("tf.Print", print, {.forwards = true});
-  ops.add("tf.PrintV2", printV2);
+  ops.add("tf.Assert", assertOp, Fact::effects);
+  ops.add("tf.Print", print, Flow::forwarding | Fact::effects);
+  ops.add("tf.PrintV2", printV2, Fact::effects);
 }
 
 }  // namespace assay

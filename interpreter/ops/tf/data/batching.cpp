@@ -174,11 +174,11 @@ Tensor batchDataset(const Tensor& dataset, int64_t size, bool dropsRemainder) {
 }
 
 void addTfDatasetBatching(Registry& ops) {
-  addDataset(ops, "tf.BatchDataset", batch);
-  addDataset(ops, "tf.BatchDatasetV2", batch);
-  addDataset(ops, "tf.PaddedBatchDataset", paddedBatch);
-  addDataset(ops, "tf.PaddedBatchDatasetV2", paddedBatch);
-  addDataset(ops, "tf.ParallelBatchDataset", parallelBatch);
+  addDataset(ops, "tf.BatchDataset", batch, givesContent(0, OpFacts::Content::stacked));
+  addDataset(ops, "tf.BatchDatasetV2", batch, givesContent(0, OpFacts::Content::stacked));
+  addDataset(ops, "tf.PaddedBatchDataset", paddedBatch, givesContent(0, OpFacts::Content::stacked));
+  addDataset(ops, "tf.PaddedBatchDatasetV2", paddedBatch, givesContent(0, OpFacts::Content::stacked));
+  addDataset(ops, "tf.ParallelBatchDataset", parallelBatch, givesContent(0, OpFacts::Content::stacked));
   addDataset(ops, "tf.RebatchDatasetV2", rebatch);
   addDataset(ops, "tf.UnbatchDataset", unbatch);
 }

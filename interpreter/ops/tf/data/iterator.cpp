@@ -218,29 +218,30 @@ Kernel cardinality(OpView& op) {
 void addTfIterator(Registry& ops) {
   constexpr OpTraits kHandle{.types = kResource};
   constexpr OpTraits kValue{.types = kVariant};
-  ops.add("tf.AnonymousIterator", anonymousIterator);
-  ops.add("tf.AnonymousIteratorV2", anonymousIterator);
-  ops.add("tf.AnonymousIteratorV3", anonymousIterator);
-  ops.add("tf.AnonymousMultiDeviceIteratorV3", multiDeviceIterator);
-  ops.add("tf.DatasetCardinality", cardinality, kValue);
-  ops.add("tf.DatasetToSingleElement", singleElement, kValue);
-  ops.add("tf.DeleteIterator", stop, kHandle);
-  ops.add("tf.Iterator", namedIterator);
-  ops.add("tf.IteratorFromStringHandle", fromStringHandle);
-  ops.add("tf.IteratorFromStringHandleV2", fromStringHandle);
-  ops.add("tf.IteratorGetNext", getNext, kHandle);
-  ops.add("tf.IteratorGetNextAsOptional", getNextAsOptional, kHandle);
-  ops.add("tf.IteratorGetNextSync", getNext, kHandle);
-  ops.add("tf.IteratorToStringHandle", toStringHandle, kHandle);
-  ops.add("tf.IteratorV2", namedIterator);
-  ops.add("tf.MakeIterator", start, kValue);
-  ops.add("tf.MultiDeviceIterator", multiDeviceIterator);
-  ops.add("tf.MultiDeviceIteratorFromStringHandle", fromStringHandle);
-  ops.add("tf.MultiDeviceIteratorGetNextFromShard", getNextFromShard, kHandle);
-  ops.add("tf.MultiDeviceIteratorInit", multiDeviceStart, kValue);
-  ops.add("tf.MultiDeviceIteratorToStringHandle", toStringHandle, kHandle);
-  ops.add("tf.OneShotIterator", oneShotIterator);
-  ops.add("tf.ReduceDataset", reduce, kValue);
+  const OpFacts advances = Fact::iterator | Fact::writes;
+  ops.add("tf.AnonymousIterator", anonymousIterator, Fact::iterator);
+  ops.add("tf.AnonymousIteratorV2", anonymousIterator, Fact::iterator);
+  ops.add("tf.AnonymousIteratorV3", anonymousIterator, Fact::iterator);
+  ops.add("tf.AnonymousMultiDeviceIteratorV3", multiDeviceIterator, Fact::iterator);
+  ops.add("tf.DatasetCardinality", cardinality, kValue, Fact::dataset);
+  ops.add("tf.DatasetToSingleElement", singleElement, kValue, Fact::dataset | givesContent(0));
+  ops.add("tf.DeleteIterator", stop, kHandle, advances);
+  ops.add("tf.Iterator", namedIterator, Fact::iterator | Fact::namesResource);
+  ops.add("tf.IteratorFromStringHandle", fromStringHandle, Fact::iterator);
+  ops.add("tf.IteratorFromStringHandleV2", fromStringHandle, Fact::iterator);
+  ops.add("tf.IteratorGetNext", getNext, kHandle, advances | givesContent(0));
+  ops.add("tf.IteratorGetNextAsOptional", getNextAsOptional, kHandle, advances | Fact::optional);
+  ops.add("tf.IteratorGetNextSync", getNext, kHandle, advances | givesContent(0));
+  ops.add("tf.IteratorToStringHandle", toStringHandle, kHandle, Fact::iterator);
+  ops.add("tf.IteratorV2", namedIterator, Fact::iterator | Fact::namesResource);
+  ops.add("tf.MakeIterator", start, kValue, advances | Fact::dataset);
+  ops.add("tf.MultiDeviceIterator", multiDeviceIterator, Fact::iterator);
+  ops.add("tf.MultiDeviceIteratorFromStringHandle", fromStringHandle, Fact::iterator);
+  ops.add("tf.MultiDeviceIteratorGetNextFromShard", getNextFromShard, kHandle, advances | givesContent(0));
+  ops.add("tf.MultiDeviceIteratorInit", multiDeviceStart, kValue, advances | Fact::dataset);
+  ops.add("tf.MultiDeviceIteratorToStringHandle", toStringHandle, kHandle, Fact::iterator);
+  ops.add("tf.OneShotIterator", oneShotIterator, Fact::iterator);
+  ops.add("tf.ReduceDataset", reduce, kValue, Fact::dataset);
 }
 
 }  // namespace assay

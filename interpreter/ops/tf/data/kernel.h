@@ -14,7 +14,8 @@ Kernel datasetKernel(OpView& op, Kernel make);
 
 // Like Registry::add, for such a kernel or its binder.
 template <class Definition>
-void addDataset(Registry& ops, std::string name, Definition definition) {
+void addDataset(Registry& ops, std::string name, Definition definition, const OpFacts& facts = {}) {
+  const Registry::Shared all(ops, Fact::dataset | facts);
   if constexpr (std::is_invocable_v<Definition, OpView&>) {
     ops.add(std::move(name), Binder([definition](OpView& op) { return datasetKernel(op, definition(op)); }));
   } else {

@@ -106,6 +106,7 @@ Kernel randomNumbers(OpView& op) {
 }  // namespace
 
 void addTfDatasetRandom(Registry& ops) {
+  const Registry::Shared all(ops, Fact::random);
   ops.add("tf.AnonymousSeedGenerator", anonymousGenerator);
   ops.add("tf.DummySeedGenerator", [] { return makeResource(std::make_shared<NoSeedGenerator>()); });
   addDataset(ops, "tf.RandomDataset", randomNumbers);

@@ -86,14 +86,14 @@ Kernel replicate(OpView& op) {
 }  // namespace
 
 void addTfDevice(Registry& ops) {
-  constexpr OpTraits kCall{.references = ~uint64_t{0}, .forwards = true};
+  constexpr OpTraits kCall{.references = ~uint64_t{0}};
   ops.ignoreAttributes("tf_device", isPlacement);
-  ops.add("tf_device.cluster", inPlace, kCall);
-  ops.add("tf_device.cluster_func", call, kCall);
-  ops.add("tf_device.launch", inPlace, kCall);
-  ops.add("tf_device.launch_func", call, kCall);
-  ops.add("tf_device.parallel_execute", parallelExecute, kCall);
-  ops.add("tf_device.replicate", replicate, kCall);
+  ops.add("tf_device.cluster", inPlace, kCall, Flow::forwarding | Fact::wrapper);
+  ops.add("tf_device.cluster_func", call, kCall, calls("func"));
+  ops.add("tf_device.launch", inPlace, kCall, Flow::forwarding | Fact::wrapper);
+  ops.add("tf_device.launch_func", call, kCall, calls("func"));
+  ops.add("tf_device.parallel_execute", parallelExecute, kCall, Flow::forwarding);
+  ops.add("tf_device.replicate", replicate, kCall, Flow::forwarding);
   ops.addTerminator("tf_device.return");
 }
 

@@ -123,7 +123,7 @@ void addTfPartitioning(Registry& ops) {
   ops.add("tf.TPUPartitionedInputV2", partitionedInput);
   ops.add("tf.TPUPartitionedOutput", partitionedOutput);
   ops.add("tf.TPUPartitionedOutputV2", partitionedOutput);
-  ops.add("tf.XlaSharding", sharding, {.forwards = true});
+  ops.add("tf.XlaSharding", sharding, Flow::forwarding);
 }
 
 }  // namespace assay

@@ -121,17 +121,17 @@ void addSumsAndProducts(Registry& ops) {
   const auto multiplyNoNan = []<Inexact T>(T x, T y) { return y == T() ? T() : x * y; };
   const auto xlogy = []<Inexact T>(T x, T y) { return x == T() ? wide(T()) : wide(x) * std::log(wide(y)); };
   const auto xlog1py = []<Inexact T>(T x, T y) { return x == T() ? wide(T()) : wide(x) * math::log1p(wide(y)); };
-  addElementwise(ops, "tf.Add", add);
-  ops.add("tf.AddN", addN(add), {.types = kNumeric | kVariant});
-  addElementwise(ops, "tf.AddV2", add, kNumeric);
+  addElementwise(ops, "tf.Add", add, Fact::sum);
+  ops.add("tf.AddN", addN(add), {.types = kNumeric | kVariant}, Fact::orderFree);
+  addElementwise(ops, "tf.AddV2", add, Fact::sum, kNumeric);
   addElementwise(ops, "tf.Mul", binary([](Numeric auto x, Numeric auto y) { return x * y; }));
   addElementwise(ops, "tf.MulNoNan", binary(multiplyNoNan));
-  addElementwise(ops, "tf.Pow", binary([](Numeric auto x, Numeric auto y) { return power(x, y); }));
+  addElementwise(ops, "tf.Pow", binary([](Numeric auto x, Numeric auto y) { return power(x, y); }), Accuracy::element);
   addElementwise(ops, "tf.Square", unary([](Numeric auto x) { return x * x; }));
   addElementwise(ops, "tf.SquaredDifference", binary([]<Numeric T>(T x, T y) { return squaredDifference(x, y); }));
-  addElementwise(ops, "tf.Sub", binary([](Numeric auto x, Numeric auto y) { return x - y; }));
-  addElementwise(ops, "tf.Xlog1py", binary(xlog1py));
-  addElementwise(ops, "tf.Xlogy", binary(xlogy));
+  addElementwise(ops, "tf.Sub", binary([](Numeric auto x, Numeric auto y) { return x - y; }), Fact::sum);
+  addElementwise(ops, "tf.Xlog1py", binary(xlog1py), Accuracy::element);
+  addElementwise(ops, "tf.Xlogy", binary(xlogy), Accuracy::element | needsNonNegative({1}));
 }
 
 void addQuotientsAndRounding(Registry& ops) {
@@ -146,41 +146,50 @@ void addQuotientsAndRounding(Registry& ops) {
   const Elementwise round =
       unary(Overloaded{[](Integer auto x) { return x; }, [](Real auto x) { return std::nearbyint(x); }});
   const Elementwise truncate = unary([](Real auto x) { return std::trunc(x); });
-  addElementwise(ops, "tf.Ceil", unary([](Real auto x) { return std::ceil(x); }));
-  addElementwise(ops, "tf.Div", divide);
-  addElementwise(ops, "tf.DivNoNan", binary([]<Inexact T>(T x, T y) { return quotientOrZero(x, y); }));
-  addElementwise(ops, "tf.Floor", floor);
-  ops.add("tf.FloorDiv", wholeQuotient(floorDivide, floor), {.types = kInteger | kReal});
-  addBinary(ops, "tf.FloorMod", []<Ordered T>(T x, T y) { return flooredModulus(x, y); });
-  addElementwise(ops, "tf.Inv", reciprocal);
-  addElementwise(ops, "tf.Mod", remainder);
-  addElementwise(ops, "tf.RealDiv", divide);
-  addElementwise(ops, "tf.Reciprocal", reciprocal);
-  ops.add("tf.Rint", elementwiseKernel(round), {.types = kReal});
-  addElementwise(ops, "tf.Round", round);
-  ops.add("tf.TruncateDiv", wholeQuotient(divide, truncate), {.types = kInteger | kReal});
-  addElementwise(ops, "tf.TruncateMod", remainder);
-  addElementwise(ops, "tf.Xdivy", binary([]<Inexact T>(T x, T y) { return x == T() ? T() : T(quotient(x, y)); }));
+  addElementwise(ops, "tf.Ceil", unary([](Real auto x) { return std::ceil(x); }), Fact::rounding);
+  addElementwise(ops, "tf.Div", divide, Accuracy::element | dividesBy({1}));
+  addElementwise(ops, "tf.DivNoNan", binary([]<Inexact T>(T x, T y) { return quotientOrZero(x, y); }),
+                 Accuracy::element | dividesBy({1}));
+  addElementwise(ops, "tf.Floor", floor, Fact::rounding);
+  ops.add("tf.FloorDiv", wholeQuotient(floorDivide, floor), {.types = kInteger | kReal}, dividesBy({1}));
+  addBinary(ops, "tf.FloorMod", []<Ordered T>(T x, T y) { return flooredModulus(x, y); }, dividesBy({1}));
+  addElementwise(ops, "tf.Inv", reciprocal, Accuracy::element | dividesBy({0}));
+  addElementwise(ops, "tf.Mod", remainder, dividesBy({1}));
+  addElementwise(ops, "tf.RealDiv", divide, Accuracy::element | dividesBy({1}));
+  addElementwise(ops, "tf.Reciprocal", reciprocal, Accuracy::element | dividesBy({0}));
+  ops.add("tf.Rint", elementwiseKernel(round), {.types = kReal}, Fact::rounding);
+  addElementwise(ops, "tf.Round", round, Fact::rounding);
+  ops.add("tf.TruncateDiv", wholeQuotient(divide, truncate), {.types = kInteger | kReal}, dividesBy({1}));
+  addElementwise(ops, "tf.TruncateMod", remainder, dividesBy({1}));
+  addElementwise(ops, "tf.Xdivy", binary([]<Inexact T>(T x, T y) { return x == T() ? T() : T(quotient(x, y)); }),
+                 Accuracy::element | dividesBy({1}));
 }
 
 // Abs, Neg and NextAfter work on the bits of a float, and so keep denormals.
 void addSignsAndBounds(Registry& ops) {
   addUnary(ops, "tf.Abs",
-           Overloaded{[](Integer auto x) { return x < 0 ? 0 - x : x; }, [](Real auto x) { return std::abs(x); }});
-  ops.add("tf.ClipByValue", clipByValue, {.types = kNumeric});
-  addElementwise(ops, "tf.Maximum", binary([](Ordered auto x, Ordered auto y) { return math::maximum(x, y); }));
-  addElementwise(ops, "tf.Minimum", binary([](Ordered auto x, Ordered auto y) { return math::minimum(x, y); }));
+           Overloaded{[](Integer auto x) { return x < 0 ? 0 - x : x; }, [](Real auto x) { return std::abs(x); }},
+           Accuracy::modulus | bendsAt({0}));
+  ops.add("tf.ClipByValue", clipByValue, {.types = kNumeric}, Fact::extremum);
+  addElementwise(ops, "tf.Maximum", binary([](Ordered auto x, Ordered auto y) { return math::maximum(x, y); }),
+                 Fact::extremum);
+  addElementwise(ops, "tf.Minimum", binary([](Ordered auto x, Ordered auto y) { return math::minimum(x, y); }),
+                 Fact::extremum);
   addUnary(ops, "tf.Neg", [](Numeric auto x) { return -x; });
-  addBinary(ops, "tf.NextAfter", [](Real auto x, Real auto y, math::Width width) {
-    verify(width.bits >= 32, "takes only f32 and f64");
-    return std::nextafter(x, y);
-  });
-  addElementwise(ops, "tf.Sign", unary([](Numeric auto x) { return sign(x); }));
+  addBinary(
+      ops, "tf.NextAfter",
+      [](Real auto x, Real auto y, math::Width width) {
+        verify(width.bits >= 32, "takes only f32 and f64");
+        return std::nextafter(x, y);
+      },
+      Fact::readsBits);
+  addElementwise(ops, "tf.Sign", unary([](Numeric auto x) { return sign(x); }), Accuracy::modulus | bendsAt({0}));
 }
 
 }  // namespace
 
 void addTfArithmetic(Registry& ops) {
+  const Registry::Shared all(ops, Flow::elementwise);
   addSumsAndProducts(ops);
   addQuotientsAndRounding(ops);
   addSignsAndBounds(ops);

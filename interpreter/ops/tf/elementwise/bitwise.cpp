@@ -29,7 +29,7 @@ void addTfBitwise(Registry& ops) {
   addBinary(ops, "tf.BitwiseXor", [](Integer auto x, Integer auto y) { return x ^ y; });
   addUnary(ops, "tf.Invert", [](Integer auto x) { return ~x; });
   addBinary(ops, "tf.LeftShift", []<Integer T>(T x, T y, Width width) { return x << clampedShift(y, width); });
-  ops.add("tf.PopulationCount", populationCount, {.types = kInteger});
+  ops.add("tf.PopulationCount", populationCount, {.types = kInteger}, Flow::elementwise);
   addBinary(ops, "tf.RightShift", []<Integer T>(T x, T y, Width width) { return x >> clampedShift(y, width); });
 }
 

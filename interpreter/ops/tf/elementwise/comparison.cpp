@@ -73,24 +73,25 @@ Kernel bucketize(OpView& op) {
 }  // namespace
 
 void addTfComparison(Registry& ops) {
-  ops.add("tf.ApproximateEqual", approximateEqual, {.types = kInexact});
-  ops.add("tf.Bucketize", bucketize, {.types = kSigned | kReal});
-  ops.add("tf.CheckNumerics", checkNumerics, {.types = kReal});
-  ops.add("tf.CheckNumericsV2", checkNumerics, {.types = kReal});
-  ops.add("tf.Equal", equality<true>, {.types = kComparable});
-  addElementwise(ops, "tf.Greater", binary([](Ordered auto x, Ordered auto y) { return x > y; }));
-  addElementwise(ops, "tf.GreaterEqual", binary([](Ordered auto x, Ordered auto y) { return x >= y; }));
+  ops.add("tf.ApproximateEqual", approximateEqual, {.types = kInexact}, Flow::elementwise | Fact::comparison);
+  ops.add("tf.Bucketize", bucketize, {.types = kSigned | kReal}, Flow::elementwise);
+  ops.add("tf.CheckNumerics", checkNumerics, {.types = kReal}, Flow::elementwise | Fact::effects);
+  ops.add("tf.CheckNumericsV2", checkNumerics, {.types = kReal}, Flow::elementwise | Fact::effects);
+  ops.add("tf.Equal", equality<true>, {.types = kComparable}, Flow::elementwise | Fact::comparison);
+  addElementwise(ops, "tf.Greater", binary([](Ordered auto x, Ordered auto y) { return x > y; }), Fact::comparison);
+  addElementwise(ops, "tf.GreaterEqual", binary([](Ordered auto x, Ordered auto y) { return x >= y; }),
+                 Fact::comparison);
   addUnary(ops, "tf.IsFinite", [](Real auto x) { return std::isfinite(x); });
   addUnary(ops, "tf.IsInf", [](Real auto x) { return std::isinf(x); });
   addUnary(ops, "tf.IsNan", [](Real auto x) { return std::isnan(x); });
-  addElementwise(ops, "tf.Less", binary([](Ordered auto x, Ordered auto y) { return x < y; }));
-  addElementwise(ops, "tf.LessEqual", binary([](Ordered auto x, Ordered auto y) { return x <= y; }));
+  addElementwise(ops, "tf.Less", binary([](Ordered auto x, Ordered auto y) { return x < y; }), Fact::comparison);
+  addElementwise(ops, "tf.LessEqual", binary([](Ordered auto x, Ordered auto y) { return x <= y; }), Fact::comparison);
   addBinary(ops, "tf.LogicalAnd", [](Boolean auto x, Boolean auto y) { return x && y; });
   addUnary(ops, "tf.LogicalNot", [](Boolean auto x) { return !x; });
   addBinary(ops, "tf.LogicalOr", [](Boolean auto x, Boolean auto y) { return x || y; });
-  ops.add("tf.NotEqual", equality<false>, {.types = kComparable});
-  ops.add("tf.Select", select, {.types = kBoolean});
-  ops.add("tf.SelectV2", selectV2, {.types = kBoolean});
+  ops.add("tf.NotEqual", equality<false>, {.types = kComparable}, Flow::elementwise | Fact::comparison);
+  ops.add("tf.Select", select, {.types = kBoolean}, Flow::select | vectorsAlong(0));
+  ops.add("tf.SelectV2", selectV2, {.types = kBoolean}, Flow::select);
 }
 
 }  // namespace assay

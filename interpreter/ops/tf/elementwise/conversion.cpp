@@ -79,12 +79,13 @@ Kernel bitcast(OpView& op) {
 }  // namespace
 
 void addTfConversion(Registry& ops) {
-  addElementwise(ops, "tf.Angle", tf::unary([](Complex auto z) { return std::arg(math::wide(z)); }));
-  ops.add("tf.Bitcast", bitcast, {.types = kNumeric | kQint});
-  ops.add("tf.Cast", bindCast);
+  addElementwise(ops, "tf.Angle", tf::unary([](Complex auto z) { return std::arg(math::wide(z)); }), Accuracy::element);
+  ops.add("tf.Bitcast", bitcast, {.types = kNumeric | kQint}, bitcastFacts());
+  ops.add("tf.Cast", bindCast, Flow::elementwise | Fact::conversion);
   addBinary(ops, "tf.Complex", [](Real auto real, Real auto imaginary) { return std::complex(real, imaginary); });
-  addElementwise(ops, "tf.ComplexAbs", tf::unary([](Complex auto z) { return std::abs(math::wide(z)); }));
-  ops.add("tf.Conj", tf::conjugate, {.types = kComplex});
+  addElementwise(ops, "tf.ComplexAbs", tf::unary([](Complex auto z) { return std::abs(math::wide(z)); }),
+                 Accuracy::element);
+  ops.add("tf.Conj", tf::conjugate, {.types = kComplex}, Flow::elementwise);
   addUnary(ops, "tf.Imag", [](Complex auto z) { return z.imag(); });
   addUnary(ops, "tf.Real", [](Complex auto z) { return z.real(); });
 }

@@ -8,12 +8,13 @@
 namespace assay {
 namespace {
 
-void addSpecial(Registry& ops, std::string name, double (*function)(double)) {
-  addElementwise(ops, std::move(name), tf::unary([function](Real auto x) { return function(x); }));
+void addSpecial(Registry& ops, std::string name, double (*function)(double), const OpFacts& facts = {}) {
+  addElementwise(ops, std::move(name), tf::unary([function](Real auto x) { return function(x); }), facts);
 }
 
-void addSpecial(Registry& ops, std::string name, double (*function)(double, double)) {
-  addElementwise(ops, std::move(name), tf::binary([function](Real auto x, Real auto y) { return function(x, y); }));
+void addSpecial(Registry& ops, std::string name, double (*function)(double, double), const OpFacts& facts = {}) {
+  addElementwise(ops, std::move(name), tf::binary([function](Real auto x, Real auto y) { return function(x, y); }),
+                 facts);
 }
 
 // Only scalars broadcast.
@@ -29,36 +30,37 @@ Tensor betainc(const Tensor& a, const Tensor& b, const Tensor& x) {
 }  // namespace
 
 void addTfSpecial(Registry& ops) {
+  const Registry::Shared all(ops, Flow::elementwise | Accuracy::element);
   addSpecial(ops, "tf.BesselI0", math::besselI0);
   addSpecial(ops, "tf.BesselI0e", math::besselI0e);
   addSpecial(ops, "tf.BesselI1", math::besselI1);
   addSpecial(ops, "tf.BesselI1e", math::besselI1e);
-  addSpecial(ops, "tf.BesselJ0", math::besselJ0);
-  addSpecial(ops, "tf.BesselJ1", math::besselJ1);
+  addSpecial(ops, "tf.BesselJ0", math::besselJ0, Accuracy::one);
+  addSpecial(ops, "tf.BesselJ1", math::besselJ1, Accuracy::one);
   addSpecial(ops, "tf.BesselK0", math::besselK0);
   addSpecial(ops, "tf.BesselK0e", math::besselK0e);
   addSpecial(ops, "tf.BesselK1", math::besselK1);
   addSpecial(ops, "tf.BesselK1e", math::besselK1e);
-  addSpecial(ops, "tf.BesselY0", math::besselY0);
-  addSpecial(ops, "tf.BesselY1", math::besselY1);
-  ops.add("tf.Betainc", betainc, {.types = kReal});
+  addSpecial(ops, "tf.BesselY0", math::besselY0, Accuracy::one);
+  addSpecial(ops, "tf.BesselY1", math::besselY1, Accuracy::one);
+  ops.add("tf.Betainc", betainc, {.types = kReal}, Accuracy::one);
   addSpecial(ops, "tf.Dawsn", math::dawson);
-  addSpecial(ops, "tf.Digamma", math::digamma);
+  addSpecial(ops, "tf.Digamma", math::digamma, Accuracy::one);
   addSpecial(ops, "tf.Erf", [](double x) { return std::erf(x); });
   addSpecial(ops, "tf.Erfc", [](double x) { return std::erfc(x); });
   addSpecial(ops, "tf.Erfinv", math::erfinv);
-  addSpecial(ops, "tf.Expint", math::exponentialIntegral);
-  addSpecial(ops, "tf.FresnelCos", [](double x) { return math::fresnel(x).real(); });
-  addSpecial(ops, "tf.FresnelSin", [](double x) { return math::fresnel(x).imag(); });
-  addSpecial(ops, "tf.Igamma", math::igamma);
-  addSpecial(ops, "tf.IgammaGradA", math::igammaDerivative);
-  addSpecial(ops, "tf.Igammac", math::igammac);
-  addSpecial(ops, "tf.Lgamma", math::lgamma);
+  addSpecial(ops, "tf.Expint", math::exponentialIntegral, Accuracy::one);
+  addSpecial(ops, "tf.FresnelCos", [](double x) { return math::fresnel(x).real(); }, Fact::scalesToLevels);
+  addSpecial(ops, "tf.FresnelSin", [](double x) { return math::fresnel(x).imag(); }, Fact::scalesToLevels);
+  addSpecial(ops, "tf.Igamma", math::igamma, Accuracy::one);
+  addSpecial(ops, "tf.IgammaGradA", math::igammaDerivative, Accuracy::one);
+  addSpecial(ops, "tf.Igammac", math::igammac, Accuracy::one);
+  addSpecial(ops, "tf.Lgamma", math::lgamma, Accuracy::one);
   addSpecial(ops, "tf.Ndtri", math::ndtri);
-  addSpecial(ops, "tf.Polygamma", math::polygamma);
-  addSpecial(ops, "tf.RandomGammaGrad", math::gammaSampleDerivative);
-  addSpecial(ops, "tf.Spence", math::spence);
-  addSpecial(ops, "tf.Zeta", math::zeta);
+  addSpecial(ops, "tf.Polygamma", math::polygamma, Accuracy::one);
+  addSpecial(ops, "tf.RandomGammaGrad", math::gammaSampleDerivative, Accuracy::one);
+  addSpecial(ops, "tf.Spence", math::spence, Accuracy::one);
+  addSpecial(ops, "tf.Zeta", math::zeta, Accuracy::one);
 }
 
 }  // namespace assay

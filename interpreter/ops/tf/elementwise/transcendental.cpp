@@ -11,8 +11,9 @@ namespace {
 
 // `function` is called on f64 or complex<f64>.
 template <class Function>
-void addInexact(Registry& ops, std::string name, Function function) {
-  addElementwise(ops, std::move(name), tf::unary([function](Inexact auto x) { return function(math::wide(x)); }));
+void addInexact(Registry& ops, std::string name, Function function, const OpFacts& facts = {}) {
+  addElementwise(ops, std::move(name), tf::unary([function](Inexact auto x) { return function(math::wide(x)); }),
+                 facts);
 }
 
 constexpr auto kComposable = std::to_array<std::string_view>(
@@ -39,6 +40,7 @@ Kernel composition(OpView& op) {
 }  // namespace
 
 void addTfTranscendental(Registry& ops) {
+  const Registry::Shared all(ops, Flow::elementwise | Accuracy::element);
   addInexact(ops, "tf.Acos", [](auto x) { return std::acos(x); });
   addInexact(ops, "tf.Acosh", [](auto x) { return std::acosh(x); });
   addInexact(ops, "tf.Asin", [](auto x) { return std::asin(x); });
@@ -50,16 +52,16 @@ void addTfTranscendental(Registry& ops) {
   addInexact(ops, "tf.Cosh", [](auto x) { return std::cosh(x); });
   addInexact(ops, "tf.Exp", [](auto x) { return std::exp(x); });
   addInexact(ops, "tf.Expm1", [](auto x) { return math::expm1(x); });
-  addInexact(ops, "tf.Log", [](auto x) { return std::log(x); });
+  addInexact(ops, "tf.Log", [](auto x) { return std::log(x); }, needsNonNegative({0}));
   addInexact(ops, "tf.Log1p", [](auto x) { return math::log1p(x); });
-  addInexact(ops, "tf.Rsqrt", [](auto x) { return 1.0 / std::sqrt(x); });
+  addInexact(ops, "tf.Rsqrt", [](auto x) { return 1.0 / std::sqrt(x); }, needsNonNegative({0}));
   addInexact(ops, "tf.Sigmoid", [](auto x) { return math::logistic(x); });
   addInexact(ops, "tf.Sin", [](auto x) { return std::sin(x); });
   addInexact(ops, "tf.Sinh", [](auto x) { return std::sinh(x); });
-  addInexact(ops, "tf.Sqrt", [](auto x) { return std::sqrt(x); });
+  addInexact(ops, "tf.Sqrt", [](auto x) { return std::sqrt(x); }, needsNonNegative({0}));
   addInexact(ops, "tf.Tan", [](auto x) { return std::tan(x); });
   addInexact(ops, "tf.Tanh", [](auto x) { return std::tanh(x); });
-  ops.add("tf._UnaryOpsComposition", composition, {.types = kReal});
+  ops.add("tf._UnaryOpsComposition", composition, {.types = kReal}, Accuracy::one);
 }
 
 }  // namespace assay

@@ -180,16 +180,17 @@ Kernel cropBoxesGradient(OpView& op) {
 
 void addTfResizing(Registry& ops) {
   constexpr OpTraits kPixels{.types = kInteger | kReal};
-  ops.add("tf.CropAndResize", cropAndResize, kPixels);
+  ops.add("tf.CropAndResize", cropAndResize, kPixels, indexedBy({2}));
   ops.add("tf.CropAndResizeGradBoxes", cropBoxesGradient, {.types = kReal});
   ops.add("tf.CropAndResizeGradImage", cropImageGradient, {.types = kReal});
-  ops.add("tf.ResizeArea", resize<Interpolation::area>, kPixels);
-  ops.add("tf.ResizeBicubic", resize<Interpolation::bicubic>, kPixels);
-  ops.add("tf.ResizeBicubicGrad", resizeGradient<Interpolation::bicubic>, {.types = kReal});
-  ops.add("tf.ResizeBilinear", resize<Interpolation::bilinear>, kPixels);
-  ops.add("tf.ResizeBilinearGrad", resizeGradient<Interpolation::bilinear>, {.types = kReal});
-  ops.add("tf.ResizeNearestNeighbor", resize<Interpolation::nearest>, kPixels);
-  ops.add("tf.ResizeNearestNeighborGrad", nearestGradient, kPixels);
+  ops.add("tf.ResizeArea", resize<Interpolation::area>, kPixels, accumulates({0}) | Accuracy::tensor);
+  ops.add("tf.ResizeBicubic", resize<Interpolation::bicubic>, kPixels, Accuracy::tensor);
+  ops.add("tf.ResizeBicubicGrad", resizeGradient<Interpolation::bicubic>, {.types = kReal}, Accuracy::tensor);
+  ops.add("tf.ResizeBilinear", resize<Interpolation::bilinear>, kPixels, accumulates({0}) | Accuracy::tensor);
+  ops.add("tf.ResizeBilinearGrad", resizeGradient<Interpolation::bilinear>, {.types = kReal},
+          accumulates({0}) | Accuracy::tensor);
+  ops.add("tf.ResizeNearestNeighbor", resize<Interpolation::nearest>, kPixels, moves({0}));
+  ops.add("tf.ResizeNearestNeighborGrad", nearestGradient, kPixels, accumulates({0}) | Fact::orderFree);
 }
 
 }  // namespace assay

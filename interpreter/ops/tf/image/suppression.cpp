@@ -84,6 +84,7 @@ Tensor suppressionWithOverlaps(const Tensor& overlaps, const Tensor& scores, int
 }  // namespace
 
 void addTfSuppression(Registry& ops) {
+  const Registry::Shared all(ops, Fact::ordering | Fact::sizedByValues);
   constexpr OpTraits kScores{.types = kReal, .typedOperand = 1};
   ops.add("tf.NonMaxSuppression", suppressionV1, kScores);
   ops.add("tf.NonMaxSuppressionV2", suppressionV2, kScores);

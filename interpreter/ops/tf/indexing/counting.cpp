@@ -124,16 +124,16 @@ Kernel histogramFixedWidth(OpView& op) {
 void addTfCounting(Registry& ops) {
   constexpr OpTraits kComparable{.types = kBoolean | kNumeric | kString};
   constexpr OpTraits kCounted{.types = kSigned};
-  ops.add("tf.Bincount", bincount, kCounted);
-  ops.add("tf.DenseBincount", denseBincount, kCounted);
+  ops.add("tf.Bincount", bincount, kCounted, indexedBy({0}) | Fact::orderFree);
+  ops.add("tf.DenseBincount", denseBincount, kCounted, indexedBy({0}) | Fact::orderFree);
   ops.add("tf.HistogramFixedWidth", histogramFixedWidth, {.types = kInteger | kReal});
-  ops.add("tf.ListDiff", listDiff, kComparable);
-  ops.add("tf.RaggedBincount", raggedBincount, kCounted);
-  ops.add("tf.SparseBincount", sparseBincount, kCounted);
-  ops.add("tf.Unique", unique<false, false>, kComparable);
-  ops.add("tf.UniqueV2", unique<true, false>, kComparable);
-  ops.add("tf.UniqueWithCounts", unique<false, true>, kComparable);
-  ops.add("tf.UniqueWithCountsV2", unique<true, true>, kComparable);
+  ops.add("tf.ListDiff", listDiff, kComparable, Fact::sizedByValues);
+  ops.add("tf.RaggedBincount", raggedBincount, kCounted, indexedBy({1}) | Fact::orderFree);
+  ops.add("tf.SparseBincount", sparseBincount, kCounted, indexedBy({1}) | Fact::orderFree);
+  ops.add("tf.Unique", unique<false, false>, kComparable, Fact::sizedByValues);
+  ops.add("tf.UniqueV2", unique<true, false>, kComparable, Fact::sizedByValues);
+  ops.add("tf.UniqueWithCounts", unique<false, true>, kComparable, Fact::sizedByValues);
+  ops.add("tf.UniqueWithCountsV2", unique<true, true>, kComparable, Fact::sizedByValues);
 }
 
 }  // namespace assay

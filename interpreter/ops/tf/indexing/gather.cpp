@@ -59,11 +59,11 @@ Tensor unravelIndex(const Tensor& positions, const Tensor& dimensions) {
 }  // namespace
 
 void addTfGather(Registry& ops) {
-  ops.add("tf.Gather", gather);
-  ops.add("tf.GatherNd", gatherNd);
-  ops.add("tf.GatherV2", gatherV2);
-  ops.add("tf.UnravelIndex", unravelIndex, {.types = kSigned});
-  ops.add("tf.Where", where, {.types = kBoolean | kNumeric | kQint});
+  ops.add("tf.Gather", gather, moves({0}) | indexedBy({1}));
+  ops.add("tf.GatherNd", gatherNd, moves({0}) | indexedBy({1}));
+  ops.add("tf.GatherV2", gatherV2, moves({0}) | indexedBy({1}));
+  ops.add("tf.UnravelIndex", unravelIndex, {.types = kSigned}, indexedBy({0}));
+  ops.add("tf.Where", where, {.types = kBoolean | kNumeric | kQint}, Fact::sizedByValues);
 }
 
 }  // namespace assay

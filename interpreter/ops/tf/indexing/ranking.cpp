@@ -123,15 +123,16 @@ Kernel bound(OpView& op) {
 }  // namespace
 
 void addTfRanking(Registry& ops) {
+  const Registry::Shared all(ops, Fact::ordering);
   constexpr OpTraits kOrdered{.types = kInteger | kReal};
   ops.add("tf.ApproxTopK", approxTopK, kOrdered);
-  ops.add("tf.InTopK", inTopK, {.types = kReal});
-  ops.add("tf.InTopKV2", inTopKV2, {.types = kReal});
-  ops.add("tf.LowerBound", bound<false>, kOrdered);
-  ops.add("tf.NthElement", nthElement, kOrdered);
-  ops.add("tf.TopK", topK, kOrdered);
-  ops.add("tf.TopKV2", topKV2, kOrdered);
-  ops.add("tf.UpperBound", bound<true>, kOrdered);
+  ops.add("tf.InTopK", inTopK, {.types = kReal}, indexedBy({1}));
+  ops.add("tf.InTopKV2", inTopKV2, {.types = kReal}, indexedBy({1}));
+  ops.add("tf.LowerBound", bound<false>, kOrdered, alongLast(1, {0, 1}));
+  ops.add("tf.NthElement", nthElement, kOrdered, alongLast(1));
+  ops.add("tf.TopK", topK, kOrdered, alongLast(1));
+  ops.add("tf.TopKV2", topKV2, kOrdered, alongLast(1));
+  ops.add("tf.UpperBound", bound<true>, kOrdered, alongLast(1, {0, 1}));
 }
 
 }  // namespace assay

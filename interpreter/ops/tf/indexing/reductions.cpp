@@ -87,20 +87,23 @@ Kernel scan(OpView& op) {
 }  // namespace
 
 void addTfReductions(Registry& ops) {
-  ops.add("tf.All", reduction<folded<Fold::all>>, {.types = kBoolean});
-  ops.add("tf.Any", reduction<folded<Fold::any>>, {.types = kBoolean});
-  ops.add("tf.ArgMax", argExtremum<Fold::max>, {.types = kBoolean | kOrdered | kQint});
-  ops.add("tf.ArgMin", argExtremum<Fold::min>, {.types = kBoolean | kOrdered | kQint});
-  ops.add("tf.Cumprod", scan<Fold::product>, {.types = kNumeric});
-  ops.add("tf.Cumsum", scan<Fold::sum>, {.types = kNumeric});
-  ops.add("tf.CumulativeLogsumexp", scan<Fold::logSumExp>, {.types = kReal});
-  ops.add("tf.EuclideanNorm", reduction<euclideanNorm>, {.types = kNumeric});
-  ops.add("tf.L2Loss", l2Loss, {.types = kReal});
-  ops.add("tf.Max", reduction<folded<Fold::max>>, {.types = kOrdered | kQint});
-  ops.add("tf.Mean", reduction<mean>, {.types = kNumeric});
-  ops.add("tf.Min", reduction<folded<Fold::min>>, {.types = kOrdered | kQint});
-  ops.add("tf.Prod", reduction<folded<Fold::product>>, {.types = kNumeric});
-  ops.add("tf.Sum", reduction<folded<Fold::sum>>, {.types = kNumeric});
+  const OpFacts reduces = alongOperand(1);
+  ops.add("tf.All", reduction<folded<Fold::all>>, {.types = kBoolean}, reduces);
+  ops.add("tf.Any", reduction<folded<Fold::any>>, {.types = kBoolean}, reduces);
+  ops.add("tf.ArgMax", argExtremum<Fold::max>, {.types = kBoolean | kOrdered | kQint}, reduces | Fact::ordering);
+  ops.add("tf.ArgMin", argExtremum<Fold::min>, {.types = kBoolean | kOrdered | kQint}, reduces | Fact::ordering);
+  ops.add("tf.Cumprod", scan<Fold::product>, {.types = kNumeric}, accumulates({0}) | Fact::orderFree);
+  ops.add("tf.Cumsum", scan<Fold::sum>, {.types = kNumeric}, accumulates({0}) | Fact::orderFree);
+  ops.add("tf.CumulativeLogsumexp", scan<Fold::logSumExp>, {.types = kReal}, reduces | Accuracy::one);
+  ops.add("tf.EuclideanNorm", reduction<euclideanNorm>, {.types = kNumeric},
+          reduces | Fact::orderFree | Accuracy::element);
+  ops.add("tf.L2Loss", l2Loss, {.types = kReal}, Fact::orderFree);
+  ops.add("tf.Max", reduction<folded<Fold::max>>, {.types = kOrdered | kQint}, reduces | Fact::ordering);
+  ops.add("tf.Mean", reduction<mean>, {.types = kNumeric}, reduces | Fact::orderFree | Accuracy::element);
+  ops.add("tf.Min", reduction<folded<Fold::min>>, {.types = kOrdered | kQint}, reduces | Fact::ordering);
+  ops.add("tf.Prod", reduction<folded<Fold::product>>, {.types = kNumeric},
+          reduces | Fact::orderFree | Accuracy::narrowSum);
+  ops.add("tf.Sum", reduction<folded<Fold::sum>>, {.types = kNumeric}, reduces | Fact::orderFree | Accuracy::narrowSum);
 }
 
 }  // namespace assay

@@ -95,19 +95,24 @@ Tensor dynamicStitch(const Tensors& operands) {
 }  // namespace
 
 void addTfScatter(Registry& ops) {
-  ops.add("tf.DynamicPartition", dynamicPartition);
-  ops.add("tf.DynamicStitch", dynamicStitch<false>);
-  ops.add("tf.InplaceAdd", inplace<Combine::add>, {.types = kNumeric});
-  ops.add("tf.InplaceSub", inplace<Combine::subtract>, {.types = kNumeric});
-  ops.add("tf.InplaceUpdate", inplace<Combine::replace>);
-  ops.add("tf.ParallelDynamicStitch", dynamicStitch<true>);
-  ops.add("tf.ScatterNd", scatterNd, {.types = kBoolean | kNumeric | kString, .typedOperand = 1});
-  ops.add("tf.ScatterNdNonAliasingAdd", tensorScatter<Combine::add>, {.types = kBoolean | kNumeric});
-  ops.add("tf.TensorScatterAdd", tensorScatter<Combine::add>, {.types = kBoolean | kNumeric});
-  ops.add("tf.TensorScatterMax", tensorScatter<Combine::max>, {.types = kBoolean | kInteger | kReal});
-  ops.add("tf.TensorScatterMin", tensorScatter<Combine::min>, {.types = kBoolean | kInteger | kReal});
-  ops.add("tf.TensorScatterSub", tensorScatter<Combine::subtract>, {.types = kNumeric});
-  ops.add("tf.TensorScatterUpdate", tensorScatter<Combine::replace>);
+  const OpFacts combines = accumulates({0, 2}) | indexedBy({1});
+  const OpFacts stitches = moves(OperandSet::secondHalf) | indexedBy(OperandSet::firstHalf) | Fact::sizedByValues;
+  ops.add("tf.DynamicPartition", dynamicPartition, moves({0}) | indexedBy({1}) | Fact::sizedByValues);
+  ops.add("tf.DynamicStitch", dynamicStitch<false>, stitches);
+  ops.add("tf.InplaceAdd", inplace<Combine::add>, {.types = kNumeric}, combines | Fact::orderFree);
+  ops.add("tf.InplaceSub", inplace<Combine::subtract>, {.types = kNumeric}, combines | Fact::orderFree);
+  ops.add("tf.InplaceUpdate", inplace<Combine::replace>, moves({0, 2}) | indexedBy({1}));
+  ops.add("tf.ParallelDynamicStitch", dynamicStitch<true>, stitches);
+  ops.add("tf.ScatterNd", scatterNd, {.types = kBoolean | kNumeric | kString, .typedOperand = 1},
+          accumulates({1}) | indexedBy({0}) | Fact::orderFree);
+  ops.add("tf.ScatterNdNonAliasingAdd", tensorScatter<Combine::add>, {.types = kBoolean | kNumeric},
+          combines | Fact::orderFree);
+  ops.add("tf.TensorScatterAdd", tensorScatter<Combine::add>, {.types = kBoolean | kNumeric},
+          combines | Fact::orderFree);
+  ops.add("tf.TensorScatterMax", tensorScatter<Combine::max>, {.types = kBoolean | kInteger | kReal}, combines);
+  ops.add("tf.TensorScatterMin", tensorScatter<Combine::min>, {.types = kBoolean | kInteger | kReal}, combines);
+  ops.add("tf.TensorScatterSub", tensorScatter<Combine::subtract>, {.types = kNumeric}, combines | Fact::orderFree);
+  ops.add("tf.TensorScatterUpdate", tensorScatter<Combine::replace>, moves({0, 2}) | indexedBy({1}));
 }
 
 }  // namespace assay

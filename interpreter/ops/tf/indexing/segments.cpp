@@ -100,31 +100,34 @@ Tensors sparseGradientV2(const Tensor& gradient, const Tensor& indices, const Te
 }
 
 template <Combine How>
-void addFolds(Registry& ops, const std::string& fold, TypeSet types) {
-  ops.add("tf.Segment" + fold, sorted<How>, {.types = types});
+void addFolds(Registry& ops, const std::string& fold, TypeSet types, const OpFacts& facts) {
+  const Registry::Shared all(ops, accumulates({0}) | indexedBy({1}) | facts);
+  ops.add("tf.Segment" + fold, sorted<How>, {.types = types}, Fact::sizedByValues);
   ops.add("tf.Segment" + fold + "V2", compiled<How>, {.types = types});
   ops.add("tf.UnsortedSegment" + fold, unsorted<How>, {.types = types});
 }
 
 template <Divisor By>
-void addSparseFolds(Registry& ops, const std::string& fold, TypeSet types) {
-  ops.add("tf.SparseSegment" + fold, sparse<By>, {.types = types});
+void addSparseFolds(Registry& ops, const std::string& fold, TypeSet types, Accuracy accuracy) {
+  const Registry::Shared all(ops, indexedBy({1, 2}) | Fact::orderFree | Fact::sizedByValues | accuracy);
+  ops.add("tf.SparseSegment" + fold, sparse<By>, {.types = types}, accumulates({0}));
   ops.add("tf.SparseSegment" + fold + "Grad", sparseGradient<By>, {.types = kReal});
   ops.add("tf.SparseSegment" + fold + "GradV2", sparseGradientV2<By>, {.types = kReal});
-  ops.add("tf.SparseSegment" + fold + "WithNumSegments", sparse<By>, {.types = types});
+  ops.add("tf.SparseSegment" + fold + "WithNumSegments", sparse<By>, {.types = types}, accumulates({0}));
 }
 
 }  // namespace
 
 void addTfSegments(Registry& ops) {
-  addFolds<Combine::max>(ops, "Max", kInteger | kReal);
-  addFolds<Combine::min>(ops, "Min", kInteger | kReal);
-  addFolds<Combine::multiply>(ops, "Prod", kNumeric);
-  addFolds<Combine::add>(ops, "Sum", kNumeric);
-  ops.add("tf.SegmentMean", sortedMean, {.types = kNumeric});
-  addSparseFolds<Divisor::count>(ops, "Mean", kReal);
-  addSparseFolds<Divisor::rootOfCount>(ops, "SqrtN", kReal);
-  addSparseFolds<Divisor::one>(ops, "Sum", kInteger | kReal);
+  addFolds<Combine::max>(ops, "Max", kInteger | kReal, Fact::ordering);
+  addFolds<Combine::min>(ops, "Min", kInteger | kReal, Fact::ordering);
+  addFolds<Combine::multiply>(ops, "Prod", kNumeric, Fact::orderFree | Accuracy::narrowSum);
+  addFolds<Combine::add>(ops, "Sum", kNumeric, Fact::orderFree | Accuracy::narrowSum);
+  ops.add("tf.SegmentMean", sortedMean, {.types = kNumeric},
+          indexedBy({1}) | Fact::orderFree | Fact::sizedByValues | Accuracy::element);
+  addSparseFolds<Divisor::count>(ops, "Mean", kReal, Accuracy::element);
+  addSparseFolds<Divisor::rootOfCount>(ops, "SqrtN", kReal, Accuracy::element);
+  addSparseFolds<Divisor::one>(ops, "Sum", kInteger | kReal, Accuracy::narrowSum);
 }
 
 }  // namespace assay

@@ -33,6 +33,7 @@ Binder realTransform(int64_t rank, bool inverse) {
 
 void addTfFourier(Registry& ops) {
   for (const int64_t rank : {1, 2, 3}) {
+    const Registry::Shared all(ops, alongLast(static_cast<int>(rank)) | Fact::orderFree | Accuracy::tensor);
     const std::string suffix = rank == 1 ? "" : concat(rank, "D");
     ops.add("tf.FFT" + suffix, [rank](const Tensor& x) { return math::fft(x, rank); }, {.types = kComplex});
     ops.add("tf.IFFT" + suffix, [rank](const Tensor& x) { return math::inverseFft(x, rank); }, {.types = kComplex});

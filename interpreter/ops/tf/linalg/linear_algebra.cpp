@@ -91,11 +91,12 @@ Kernel selfAdjointEig(OpView& op) {
 }  // namespace
 
 void addTfLinearAlgebra(Registry& ops) {
+  const Registry::Shared all(ops, alongLast(2, OperandSet::all) | Accuracy::matrix);
   constexpr OpTraits kMatrices{.types = kInexact};
   ops.add("tf.Cholesky", math::cholesky, kMatrices);
-  ops.add("tf.LogMatrixDeterminant", logDeterminant, kMatrices);
+  ops.add("tf.LogMatrixDeterminant", logDeterminant, kMatrices, Accuracy::one);
   ops.add("tf.Lu", lu, kMatrices);
-  ops.add("tf.MatrixDeterminant", determinant, kMatrices);
+  ops.add("tf.MatrixDeterminant", determinant, kMatrices, Accuracy::tensor);
   ops.add("tf.MatrixInverse", inverse, kMatrices);
   ops.add("tf.MatrixSolve", solve, kMatrices);
   ops.add("tf.MatrixTriangularSolve", triangularSolve, kMatrices);

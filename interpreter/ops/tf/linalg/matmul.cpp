@@ -85,14 +85,15 @@ Tensor cross(const Tensor& a, const Tensor& b) {
 }  // namespace
 
 void addTfMatMul(Registry& ops) {
-  ops.add("tf.BatchMatMul", batchMatMul<1>, {.types = kNumeric});
-  ops.add("tf.BatchMatMulV2", batchMatMul<2>, {.types = kNumeric});
-  ops.add("tf.BatchMatMulV3", batchMatMul<3>, {.types = kNumeric});
-  ops.add("tf.Cross", cross, {.types = kInteger | kReal});
-  ops.add("tf.Einsum", einsum, {.types = kNumeric});
-  ops.add("tf.MatMul", matMul, {.types = kNumeric});
-  ops.add("tf.SparseMatMul", sparseMatMul, {.types = kReal});
-  ops.add("tf._FusedMatMul", fusedMatMul, {.types = kReal});
+  const OpFacts multiplies = contracts(0, 1) | Accuracy::narrowSum;
+  ops.add("tf.BatchMatMul", batchMatMul<1>, {.types = kNumeric}, multiplies);
+  ops.add("tf.BatchMatMulV2", batchMatMul<2>, {.types = kNumeric}, multiplies);
+  ops.add("tf.BatchMatMulV3", batchMatMul<3>, {.types = kNumeric}, multiplies);
+  ops.add("tf.Cross", cross, {.types = kInteger | kReal}, alongLast(1, {0, 1}));
+  ops.add("tf.Einsum", einsum, {.types = kNumeric}, multiplies);
+  ops.add("tf.MatMul", matMul, {.types = kNumeric}, multiplies);
+  ops.add("tf.SparseMatMul", sparseMatMul, {.types = kReal}, contracts(0, 1));
+  ops.add("tf._FusedMatMul", fusedMatMul, {.types = kReal}, contracts(0, 1) | Flow::whole | Accuracy::one);
 }
 
 }  // namespace assay

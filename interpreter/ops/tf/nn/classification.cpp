@@ -54,10 +54,12 @@ Tensors sparseCrossEntropy(const Tensor& logits, const Tensor& labels) {
 
 void addTfClassification(Registry& ops) {
   constexpr OpTraits kFloats{.types = kReal};
-  ops.add("tf.LogSoftmax", math::logSoftmax, kFloats);
-  ops.add("tf.Softmax", softmax, kFloats);
-  ops.add("tf.SoftmaxCrossEntropyWithLogits", crossEntropy, kFloats);
-  ops.add("tf.SparseSoftmaxCrossEntropyWithLogits", sparseCrossEntropy, kFloats);
+  ops.add("tf.LogSoftmax", math::logSoftmax, kFloats, alongLast(1) | Fact::orderFree | Accuracy::one);
+  ops.add("tf.Softmax", softmax, kFloats, alongLast(1) | Fact::orderFree | Accuracy::element);
+  ops.add("tf.SoftmaxCrossEntropyWithLogits", crossEntropy, kFloats,
+          alongLast(1, {0, 1}) | Fact::orderFree | Accuracy::one);
+  ops.add("tf.SparseSoftmaxCrossEntropyWithLogits", sparseCrossEntropy, kFloats,
+          alongLast(1) | indexedBy({1}) | Fact::orderFree | Accuracy::one);
 }
 
 }  // namespace assay

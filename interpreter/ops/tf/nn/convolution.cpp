@@ -138,19 +138,22 @@ Kernel convolutionBiasActivation(OpView& op) {
 }  // namespace
 
 void addTfConvolution(Registry& ops) {
+  const Registry::Shared all(ops, Accuracy::narrowSum);
   constexpr OpTraits kByInput{.types = kReal | kSigned};
   constexpr OpTraits kByFilter{.types = kReal | kSigned, .typedOperand = 1};
-  ops.add("tf.Conv2D", convolution<Kind::planar>, kByInput);
-  ops.add("tf.Conv2DBackpropFilter", filterGradient<Kind::planar>, kByInput);
-  ops.add("tf.Conv2DBackpropInput", inputGradient<Kind::planar>, kByFilter);
-  ops.add("tf.Conv3D", convolution<Kind::volume>, kByInput);
-  ops.add("tf.Conv3DBackpropFilterV2", filterGradient<Kind::volume>, kByInput);
-  ops.add("tf.Conv3DBackpropInputV2", inputGradient<Kind::volume>, kByFilter);
-  ops.add("tf.DepthwiseConv2dNative", convolution<Kind::depthwise>, kByInput);
-  ops.add("tf.DepthwiseConv2dNativeBackpropFilter", filterGradient<Kind::depthwise>, kByInput);
-  ops.add("tf.DepthwiseConv2dNativeBackpropInput", inputGradient<Kind::depthwise>, kByFilter);
-  ops.add("tf.FusedConv2DBiasActivation", convolutionBiasActivation, {.types = kReal | kQint});
-  ops.add("tf._FusedConv2D", fusedConvolution, {.types = kReal | kSigned | kQint});
+  ops.add("tf.Conv2D", convolution<Kind::planar>, kByInput, contracts(0, 1));
+  ops.add("tf.Conv2DBackpropFilter", filterGradient<Kind::planar>, kByInput, contracts(0, 2));
+  ops.add("tf.Conv2DBackpropInput", inputGradient<Kind::planar>, kByFilter, contracts(2, 1));
+  ops.add("tf.Conv3D", convolution<Kind::volume>, kByInput, contracts(0, 1));
+  ops.add("tf.Conv3DBackpropFilterV2", filterGradient<Kind::volume>, kByInput, contracts(0, 2));
+  ops.add("tf.Conv3DBackpropInputV2", inputGradient<Kind::volume>, kByFilter, contracts(2, 1));
+  ops.add("tf.DepthwiseConv2dNative", convolution<Kind::depthwise>, kByInput, contracts(0, 1));
+  ops.add("tf.DepthwiseConv2dNativeBackpropFilter", filterGradient<Kind::depthwise>, kByInput, contracts(0, 2));
+  ops.add("tf.DepthwiseConv2dNativeBackpropInput", inputGradient<Kind::depthwise>, kByFilter, contracts(2, 1));
+  ops.add("tf.FusedConv2DBiasActivation", convolutionBiasActivation, {.types = kReal | kQint},
+          contracts(0, 1) | Flow::whole | Accuracy::one);
+  ops.add("tf._FusedConv2D", fusedConvolution, {.types = kReal | kSigned | kQint},
+          contracts(0, 1) | Flow::whole | Accuracy::one);
 }
 
 }  // namespace assay

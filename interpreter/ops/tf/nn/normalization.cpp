@@ -152,22 +152,34 @@ Kernel localResponseGradient(OpView& op) {
   };
 }
 
+OpFacts factsOfFormat(ir::Op op) {
+  const ir::Attribute format = op.attribute("data_format");
+  return format && format.as<std::string>().starts_with("NC") ? vectorsAlong(1) : OpFacts();
+}
+
+OpFacts factsOfBatchNorm(ir::Op op) {
+  const ir::Attribute trains = op.attribute("is_training");
+  return !trains || trains.as<bool>() ? OpFacts(Fact::orderFree) : Flow::elementwise | factsOfFormat(op);
+}
+
 }  // namespace
 
 void addTfNormalization(Registry& ops) {
   constexpr OpTraits kFloats{.types = kReal};
-  ops.add("tf.BatchNormWithGlobalNormalization", globalNormalization, kFloats);
-  ops.add("tf.BiasAdd", biasAdd, {.types = kNumeric});
-  ops.add("tf.BiasAddGrad", biasAddGradient, {.types = kNumeric});
-  ops.add("tf.BiasAddV1", biasAdd, {.types = kNumeric});
-  ops.add("tf.FusedBatchNorm", fusedBatchNorm, kFloats);
-  ops.add("tf.FusedBatchNormGrad", fusedBatchNormGradient, kFloats);
-  ops.add("tf.FusedBatchNormGradV2", fusedBatchNormGradient, kFloats);
-  ops.add("tf.FusedBatchNormGradV3", fusedBatchNormGradient, kFloats);
-  ops.add("tf.FusedBatchNormV2", fusedBatchNorm, kFloats);
-  ops.add("tf.FusedBatchNormV3", fusedBatchNorm, kFloats);
-  ops.add("tf.LRN", localResponseNormalization, kFloats);
-  ops.add("tf.LRNGrad", localResponseGradient, kFloats);
+  const OpFacts normalizes = Accuracy::one | needsNonNegative({4});
+  ops.add("tf.BatchNormWithGlobalNormalization", globalNormalization, kFloats,
+          Flow::elementwise | Accuracy::one | needsNonNegative({2}));
+  ops.add("tf.BiasAdd", biasAdd, {.types = kNumeric}, Flow::elementwise | refinedBy(factsOfFormat));
+  ops.add("tf.BiasAddGrad", biasAddGradient, {.types = kNumeric}, accumulates({0}) | Fact::orderFree);
+  ops.add("tf.BiasAddV1", biasAdd, {.types = kNumeric}, Flow::elementwise | refinedBy(factsOfFormat));
+  ops.add("tf.FusedBatchNorm", fusedBatchNorm, kFloats, normalizes | refinedBy(factsOfBatchNorm));
+  ops.add("tf.FusedBatchNormGrad", fusedBatchNormGradient, kFloats, normalizes | Fact::orderFree);
+  ops.add("tf.FusedBatchNormGradV2", fusedBatchNormGradient, kFloats, normalizes | Fact::orderFree);
+  ops.add("tf.FusedBatchNormGradV3", fusedBatchNormGradient, kFloats, normalizes | Fact::orderFree);
+  ops.add("tf.FusedBatchNormV2", fusedBatchNorm, kFloats, normalizes | refinedBy(factsOfBatchNorm));
+  ops.add("tf.FusedBatchNormV3", fusedBatchNorm, kFloats, normalizes | refinedBy(factsOfBatchNorm));
+  ops.add("tf.LRN", localResponseNormalization, kFloats, alongLast(1, OperandSet::all) | Accuracy::element);
+  ops.add("tf.LRNGrad", localResponseGradient, kFloats, alongLast(1, OperandSet::all) | Accuracy::element);
 }
 
 }  // namespace assay

@@ -273,6 +273,11 @@ Kernel optimizerKernel(OpView& op, const Optimizer& optimizer, bool sparse) {
   });
 }
 
+OpFacts factsOf(const Optimizer& optimizer, bool isSparse) {
+  if (!isSparse) return Flow::elementwise;
+  return indexedBy({static_cast<int>(optimizer.operands.find('g')) + 1});
+}
+
 }  // namespace
 
 void addTfOptimizer(Registry& ops) {
@@ -283,10 +288,11 @@ void addTfOptimizer(Registry& ops) {
       if ((forms & form) == 0) continue;
       const std::string stem = (form == sparse ? "SparseApply" : "Apply") + name;
       const Binder binder = [&optimizer, form](OpView& op) { return optimizerKernel(op, optimizer, form == sparse); };
+      const OpFacts facts = factsOf(optimizer, form == sparse);
       if ((forms & byReference) != 0) {
-        addWithReferenceTwin(ops, "tf.Resource" + stem, "tf." + stem, binder, variables);
+        addWithReferenceTwin(ops, "tf.Resource" + stem, "tf." + stem, binder, facts, variables);
       } else {
-        ops.add("tf.Resource" + stem, binder, {.types = kResource});
+        ops.add("tf.Resource" + stem, binder, {.types = kResource}, Fact::variable | Fact::writes | facts);
       }
     }
   };

@@ -92,11 +92,11 @@ Kernel dilationGradient(OpView& op) {
 
 void addTfPatches(Registry& ops) {
   constexpr OpTraits kOrdered{.types = kInteger | kReal};
-  ops.add("tf.Dilation2D", dilation, kOrdered);
-  ops.add("tf.Dilation2DBackpropFilter", dilationGradient<true>, kOrdered);
-  ops.add("tf.Dilation2DBackpropInput", dilationGradient<false>, kOrdered);
-  ops.add("tf.ExtractImagePatches", extractPatches<4>, {.types = kNumeric | kBoolean});
-  ops.add("tf.ExtractVolumePatches", extractPatches<5>, kOrdered);
+  ops.add("tf.Dilation2D", dilation, kOrdered, Fact::ordering);
+  ops.add("tf.Dilation2DBackpropFilter", dilationGradient<true>, kOrdered, Fact::ordering);
+  ops.add("tf.Dilation2DBackpropInput", dilationGradient<false>, kOrdered, Fact::ordering);
+  ops.add("tf.ExtractImagePatches", extractPatches<4>, {.types = kNumeric | kBoolean}, moves({0}));
+  ops.add("tf.ExtractVolumePatches", extractPatches<5>, kOrdered, moves({0}));
 }
 
 }  // namespace assay

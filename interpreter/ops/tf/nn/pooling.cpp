@@ -214,21 +214,23 @@ Kernel averagePoolGradient(OpView& op) {
 
 void addTfPooling(Registry& ops) {
   constexpr OpTraits kOrdered{.types = kInteger | kReal};
-  ops.add("tf.AvgPool", averagePool<4>, {.types = kReal});
-  ops.add("tf.AvgPool3D", averagePool<5>, {.types = kReal});
-  ops.add("tf.AvgPool3DGrad", averagePoolGradient<5>, {.types = kReal, .typedOperand = 1});
-  ops.add("tf.AvgPoolGrad", averagePoolGradient<4>, {.types = kReal, .typedOperand = 1});
-  ops.add("tf.MaxPool", maxPool<4>, {.types = kInteger | kReal | kQint});
-  ops.add("tf.MaxPool3D", maxPool<5>, {.types = kReal});
-  ops.add("tf.MaxPool3DGrad", maxPoolGradient(routeToTies, 5), {.types = kReal});
-  ops.add("tf.MaxPool3DGradGrad", maxPoolGradient(takeAtMaxima, 5), kOrdered);
-  ops.add("tf.MaxPoolGrad", maxPoolGradient(routeToMaxima, 4), kOrdered);
-  ops.add("tf.MaxPoolGradGrad", maxPoolGradient(takeAtMaxima, 4), kOrdered);
-  ops.add("tf.MaxPoolGradGradV2", maxPoolGradientV2(takeAtMaxima), kOrdered);
-  ops.add("tf.MaxPoolGradV2", maxPoolGradientV2(routeToMaxima), kOrdered);
-  ops.add("tf.MaxPoolGradWithArgmax", maxPoolGradientWithArgmax, kOrdered);
-  ops.add("tf.MaxPoolV2", maxPoolV2, {.types = kInteger | kReal | kQint});
-  ops.add("tf.MaxPoolWithArgmax", maxPoolWithArgmax, kOrdered);
+  ops.add("tf.AvgPool", averagePool<4>, {.types = kReal}, accumulates({0}) | Fact::orderFree | Accuracy::element);
+  ops.add("tf.AvgPool3D", averagePool<5>, {.types = kReal}, accumulates({0}) | Fact::orderFree | Accuracy::element);
+  ops.add("tf.AvgPool3DGrad", averagePoolGradient<5>, {.types = kReal, .typedOperand = 1},
+          accumulates({1}) | Fact::orderFree | Accuracy::element);
+  ops.add("tf.AvgPoolGrad", averagePoolGradient<4>, {.types = kReal, .typedOperand = 1},
+          accumulates({1}) | Fact::orderFree | Accuracy::element);
+  ops.add("tf.MaxPool", maxPool<4>, {.types = kInteger | kReal | kQint}, accumulates({0}) | Fact::ordering);
+  ops.add("tf.MaxPool3D", maxPool<5>, {.types = kReal}, accumulates({0}) | Fact::ordering);
+  ops.add("tf.MaxPool3DGrad", maxPoolGradient(routeToTies, 5), {.types = kReal}, Fact::ordering);
+  ops.add("tf.MaxPool3DGradGrad", maxPoolGradient(takeAtMaxima, 5), kOrdered, Fact::ordering);
+  ops.add("tf.MaxPoolGrad", maxPoolGradient(routeToMaxima, 4), kOrdered, Fact::ordering);
+  ops.add("tf.MaxPoolGradGrad", maxPoolGradient(takeAtMaxima, 4), kOrdered, Fact::ordering);
+  ops.add("tf.MaxPoolGradGradV2", maxPoolGradientV2(takeAtMaxima), kOrdered, Fact::ordering);
+  ops.add("tf.MaxPoolGradV2", maxPoolGradientV2(routeToMaxima), kOrdered, Fact::ordering);
+  ops.add("tf.MaxPoolGradWithArgmax", maxPoolGradientWithArgmax, kOrdered, accumulates({1}) | indexedBy({2}));
+  ops.add("tf.MaxPoolV2", maxPoolV2, {.types = kInteger | kReal | kQint}, accumulates({0}) | Fact::ordering);
+  ops.add("tf.MaxPoolWithArgmax", maxPoolWithArgmax, kOrdered, Fact::ordering);
 }
 
 }  // namespace assay

@@ -204,13 +204,14 @@ Kernel quantizeAndDequantizeGradient(OpView& op) {
 }  // namespace
 
 void addTfFakeQuant(Registry& ops) {
+  const Registry::Shared all(ops, Fact::scalesToLevels);
   constexpr OpTraits kFloats{.types = kReal};
   const Channels lastAxis(-1);
-  ops.add("tf.FakeQuantWithMinMaxArgs", fakeQuantArgs, kFloats);
-  ops.add("tf.FakeQuantWithMinMaxArgsGradient", fakeQuantArgsGradient, kFloats);
-  ops.add("tf.FakeQuantWithMinMaxVars", fakeQuantVars({}), kFloats);
+  ops.add("tf.FakeQuantWithMinMaxArgs", fakeQuantArgs, kFloats, Flow::elementwise);
+  ops.add("tf.FakeQuantWithMinMaxArgsGradient", fakeQuantArgsGradient, kFloats, Flow::elementwise);
+  ops.add("tf.FakeQuantWithMinMaxVars", fakeQuantVars({}), kFloats, Flow::elementwise);
   ops.add("tf.FakeQuantWithMinMaxVarsGradient", fakeQuantVarsGradient({}), kFloats);
-  ops.add("tf.FakeQuantWithMinMaxVarsPerChannel", fakeQuantVars(lastAxis), kFloats);
+  ops.add("tf.FakeQuantWithMinMaxVarsPerChannel", fakeQuantVars(lastAxis), kFloats, Flow::elementwise);
   ops.add("tf.FakeQuantWithMinMaxVarsPerChannelGradient", fakeQuantVarsGradient(lastAxis), kFloats);
   ops.add("tf.QuantizeAndDequantizeV2", quantizeAndDequantizeV2, kFloats);
   ops.add("tf.QuantizeAndDequantizeV3", quantizeAndDequantizeV3, kFloats);

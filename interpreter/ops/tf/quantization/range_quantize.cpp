@@ -134,8 +134,8 @@ Kernel dequantize(OpView& op) {
 }  // namespace
 
 void addTfRangeQuantize(Registry& ops) {
-  ops.add("tf.Dequantize", dequantize, {.types = kQint});
-  ops.add("tf.QuantizeV2", quantize, {.types = kReal});
+  ops.add("tf.Dequantize", dequantize, {.types = kQint}, elementwiseIn({0}));
+  ops.add("tf.QuantizeV2", quantize, {.types = kReal}, elementwiseIn({0}) | Fact::scalesToLevels);
 }
 
 }  // namespace assay

@@ -176,6 +176,7 @@ Kernel hybrid(OpView& op) {
 }  // namespace
 
 void addTfUniformContract(Registry& ops) {
+  const Registry::Shared all(ops, contracts(0, 1) | Flow::whole);
   ops.add("tf.UniformQuantizedConvolution", quantized<convolution>, {.types = kQint});
   ops.add("tf.UniformQuantizedConvolutionHybrid", hybrid<convolution>, {.types = kReal});
   ops.add("tf.UniformQuantizedDot", quantized<dot>, {.types = kQint});

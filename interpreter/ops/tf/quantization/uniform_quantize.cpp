@@ -100,6 +100,7 @@ Kernel clipByValue(OpView& op) {
 }  // namespace
 
 void addTfUniformQuantize(Registry& ops) {
+  const Registry::Shared all(ops, elementwiseIn({0}));
   ops.add("tf.UniformDequantize", dequantize, {.types = kQint});
   ops.add("tf.UniformQuantize", quantize, {.types = kReal});
   ops.add("tf.UniformQuantizedAdd", add, {.types = kQint});

@@ -271,6 +271,7 @@ void skip(const Tensor& handle, int64_t algorithm, const Tensor& delta) { readAn
 }  // namespace
 
 void addTfRandom(Registry& ops) {
+  const Registry::Shared all(ops, Fact::random);
   constexpr OpTraits kRealParameters{.types = kReal, .typedOperand = 1};
   ops.add("tf.Multinomial", categoricalWithOwnStream, {.types = kInteger | kReal});
   ops.add("tf.ParameterizedTruncatedNormal", boundedNormal, kRealParameters);
@@ -280,13 +281,13 @@ void addTfRandom(Registry& ops) {
   ops.add("tf.RandomStandardNormal", withOwnStream<tf::normalSamples>);
   ops.add("tf.RandomUniform", withOwnStream<tf::uniformSamples>);
   ops.add("tf.RandomUniformInt", integersWithOwnStream);
-  ops.add("tf.RngReadAndSkip", readAndSkip);
-  ops.add("tf.RngSkip", skip);
-  ops.add("tf.StatefulStandardNormalV2", withVariable<tf::normalSamples>);
-  ops.add("tf.StatefulTruncatedNormal", withVariable<tf::truncatedNormalSamples>);
-  ops.add("tf.StatefulUniform", withVariable<tf::uniformSamples>);
-  ops.add("tf.StatefulUniformFullInt", withVariable<tf::uniformSamples>);
-  ops.add("tf.StatefulUniformInt", integersWithVariable);
+  ops.add("tf.RngReadAndSkip", readAndSkip, Fact::variable | Fact::writes);
+  ops.add("tf.RngSkip", skip, Fact::variable | Fact::writes);
+  ops.add("tf.StatefulStandardNormalV2", withVariable<tf::normalSamples>, Fact::variable | Fact::writes);
+  ops.add("tf.StatefulTruncatedNormal", withVariable<tf::truncatedNormalSamples>, Fact::variable | Fact::writes);
+  ops.add("tf.StatefulUniform", withVariable<tf::uniformSamples>, Fact::variable | Fact::writes);
+  ops.add("tf.StatefulUniformFullInt", withVariable<tf::uniformSamples>, Fact::variable | Fact::writes);
+  ops.add("tf.StatefulUniformInt", integersWithVariable, Fact::variable | Fact::writes);
   ops.add("tf.StatelessMultinomial", categoricalWithSeed, {.types = kInteger | kReal});
   ops.add("tf.StatelessRandomBinomial", binomialWithSeed, {.types = kSigned | kReal, .typedOperand = 2});
   ops.add("tf.StatelessRandomGammaV2", gammaWithSeed, {.types = kReal, .typedOperand = 2});

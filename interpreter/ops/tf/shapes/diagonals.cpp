@@ -96,19 +96,20 @@ Tensor diagPart(const Tensor& x) {
 }  // namespace
 
 void addTfDiagonals(Registry& ops) {
+  const Registry::Shared all(ops, moves({0}));
   constexpr OpTraits kNumbers{.types = kBoolean | kNumeric};
   ops.add("tf.Diag", diag, {.types = kNumeric});
   ops.add("tf.DiagPart", diagPart, {.types = kNumeric});
   ops.add("tf.MatrixBandPart", matrixBandPart, kNumbers);
   ops.add("tf.MatrixDiag", matrixDiag, kNumbers);
   ops.add("tf.MatrixDiagPart", matrixDiagPart, kNumbers);
-  ops.add("tf.MatrixDiagPartV2", bandedMatrixDiagPart, kNumbers);
-  ops.add("tf.MatrixDiagPartV3", bandedMatrixDiagPart, kNumbers);
-  ops.add("tf.MatrixDiagV2", bandedMatrixDiag, kNumbers);
-  ops.add("tf.MatrixDiagV3", bandedMatrixDiag, kNumbers);
-  ops.add("tf.MatrixSetDiag", matrixSetDiag, kNumbers);
-  ops.add("tf.MatrixSetDiagV2", bandedMatrixSetDiag, kNumbers);
-  ops.add("tf.MatrixSetDiagV3", bandedMatrixSetDiag, kNumbers);
+  ops.add("tf.MatrixDiagPartV2", bandedMatrixDiagPart, kNumbers, moves({0, 2}));
+  ops.add("tf.MatrixDiagPartV3", bandedMatrixDiagPart, kNumbers, moves({0, 2}));
+  ops.add("tf.MatrixDiagV2", bandedMatrixDiag, kNumbers, moves({0, 4}));
+  ops.add("tf.MatrixDiagV3", bandedMatrixDiag, kNumbers, moves({0, 4}));
+  ops.add("tf.MatrixSetDiag", matrixSetDiag, kNumbers, moves({0, 1}));
+  ops.add("tf.MatrixSetDiagV2", bandedMatrixSetDiag, kNumbers, moves({0, 1}));
+  ops.add("tf.MatrixSetDiagV3", bandedMatrixSetDiag, kNumbers, moves({0, 1}));
 }
 
 }  // namespace assay

@@ -106,12 +106,12 @@ Tensor linSpace(const Tensor& start, const Tensor& stop, int64_t count) {
 
 void addTfFilling(Registry& ops) {
   ops.add("tf.Empty", empty, {.types = kSigned});
-  ops.add("tf.Fill", fill, {.typedOperand = 1});
+  ops.add("tf.Fill", fill, {.typedOperand = 1}, moves({1}));
   ops.add("tf.LinSpace", linSpace, {.types = kReal});
-  ops.add("tf.OneHot", oneHot, {.typedOperand = 2});
-  ops.add("tf.OnesLike", onesLike, {.types = kBoolean | kNumeric});
-  ops.add("tf.Range", range, {.types = kInteger | kReal});
-  ops.add("tf.ZerosLike", zerosLike, {.types = kBoolean | kNumeric | kQint | kString | kVariant});
+  ops.add("tf.OneHot", oneHot, {.typedOperand = 2}, moves({2, 3}) | indexedBy({0}));
+  ops.add("tf.OnesLike", onesLike, {.types = kBoolean | kNumeric}, measures({0}));
+  ops.add("tf.Range", range, {.types = kInteger | kReal}, Fact::sizedByValues);
+  ops.add("tf.ZerosLike", zerosLike, {.types = kBoolean | kNumeric | kQint | kString | kVariant}, measures({0}));
 }
 
 }  // namespace assay

@@ -77,13 +77,13 @@ Kernel splitV(OpView& op) {
 }  // namespace
 
 void addTfJoining(Registry& ops) {
-  ops.add("tf.Concat", concatAlong, {.typedOperand = 1});
-  ops.add("tf.ConcatV2", concatV2);
-  ops.add("tf.Pack", pack);
-  ops.add("tf.ParallelConcat", parallelConcat);
-  ops.add("tf.Split", split, {.typedOperand = 1});
-  ops.add("tf.SplitV", splitV);
-  ops.add("tf.Unpack", unpack);
+  ops.add("tf.Concat", concatAlong, {.typedOperand = 1}, moves(OperandSet::from(1)));
+  ops.add("tf.ConcatV2", concatV2, moves(OperandSet::allButLast));
+  ops.add("tf.Pack", pack, Flow::movement);
+  ops.add("tf.ParallelConcat", parallelConcat, Flow::movement);
+  ops.add("tf.Split", split, {.typedOperand = 1}, moves({1}));
+  ops.add("tf.SplitV", splitV, moves({0}));
+  ops.add("tf.Unpack", unpack, moves({0}));
 }
 
 }  // namespace assay

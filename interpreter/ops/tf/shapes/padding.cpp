@@ -54,10 +54,10 @@ Kernel mirrorPadGradient(OpView& op) {
 }  // namespace
 
 void addTfPadding(Registry& ops) {
-  ops.add("tf.MirrorPad", mirrorPad);
-  ops.add("tf.MirrorPadGrad", mirrorPadGradient, {.types = kNumeric});
-  ops.add("tf.Pad", pad, {.types = kBoolean | kNumeric | kQint | kString});
-  ops.add("tf.PadV2", padV2);
+  ops.add("tf.MirrorPad", mirrorPad, moves({0}) | Fact::pad);
+  ops.add("tf.MirrorPadGrad", mirrorPadGradient, {.types = kNumeric}, accumulates({0}) | Fact::orderFree);
+  ops.add("tf.Pad", pad, {.types = kBoolean | kNumeric | kQint | kString}, moves({0}) | Fact::pad);
+  ops.add("tf.PadV2", padV2, moves({0, 2}) | Fact::pad);
 }
 
 }  // namespace assay

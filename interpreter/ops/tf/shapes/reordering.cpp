@@ -104,20 +104,20 @@ Kernel inDataFormat(OpView& op) {
 
 void addTfReordering(Registry& ops) {
   constexpr OpTraits kHasZero{.types = kBoolean | kNumeric | kQint | kString};
-  ops.add("tf.BatchToSpace", withSquareBlock<batchToSpaceND>);
-  ops.add("tf.BatchToSpaceND", batchToSpaceND);
-  ops.add("tf.ConjugateTranspose", conjugateTranspose);
-  ops.add("tf.DepthToSpace", inDataFormat<math::depthToSpace>);
-  ops.add("tf.InvertPermutation", invertPermutation, {.types = kSigned});
-  ops.add("tf.Reverse", reverse);
-  ops.add("tf.ReverseSequence", reverseSequence);
-  ops.add("tf.ReverseV2", reverseV2);
-  ops.add("tf.Roll", roll);
-  ops.add("tf.SpaceToBatch", withSquareBlock<spaceToBatchND>, kHasZero);
-  ops.add("tf.SpaceToBatchND", spaceToBatchND, kHasZero);
-  ops.add("tf.SpaceToDepth", inDataFormat<math::spaceToDepth>);
-  ops.add("tf.Tile", tile);
-  ops.add("tf.Transpose", transpose);
+  ops.add("tf.BatchToSpace", withSquareBlock<batchToSpaceND>, moves({0}));
+  ops.add("tf.BatchToSpaceND", batchToSpaceND, moves({0}));
+  ops.add("tf.ConjugateTranspose", conjugateTranspose, moves({0}));
+  ops.add("tf.DepthToSpace", inDataFormat<math::depthToSpace>, moves({0}));
+  ops.add("tf.InvertPermutation", invertPermutation, {.types = kSigned}, indexedBy({0}));
+  ops.add("tf.Reverse", reverse, moves({0}));
+  ops.add("tf.ReverseSequence", reverseSequence, moves({0}) | indexedBy({1}));
+  ops.add("tf.ReverseV2", reverseV2, moves({0}));
+  ops.add("tf.Roll", roll, moves({0}));
+  ops.add("tf.SpaceToBatch", withSquareBlock<spaceToBatchND>, kHasZero, moves({0}));
+  ops.add("tf.SpaceToBatchND", spaceToBatchND, kHasZero, moves({0}));
+  ops.add("tf.SpaceToDepth", inDataFormat<math::spaceToDepth>, moves({0}));
+  ops.add("tf.Tile", tile, moves({0}));
+  ops.add("tf.Transpose", transpose, moves({0}));
 }
 
 }  // namespace assay

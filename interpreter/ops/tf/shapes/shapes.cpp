@@ -174,18 +174,18 @@ Kernel dataFormatVecPermute(OpView& op) {
 void addTfShapes(Registry& ops) {
   ops.add("tf.BroadcastArgs", broadcastArgs, {.types = kSigned});
   ops.add("tf.BroadcastGradientArgs", broadcastGradientArgs, {.types = kSigned});
-  ops.add("tf.BroadcastTo", broadcastTo);
+  ops.add("tf.BroadcastTo", broadcastTo, moves({0}));
   ops.add("tf.ConcatOffset", concatOffset, {.types = kSigned});
-  ops.add("tf.DataFormatDimMap", dataFormatDimMap, {.types = kSigned});
+  ops.add("tf.DataFormatDimMap", dataFormatDimMap, {.types = kSigned}, Flow::elementwise);
   ops.add("tf.DataFormatVecPermute", dataFormatVecPermute, {.types = kSigned});
-  ops.add("tf.EnsureShape", ensureShape);
-  ops.add("tf.ExpandDims", expandDims);
-  ops.add("tf.Rank", rank);
-  ops.add("tf.Reshape", reshape);
-  ops.add("tf.Shape", shape);
-  ops.add("tf.ShapeN", shapeN);
-  ops.add("tf.Size", size);
-  ops.add("tf.Squeeze", squeeze);
+  ops.add("tf.EnsureShape", ensureShape, moves({0}));
+  ops.add("tf.ExpandDims", expandDims, moves({0}));
+  ops.add("tf.Rank", rank, measures(OperandSet::all));
+  ops.add("tf.Reshape", reshape, moves({0}) | Fact::reshape);
+  ops.add("tf.Shape", shape, measures(OperandSet::all));
+  ops.add("tf.ShapeN", shapeN, measures(OperandSet::all));
+  ops.add("tf.Size", size, measures(OperandSet::all));
+  ops.add("tf.Squeeze", squeeze, moves({0}));
 }
 
 }  // namespace assay

@@ -73,11 +73,11 @@ Kernel stridedSliceUpdate(OpView& op) {
 }  // namespace
 
 void addTfSlicing(Registry& ops) {
-  ops.add("tf.Slice", slice);
-  ops.add("tf.StridedSlice", stridedSlice);
+  ops.add("tf.Slice", slice, moves({0}) | indexedBy({1}) | Fact::slice);
+  ops.add("tf.StridedSlice", stridedSlice, moves({0}));
   ops.add("tf.StridedSliceGrad", stridedSliceGradient,
-          {.types = kBoolean | kNumeric | kQint | kString, .typedOperand = 4});
-  ops.add("tf.TensorStridedSliceUpdate", stridedSliceUpdate);
+          {.types = kBoolean | kNumeric | kQint | kString, .typedOperand = 4}, moves({4}));
+  ops.add("tf.TensorStridedSliceUpdate", stridedSliceUpdate, moves({0, 4}));
 }
 
 }  // namespace assay

@@ -130,6 +130,7 @@ Kernel raggedCross(OpView& op) {
 }  // namespace
 
 void addTfCrosses(Registry& ops) {
+  const Registry::Shared all(ops, Fact::sizedByValues);
   ops.add("tf.RaggedCross", raggedCross);
   ops.add("tf.SparseCross", sparseCross);
   ops.add("tf.SparseCrossV2", sparseCrossV2);

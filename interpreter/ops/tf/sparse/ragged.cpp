@@ -215,6 +215,7 @@ Kernel fromVariant(OpView& op) {
 }  // namespace
 
 void addTfRagged(Registry& ops) {
+  const Registry::Shared all(ops, Fact::sizedByValues);
   ops.add("tf.RaggedGather", gather);
   ops.add("tf.RaggedRange", range, {.types = kSigned | kReal});
   ops.add("tf.RaggedTensorFromVariant", fromVariant, {.types = kVariant});

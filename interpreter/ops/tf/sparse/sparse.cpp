@@ -178,6 +178,7 @@ Tensors fillEmptyRowsGradient(const Tensor& places, const Tensor& gradient) {
 }  // namespace
 
 void addTfSparse(Registry& ops) {
+  const Registry::Shared all(ops, Fact::sizedByValues);
   ops.add("tf.RaggedFillEmptyRows", raggedFillEmptyRows);
   ops.add("tf.RaggedFillEmptyRowsGrad", fillEmptyRowsGradient, {.types = kNumeric, .typedOperand = 1});
   ops.add("tf.SparseConcat", concatenate);
@@ -187,7 +188,7 @@ void addTfSparse(Registry& ops) {
   ops.add("tf.SparseReshape", reshape);
   ops.add("tf.SparseSlice", slice);
   ops.add("tf.SparseSplit", split);
-  ops.add("tf.SparseToDense", toDense);
+  ops.add("tf.SparseToDense", toDense, moves({2, 3}) | indexedBy({0}));
 }
 
 }  // namespace assay

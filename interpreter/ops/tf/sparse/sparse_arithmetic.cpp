@@ -223,21 +223,21 @@ Tensor softmax(const Tensor& indices, const Tensor& values, const Tensor& shape)
 void addTfSparseArithmetic(Registry& ops) {
   constexpr OpTraits kNumericValues{.types = kNumeric, .typedOperand = 1};
   constexpr OpTraits kOrderedValues{.types = kInteger | kReal, .typedOperand = 1};
-  ops.add("tf.SparseAdd", add, kNumericValues);
+  ops.add("tf.SparseAdd", add, kNumericValues, Fact::sizedByValues);
   ops.add("tf.SparseAddGrad", addGradient, {.types = kNumeric});
   ops.add("tf.SparseDenseCwiseAdd", withDense<Combine::add>, kNumericValues);
-  ops.add("tf.SparseDenseCwiseDiv", withDense<Combine::divide>, kNumericValues);
+  ops.add("tf.SparseDenseCwiseDiv", withDense<Combine::divide>, kNumericValues, dividesBy({3}));
   ops.add("tf.SparseDenseCwiseMul", withDense<Combine::multiply>, kNumericValues);
   ops.add("tf.SparseReduceMax", reduce<Combine::max, true>, kOrderedValues);
   ops.add("tf.SparseReduceMaxSparse", reduce<Combine::max, false>, kOrderedValues);
-  ops.add("tf.SparseReduceSum", reduce<Combine::add, true>, kNumericValues);
-  ops.add("tf.SparseReduceSumSparse", reduce<Combine::add, false>, kNumericValues);
+  ops.add("tf.SparseReduceSum", reduce<Combine::add, true>, kNumericValues, Fact::orderFree);
+  ops.add("tf.SparseReduceSumSparse", reduce<Combine::add, false>, kNumericValues, Fact::orderFree);
   ops.add("tf.SparseSliceGrad", sliceGradient, {.types = kNumeric});
-  ops.add("tf.SparseSoftmax", softmax, {.types = kReal, .typedOperand = 1});
+  ops.add("tf.SparseSoftmax", softmax, {.types = kReal, .typedOperand = 1}, Fact::orderFree | Accuracy::element);
   ops.add("tf.SparseSparseMaximum", extremum<Combine::max>, kOrderedValues);
   ops.add("tf.SparseSparseMinimum", extremum<Combine::min>, kOrderedValues);
   ops.add("tf.SparseTensorDenseAdd", addDense, kNumericValues);
-  ops.add("tf.SparseTensorDenseMatMul", matMul, kNumericValues);
+  ops.add("tf.SparseTensorDenseMatMul", matMul, kNumericValues, contracts(1, 3) | indexedBy({0}));
 }
 
 }  // namespace assay

@@ -145,6 +145,7 @@ Kernel editDistance(OpView& op) {
 }  // namespace
 
 void addTfSparseRows(Registry& ops) {
+  const Registry::Shared all(ops, Fact::sizedByValues);
   constexpr TypeSet kMembers = kInteger | kString;
   ops.add("tf.DenseToDenseSetOperation", setOperation<false, false>, {.types = kMembers});
   ops.add("tf.DenseToSparseSetOperation", setOperation<false, true>, {.types = kMembers});

@@ -92,6 +92,7 @@ Kernel deserialize(OpView& op) {
 }  // namespace
 
 void addTfSparseVariants(Registry& ops) {
+  const Registry::Shared all(ops, Fact::sizedByValues);
   ops.add("tf.DeserializeSparse", deserialize);
   ops.add("tf.SerializeManySparse", serializeMany);
   ops.add("tf.SerializeSparse", serialize);

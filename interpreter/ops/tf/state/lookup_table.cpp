@@ -138,26 +138,29 @@ Tensors exportAll(Context& context, const Tensor& handle) {
 }  // namespace
 
 void addTfLookupTable(Registry& ops) {
-  const auto addBoth = [&](const std::string& name, auto definition) {
-    ops.add(name, definition, {.types = kString});
-    ops.add(name + "V2", definition, {.types = kResource});
+  const Registry::Shared all(ops, Fact::table);
+  const auto addBoth = [&](const std::string& name, auto definition, const OpFacts& facts = {}) {
+    ops.add(name, definition, {.types = kString}, facts);
+    ops.add(name + "V2", definition, {.types = kResource}, facts);
   };
   ops.add("tf.AnonymousHashTable", create<Kind::fixed>);
   ops.add("tf.AnonymousMutableDenseHashTable", create<Kind::changeable, 2>);
   ops.add("tf.AnonymousMutableHashTable", create<Kind::changeable>);
   ops.add("tf.AnonymousMutableHashTableOfTensors", create<Kind::changeable>);
-  addBoth("tf.HashTable", create<Kind::fixed>);
-  addBoth("tf.InitializeTable", initialize);
-  ops.add("tf.InitializeTableFromDataset", initializeFromDataset, {.types = kResource});
-  addBoth("tf.LookupTableExport", exportAll);
-  addBoth("tf.LookupTableFind", find);
-  addBoth("tf.LookupTableImport", importAll);
-  addBoth("tf.LookupTableInsert", insert);
-  ops.add("tf.LookupTableRemoveV2", removeKeys, {.types = kResource});
+  addBoth("tf.HashTable", create<Kind::fixed>, Fact::namesResource);
+  addBoth("tf.InitializeTable", initialize,
+          Fact::writes | Fact::initializes | takesContent(2, OpFacts::Content::stacked));
+  ops.add("tf.InitializeTableFromDataset", initializeFromDataset, {.types = kResource},
+          Fact::writes | Fact::initializes | Fact::dataset);
+  addBoth("tf.LookupTableExport", exportAll, Fact::sizedByValues);
+  addBoth("tf.LookupTableFind", find, takesContent(2));
+  addBoth("tf.LookupTableImport", importAll, Fact::writes | takesContent(2, OpFacts::Content::stacked));
+  addBoth("tf.LookupTableInsert", insert, Fact::writes | takesContent(2, OpFacts::Content::stacked));
+  ops.add("tf.LookupTableRemoveV2", removeKeys, {.types = kResource}, Fact::writes);
   addBoth("tf.LookupTableSize", size);
-  ops.add("tf.MutableDenseHashTableV2", create<Kind::changeable, 2>);
-  addBoth("tf.MutableHashTable", create<Kind::changeable>);
-  addBoth("tf.MutableHashTableOfTensors", create<Kind::changeable>);
+  ops.add("tf.MutableDenseHashTableV2", create<Kind::changeable, 2>, Fact::namesResource);
+  addBoth("tf.MutableHashTable", create<Kind::changeable>, Fact::namesResource);
+  addBoth("tf.MutableHashTableOfTensors", create<Kind::changeable>, Fact::namesResource);
 }
 
 }  // namespace assay

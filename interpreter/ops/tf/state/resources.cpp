@@ -86,7 +86,8 @@ void requireVariableType(const Tensor& value, ElementType type) {
 }
 
 void addWithReferenceTwin(Registry& ops, std::string resourceName, std::string referenceName, const Binder& binder,
-                          uint64_t references) {
+                          const OpFacts& facts, uint64_t references) {
+  const Registry::Shared all(ops, Fact::variable | Fact::writes | facts);
   ops.add(std::move(resourceName), binder, {.types = kResource});
   const auto twin = [binder](OpView& op) -> Kernel {
     verify(op.operandType(0).form == Type::Form::reference, "operand 0 must be a reference, not ", op.operandType(0));

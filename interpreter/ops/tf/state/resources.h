@@ -70,7 +70,7 @@ void requireVariableType(const Tensor& value, ElementType type);
 // Adds an op whose first operand is a variable, and which returns nothing, under its resource name and under the name
 // of its twin that takes a reference and returns it. `references` is as in OpTraits.
 void addWithReferenceTwin(Registry& ops, std::string resourceName, std::string referenceName, const Binder& binder,
-                          uint64_t references = 1);
+                          const OpFacts& facts, uint64_t references = 1);
 
 // The error that ends a sequence. A generator or a mapped function that raises it ends its dataset.
 [[noreturn]] void failOutOfRange(std::string_view reason);

@@ -231,18 +231,19 @@ void close(const Tensor& handle) { handle.object<TensorArray>("a tensor array").
 }  // namespace
 
 void addTfTensorArray(Registry& ops) {
+  const Registry::Shared all(ops, Fact::array);
   constexpr OpTraits kHandle{.types = kResource};
-  ops.add("tf.TensorArrayCloseV3", close, kHandle);
+  ops.add("tf.TensorArrayCloseV3", close, kHandle, Fact::writes);
   ops.add("tf.TensorArrayConcatV3", concatenate, kHandle);
-  ops.add("tf.TensorArrayGatherV3", gather, kHandle);
+  ops.add("tf.TensorArrayGatherV3", gather, kHandle, indexedBy({1}));
   ops.add("tf.TensorArrayGradV3", gradient, kHandle);
   ops.add("tf.TensorArrayGradWithShape", gradient, kHandle);
-  ops.add("tf.TensorArrayReadV3", read, kHandle);
-  ops.add("tf.TensorArrayScatterV3", scatter, kHandle);
+  ops.add("tf.TensorArrayReadV3", read, kHandle, indexedBy({1}));
+  ops.add("tf.TensorArrayScatterV3", scatter, kHandle, Fact::writes | indexedBy({1}));
   ops.add("tf.TensorArraySizeV3", size, kHandle);
-  ops.add("tf.TensorArraySplitV3", split, kHandle);
+  ops.add("tf.TensorArraySplitV3", split, kHandle, Fact::writes);
   ops.add("tf.TensorArrayV3", create);
-  ops.add("tf.TensorArrayWriteV3", write, kHandle);
+  ops.add("tf.TensorArrayWriteV3", write, kHandle, Fact::writes | indexedBy({1}));
 }
 
 }  // namespace assay

@@ -119,26 +119,29 @@ Kernel mutex(OpView& op) {
 void addTfVariable(Registry& ops) {
   constexpr OpTraits kHandle{.types = kResource};
   constexpr OpTraits kReference{.references = 1};
-  addWithReferenceTwin(ops, "tf.AssignAddVariableOp", "tf.AssignAdd", assignCombined<math::Combine::add>);
-  addWithReferenceTwin(ops, "tf.AssignSubVariableOp", "tf.AssignSub", assignCombined<math::Combine::subtract>);
-  addWithReferenceTwin(ops, "tf.AssignVariableOp", "tf.Assign", assign);
+  const OpFacts names = Fact::variable | Fact::namesResource;
+  addWithReferenceTwin(ops, "tf.AssignAddVariableOp", "tf.AssignAdd", assignCombined<math::Combine::add>,
+                       Flow::elementwise | takesContent(1));
+  addWithReferenceTwin(ops, "tf.AssignSubVariableOp", "tf.AssignSub", assignCombined<math::Combine::subtract>,
+                       Flow::elementwise | takesContent(1));
+  addWithReferenceTwin(ops, "tf.AssignVariableOp", "tf.Assign", assign, handsOn({1}) | takesContent(1));
   ops.add("tf.ConsumeMutexLock", [](const Tensor& /*lock*/) {}, {.types = kVariant});
-  ops.add("tf.CountUpTo", countUpTo, kReference);
-  ops.add("tf.DestroyResourceOp", destroy, kHandle);
-  ops.add("tf.DestroyTemporaryVariable", destroyTemporaryVariable);
-  ops.add("tf.DisableCopyOnRead", [](const Tensor& handle) { readVariable(handle); }, kHandle);
-  ops.add("tf.IsVariableInitialized", initialized, kReference);
-  ops.add("tf.MlirLocalVarOp", newVariable);
+  ops.add("tf.CountUpTo", countUpTo, kReference, Fact::variable | Fact::writes);
+  ops.add("tf.DestroyResourceOp", destroy, kHandle, Fact::variable | Fact::writes);
+  ops.add("tf.DestroyTemporaryVariable", destroyTemporaryVariable, Fact::variable);
+  ops.add("tf.DisableCopyOnRead", [](const Tensor& handle) { readVariable(handle); }, kHandle, Fact::variable);
+  ops.add("tf.IsVariableInitialized", initialized, kReference, Fact::variable | measures({0}));
+  ops.add("tf.MlirLocalVarOp", newVariable, Fact::variable);
   ops.add("tf.MutexLock", [](const Tensor& handle) { return makeVariant(handle.handle()); }, kHandle);
   ops.add("tf.MutexV2", mutex);
-  ops.add("tf.ReadVariableOp", read, kHandle);
-  ops.add("tf.ResourceCountUpTo", countUpTo, kHandle);
-  ops.add("tf.TemporaryVariable", temporaryVariable);
-  ops.add("tf.VarHandleOp", varHandle);
-  ops.add("tf.VarIsInitializedOp", initialized, kHandle);
-  ops.add("tf.Variable", referenceVariable);
-  ops.add("tf.VariableShape", variableShape, kHandle);
-  ops.add("tf.VariableV2", referenceVariable);
+  ops.add("tf.ReadVariableOp", read, kHandle, Fact::variable | handsOn({0}) | givesContent(0));
+  ops.add("tf.ResourceCountUpTo", countUpTo, kHandle, Fact::variable | Fact::writes);
+  ops.add("tf.TemporaryVariable", temporaryVariable, Fact::variable);
+  ops.add("tf.VarHandleOp", varHandle, names);
+  ops.add("tf.VarIsInitializedOp", initialized, kHandle, Fact::variable | measures({0}));
+  ops.add("tf.Variable", referenceVariable, names);
+  ops.add("tf.VariableShape", variableShape, kHandle, Fact::variable | measures({0}));
+  ops.add("tf.VariableV2", referenceVariable, names);
 }
 
 }  // namespace assay

@@ -80,24 +80,27 @@ Kernel stridedSliceAssign(OpView& op) {
 }  // namespace
 
 void addTfVariableIndexing(Registry& ops) {
-  const auto addUpdate = [&](const std::string& name, const Binder& binder) {
-    addWithReferenceTwin(ops, "tf.Resource" + name, "tf." + name, binder);
+  const OpFacts gathers = Fact::variable | moves({0}) | indexedBy({1}) | givesContent(0, OpFacts::Content::flat);
+  const OpFacts scatters = indexedBy({1}) | takesContent(2, OpFacts::Content::flat);
+  const OpFacts combines = scatters | accumulates({0, 2});
+  const auto addUpdate = [&](const std::string& name, const Binder& binder, const OpFacts& facts) {
+    addWithReferenceTwin(ops, "tf.Resource" + name, "tf." + name, binder, facts);
   };
-  ops.add("tf.ResourceGather", gather, {.types = kResource});
-  ops.add("tf.ResourceGatherNd", gatherNd, {.types = kResource});
-  addUpdate("ScatterAdd", scatter<Combine::add>);
-  addUpdate("ScatterDiv", scatter<Combine::divide>);
-  addUpdate("ScatterMax", scatter<Combine::max>);
-  addUpdate("ScatterMin", scatter<Combine::min>);
-  addUpdate("ScatterMul", scatter<Combine::multiply>);
-  addUpdate("ScatterNdAdd", scatterNd<Combine::add>);
-  addUpdate("ScatterNdMax", scatterNd<Combine::max>);
-  addUpdate("ScatterNdMin", scatterNd<Combine::min>);
-  addUpdate("ScatterNdSub", scatterNd<Combine::subtract>);
-  addUpdate("ScatterNdUpdate", scatterNd<Combine::replace>);
-  addUpdate("ScatterSub", scatter<Combine::subtract>);
-  addUpdate("ScatterUpdate", scatter<Combine::replace>);
-  addUpdate("StridedSliceAssign", stridedSliceAssign);
+  ops.add("tf.ResourceGather", gather, {.types = kResource}, gathers);
+  ops.add("tf.ResourceGatherNd", gatherNd, {.types = kResource}, gathers);
+  addUpdate("ScatterAdd", scatter<Combine::add>, combines | Fact::orderFree);
+  addUpdate("ScatterDiv", scatter<Combine::divide>, scatters | dividesBy({2}));
+  addUpdate("ScatterMax", scatter<Combine::max>, combines);
+  addUpdate("ScatterMin", scatter<Combine::min>, combines);
+  addUpdate("ScatterMul", scatter<Combine::multiply>, combines | Fact::orderFree);
+  addUpdate("ScatterNdAdd", scatterNd<Combine::add>, combines | Fact::orderFree);
+  addUpdate("ScatterNdMax", scatterNd<Combine::max>, combines);
+  addUpdate("ScatterNdMin", scatterNd<Combine::min>, combines);
+  addUpdate("ScatterNdSub", scatterNd<Combine::subtract>, combines | Fact::orderFree);
+  addUpdate("ScatterNdUpdate", scatterNd<Combine::replace>, scatters | moves({0, 2}));
+  addUpdate("ScatterSub", scatter<Combine::subtract>, combines | Fact::orderFree);
+  addUpdate("ScatterUpdate", scatter<Combine::replace>, scatters | moves({0, 2}));
+  addUpdate("StridedSliceAssign", stridedSliceAssign, moves({0, 4}) | takesContent(4, OpFacts::Content::flat));
 }
 
 }  // namespace assay

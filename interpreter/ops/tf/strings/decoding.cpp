@@ -195,12 +195,12 @@ Tensor decodeBase64(const Tensor& x) {
 
 void addTfDecoding(Registry& ops) {
   constexpr OpTraits kStrings{.types = kString};
-  ops.add("tf.DecodeBase64", decodeBase64, kStrings);
+  ops.add("tf.DecodeBase64", decodeBase64, kStrings, Flow::elementwise);
   ops.add("tf.DecodeCSV", decodeCsv, kStrings);
-  ops.add("tf.DecodePaddedRaw", decodePaddedRaw, kStrings);
-  ops.add("tf.DecodeRaw", decodeRaw, kStrings);
-  ops.add("tf.EncodeBase64", encodeBase64, kStrings);
-  ops.add("tf.StringToNumber", stringToNumber, kStrings);
+  ops.add("tf.DecodePaddedRaw", decodePaddedRaw, kStrings, Fact::readsBits);
+  ops.add("tf.DecodeRaw", decodeRaw, kStrings, Fact::readsBits);
+  ops.add("tf.EncodeBase64", encodeBase64, kStrings, Flow::elementwise);
+  ops.add("tf.StringToNumber", stringToNumber, kStrings, Flow::elementwise);
 }
 
 }  // namespace assay

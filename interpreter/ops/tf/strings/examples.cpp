@@ -198,6 +198,7 @@ Kernel parseSingleExample(OpView& op) {
 }  // namespace
 
 void addTfExamples(Registry& ops) {
+  const Registry::Shared all(ops, Fact::sizedByValues);
   constexpr OpTraits kStrings{.types = kString};
   ops.add("tf.ParseExample", parseExample, kStrings);
   ops.add("tf.ParseExampleV2", parseExampleV2, kStrings);

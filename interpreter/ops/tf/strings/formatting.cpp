@@ -132,8 +132,9 @@ Kernel stringFormat(OpView& op) {
 }  // namespace
 
 void addTfFormatting(Registry& ops) {
-  ops.add("tf.AsString", asString, {.types = kBoolean | kNumeric | kString | kVariant});
-  ops.add("tf.StringFormat", stringFormat);
+  ops.add("tf.AsString", asString, {.types = kBoolean | kNumeric | kString | kVariant},
+          Flow::elementwise | Fact::readsBits);
+  ops.add("tf.StringFormat", stringFormat, Fact::readsBits);
 }
 
 }  // namespace assay

@@ -86,10 +86,10 @@ uint64_t tf::chainFingerprints(uint64_t first, uint64_t second) {
 
 void addTfHashing(Registry& ops) {
   constexpr OpTraits kStrings{.types = kString};
-  ops.add("tf.Fingerprint", fingerprintRows, {.types = kBoolean | kNumeric | kQint | kString});
-  ops.add("tf.StringToHashBucket", bucket, kStrings);
-  ops.add("tf.StringToHashBucketFast", bucketFast, kStrings);
-  ops.add("tf.StringToHashBucketStrong", bucketStrong, kStrings);
+  ops.add("tf.Fingerprint", fingerprintRows, {.types = kBoolean | kNumeric | kQint | kString}, Fact::readsBits);
+  ops.add("tf.StringToHashBucket", bucket, kStrings, Flow::elementwise);
+  ops.add("tf.StringToHashBucketFast", bucketFast, kStrings, Flow::elementwise);
+  ops.add("tf.StringToHashBucketStrong", bucketStrong, kStrings, Flow::elementwise);
 }
 
 }  // namespace assay

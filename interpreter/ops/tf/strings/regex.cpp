@@ -51,6 +51,7 @@ Kernel staticReplace(OpView& op) {
 }  // namespace
 
 void addTfRegex(Registry& ops) {
+  const Registry::Shared all(ops, elementwiseIn({0}));
   constexpr OpTraits kStrings{.types = kString};
   ops.add("tf.RegexFullMatch", fullMatch, kStrings);
   ops.add("tf.RegexReplace", replace, kStrings);

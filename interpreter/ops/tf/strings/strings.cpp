@@ -130,7 +130,7 @@ Kernel splitV2(OpView& op) {
 }
 
 // Scalars broadcast, and nothing else does.
-Kernel join(OpView& op) {
+Kernel stringJoin(OpView& op) {
   return [separator = op.attr("separator", "")](const Tensors& parts) {
     const auto shaped = std::ranges::find_if(parts, [](const Tensor& part) { return part.rank() > 0; });
     Tensor result(dtype::string, shaped == parts.end() ? Shape() : shaped->shape());
@@ -239,14 +239,14 @@ Kernel nGrams(OpView& op) {
 void addTfStrings(Registry& ops) {
   constexpr OpTraits kStrings{.types = kString};
   ops.add("tf.ReduceJoin", reduceJoin, kStrings);
-  ops.add("tf.StringJoin", join, kStrings);
-  ops.add("tf.StringLength", length, kStrings);
-  ops.add("tf.StringNGrams", nGrams, kStrings);
-  ops.add("tf.StringSplit", split, kStrings);
-  ops.add("tf.StringSplitV2", splitV2, kStrings);
-  ops.add("tf.StringStrip", strip, kStrings);
+  ops.add("tf.StringJoin", stringJoin, kStrings, Flow::elementwise);
+  ops.add("tf.StringLength", length, kStrings, Flow::elementwise);
+  ops.add("tf.StringNGrams", nGrams, kStrings, Fact::sizedByValues);
+  ops.add("tf.StringSplit", split, kStrings, Fact::sizedByValues);
+  ops.add("tf.StringSplitV2", splitV2, kStrings, Fact::sizedByValues);
+  ops.add("tf.StringStrip", strip, kStrings, Flow::elementwise);
   ops.add("tf.Substr", substr, kStrings);
-  ops.add("tf.UnsortedSegmentJoin", unsortedSegmentJoin, kStrings);
+  ops.add("tf.UnsortedSegmentJoin", unsortedSegmentJoin, kStrings, indexedBy({1}));
 }
 
 }  // namespace assay

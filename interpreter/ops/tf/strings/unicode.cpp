@@ -198,14 +198,14 @@ Tensors whitespaceTokenize(const Tensor& values, const Tensor& rowSplits) {
 void addTfUnicode(Registry& ops) {
   constexpr OpTraits kStrings{.types = kString};
   constexpr OpTraits kCodePoints{.types = kSigned};
-  ops.add("tf.StringLower", changeCase<false>, kStrings);
-  ops.add("tf.StringUpper", changeCase<true>, kStrings);
-  ops.add("tf.UnicodeDecode", decode<false>, kStrings);
-  ops.add("tf.UnicodeDecodeWithOffsets", decode<true>, kStrings);
+  ops.add("tf.StringLower", changeCase<false>, kStrings, Flow::elementwise);
+  ops.add("tf.StringUpper", changeCase<true>, kStrings, Flow::elementwise);
+  ops.add("tf.UnicodeDecode", decode<false>, kStrings, Fact::sizedByValues);
+  ops.add("tf.UnicodeDecodeWithOffsets", decode<true>, kStrings, Fact::sizedByValues);
   ops.add("tf.UnicodeEncode", encode, kCodePoints);
-  ops.add("tf.UnicodeScript", script, kCodePoints);
-  ops.add("tf.UnicodeTranscode", transcode, kStrings);
-  ops.add("tf.WhitespaceTokenizeWithOffsets", whitespaceTokenize, kCodePoints);
+  ops.add("tf.UnicodeScript", script, kCodePoints, Flow::elementwise);
+  ops.add("tf.UnicodeTranscode", transcode, kStrings, Flow::elementwise);
+  ops.add("tf.WhitespaceTokenizeWithOffsets", whitespaceTokenize, kCodePoints, Fact::sizedByValues);
 }
 
 }  // namespace assay

@@ -70,12 +70,11 @@ Tensors barrier(Tensors operands) { return operands; }
 }  // namespace
 
 void addTfXlaCalls(Registry& ops) {
-  constexpr OpTraits kForwarding{.forwards = true};
-  ops.add("tf.MlirPassthroughOp", passthrough, kForwarding);
-  ops.add("tf.XlaCallModule", callModule, kForwarding);
-  ops.add("tf.XlaLaunch", launch, kForwarding);
-  ops.add("tf.XlaLaunchV2", launch, kForwarding);
-  ops.add("tf.XlaOptimizationBarrier", barrier, kForwarding);
+  ops.add("tf.MlirPassthroughOp", passthrough, Flow::forwarding | Fact::readsBits);
+  ops.add("tf.XlaCallModule", callModule, Flow::forwarding | Fact::readsBits);
+  ops.add("tf.XlaLaunch", launch, calls("function"));
+  ops.add("tf.XlaLaunchV2", launch, calls("function"));
+  ops.add("tf.XlaOptimizationBarrier", barrier, Flow::forwarding);
 }
 
 }  // namespace assay

@@ -217,31 +217,33 @@ Tensor setDynamicDimensionSize(const Tensor& x, int64_t axis, int64_t size) {
 
 void addTfXla(Registry& ops) {
   constexpr OpTraits kNumbers{.types = kBoolean | kNumeric | kQint};
-  ops.add("tf.XlaBroadcastHelper", broadcastHelper, kNumbers);
-  ops.add("tf.XlaConv", convolution, kNumbers);
-  ops.add("tf.XlaConvV2", convolution, kNumbers);
-  ops.add("tf.XlaDot", dot, kNumbers);
-  ops.add("tf.XlaDotV2", dot, kNumbers);
-  ops.add("tf.XlaDynamicSlice", dynamicSlice);
-  ops.add("tf.XlaDynamicUpdateSlice", dynamicUpdateSlice);
-  ops.add("tf.XlaEinsum", einsum, kNumbers);
-  ops.add("tf.XlaGather", gather, kNumbers);
-  ops.add("tf.XlaKeyValueSort", keyValueSort, kNumbers);
-  ops.add("tf.XlaPad", pad);
-  ops.add("tf.XlaReduce", reduce, kNumbers);
-  ops.add("tf.XlaReducePrecision", reducePrecision, {.types = kReal});
-  ops.add("tf.XlaReduceWindow", reduceWindow, kNumbers);
-  ops.add("tf.XlaRngBitGenerator", rngBitGenerator);
-  ops.add("tf.XlaScatter", scatter, kNumbers);
-  ops.add("tf.XlaSelectAndScatter", selectAndScatter, kNumbers);
-  ops.add("tf.XlaSelfAdjointEig", selfAdjointEig, {.types = kInexact});
+  const OpFacts folds = Fact::appliesToElements | Fact::orderFree;
+  const OpFacts reduces = folds | alongAttribute("dimensions_to_reduce");
+  ops.add("tf.XlaBroadcastHelper", broadcastHelper, kNumbers, moves({0, 1}));
+  ops.add("tf.XlaConv", convolution, kNumbers, contracts(0, 1));
+  ops.add("tf.XlaConvV2", convolution, kNumbers, contracts(0, 1));
+  ops.add("tf.XlaDot", dot, kNumbers, contracts(0, 1));
+  ops.add("tf.XlaDotV2", dot, kNumbers, contracts(0, 1));
+  ops.add("tf.XlaDynamicSlice", dynamicSlice, moves({0}) | indexedBy({1}));
+  ops.add("tf.XlaDynamicUpdateSlice", dynamicUpdateSlice, moves({0, 1}) | indexedBy({2}) | Fact::sliceUpdate);
+  ops.add("tf.XlaEinsum", einsum, kNumbers, contracts(0, 1));
+  ops.add("tf.XlaGather", gather, kNumbers, moves({0}) | indexedBy({1}));
+  ops.add("tf.XlaKeyValueSort", keyValueSort, kNumbers, alongLast(1, OperandSet::all) | Fact::ordering);
+  ops.add("tf.XlaPad", pad, moves({0, 1}));
+  ops.add("tf.XlaReduce", reduce, kNumbers, reduces);
+  ops.add("tf.XlaReducePrecision", reducePrecision, {.types = kReal}, Flow::elementwise);
+  ops.add("tf.XlaReduceWindow", reduceWindow, kNumbers, folds);
+  ops.add("tf.XlaRngBitGenerator", rngBitGenerator, Fact::random);
+  ops.add("tf.XlaScatter", scatter, kNumbers, folds | indexedBy({1}));
+  ops.add("tf.XlaSelectAndScatter", selectAndScatter, kNumbers, folds | Fact::ordering);
+  ops.add("tf.XlaSelfAdjointEig", selfAdjointEig, {.types = kInexact}, alongLast(2) | Accuracy::matrix);
   ops.add("tf.XlaSetBound", setBound);
-  ops.add("tf.XlaSetDynamicDimensionSize", setDynamicDimensionSize);
-  ops.add("tf.XlaSort", sort, kNumbers);
-  ops.add("tf.XlaSvd", svd, {.types = kInexact});
-  ops.add("tf.XlaVariadicReduce", reduce, kNumbers);
-  ops.add("tf.XlaVariadicReduceV2", reduce, kNumbers);
-  ops.add("tf.XlaVariadicSort", variadicSort, kNumbers);
+  ops.add("tf.XlaSetDynamicDimensionSize", setDynamicDimensionSize, moves({0}));
+  ops.add("tf.XlaSort", sort, kNumbers, alongLast(1, OperandSet::all) | Fact::ordering);
+  ops.add("tf.XlaSvd", svd, {.types = kInexact}, alongLast(2) | Accuracy::matrix);
+  ops.add("tf.XlaVariadicReduce", reduce, kNumbers, reduces);
+  ops.add("tf.XlaVariadicReduceV2", reduce, kNumbers, reduces);
+  ops.add("tf.XlaVariadicSort", variadicSort, kNumbers, Fact::appliesToElements | Fact::ordering);
 }
 
 }  // namespace assay
