@@ -112,6 +112,17 @@ TEST_F(Limits, TensorBytesAndRank) {
   EXPECT_EQ(run(constant("dense<1>", repeated("1x", 255) + "i8"), "--max-rank 255"), 0);
 }
 
+TEST_F(Limits, StringsCountWithAllTheirBytes) {
+  const std::string type = "tensor<2x!tf_type.string>";
+  for (const std::string op : {"Add", "Pack", "StringJoin"}) {
+    const std::string text =
+        withBody(concat("%0 = \"tf.Const\"() {value = dense<\"", repeated("a", 100), "\"> : ", type, "} : () -> ", type,
+                        "\n%1 = \"tf.", op, "\"(%0, %0) : (", type, ", ", type, ") -> tensor<*x!tf_type.string>"));
+    EXPECT_EQ(run(text, "--max-tensor-bytes 400"), 0) << op << err;
+    EXPECT_CONTAINS(refusal(text, "--max-tensor-bytes 399"), "--max-tensor-bytes");
+  }
+}
+
 TEST_F(Limits, CallsAndSteps) {
   const std::string call = "func.call @main() : () -> ()\n";
   EXPECT_CONTAINS(refusal(withBody(call)), "10000 (--max-call-depth)");

@@ -5,6 +5,7 @@
 #include "interpreter/exec/perturber.h"
 #include "interpreter/exec/program.h"
 #include "interpreter/value/objects.h"
+#include "interpreter/value/string_bytes.h"
 
 namespace assay {
 namespace {
@@ -271,6 +272,7 @@ void checkDefinitions(Context& context, const Definitions& definitions, const ch
     }
     if (!conforms(value, *definitions.types[i]) && value) contradict(context, definitions.values[i], noun, value);
     context.sawUnspecified = context.sawUnspecified || value.unspecified();
+    if (value.type() == dtype::string) checkStringBytes(stringBytes(value, 0, value.size()));
     if (value.size() >= kLargeTensor) context.checkBudgets();
   }
 }

@@ -189,7 +189,10 @@ Tensor Attribute::as() const {
   if (mlir::isa<mlir::IntegerAttr, mlir::FloatAttr>(unwrap(*this))) {
     const Type& type = decodeType(castTo<mlir::TypedAttr>(*this).getType());
     if (type.form == Type::Form::unsupported) unsupported("the type ", type, " is not supported");
-    return kind() == Kind::real ? fromScalar(type.element, as<double>()) : fromScalar(type.element, as<int64_t>());
+    if (kind() != Kind::real) return fromScalar(type.element, as<int64_t>());
+    // By its bits, since a conversion would make a signalling NaN quiet.
+    const uint64_t bits = castTo<mlir::FloatAttr>(*this).getValue().bitcastToAPInt().getZExtValue();
+    return fromScalar(ElementType::integer(type.element.bytes() * 8, false), bits).retyped(type.element);
   }
   Tensor tensor = decodeElements(unwrap(*this));
   if (!tensor) refuse(*this, "a tensor");

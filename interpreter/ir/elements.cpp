@@ -9,7 +9,6 @@
 #include "interpreter/math/axes.h"
 #include "interpreter/math/copy.h"
 #include "interpreter/math/movement.h"
-#include "interpreter/value/cause.h"
 #include "interpreter/value/convert.h"
 
 namespace assay::ir {
@@ -37,14 +36,6 @@ Tensor fromBytes(ElementType element, const Shape& shape, llvm::ArrayRef<char> b
   return convert(tensor, element);
 }
 
-// The limit on a tensor counts its strings, but not their bytes.
-void checkRepeated(size_t stringBytes, const Type& type) {
-  if (checkedMultiply(elementCount(*type.shape), static_cast<int64_t>(stringBytes)) <= mostTensorBytes()) return;
-  throwError(ErrorKind::limit, Cause::tensorBytes,
-             {"the strings of ", type, " exceed the limit of ", mostTensorBytes(),
-              " bytes for one tensor (--max-tensor-bytes)"});
-}
-
 Tensor decodeDense(mlir::DenseElementsAttr dense) {
   const Type type = staticType(dense.getType());
   const Shape stored = dense.isSplat() ? Shape{} : *type.shape;
@@ -53,7 +44,6 @@ Tensor decodeDense(mlir::DenseElementsAttr dense) {
   if (const auto strings = mlir::dyn_cast<mlir::DenseStringElementsAttr>(dense)) {
     verify(type.element == dtype::string, "a constant of type ", type, " cannot be written as strings");
     const llvm::ArrayRef<llvm::StringRef> raw = strings.getRawStringData();
-    if (dense.isSplat()) checkRepeated(raw[0].size(), type);
     tensor = fromStrings(stored, {raw.begin(), raw.end()});
   } else if (type.element.is(kBoolean | kInteger) && type.element.bits() != type.element.bytes() * 8) {
     std::vector<uint64_t> values(elementCount(stored));
@@ -133,8 +123,6 @@ Tensor decodeTensorProto(mlir::OpaqueAttr attribute) {
     values.push_back(protoElement(type.element, field, text));
   if (values.empty()) return {type.element, *type.shape};
   math::verifySameType(Tensor(type.element), values.back());
-  if (type.element == dtype::string && std::ssize(values) < elementCount(*type.shape))
-    checkRepeated(values.back().elements<std::string>()[0].size(), type);
   Tensor tensor = math::broadcastTo(values.back(), *type.shape);
   for (int64_t i = 0; i < std::min(std::ssize(values), tensor.size()); ++i) math::copyRun(values[i], 0, tensor, i, 1);
   return tensor;

@@ -1,8 +1,10 @@
 #include "interpreter/math/copy.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "interpreter/math/axes.h"
+#include "interpreter/value/string_bytes.h"
 
 namespace assay::math {
 namespace {
@@ -52,6 +54,15 @@ void checkReach(const Tensor& tensor, const Layout& layout, const Shape& shape) 
     end = checkedAdd(end, reach);
   }
   checkRun(tensor, lowest, highest - lowest + 1);
+}
+
+// A stride of zero repeats strings, so they are measured before they are copied.
+void checkStringsRead(const Tensor& source, const Layout& from, const Shape& shape) {
+  size_t bytes = 0;
+  forEachIndex(shape, [&](const Ints& index) {
+    bytes += stringBytes(source, std::inner_product(index.begin(), index.end(), from.strides.begin(), from.offset), 1);
+  });
+  checkStringBytes(bytes);
 }
 
 // In squares, so that the lines which one side crosses are still cached when their next elements are due.
@@ -120,6 +131,7 @@ void copyStrided(const Tensor& source, const Layout& from, Tensor& target, const
   if (elementCount(shape) == 0) return;
   checkReach(source, from, shape);
   checkReach(target, to, shape);
+  if (source.type() == dtype::string) checkStringsRead(source, from, shape);
   const std::vector<Loop> loops = mergedLoops(from, to, shape);
   withElements(source, target, [&](const auto* in, auto* out) { runLoops(loops, in + from.offset, out + to.offset); });
 }
@@ -134,6 +146,7 @@ void copyRun(const Tensor& source, int64_t from, Tensor& target, int64_t to, int
   checkRun(source, from, count);
   checkRun(target, to, count);
   withElements(source, target, [&](const auto* in, auto* out) { std::copy_n(in + from, count, out + to); });
+  if (target.type() == dtype::string) noteStringsWritten(target, to, count);
 }
 
 Tensor takeRuns(const Tensor& source, std::span<const int64_t> positions, int64_t length, Shape shape) {
@@ -141,6 +154,11 @@ Tensor takeRuns(const Tensor& source, std::span<const int64_t> positions, int64_
   require(result.size() == std::ssize(positions) * length, positions.size(), " runs of ", length, " cannot fill ",
           result);
   if (length == 0) return result;
+  if (source.type() == dtype::string) {
+    for (size_t i = 0; i < positions.size(); ++i)
+      copyRun(source, positions[i], result, static_cast<int64_t>(i) * length, length);
+    return result;
+  }
   withElements(source, result, [&](const auto* in, auto* out) {
     for (const int64_t position : positions) {
       checkRun(source, position, length);

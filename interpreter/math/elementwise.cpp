@@ -4,6 +4,8 @@
 
 #include "interpreter/math/axes.h"
 #include "interpreter/math/movement.h"
+#include "interpreter/math/signalling.h"
+#include "interpreter/value/string_bytes.h"
 
 namespace assay::math {
 namespace {
@@ -114,6 +116,7 @@ Tensor Elementwise::apply(std::span<const Tensor* const> operands, Tensor* spent
   std::array<Stream, kMostOperands> streams;
   for (size_t i = 0; i < arity_ && result.size() > 0; ++i) streams[i] = streamOf(*operands[i], result);
 
+  const bool narrowsFloats = loop.result == dtype::f32 && produced.is(kReal) && produced.bits() < 32;
   std::array<Block, kMostOperands + 1> blocks;
   std::array<const void*, kMostOperands> inputs{};
   void* const output = blocks.back().bytes.data();
@@ -123,6 +126,7 @@ Tensor Elementwise::apply(std::span<const Tensor* const> operands, Tensor* spent
       inputs[i] = streams[i].from(start);
       if (streams[i].elements.type() == compute) continue;
       convertElements(type, inputs[i], compute, blocks[i].bytes.data(), count);
+      if (compute == dtype::f32) keepSignallingWidened(type, inputs[i], blocks[i].bytes.data(), count);
       inputs[i] = blocks[i].bytes.data();
     }
     // A loop's results may not overlap its operands.
@@ -130,6 +134,8 @@ Tensor Elementwise::apply(std::span<const Tensor* const> operands, Tensor* spent
     const bool direct = loop.result == produced && !inPlace;
     loop.run(function_.get(), inputs.data(), direct ? target : output, count, Width{type.bits()});
     if (!direct) convertElements(loop.result, output, produced, target, count);
+    if (narrowsFloats) keepSignallingNarrowed(produced, output, target, count);
+    if (!produced.isPlain()) noteStringsWritten(result, start, static_cast<int64_t>(count));
   }
   return std::move(result);
 }

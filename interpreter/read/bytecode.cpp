@@ -10,6 +10,7 @@
 #include <mlir/IR/AsmState.h>
 
 #include "interpreter/read/foreign.h"
+#include "interpreter/read/node_names.h"
 #include "interpreter/read/reader.h"
 
 namespace assay::ir {
@@ -127,6 +128,7 @@ OwnedModule readBytecode(const Source& source, QuietContext& quiet) {
                 {source.file});
   }
   if (!isRead) raiseReadError(source, quiet);
+  block.walk(shareByNodeName);
   return asModule(block, source, quiet);
 }
 

@@ -5,6 +5,7 @@
 #include "interpreter/ir/bridge.h"
 #include "interpreter/read/hex_booleans.h"
 #include "interpreter/read/reader.h"
+#include "interpreter/value/lost_numbers.h"
 #include "interpreter/value/objects.h"
 
 namespace assay::ir {
@@ -17,6 +18,7 @@ Tensor parseLiteral(std::string_view text) {
   const std::shared_ptr<QuietContext> quiet = contextFor(source, /*isText=*/true);
   const mlir::Attribute literal = mlir::parseAttribute(packed, &quiet->context);
   if (!literal) raiseReadError(source, *quiet);
+  refuseLostNumbers(text);
   return literalValue(wrap(literal, "literal"));
 }
 

@@ -6,8 +6,10 @@
 #include "interpreter/ir/bridge.h"
 #include "interpreter/read/dumps.h"
 #include "interpreter/read/hex_booleans.h"
+#include "interpreter/read/node_names.h"
 #include "interpreter/read/reader.h"
 #include "interpreter/value/file.h"
+#include "interpreter/value/lost_numbers.h"
 
 namespace assay::ir {
 namespace {
@@ -36,7 +38,9 @@ OwnedModule parseText(std::string text, const Source& source, QuietContext& quie
   const mlir::ParserConfig config(&quiet.context, /*verifyAfterParse=*/false);
   if (failed(mlir::parseAsmSourceFile(sources, &block, config, hasLocations ? &positions : nullptr)))
     raiseReadError(source, quiet);
+  if (text.find("use_node_name_sharing") != std::string::npos) block.walk(shareByNodeName);
   if (hasLocations) relocateIntoText(positions, sources, block);
+  refuseLostNumbersOfCases(text, {source.file, source.firstLine});
   return asModule(block, source, quiet);
 }
 

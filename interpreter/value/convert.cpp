@@ -111,7 +111,8 @@ void convertElements(ElementType from, const void* source, ElementType to, void*
   static constexpr auto kConversions = conversionTable(std::make_index_sequence<kPlainStorages * kPlainStorages>());
   constexpr TypeSet kNumbers = kBoolean | kNumeric | kQuantized | kQint;
   verify(from.is(kNumbers) && to.is(kNumbers), "cannot convert elements of type ", from, " to ", to);
-  if (from == to && count > 1) {
+  // One small float is copied too, since decoding it would make a signalling NaN quiet.
+  if (from == to && count > (from.storage() >= Storage::f16 ? 0 : 1)) {
     std::memcpy(target, source, count * to.bytes());
     return;
   }

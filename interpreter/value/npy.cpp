@@ -7,6 +7,7 @@
 #include <re2/re2.h>
 
 #include "interpreter/value/file.h"
+#include "interpreter/value/string_bytes.h"
 
 namespace assay {
 namespace {
@@ -17,7 +18,7 @@ struct NumpyType {
   std::string_view code;
   ElementType type;
 };
-constexpr std::array<NumpyType, 17> kNumpyTypes{{
+constexpr std::array<NumpyType, 16> kNumpyTypes{{
     {"b1", dtype::i1},
     {"i1", dtype::i8},
     {"i2", dtype::i16},
@@ -33,7 +34,6 @@ constexpr std::array<NumpyType, 17> kNumpyTypes{{
     {"c8", dtype::c64},
     {"c16", dtype::c128},
     {"V1", dtype::void8},
-    {"f1", dtype::void8},
     {"V2", dtype::void16},
 }};
 
@@ -85,6 +85,8 @@ Header takeHeader(std::string_view& bytes) {
 ElementType elementType(const Header& header) {
   if (header.kind == 'S' || header.kind == 'U') return dtype::string;
   const std::string code = header.kind + std::to_string(header.itemBytes);
+  // Of the small floats, ml_dtypes names only this one as a float.
+  if (code == "f1") return ElementType::named("f8E5M2").value_or(dtype::none);
   const auto* found = std::ranges::find(kNumpyTypes, code, &NumpyType::code);
   verify(found != kNumpyTypes.end(), "the dtype '", code, "' has no MLIR element type");
   return found->type;
@@ -158,7 +160,12 @@ std::string encodeNpy(const Tensor& tensor) {
   const bool strings = tensor.type() == dtype::string;
   size_t width = 1;
   if (strings) {
-    for (const std::string& element : tensor.elements<std::string>()) width = std::max(width, element.size());
+    for (const std::string& element : tensor.elements<std::string>()) {
+      if (element.ends_with('\0'))
+        unsupported("a string that ends in a zero byte cannot be saved as .npy, which pads with zeros");
+      width = std::max(width, element.size());
+    }
+    checkStringBytes(checkedMultiply(static_cast<int64_t>(width), tensor.size()));
   }
   std::string dimensions;
   for (const int64_t dimension : tensor.shape()) dimensions += concat(dimension, ", ");

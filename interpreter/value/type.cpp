@@ -20,8 +20,17 @@ bool shapeConforms(const Shape& shape, const Type& type) {
 }
 
 bool sameNumbers(const Tensor& a, const Tensor& b) {
-  return std::ranges::equal(toVector<double>(a), toVector<double>(b),
-                            [](double x, double y) { return x == y || (std::isnan(x) && std::isnan(y)); });
+  return std::ranges::equal(toVector<double>(a), toVector<double>(b), [](double x, double y) {
+    return std::isnan(x) ? std::isnan(y) : x == y && std::signbit(x) == std::signbit(y);
+  });
+}
+
+// Whether each byte holds no more than an element: its other bits are zeros, or extend an integer's sign.
+bool fitsBits(const Tensor& bytes, ElementType element) {
+  const Tensor words = bytes.retyped(dtype::i8);
+  return std::ranges::all_of(words.elements<int8_t>(), [&](int8_t word) {
+    return word >> element.bits() == 0 || (element.is(kSigned) && word >> (element.bits() - 1) == -1);
+  });
 }
 
 }  // namespace
@@ -54,6 +63,7 @@ Tensor adoptElementType(const Tensor& value, ElementType element) {
   const bool smallFloat = element.storage() == Storage::float8 || element == dtype::bf16;
   if (given == dtype::void8 || given == dtype::void16) {
     if (given.bytes() != element.bytes()) return value;
+    if (element.bits() < 8 && !fitsBits(value, element)) return value;
     if (smallFloat) return value.retyped(element);
     return element.is(kInteger) && element.bits() < 8 ? convert(value.retyped(dtype::u8), element) : value;
   }

@@ -172,4 +172,31 @@ func.func @hybrid_per_axis(
   return %0 : tensor<1x2xf32>
 }
 
+func.func @algorithm_x3_keeps_infinities(
+    %arg0: tensor<4x2xf32> {assay.input = dense<[[0x7F800000, 1.0], [0xFF800000, 0x7F800000], [0x7FC00000, 1.0], [3.4e+38, 0.0]]> : tensor<4x2xf32>},
+    %arg1: tensor<2x1xf32> {assay.input = dense<1.0> : tensor<2x1xf32>})
+    -> (tensor<4x1xf32> {assay.expect = dense<[[0x7F800000], [0xFFC00000], [0x7FC00000], [3.4e+38]]> : tensor<4x1xf32>})
+    attributes {assay.recorded_with = "jax 0.10.2", assay.rtol = 2.0e-05} {
+  %0 = stablehlo.dot_general %arg0, %arg1, contracting_dims = [1] x [0], algorithm = <lhs_precision_type = bf16, rhs_precision_type = bf16, accumulation_type = f32, lhs_component_count = 1, rhs_component_count = 1, num_primitive_operations = 3, allow_imprecise_accumulation = false> : (tensor<4x2xf32>, tensor<2x1xf32>) -> tensor<4x1xf32>
+  return %0 : tensor<4x1xf32>
+}
+
+func.func @algorithm_x6_keeps_infinities(
+    %arg0: tensor<4x2xf32> {assay.input = dense<[[0x7F800000, 1.0], [0xFF800000, 0x7F800000], [0x7FC00000, 1.0], [3.4e+38, 0.0]]> : tensor<4x2xf32>},
+    %arg1: tensor<2x1xf32> {assay.input = dense<1.0> : tensor<2x1xf32>})
+    -> (tensor<4x1xf32> {assay.expect = dense<[[0x7F800000], [0xFFC00000], [0x7FC00000], [3.4e+38]]> : tensor<4x1xf32>})
+    attributes {assay.recorded_with = "jax 0.10.2", assay.rtol = 2.0e-05} {
+  %0 = stablehlo.dot_general %arg0, %arg1, contracting_dims = [1] x [0], algorithm = <lhs_precision_type = bf16, rhs_precision_type = bf16, accumulation_type = f32, lhs_component_count = 1, rhs_component_count = 1, num_primitive_operations = 6, allow_imprecise_accumulation = false> : (tensor<4x2xf32>, tensor<2x1xf32>) -> tensor<4x1xf32>
+  return %0 : tensor<4x1xf32>
+}
+
+func.func @algorithm_x9_keeps_infinities(
+    %arg0: tensor<4x2xf32> {assay.input = dense<[[0x7F800000, 1.0], [0xFF800000, 0x7F800000], [0x7FC00000, 1.0], [3.4e+38, 0.0]]> : tensor<4x2xf32>},
+    %arg1: tensor<2x1xf32> {assay.input = dense<1.0> : tensor<2x1xf32>})
+    -> (tensor<4x1xf32> {assay.expect = dense<[[0x7F800000], [0xFFC00000], [0x7FC00000], [3.4e+38]]> : tensor<4x1xf32>})
+    attributes {assay.recorded_with = "jax 0.10.2", assay.rtol = 2.0e-05} {
+  %0 = stablehlo.dot_general %arg0, %arg1, contracting_dims = [1] x [0], algorithm = <lhs_precision_type = bf16, rhs_precision_type = bf16, accumulation_type = f32, lhs_component_count = 1, rhs_component_count = 1, num_primitive_operations = 9, allow_imprecise_accumulation = false> : (tensor<4x2xf32>, tensor<2x1xf32>) -> tensor<4x1xf32>
+  return %0 : tensor<4x1xf32>
+}
+
 }

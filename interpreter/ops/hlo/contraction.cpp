@@ -2,6 +2,8 @@
 #include "interpreter/ops/hlo/contraction.h"
 
 #include <algorithm>
+#include <cfloat>
+#include <cmath>
 
 #include "interpreter/math/axes.h"
 #include "interpreter/math/elementwise.h"
@@ -54,8 +56,14 @@ struct Algorithm {
     const std::optional<ElementType> narrow = ElementType::named(precision);
     Tensors parts;
     Tensor rest = convert(x, dtype::f64);
+    // A number that is split stays finite, though it would round to an infinity.
+    const double largest = narrow ? narrow->largestFinite() : 0x1.ffcp127;
+    const auto bounded = math::Elementwise::unary([&](Real auto a) -> double {
+      return products > 1 && std::abs(a) <= FLT_MAX ? std::clamp<double>(a, -largest, largest) : a;
+    });
     for (int64_t count = std::min<int64_t>(products / 3 + 1, 3); count > 0; --count) {
-      parts.push_back(narrow ? convert(convert(rest, *narrow), dtype::f64) : reducePrecision(rest, 8, 10));
+      parts.push_back(narrow ? convert(convert(bounded(rest), *narrow), dtype::f64)
+                             : reducePrecision(bounded(rest), 8, 10));
       if (count > 1) rest = kSubtract(rest, parts.back());
     }
     return parts;
@@ -63,6 +71,9 @@ struct Algorithm {
 
   Tensor multiply(const Tensor& x, const Tensor& y, const math::DotAxes& axes) const {
     static const auto kAdd = math::Elementwise::binary([]<Real T>(T a, T b) { return a + b; });
+    // An infinite operand leaves NaN in the small terms, which must not spoil the product of the largest parts.
+    static const auto kAddLargest = math::Elementwise::binary(
+        []<Real T>(T small, T large) { return std::isfinite(small) ? small + large : large; });
     if (x.type().is(kComplex)) unsupported("a dot algorithm that rounds complex numbers is not supported");
     const Tensors left = components(x, lhs);
     const Tensors right = components(y, rhs);
@@ -70,7 +81,7 @@ struct Algorithm {
     for (size_t i = left.size(); i-- > 0;) {
       for (size_t j = products == 9 ? right.size() : right.size() - i; j-- > 0;) {
         const Tensor term = math::dotGeneral(left[i], right[j], axes, accumulator);
-        sum = sum ? kAdd(sum, term) : term;
+        sum = sum ? (i + j == 0 ? kAddLargest : kAdd)(sum, term) : term;
       }
     }
     return sum;

@@ -1,5 +1,6 @@
 """Dot products and convolutions."""
 
+import math
 from typing import Any
 
 from jax import lax
@@ -164,3 +165,14 @@ derived_op(
     how="[1, 2] slides over [0, 1, 2]",
     expect=[f32([[[2], [5]]])],
 )
+for products in (3, 6, 9):
+    op(
+        "dot_general",
+        f"algorithm_x{products}_keeps_infinities",
+        f32([[math.inf, 1], [-math.inf, math.inf], [math.nan, 1], [3.4e38, 0]]),
+        f32([[1], [1]]),
+        dot_dimension_numbers=MATRICES,
+        algorithm=algorithm("bf16", products),
+        result=(4, 1),
+        rtol=2e-5,
+    )

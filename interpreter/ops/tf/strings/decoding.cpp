@@ -175,7 +175,7 @@ Kernel encodeBase64(OpView& op) {
   return [pad = op.attr("pad", false)](const Tensor& x) {
     return tf::mapStrings(x, [&](const std::string& bytes) {
       const std::string text = withOtherAlphabet(llvm::encodeBase64(bytes));
-      tf::checkStringSize(text.size());
+      checkStringBytes(text.size());
       return pad ? text : text.substr(0, text.find('='));
     });
   };

@@ -37,7 +37,7 @@ Kernel asString(OpView& op) {
       flags + (scientific ? "e" : "") + (shortest ? "g" : "") + (scientific || shortest ? "" : "f");
 
   return [flags, real, width, least = std::max<int64_t>({width, precision, 0})](const Tensor& x) {
-    tf::checkStringSize(checkedMultiply(least, x.size()));
+    checkStringBytes(checkedMultiply(least, x.size()));
     if (x.type() == dtype::string && width <= 0) return x;
     const auto textOf = [&](int64_t i) -> std::string {
       if (x.type() == dtype::string) return printed(flags + "s", x.elements<std::string>()[i].c_str());

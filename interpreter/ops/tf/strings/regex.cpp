@@ -20,11 +20,14 @@ Tensor matches(const Tensor& x, const RE2& regex) {
 Tensor replaced(const Tensor& x, const RE2& regex, const std::string& rewrite, bool all) {
   return tf::mapStrings(x, [&](std::string text) {
     if (all) {
+      // Each match adds at least the plain characters of the rewrite.
+      const size_t plain = rewrite.size() - std::min<size_t>(rewrite.size(), 2 * std::ranges::count(rewrite, '\\'));
+      if (std::string rest = text; std::cmp_greater((text.size() + 1) * plain, mostTensorBytes()))
+        checkStringBytes(RE2::GlobalReplace(&rest, regex, "") * plain);
       RE2::GlobalReplace(&text, regex, rewrite);
     } else {
       RE2::Replace(&text, regex, rewrite);
     }
-    tf::checkStringSize(text.size());
     return text;
   });
 }

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <string_view>
 
-#include "interpreter/value/cause.h"
 #include "interpreter/value/convert.h"
+#include "interpreter/value/string_bytes.h"
 
 namespace assay::tf {
 
@@ -16,16 +16,8 @@ inline std::string_view stripped(std::string_view text) {
   return text.substr(0, text.find_last_not_of(kWhiteSpace) + 1);
 }
 
-// A string may be as long as a tensor.
-inline void checkStringSize(size_t size) {
-  if (std::cmp_less_equal(size, mostTensorBytes())) return;
-  throwError(ErrorKind::limit, Cause::tensorBytes,
-             {"a string of ", size, " bytes exceeds the limit of ", mostTensorBytes(),
-              " bytes for one tensor (--max-tensor-bytes)"});
-}
-
 inline void appendWithinLimit(std::string& out, std::string_view separator, std::string_view text) {
-  checkStringSize(out.size() + separator.size() + text.size());
+  checkStringBytes(out.size() + separator.size() + text.size());
   out.append(separator).append(text);
 }
 
@@ -39,7 +31,11 @@ template <class Function>
 Tensor mapStrings(const Tensor& x, Function function) {
   using Result = std::invoke_result_t<Function, const std::string&>;
   Tensor result(elementTypeOf<Result>(), x.shape());
-  std::ranges::transform(x.elements<std::string>(), result.mutableElements<Result>().begin(), function);
+  const std::span<Result> out = result.mutableElements<Result>();
+  for (int64_t i = 0; const std::string& element : x.elements<std::string>()) {
+    out[i] = function(element);
+    noteStringsWritten(result, i++, 1);
+  }
   return result;
 }
 

@@ -140,6 +140,7 @@ Kernel stringJoin(OpView& op) {
       for (size_t i = 0; i < out.size(); ++i) {
         tf::appendWithinLimit(out[i], &part == parts.data() ? "" : separator,
                               part.elements<std::string>()[part.rank() == 0 ? 0 : i]);
+        noteStringsWritten(result, static_cast<int64_t>(i), 1);
       }
     }
     return result;
@@ -189,6 +190,7 @@ struct NGrams {
   void append(Context& context, Strings& out, std::span<const std::string> tokens, int64_t width,
               int64_t padding) const {
     const int64_t count = std::ssize(tokens);
+    size_t bytes = 0;
     for (int64_t first = -padding; checkedAdd(first, width) <= checkedAdd(count, padding); ++first) {
       std::string& gram = out.emplace_back();
       for (int64_t i = first; i < first + width; ++i) {
@@ -196,6 +198,7 @@ struct NGrams {
         const std::string& pad = i < 0 ? leftPad : rightPad;
         tf::appendWithinLimit(gram, i == first ? "" : separator, i >= 0 && i < count ? tokens[i] : pad);
       }
+      checkStringBytes(bytes += gram.size());
     }
   }
 
