@@ -1,4 +1,4 @@
-"""Cases for MLIR's own dialects. No engine runs these, so their values are worked out from the ops' definitions."""
+"""Cases for MLIR's own dialects. Their values are worked out from the ops' definitions, where compiled.py has none."""
 
 import textwrap
 from collections.abc import Mapping, Sequence

@@ -86,4 +86,34 @@ func.func @keeps_denormals(
   return %0 : tensor<2xf32>
 }
 
+func.func @payloads_f16(
+    %arg0: tensor<6xi16> {assay.input = dense<[31745, -1023, 32257, -512, 0, -32768]> : tensor<6xi16>})
+    -> (tensor<6xi16> {assay.expect = dense<[-1023, 31745, -511, 32256, -32768, 0]> : tensor<6xi16>}) {
+  %0 = "tf.Bitcast"(%arg0) : (tensor<6xi16>) -> tensor<6xf16>
+  %1 = "tf.Neg"(%0) : (tensor<6xf16>) -> tensor<6xf16>
+  %2 = "tf.Bitcast"(%1) : (tensor<6xf16>) -> tensor<6xi16>
+  %3 = "tf.Identity"(%2) : (tensor<6xi16>) -> tensor<6xi16>
+  return %3 : tensor<6xi16>
+}
+
+func.func @payloads_bf16(
+    %arg0: tensor<6xi16> {assay.input = dense<[32641, -127, 32705, -64, 0, -32768]> : tensor<6xi16>})
+    -> (tensor<6xi16> {assay.expect = dense<[-127, 32641, -63, 32704, -32768, 0]> : tensor<6xi16>}) {
+  %0 = "tf.Bitcast"(%arg0) : (tensor<6xi16>) -> tensor<6xbf16>
+  %1 = "tf.Neg"(%0) : (tensor<6xbf16>) -> tensor<6xbf16>
+  %2 = "tf.Bitcast"(%1) : (tensor<6xbf16>) -> tensor<6xi16>
+  %3 = "tf.Identity"(%2) : (tensor<6xi16>) -> tensor<6xi16>
+  return %3 : tensor<6xi16>
+}
+
+func.func @payloads_f32(
+    %arg0: tensor<6xi32> {assay.input = dense<[2139095041, -8388607, 2143289345, -4194304, 0, -2147483648]> : tensor<6xi32>})
+    -> (tensor<6xi32> {assay.expect = dense<[-8388607, 2139095041, -4194303, 2143289344, -2147483648, 0]> : tensor<6xi32>}) {
+  %0 = "tf.Bitcast"(%arg0) : (tensor<6xi32>) -> tensor<6xf32>
+  %1 = "tf.Neg"(%0) : (tensor<6xf32>) -> tensor<6xf32>
+  %2 = "tf.Bitcast"(%1) : (tensor<6xf32>) -> tensor<6xi32>
+  %3 = "tf.Identity"(%2) : (tensor<6xi32>) -> tensor<6xi32>
+  return %3 : tensor<6xi32>
+}
+
 }

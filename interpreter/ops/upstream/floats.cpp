@@ -1,5 +1,6 @@
 // The `arith` and `math` ops on floats, by IEEE 754: denormals are kept.
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "interpreter/math/axes.h"
@@ -31,14 +32,27 @@ struct FastMath {
   bool noInfinity;
 };
 
+// The floats below 8 bits have no infinity and no NaN, and nothing says what stands for them.
+bool leavesFiniteType(const Kernel& kernel, const Call& call) {
+  Tensors values;
+  for (size_t i = 0; i < call.operands.size(); ++i)
+    values.push_back(call.operand(i).type().is(kReal) ? convert(call.operand(i), dtype::f64) : call.operand(i));
+  std::ranges::move(kernel.run(call.context, values, call.results.size()), std::back_inserter(values));
+  return std::ranges::any_of(values, [](const Tensor& x) {
+    return !std::ranges::all_of(toVector<double>(x), [](double value) { return std::isfinite(value); });
+  });
+}
+
 // The operands must have one shape, and an operand or a result that breaks a promise makes the results poison.
 Kernel checked(OpView& op, const Kernel& kernel) {
-  return Kernel::raw(kernel.arity(), [kernel, flags = FastMath(op)](const Call& call) {
+  const bool mayLeaveType = op.resultType().element.is(kReal) && op.resultType().element.bits() < 8;
+  return Kernel::raw(kernel.arity(), [kernel, mayLeaveType, flags = FastMath(op)](const Call& call) {
     bool poison = false;
     for (size_t i = 0; i < call.operands.size(); ++i) {
       math::requireSameShape(call.operand(0), call.operand(i));
       poison = poison || flags.isBrokenBy(call.operand(i));
     }
+    poison = poison || (mayLeaveType && leavesFiniteType(kernel, call));
     kernel.invoke(call);
     poison = poison || std::ranges::any_of(call.results, [&](const Tensor& x) { return flags.isBrokenBy(x); });
     if (poison) std::ranges::for_each(call.results, &Tensor::markUnspecified);
@@ -136,10 +150,37 @@ Kernel bitcast(OpView& op) {
   };
 }
 
+// A large exponent is even once it is a float, so the sign comes from the integer.
 Tensor integerPower(const Tensor& base, const Tensor& exponent) {
-  static const auto kPower = Elementwise::binary([](Real auto x, Real auto y) { return std::pow(x, y); });
   verify(exponent.type().is(kSignless), "expected an integer exponent, got ", exponent);
-  return convert(kPower(convert(base, dtype::f64), convert(readWords(exponent, true), dtype::f64)), base.type());
+  std::vector<double> values = toVector<double>(base);
+  for (size_t i = 0; const int64_t power : integers(readWords(exponent, true))) {
+    const double magnitude = std::pow(std::abs(values[i]), static_cast<double>(power));
+    values[i] = power % 2 == 0 ? magnitude : std::copysign(magnitude, values[i]);
+    ++i;
+  }
+  return fromVector(base.type(), base.shape(), values);
+}
+
+// For floats below 32 bits, whose product is exact in f64. Rounding the sum to odd keeps it off a false tie.
+double narrowFma(double x, double y, double z) {
+  const double product = x * y;
+  const double sum = product + z;
+  const double added = sum - product;
+  const double lost = (product - (sum - added)) + (z - added);
+  const bool stays = !std::isfinite(sum) || lost == 0 || std::bit_cast<uint64_t>(sum) % 2 == 1;
+  return stays ? sum : std::nextafter(sum, lost * INFINITY);
+}
+
+// In the element type's own width, where only the sign bit changes.
+Kernel negation() {
+  return elementwiseKernel(Elementwise::unary([](Real auto x) { return -x; }));
+}
+Kernel magnitude() {
+  return elementwiseKernel(Elementwise::unary([](Real auto x) { return std::abs(x); }));
+}
+Kernel copySign() {
+  return elementwiseKernel(Elementwise::binary([]<Real T>(T x, T y) { return std::copysign(x, y); }));
 }
 
 Tensors sineAndCosine(const Tensor& x) {
@@ -160,7 +201,7 @@ void addArith(Registry& ops) {
   addFloat(ops, "arith.minimumf", binary(math::minimum), Fact::extremum);
   addFloat(ops, "arith.minnumf", binary([](double x, double y) { return std::fmin(x, y); }), Fact::extremum);
   addFloat(ops, "arith.mulf", binary([](double x, double y) { return x * y; }));
-  addFloat(ops, "arith.negf", unary([](double x) { return -x; }));
+  addFloat(ops, "arith.negf", negation());
   addFloat(ops, "arith.remf", binary([](double x, double y) { return std::fmod(x, y); }), dividesBy({1}));
   ops.add("arith.scaling_extf", resizeScaled<true>, {.types = kReal});
   ops.add("arith.scaling_truncf", resizeScaled<false>, {.types = kReal});
@@ -174,9 +215,9 @@ void addArith(Registry& ops) {
 void addMath(Registry& ops) {
   const auto clamp = []<Real T>(T x, T low, T high) { return math::maximum(math::minimum(x, high), low); };
   const auto fused = []<Real T>(T x, T y, T z, math::Width width) -> double {
-    return width.bits < 32 ? std::fma(math::wide(x), math::wide(y), math::wide(z)) : std::fma(x, y, z);
+    return width.bits < 32 ? narrowFma(x, y, z) : std::fma(x, y, z);
   };
-  addFloat(ops, "math.absf", unary([](double x) { return std::abs(x); }), bendsAt({0}));
+  addFloat(ops, "math.absf", magnitude(), bendsAt({0}));
   addFloat(ops, "math.acos", unary([](double x) { return std::acos(x); }), Accuracy::element);
   addFloat(ops, "math.acosh", unary([](double x) { return std::acosh(x); }), Accuracy::element);
   addFloat(ops, "math.asin", unary([](double x) { return std::asin(x); }), Accuracy::element);
@@ -187,7 +228,7 @@ void addMath(Registry& ops) {
   addFloat(ops, "math.cbrt", unary([](double x) { return std::cbrt(x); }), Accuracy::element);
   addFloat(ops, "math.ceil", unary([](double x) { return std::ceil(x); }), Fact::rounding);
   addFloat(ops, "math.clampf", elementwiseKernel(Elementwise::ternary(clamp)), Fact::extremum);
-  addFloat(ops, "math.copysign", binary([](double x, double y) { return std::copysign(x, y); }));
+  addFloat(ops, "math.copysign", copySign());
   addFloat(ops, "math.cos", unary([](double x) { return std::cos(x); }), Accuracy::element);
   addFloat(ops, "math.cosh", unary([](double x) { return std::cosh(x); }), Accuracy::element);
   addFloat(ops, "math.erf", unary([](double x) { return std::erf(x); }), Accuracy::element);

@@ -1,55 +1,61 @@
-"""The functions of floats, as numpy computes them in f64, and those of integers."""
-
-import math
-from math import inf, nan
+"""The functions of floats of every type, on corner values, and those of integers."""
 
 import numpy as np
 
-from assay.ir.elements import FLOATS, f16, f32, f64, i1, i4, i8, i32, i64
-from recorder.upstream import op
+from assay.ir.elements import FLOATS, f8E5M2, f16, f32, f64, i1, i4, i8, i32, i64
+from recorder import upstream
+from recorder.case import Checks
+from recorder.compiled import op
+from recorder.corners import EVERY_FLOAT, corners, drawn, pairs, payloads
 
-POINTS = [-inf, -2.5, -0.5, -0.0, 1e-3, 0.5, 1, 1.5, 7.25, inf, nan]
-SAME_NAME = ("cbrt", "ceil", "cos", "cosh", "exp", "exp2", "expm1", "floor", "log", "log10", "log1p", "log2")
-UNARY = {
-    **{name: getattr(np, name) for name in (*SAME_NAME, "sin", "sinh", "sqrt", "tan", "tanh", "trunc")},
-    **{f"a{name}": getattr(np, f"arc{name}") for name in ("cos", "cosh", "sin", "sinh", "tan", "tanh")},
-    "absf": np.abs,
-    "erf": np.vectorize(math.erf),
-    "erfc": np.vectorize(math.erfc),
-    "round": lambda x: np.trunc(x + np.copysign(0.5, x)),
-    "roundeven": np.rint,
-    "rsqrt": lambda x: 1 / np.sqrt(x),
-}
-BINARY = {"atan2": np.arctan2, "copysign": np.copysign, "powf": np.power}
+EXACT: Checks = {"exact": True, "signed_zeros": True}
+APPROXIMATE = (
+    *("acos", "acosh", "asin", "asinh", "atan", "atanh", "cbrt", "cos", "cosh", "erf", "erfc", "exp", "exp2"),
+    *("expm1", "log", "log10", "log1p", "log2", "rsqrt", "sin", "sinh", "tan", "tanh"),
+)
 
-with np.errstate(all="ignore"):
-    for t in (f16, f32, f64):
-        x = t(POINTS)
-        y = np.roll(x, 4)
-        for name, function in UNARY.items():
-            op(f"math.{name}", f"{t}", [x], [t(function(f64(x)))], signed_zeros=True)
-        for name, function in BINARY.items():
-            op(f"math.{name}", f"{t}", [x, y], [t(function(f64(x), f64(y)))])
-        op("math.sincos", f"{t}", [x], [t(np.sin(f64(x))), t(np.cos(f64(x)))])
+for t in EVERY_FLOAT:
+    x = corners(t)
+    for name in ("absf", "ceil", "floor", "round", "roundeven", "sqrt", "trunc"):
+        op(f"math.{name}", f"{t}", [x], **EXACT)
+    for name in ("isfinite", "isinf", "isnan", "isnormal"):
+        op(f"math.{name}", f"{t}", [x], [i1])
+    signed = ~np.isnan(f64(pairs(t)[1]))  # A case's literal keeps a NaN's sign, but numpy's conversions need not.
+    op("math.copysign", f"{t}", [side[signed] for side in pairs(t)], **EXACT)
+    # MLIR's expansion gives the upper bound whatever the value.
+    bounds = [t([-1] * len(x)), t([1.5] * len(x))]
+    upstream.op("math.clampf", f"{t}", [x, *bounds], [t(np.clip(f64(x), -1, 1.5))], **EXACT)
 
-for t in FLOATS:
-    x = t([0, t.limits.smallest_subnormal, -t.limits.tiny, -inf, nan])
-    op("math.isfinite", f"{t}", [x], [i1([1, 1, 1, 0, 0])])
-    op("math.isinf", f"{t}", [x], [i1([0, 0, 0, 1, 0])])
-    op("math.isnan", f"{t}", [x], [i1([0, 0, 0, 0, 1])])
-    op("math.isnormal", f"{t}", [x], [i1([0, 0, 1, 0, 0])])
-    eps = float(t.limits.eps)
-    op("math.fma", f"rounds_once_{t}", [t([1 + eps]), t([1 - eps]), t([-1])], [t([-eps * eps])], exact=True)
-op("math.clampf", "f32", [[-5.0, 1.5, 9.0, nan], [1.0] * 4, [2.0] * 4], [[1.0, 1.5, 2.0, nan]])
-op("math.fpowi", "f32", [[-2.0, 2.0, nan], i8([3, -2, 0])], [[-8.0, 0.25, 1.0]], exact=True)
+    # A product that cancels, then products at a tie that the smallest of addends decides.
+    eps, least, most = float(t.limits.eps), float(t.limits.smallest_subnormal), float(t.limits.max)
+    hard = [(1 + eps, 1 - eps, -1), (most, 2, -most), (0, -1, 0), (least, -least, 0), (np.inf, 0, 1)]
+    hard += [(1 + odd * eps, 1.5, side * least) for odd in (1, 3) for side in (-1, 1)]
+    op("math.fma", f"{t}", [np.concatenate([t(f64(hard)[:, k]), drawn(t, f"fma {k}")]) for k in range(3)], **EXACT)
 
-op("math.ipowi", "wraps", [i8([-2, 3, 0, 5]), i8([3, 5, 0, 1])], [i8([-8, 243 - 256, 1, 5])])
-op("math.ipowi", "negative_powers", [[1, -1, -1, 2], [-3, -3, -2, -1]], [[1, -1, 1, 0]])
-op("math.ipowi", "reciprocal_of_zero", [[0], [-1]], [[0]], error=True)
+    for name in APPROXIMATE:
+        op(f"math.{name}", f"{t}", [x], signed_zeros=True)
+    op("math.powf", f"{t}", pairs(t), signed_zeros=True)
+    # The angle of a subnormal lies just beside a tie, and in f32 on it.
+    close: Checks = {"signed_zeros": True}
+    if t.limits.bits == 8:
+        close["atol"] = float(t.limits.smallest_subnormal)
+    op("math.atan2", f"{t}", pairs(t), **close)
+    op("math.sincos", f"{t}", [x], [t, t], signed_zeros=True)
+    bases, exponents = (
+        [-2, 2, np.nan, -0.0, -0.0, 1.5, -1, -1, -1],
+        [3, -2, 0, 3, -3, 2, 2**53 + 1, 2**63 - 1, -(2**63)],
+    )
+    op("math.fpowi", f"{t}", [t(f64(bases)), i64(exponents)], **EXACT)
+
+for t in (*FLOATS, f8E5M2):
+    op("math.absf", f"payloads_{t}", [payloads(t)], as_bits=True)
+for t in (f16, f32, f64):
+    op("math.copysign", f"payloads_{t}", [payloads(t), np.roll(payloads(t), 1)], as_bits=True)
+op("math.fpowi", "narrow_exponent", [f32([-2, 2]), i8([3, -2])], exact=True)
+
+op("math.ipowi", "wraps", [i8([-2, 3, 0, 5]), i8([3, 5, 0, 1])])
+op("math.ipowi", "negative_powers", [[1, -1, -1, 2], [-3, -3, -2, -1]])
+upstream.op("math.ipowi", "reciprocal_of_zero", [[0], [-1]], [[0]], error=True)
 for t in (i4, i32, i64):
-    bits, lowest = t.limits.bits, t.limits.min
-    x = t([0, 6, -1, lowest])
-    op("math.absi", f"{t}", [x], [t([0, 6, 1, lowest])])
-    op("math.ctlz", f"{t}", [x], [t([bits, bits - 3, 0, 0])])
-    op("math.cttz", f"{t}", [x], [t([bits, 1, 0, bits - 1])])
-    op("math.ctpop", f"{t}", [x], [t([0, 2, bits, 1])])
+    for name in ("absi", "ctlz", "cttz", "ctpop"):
+        op(f"math.{name}", f"{t}", [t([0, 6, -1, t.limits.min])])
