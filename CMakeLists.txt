@@ -73,7 +73,7 @@ endfunction()
 
 add_custom_target(tests)
 assay_library(interpreter mlir llvm_support ${RE2_LIBRARY} ${FARMHASH_LIBRARY} ${ICU_LIBRARY} ${ICU_DATA_LIBRARY}
-              Eigen3::Eigen)
+              Eigen3::Eigen nlohmann_json::nlohmann_json)
 assay_library(checkers interpreter llvm_filecheck)
 assay_library(reports checkers nlohmann_json::nlohmann_json)
 assay_library(harness reports CLI11::CLI11)

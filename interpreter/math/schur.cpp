@@ -27,13 +27,19 @@ Shape vectorShape(const Tensor& x) { return {x.shape().begin(), x.shape().end() 
 
 }  // namespace
 
-Eigenpairs::Eigenpairs(const Tensor& x) {
+Eigenpairs::Eigenpairs(const Tensor& x, bool inOwnPrecision) {
   withWideType(x.type(), [&]<class T>() {
     Matrices<T> a(x);
     a.requireSquare();
     Matrices<Complex128> spectrum(a.zeros({a.rows, 1}));
     Matrices<Complex128> basis(x);
     for (int64_t n = 0; n < a.count; ++n) {
+      if (inOwnPrecision && x.type() == dtype::c64) {
+        const Eigen::ComplexEigenSolver<Dense<Complex64>> solver(matrixAt(basis, n).cast<Complex64>());
+        store(solver.eigenvalues().cast<Complex128>(), solver.info(), spectrum, n);
+        store(solver.eigenvectors().cast<Complex128>(), solver.info(), basis, n);
+        continue;
+      }
       using Solver = std::conditional_t<Complex<T>, Eigen::ComplexEigenSolver<Dense<T>>, Eigen::EigenSolver<Dense<T>>>;
       const Solver solver(Dense<T>(matrixAt(a, n)));
       store(solver.eigenvalues(), solver.info(), spectrum, n);

@@ -8,7 +8,8 @@ namespace assay::math {
 
 // In complex<f64>. The vectors are columns of length 1.
 struct Eigenpairs {
-  explicit Eigenpairs(const Tensor& x);
+  // The phase of a complex vector follows the rounding, so `inOwnPrecision` iterates in complex<f32> on that type.
+  explicit Eigenpairs(const Tensor& x, bool inOwnPrecision = false);
   Tensor values;
   Tensor vectors;
 };

@@ -93,8 +93,8 @@ func.func @potrf_f64(
 
 func.func @geqrf_f64(
     %arg0: tensor<4x3xf64> {assay.input = dense<[[1.978, 3.778, -2.34], [-0.093, 0.348, -3.221], [3.709, -2.317, 2.807], [-1.318, 3.916, 3.953]]> : tensor<4x3xf64>})
-    -> (tensor<4x4xf64> {jax.result_info = "result[0]", assay.expect = dense<[[-0.4489089697890427, -0.7691390880956157, 0.37245662010678804, 0.26111657577605607], [0.021106437912224964, -0.055276633329375345, 0.5120458810040156, -0.8569177485810694], [-0.8417610560907784, 0.19321585390331292, -0.417411864674038, -0.282618636113568], [0.2991213458958334, -0.6066606883354387, -0.6518070397861562, -0.3429822335676368]]> : tensor<4x4xf64>},
-        tensor<4x3xf64> {jax.result_info = "result[1]", assay.expect = dense<[[-4.4062385318999695, 1.4330865100208685, -0.19793345132950257], [0.0, -5.748408132239412, 0.12205870301426902], [0.0, 0.0, -6.269116606178519], [0.0, 0.0, 0.0]]> : tensor<4x3xf64>})
+    -> (tensor<4x4xf64> {jax.result_info = "result[0]", assay.expect = dense<[[-0.4489089697890427, -0.7691390880956155, 0.37245662010678793, 0.26111657577605607], [0.021106437912224964, -0.055276633329375345, 0.5120458810040156, -0.8569177485810694], [-0.8417610560907784, 0.19321585390331303, -0.4174118646740381, -0.2826186361135681], [0.2991213458958334, -0.6066606883354387, -0.6518070397861563, -0.34298223356763685]]> : tensor<4x4xf64>},
+        tensor<4x3xf64> {jax.result_info = "result[1]", assay.expect = dense<[[-4.4062385318999695, 1.4330865100208685, -0.1979334513295025], [0.0, -5.748408132239412, 0.12205870301426902], [0.0, 0.0, -6.269116606178519], [0.0, 0.0, 0.0]]> : tensor<4x3xf64>})
     attributes {assay.atol = 1.0e-12, assay.recorded_with = "jax 0.10.2"} {
   %0:2 = stablehlo.custom_call @lapack_dgeqrf_ffi(%arg0) {backend_config = "", mhlo.backend_config = {}, mhlo.frontend_attributes = {num_batch_dims = "0"}, operand_layouts = [dense<[0, 1]> : tensor<2xindex>], output_operand_aliases = [#stablehlo.output_operand_alias<output_tuple_indices = [0], operand_index = 0, operand_tuple_indices = []>], result_layouts = [dense<[0, 1]> : tensor<2xindex>, dense<0> : tensor<1xindex>], sdy.sharding_rule = #sdy.op_sharding_rule<([i, j])->([k, l], [m]) {i=4, j=3, k=4, l=3, m=3}, custom>} : (tensor<4x3xf64>) -> (tensor<4x3xf64>, tensor<3xf64>)
   %cst = stablehlo.constant dense<0.000000e+00> : tensor<f64>
@@ -115,7 +115,7 @@ func.func @geqrf_f64(
 func.func @geqp3_f64(
     %arg0: tensor<3x4xf64> {assay.input = dense<[[1.978, -0.093, 3.709, -1.318], [3.778, 0.348, -2.317, 3.916], [-2.34, -3.221, 2.807, 3.953]]> : tensor<3x4xf64>})
     -> (tensor<3x3xf64> {jax.result_info = "result[0]", assay.expect = dense<[[-0.2304900765682203, -0.6947487881705691, -0.6813211034006664], [0.6848248405471546, 0.3816042427908063, -0.6208004024270761], [0.6912953510426206, -0.6096739482867717, 0.38782523693962817]]> : tensor<3x3xf64>},
-        tensor<3x4xf64> {jax.result_info = "result[1]", assay.expect = dense<[[5.718250519171051, -0.5011607991626508, 0.5137277546954784, -1.9669077040770269], [0.0, -5.172355058711907, 1.4941247652533263, 2.161169701222755], [0.0, 0.0, -4.600548117334742, -1.4018607656109028]]> : tensor<3x4xf64>},
+        tensor<3x4xf64> {jax.result_info = "result[1]", assay.expect = dense<[[5.718250519171051, -0.5011607991626507, 0.5137277546954784, -1.9669077040770269], [0.0, -5.172355058711907, 1.4941247652533265, 2.161169701222755], [0.0, 0.0, -4.600548117334742, -1.4018607656109028]]> : tensor<3x4xf64>},
         tensor<4xi32> {jax.result_info = "result[2]", assay.expect = dense<[3, 2, 0, 1]> : tensor<4xi32>})
     attributes {assay.atol = 1.0e-12, assay.recorded_with = "jax 0.10.2"} {
   %c = stablehlo.constant dense<0> : tensor<i32>
@@ -152,7 +152,7 @@ func.func @ormqr_left_false_f64(
     %arg0: tensor<3x3xf64> {assay.input = dense<[[0.21325, -0.55275, 0.1245], [0.06975, 0.8365, -0.12875], [0.20725, -0.41925, 0.93325]]> : tensor<3x3xf64>},
     %arg1: tensor<3xf64> {assay.input = dense<[0.342, 0.179, 0.519]> : tensor<3xf64>},
     %arg2: tensor<3x3xf64> {assay.input = dense<[[2.375, -0.578, 3.813], [-0.479, -2.621, 3.663], [-3.208, 3.788, 2.615]]> : tensor<3x3xf64>})
-    -> (tensor<3x3xf64> {jax.result_info = "result", assay.expect = dense<[[1.3062743675, -0.26621099878634685, 1.6496071354855457], [-0.512290964, -1.8793725985569112, 1.6085600279939953], [-2.3865747385000002, 3.3660071658995565, 1.4363533319805544]]> : tensor<3x3xf64>})
+    -> (tensor<3x3xf64> {jax.result_info = "result", assay.expect = dense<[[1.3062743675, -0.26621099878634685, 1.6496071354855457], [-0.512290964, -1.8793725985569112, 1.6085600279939953], [-2.3865747385, 3.3660071658995565, 1.4363533319805544]]> : tensor<3x3xf64>})
     attributes {assay.atol = 1.0e-12, assay.recorded_with = "jax 0.10.2"} {
   %0 = stablehlo.custom_call @lapack_dormqr_ffi(%arg0, %arg1, %arg2) {backend_config = "", mhlo.backend_config = {left = false, transpose = false}, mhlo.frontend_attributes = {num_batch_dims = "0"}, operand_layouts = [dense<[0, 1]> : tensor<2xindex>, dense<0> : tensor<1xindex>, dense<[0, 1]> : tensor<2xindex>], output_operand_aliases = [#stablehlo.output_operand_alias<output_tuple_indices = [], operand_index = 2, operand_tuple_indices = []>], result_layouts = [dense<[0, 1]> : tensor<2xindex>], sdy.sharding_rule = #sdy.op_sharding_rule<([i, j], [k], [l, m])->([n, o]) {i=3, j=3, k=3, l=3, m=3, n=3, o=3}, custom>} : (tensor<3x3xf64>, tensor<3xf64>, tensor<3x3xf64>) -> tensor<3x3xf64>
   return %0 : tensor<3x3xf64>
@@ -160,7 +160,7 @@ func.func @ormqr_left_false_f64(
 
 func.func @gehrd_f64(
     %arg0: tensor<3x3xf64> {assay.input = dense<[[0.853, -2.211, 0.498], [0.279, 3.346, -0.515], [0.829, -1.677, 3.733]]> : tensor<3x3xf64>})
-    -> (tensor<3x3xf64> {jax.result_info = "result[0]", assay.expect = dense<[[0.853, 0.23325644454833627, 2.254354992248707], [-0.8746896592506396, 3.030965003751231, -1.5709749530115726], [0.7185641245484192, -0.4089749530115725, 4.048034996248768]]> : tensor<3x3xf64>},
+    -> (tensor<3x3xf64> {jax.result_info = "result[0]", assay.expect = dense<[[0.853, 0.23325644454833622, 2.254354992248707], [-0.8746896592506396, 3.030965003751232, -1.5709749530115726], [0.7185641245484192, -0.40897495301157266, 4.048034996248768]]> : tensor<3x3xf64>},
         tensor<2xf64> {jax.result_info = "result[1]", assay.expect = dense<[1.3189702736842959, 0.0]> : tensor<2xf64>})
     attributes {assay.atol = 1.0e-12, assay.recorded_with = "jax 0.10.2"} {
   %0:3 = stablehlo.custom_call @lapack_dgehrd_ffi(%arg0) {backend_config = "", mhlo.backend_config = {high = 3 : i32, low = 1 : i32}, mhlo.frontend_attributes = {num_batch_dims = "0"}, operand_layouts = [dense<[0, 1]> : tensor<2xindex>], output_operand_aliases = [#stablehlo.output_operand_alias<output_tuple_indices = [0], operand_index = 0, operand_tuple_indices = []>], result_layouts = [dense<[0, 1]> : tensor<2xindex>, dense<0> : tensor<1xindex>, dense<> : tensor<0xindex>], sdy.sharding_rule = #sdy.op_sharding_rule<([i, j])->([k, l], [m], []) {i=3, j=3, k=3, l=3, m=2}, custom>} : (tensor<3x3xf64>) -> (tensor<3x3xf64>, tensor<2xf64>, tensor<i32>)
@@ -201,8 +201,8 @@ func.func @gtsv_f64(
 
 func.func @gesdd_f64(
     %arg0: tensor<4x3xf64> {assay.input = dense<[[1.978, 3.778, -2.34], [-0.093, 0.348, -3.221], [3.709, -2.317, 2.807], [-1.318, 3.916, 3.953]]> : tensor<4x3xf64>})
-    -> (tensor<3xf64> {jax.result_info = "result[0]", assay.expect = dense<[6.319484079209244, 6.062624643827787, 4.14457155815567]> : tensor<3xf64>},
-        tensor<4x3xf64> {jax.result_info = "result[1]", assay.expect = dense<[[1.9779999999999998, 3.7780000000000022, -2.34], [-0.09300000000000007, 0.3479999999999999, -3.221], [3.709000000000001, -2.3170000000000024, 2.807], [-1.318000000000001, 3.9160000000000035, 3.9530000000000007]]> : tensor<4x3xf64>})
+    -> (tensor<3xf64> {jax.result_info = "result[0]", assay.expect = dense<[6.319484079209244, 6.062624643827786, 4.144571558155669]> : tensor<3xf64>},
+        tensor<4x3xf64> {jax.result_info = "result[1]", assay.expect = dense<[[1.9779999999999989, 3.778, -2.339999999999999], [-0.0930000000000002, 0.3480000000000005, -3.220999999999997], [3.709, -2.3170000000000006, 2.806999999999999], [-1.318000000000001, 3.9159999999999995, 3.952999999999997]]> : tensor<4x3xf64>})
     attributes {assay.atol = 1.0e-12, assay.recorded_with = "jax 0.10.2"} {
   %0:5 = stablehlo.custom_call @lapack_dgesdd_ffi(%arg0) {backend_config = "", mhlo.backend_config = {mode = 83 : ui8}, mhlo.frontend_attributes = {num_batch_dims = "0"}, operand_layouts = [dense<[0, 1]> : tensor<2xindex>], output_operand_aliases = [#stablehlo.output_operand_alias<output_tuple_indices = [0], operand_index = 0, operand_tuple_indices = []>], result_layouts = [dense<[0, 1]> : tensor<2xindex>, dense<0> : tensor<1xindex>, dense<[0, 1]> : tensor<2xindex>, dense<[0, 1]> : tensor<2xindex>, dense<> : tensor<0xindex>], sdy.sharding_rule = #sdy.op_sharding_rule<([i, j])->([k, l], [m], [n, o], [p, q], []) {i=4, j=3, k=4, l=3, m=3, n=4, o=3, p=3, q=3}, custom>} : (tensor<4x3xf64>) -> (tensor<4x3xf64>, tensor<3xf64>, tensor<4x3xf64>, tensor<3x3xf64>, tensor<i32>)
   %c = stablehlo.constant dense<0> : tensor<i32>
@@ -230,9 +230,48 @@ func.func @gesdd_f64(
   return %6, %18 : tensor<3xf64>, tensor<4x3xf64>
 }
 
+func.func @geev_left_f64(
+    %arg0: tensor<3x3xf64> {assay.input = dense<[[0.853, 3.789, 0.498], [-5.721, 3.346, 5.485], [0.829, -7.677, 3.733]]> : tensor<3x3xf64>})
+    -> (tensor<3x3xcomplex<f64>> {jax.result_info = "result[0]", assay.expect = dense<[[(1.7763568394002505e-15, 0.0), (-2.4424906541753444e-15, 0.0), (2.6645352591003757e-15, 0.0)], [(-1.7763568394002505e-15, -9.020562075079397e-17), (2.220446049250313e-16, 1.7763568394002505e-15), (-1.3322676295501878e-15, 6.661338147750939e-16)], [(-1.7763568394002505e-15, 9.020562075079397e-17), (2.220446049250313e-16, -1.7763568394002505e-15), (-1.3322676295501878e-15, -6.661338147750939e-16)]]> : tensor<3x3xcomplex<f64>>},
+        tensor<3xf64> {jax.result_info = "result[1]", assay.expect = dense<[1.0, 1.0000000000000004, 1.0000000000000004]> : tensor<3xf64>})
+    attributes {assay.atol = 1.0e-12, assay.recorded_with = "jax 0.10.2"} {
+  %0:5 = stablehlo.custom_call @lapack_dgeev_ffi(%arg0) {backend_config = "", mhlo.backend_config = {compute_left = 86 : ui8, compute_right = 78 : ui8}, mhlo.frontend_attributes = {num_batch_dims = "0"}, operand_layouts = [dense<[0, 1]> : tensor<2xindex>], result_layouts = [dense<0> : tensor<1xindex>, dense<0> : tensor<1xindex>, dense<[0, 1]> : tensor<2xindex>, dense<[0, 1]> : tensor<2xindex>, dense<> : tensor<0xindex>], sdy.sharding_rule = #sdy.op_sharding_rule<([i, j])->([k], [l], [m, n], [o, p], []) {i=3, j=3, k=3, l=3, m=3, n=3, o=3, p=3}, custom>} : (tensor<3x3xf64>) -> (tensor<3xf64>, tensor<3xf64>, tensor<3x3xcomplex<f64>>, tensor<3x3xcomplex<f64>>, tensor<i32>)
+  %1 = stablehlo.complex %0#0, %0#1 : tensor<3xcomplex<f64>>
+  %c = stablehlo.constant dense<0> : tensor<i32>
+  %2 = stablehlo.broadcast_in_dim %c, dims = [] : (tensor<i32>) -> tensor<i32>
+  %3 = stablehlo.compare EQ, %0#4, %2, SIGNED : (tensor<i32>, tensor<i32>) -> tensor<i1>
+  %4 = stablehlo.broadcast_in_dim %3, dims = [] : (tensor<i1>) -> tensor<1xi1>
+  %cst = stablehlo.constant dense<(0x7FF8000000000000,0x7FF8000000000000)> : tensor<complex<f64>>
+  %5 = stablehlo.broadcast_in_dim %cst, dims = [] : (tensor<complex<f64>>) -> tensor<3xcomplex<f64>>
+  %6 = stablehlo.broadcast_in_dim %4, dims = [0] : (tensor<1xi1>) -> tensor<3xi1>
+  %7 = stablehlo.select %6, %1, %5 : tensor<3xi1>, tensor<3xcomplex<f64>>
+  %8 = stablehlo.broadcast_in_dim %3, dims = [] : (tensor<i1>) -> tensor<1x1xi1>
+  %cst_0 = stablehlo.constant dense<(0x7FF8000000000000,0x7FF8000000000000)> : tensor<complex<f64>>
+  %9 = stablehlo.broadcast_in_dim %cst_0, dims = [] : (tensor<complex<f64>>) -> tensor<3x3xcomplex<f64>>
+  %10 = stablehlo.broadcast_in_dim %8, dims = [0, 1] : (tensor<1x1xi1>) -> tensor<3x3xi1>
+  %11 = stablehlo.select %10, %0#2, %9 : tensor<3x3xi1>, tensor<3x3xcomplex<f64>>
+  %12 = stablehlo.real %11 : (tensor<3x3xcomplex<f64>>) -> tensor<3x3xf64>
+  %13 = stablehlo.imag %11 : (tensor<3x3xcomplex<f64>>) -> tensor<3x3xf64>
+  %14 = stablehlo.negate %13 : tensor<3x3xf64>
+  %15 = stablehlo.complex %12, %14 : tensor<3x3xcomplex<f64>>
+  %16 = stablehlo.transpose %15, dims = [1, 0] : (tensor<3x3xcomplex<f64>>) -> tensor<3x3xcomplex<f64>>
+  %17 = stablehlo.convert %16 : tensor<3x3xcomplex<f64>>
+  %18 = stablehlo.convert %arg0 : (tensor<3x3xf64>) -> tensor<3x3xcomplex<f64>>
+  %19 = stablehlo.dot_general %17, %18, contracting_dims = [1] x [0], precision = [DEFAULT, DEFAULT] : (tensor<3x3xcomplex<f64>>, tensor<3x3xcomplex<f64>>) -> tensor<3x3xcomplex<f64>>
+  %20 = stablehlo.broadcast_in_dim %7, dims = [0] : (tensor<3xcomplex<f64>>) -> tensor<3x1xcomplex<f64>>
+  %21 = stablehlo.broadcast_in_dim %20, dims = [0, 1] : (tensor<3x1xcomplex<f64>>) -> tensor<3x3xcomplex<f64>>
+  %22 = stablehlo.multiply %21, %16 : tensor<3x3xcomplex<f64>>
+  %23 = stablehlo.subtract %19, %22 : tensor<3x3xcomplex<f64>>
+  %24 = stablehlo.multiply %11, %11 : tensor<3x3xcomplex<f64>>
+  %25 = stablehlo.abs %24 : (tensor<3x3xcomplex<f64>>) -> tensor<3x3xf64>
+  %cst_1 = stablehlo.constant dense<0.000000e+00> : tensor<f64>
+  %26 = stablehlo.reduce(%25 init: %cst_1) applies stablehlo.add across dimensions = [0] : (tensor<3x3xf64>, tensor<f64>) -> tensor<3xf64>
+  return %23, %26 : tensor<3x3xcomplex<f64>>, tensor<3xf64>
+}
+
 func.func @gesdd_values_f64(
     %arg0: tensor<3x4xf64> {assay.input = dense<[[1.978, -0.093, 3.709, -1.318], [3.778, 0.348, -2.317, 3.916], [-2.34, -3.221, 2.807, 3.953]]> : tensor<3x4xf64>})
-    -> (tensor<3xf64> {jax.result_info = "result", assay.expect = dense<[6.319484079209243, 6.062624643827784, 4.144571558155669]> : tensor<3xf64>})
+    -> (tensor<3xf64> {jax.result_info = "result", assay.expect = dense<[6.319484079209243, 6.062624643827785, 4.14457155815567]> : tensor<3xf64>})
     attributes {assay.atol = 1.0e-12, assay.recorded_with = "jax 0.10.2"} {
   %0:5 = stablehlo.custom_call @lapack_dgesdd_ffi(%arg0) {backend_config = "", mhlo.backend_config = {mode = 78 : ui8}, mhlo.frontend_attributes = {num_batch_dims = "0"}, operand_layouts = [dense<[0, 1]> : tensor<2xindex>], output_operand_aliases = [#stablehlo.output_operand_alias<output_tuple_indices = [0], operand_index = 0, operand_tuple_indices = []>], result_layouts = [dense<[0, 1]> : tensor<2xindex>, dense<0> : tensor<1xindex>, dense<[0, 1]> : tensor<2xindex>, dense<[0, 1]> : tensor<2xindex>, dense<> : tensor<0xindex>], sdy.sharding_rule = #sdy.op_sharding_rule<([i, j])->([k, l], [m], [n, o], [p, q], []) {i=3, j=4, k=3, l=4, m=3, n=3, o=3, p=4, q=4}, custom>} : (tensor<3x4xf64>) -> (tensor<3x4xf64>, tensor<3xf64>, tensor<3x3xf64>, tensor<4x4xf64>, tensor<i32>)
   %c = stablehlo.constant dense<0> : tensor<i32>
@@ -283,7 +322,7 @@ func.func @sytrd_lower_true_f64(
 func.func @syevd_lower_true_f64(
     %arg0: tensor<3x3xf64> {assay.input = dense<[[0.853, -2.211, 0.498], [0.279, 3.346, -0.515], [0.829, -1.677, 3.733]]> : tensor<3x3xf64>})
     -> (tensor<3xf64> {jax.result_info = "result[0]", assay.expect = dense<[0.4126905441707524, 2.247517966822809, 5.271791489006438]> : tensor<3xf64>},
-        tensor<3x3xf64> {jax.result_info = "result[1]", assay.expect = dense<[[0.8530000000000003, 0.2790000000000002, 0.8290000000000002], [0.2790000000000002, 3.346, -1.6770000000000005], [0.8290000000000002, -1.6770000000000005, 3.733]]> : tensor<3x3xf64>})
+        tensor<3x3xf64> {jax.result_info = "result[1]", assay.expect = dense<[[0.8530000000000003, 0.2790000000000001, 0.8290000000000001], [0.2790000000000001, 3.3459999999999996, -1.6770000000000007], [0.829, -1.677000000000001, 3.733]]> : tensor<3x3xf64>})
     attributes {assay.atol = 1.0e-12, assay.recorded_with = "jax 0.10.2"} {
   %0:3 = stablehlo.custom_call @lapack_dsyevd_ffi(%arg0) {backend_config = "", mhlo.backend_config = {mode = 86 : ui8, uplo = 76 : ui8}, mhlo.frontend_attributes = {num_batch_dims = "0"}, operand_layouts = [dense<[0, 1]> : tensor<2xindex>], output_operand_aliases = [#stablehlo.output_operand_alias<output_tuple_indices = [0], operand_index = 0, operand_tuple_indices = []>], result_layouts = [dense<[0, 1]> : tensor<2xindex>, dense<0> : tensor<1xindex>, dense<> : tensor<0xindex>], sdy.sharding_rule = #sdy.op_sharding_rule<([i, j])->([k, l], [m], []) {i=3, j=3, k=3, l=3, m=3}, custom>} : (tensor<3x3xf64>) -> (tensor<3x3xf64>, tensor<3xf64>, tensor<i32>)
   %c = stablehlo.constant dense<0> : tensor<i32>
@@ -309,9 +348,9 @@ func.func @syevd_lower_true_f64(
 
 func.func @sytrd_lower_false_f64(
     %arg0: tensor<3x3xf64> {assay.input = dense<[[0.853, -2.211, 0.498], [0.279, 3.346, -0.515], [0.829, -1.677, 3.733]]> : tensor<3x3xf64>})
-    -> (tensor<3x3xf64> {jax.result_info = "result[0]", assay.expect = dense<[[-0.15208032087041068, -1.1716097083368242, -0.4044177267416949], [0.279, 4.351080320870411, 0.716400027917364], [0.829, -1.677, 3.733]]> : tensor<3x3xf64>},
-        tensor<3xf64> {jax.result_info = "result[1]", assay.expect = dense<[-0.15208032087041068, 4.351080320870411, 3.733]> : tensor<3xf64>},
-        tensor<2xf64> {jax.result_info = "result[2]", assay.expect = dense<[-1.1716097083368242, 0.716400027917364]> : tensor<2xf64>},
+    -> (tensor<3x3xf64> {jax.result_info = "result[0]", assay.expect = dense<[[-0.15208032087041, -1.171609708336825, -0.4044177267416949], [0.279, 4.351080320870411, 0.716400027917364], [0.829, -1.677, 3.733]]> : tensor<3x3xf64>},
+        tensor<3xf64> {jax.result_info = "result[1]", assay.expect = dense<[-0.15208032087041, 4.351080320870411, 3.733]> : tensor<3xf64>},
+        tensor<2xf64> {jax.result_info = "result[2]", assay.expect = dense<[-1.171609708336825, 0.716400027917364]> : tensor<2xf64>},
         tensor<2xf64> {jax.result_info = "result[3]", assay.expect = dense<[0.0, 1.7188721104564288]> : tensor<2xf64>})
     attributes {assay.atol = 1.0e-12, assay.recorded_with = "jax 0.10.2"} {
   %0:5 = stablehlo.custom_call @lapack_dsytrd_ffi(%arg0) {backend_config = "", mhlo.backend_config = {uplo = 85 : ui8}, mhlo.frontend_attributes = {num_batch_dims = "0"}, operand_layouts = [dense<[0, 1]> : tensor<2xindex>], output_operand_aliases = [#stablehlo.output_operand_alias<output_tuple_indices = [0], operand_index = 0, operand_tuple_indices = []>], result_layouts = [dense<[0, 1]> : tensor<2xindex>, dense<0> : tensor<1xindex>, dense<0> : tensor<1xindex>, dense<0> : tensor<1xindex>, dense<> : tensor<0xindex>], sdy.sharding_rule = #sdy.op_sharding_rule<([i, j])->([k, l], [m], [n], [o], []) {i=3, j=3, k=3, l=3, m=3, n=2, o=2}, custom>} : (tensor<3x3xf64>) -> (tensor<3x3xf64>, tensor<3xf64>, tensor<2xf64>, tensor<2xf64>, tensor<i32>)
@@ -343,8 +382,8 @@ func.func @sytrd_lower_false_f64(
 
 func.func @syevd_lower_false_f64(
     %arg0: tensor<3x3xf64> {assay.input = dense<[[0.853, -2.211, 0.498], [0.279, 3.346, -0.515], [0.829, -1.677, 3.733]]> : tensor<3x3xf64>})
-    -> (tensor<3xf64> {jax.result_info = "result[0]", assay.expect = dense<[-0.44576081939983303, 3.3612412617759837, 5.01651955762385]> : tensor<3xf64>},
-        tensor<3x3xf64> {jax.result_info = "result[1]", assay.expect = dense<[[0.8530000000000005, -2.2110000000000007, 0.49799999999999955], [-2.2110000000000007, 3.346000000000001, -0.5149999999999991], [0.49799999999999955, -0.5149999999999992, 3.733]]> : tensor<3x3xf64>})
+    -> (tensor<3xf64> {jax.result_info = "result[0]", assay.expect = dense<[-0.4457608193998328, 3.3612412617759837, 5.01651955762385]> : tensor<3xf64>},
+        tensor<3x3xf64> {jax.result_info = "result[1]", assay.expect = dense<[[0.8529999999999995, -2.2109999999999994, 0.498], [-2.2109999999999994, 3.346000000000001, -0.5150000000000005], [0.49800000000000016, -0.5150000000000007, 3.7329999999999988]]> : tensor<3x3xf64>})
     attributes {assay.atol = 1.0e-12, assay.recorded_with = "jax 0.10.2"} {
   %0:3 = stablehlo.custom_call @lapack_dsyevd_ffi(%arg0) {backend_config = "", mhlo.backend_config = {mode = 86 : ui8, uplo = 85 : ui8}, mhlo.frontend_attributes = {num_batch_dims = "0"}, operand_layouts = [dense<[0, 1]> : tensor<2xindex>], output_operand_aliases = [#stablehlo.output_operand_alias<output_tuple_indices = [0], operand_index = 0, operand_tuple_indices = []>], result_layouts = [dense<[0, 1]> : tensor<2xindex>, dense<0> : tensor<1xindex>, dense<> : tensor<0xindex>], sdy.sharding_rule = #sdy.op_sharding_rule<([i, j])->([k, l], [m], []) {i=3, j=3, k=3, l=3, m=3}, custom>} : (tensor<3x3xf64>) -> (tensor<3x3xf64>, tensor<3xf64>, tensor<i32>)
   %c = stablehlo.constant dense<0> : tensor<i32>
@@ -369,8 +408,8 @@ func.func @syevd_lower_false_f64(
 }
 
 func.func @potrf_c64(
-    %arg0: tensor<2x3x3xcomplex<f32>> {assay.input = dense<[[[(61.501526, 0.0), (-0.54434836, -1.8262348), (-14.993016, -1.9564717)], [(-0.54434836, 1.8262348), (23.073833, 0.0), (12.370625, -12.039881)], [(-14.993016, 1.9564717), (12.370625, 12.039881), (26.488611, 0.0)]], [[(-1.0, 0.0), (-0.0, 0.0), (-0.0, 0.0)], [(-0.0, 0.0), (-1.0, 0.0), (-0.0, 0.0)], [(-0.0, 0.0), (-0.0, 0.0), (-1.0, 0.0)]]]> : tensor<2x3x3xcomplex<f32>>})
-    -> (tensor<2x3x3xcomplex<f32>> {jax.result_info = "result", assay.expect = dense<[[[(7.842291, 0.0), (0.0, 0.0), (0.0, 0.0)], [(-0.06941191, 0.23287009), (4.797373, 0.0), (0.0, 0.0)], [(-1.911816, 0.24947707), (2.5388534, 2.42049), (3.235241, 0.0)]], [[(0x7FC00000, 0x7FC00000), (0.0, 0.0), (0.0, 0.0)], [(0x7FC00000, 0x7FC00000), (0x7FC00000, 0x7FC00000), (0.0, 0.0)], [(0x7FC00000, 0x7FC00000), (0x7FC00000, 0x7FC00000), (0x7FC00000, 0x7FC00000)]]]> : tensor<2x3x3xcomplex<f32>>})
+    %arg0: tensor<2x3x3xcomplex<f32>> {assay.input = dense<[[[(61.501522, -1.0701618e-06), (-0.5443484, -1.8262354), (-14.993016, -1.9564719)], [(-0.5443484, 1.8262345), (23.073833, -4.8461914e-08), (12.370625, -12.03988)], [(-14.993016, 1.9564722), (12.370625, 12.03988), (26.488613, 2.2254562e-07)]], [[(-1.0, 0.0), (-0.0, 0.0), (-0.0, 0.0)], [(-0.0, 0.0), (-1.0, 0.0), (-0.0, 0.0)], [(-0.0, 0.0), (-0.0, 0.0), (-1.0, 0.0)]]]> : tensor<2x3x3xcomplex<f32>>})
+    -> (tensor<2x3x3xcomplex<f32>> {jax.result_info = "result", assay.expect = dense<[[[(7.8422904, 0.0), (0.0, 0.0), (0.0, 0.0)], [(-0.06941192, 0.2328701), (4.797373, 0.0), (0.0, 0.0)], [(-1.911816, 0.24947712), (2.5388534, 2.4204898), (3.2352414, 0.0)]], [[(0x7FC00000, 0x7FC00000), (0.0, 0.0), (0.0, 0.0)], [(0x7FC00000, 0x7FC00000), (0x7FC00000, 0x7FC00000), (0.0, 0.0)], [(0x7FC00000, 0x7FC00000), (0x7FC00000, 0x7FC00000), (0x7FC00000, 0x7FC00000)]]]> : tensor<2x3x3xcomplex<f32>>})
     attributes {assay.atol = 2.0e-05, assay.recorded_with = "jax 0.10.2"} {
   %0 = stablehlo.transpose %arg0, dims = [0, 2, 1] : (tensor<2x3x3xcomplex<f32>>) -> tensor<2x3x3xcomplex<f32>>
   %1 = stablehlo.real %0 : (tensor<2x3x3xcomplex<f32>>) -> tensor<2x3x3xf32>
@@ -405,8 +444,8 @@ func.func @potrf_c64(
 
 func.func @geqrf_c64(
     %arg0: tensor<4x3xcomplex<f32>> {assay.input = dense<[[(-1.211, -1.712), (0.873, -1.539), (3.928, -1.902)], [(0.918, -3.488), (-2.236, -3.578), (0.81, -0.791)], [(1.171, 0.072), (-3.138, 0.872), (-3.073, 1.315)], [(-0.625, 1.513), (-1.108, -3.504), (-2.958, -1.513)]]> : tensor<4x3xcomplex<f32>>})
-    -> (tensor<4x4xcomplex<f32>> {jax.result_info = "result[0]", assay.expect = dense<[[(-0.26139867, -0.3695414), (0.1950745, -0.20858291), (0.6200597, 0.006529674), (-0.16565484, -0.5491728)], [(0.19815363, -0.7528974), (-0.29729128, -0.42955476), (-0.19306824, -0.06688917), (-0.070803255, 0.27243116)], [(0.2527646, 0.015541464), (-0.50517064, 0.15092601), (-0.29286405, -0.24968816), (0.03895586, -0.7129246)], [(-0.13490851, 0.32658654), (-0.17806163, -0.57953244), (-0.22201042, 0.61345875), (-0.22784677, -0.17332825)]]> : tensor<4x4xcomplex<f32>>},
-        tensor<4x3xcomplex<f32>> {jax.result_info = "result[1]", assay.expect = dense<[[(4.632769, 0.0), (0.8168148, -0.5638127), (-0.41923475, 3.9521503)], [(0.0, 0.0), (6.6378055, 0.0), (4.4163456, -0.61397505)], [(0.0, 0.0), (0.0, 0.0), (2.619874, 0.0)], [(0.0, 0.0), (0.0, 0.0), (0.0, 0.0)]]> : tensor<4x3xcomplex<f32>>})
+    -> (tensor<4x4xcomplex<f32>> {jax.result_info = "result[0]", assay.expect = dense<[[(-0.26139867, -0.3695414), (0.1950745, -0.20858294), (0.6200596, 0.006529629), (-0.16565484, -0.54917294)], [(0.19815363, -0.7528974), (-0.29729128, -0.42955476), (-0.19306822, -0.06688914), (-0.070803285, 0.27243122)], [(0.2527646, 0.015541464), (-0.50517064, 0.15092602), (-0.2928641, -0.24968809), (0.0389559, -0.7129244)], [(-0.13490851, 0.32658654), (-0.17806165, -0.57953244), (-0.22201036, 0.6134589), (-0.22784667, -0.17332822)]]> : tensor<4x4xcomplex<f32>>},
+        tensor<4x3xcomplex<f32>> {jax.result_info = "result[1]", assay.expect = dense<[[(4.632769, 0.0), (0.8168148, -0.56381285), (-0.41923475, 3.9521503)], [(0.0, 0.0), (6.6378055, 0.0), (4.4163456, -0.61397505)], [(0.0, 0.0), (0.0, 0.0), (2.619874, 0.0)], [(0.0, 0.0), (0.0, 0.0), (0.0, 0.0)]]> : tensor<4x3xcomplex<f32>>})
     attributes {assay.atol = 2.0e-05, assay.recorded_with = "jax 0.10.2"} {
   %0:2 = stablehlo.custom_call @lapack_cgeqrf_ffi(%arg0) {backend_config = "", mhlo.backend_config = {}, mhlo.frontend_attributes = {num_batch_dims = "0"}, operand_layouts = [dense<[0, 1]> : tensor<2xindex>], output_operand_aliases = [#stablehlo.output_operand_alias<output_tuple_indices = [0], operand_index = 0, operand_tuple_indices = []>], result_layouts = [dense<[0, 1]> : tensor<2xindex>, dense<0> : tensor<1xindex>], sdy.sharding_rule = #sdy.op_sharding_rule<([i, j])->([k, l], [m]) {i=4, j=3, k=4, l=3, m=3}, custom>} : (tensor<4x3xcomplex<f32>>) -> (tensor<4x3xcomplex<f32>>, tensor<3xcomplex<f32>>)
   %cst = stablehlo.constant dense<(0.000000e+00,0.000000e+00)> : tensor<complex<f32>>
@@ -426,8 +465,8 @@ func.func @geqrf_c64(
 
 func.func @geqp3_c64(
     %arg0: tensor<3x4xcomplex<f32>> {assay.input = dense<[[(-1.211, -1.712), (0.918, -3.488), (1.171, 0.072), (-0.625, 1.513)], [(0.873, -1.539), (-2.236, -3.578), (-3.138, 0.872), (-1.108, -3.504)], [(3.928, -1.902), (0.81, -0.791), (-3.073, 1.315), (-2.958, -1.513)]]> : tensor<3x4xcomplex<f32>>})
-    -> (tensor<3x3xcomplex<f32>> {jax.result_info = "result[0]", assay.expect = dense<[[(-0.16204715, 0.6157086), (-0.15923955, 0.47622114), (0.19139822, -0.5530523)], [(0.39470312, 0.6315957), (-0.099306494, -0.52744627), (0.29565543, 0.2642405)], [(-0.14298278, 0.13962887), (-0.62640387, -0.25964057), (-0.7017082, -0.0887135)]]> : tensor<3x3xcomplex<f32>>},
-        tensor<3x4xcomplex<f32>> {jax.result_info = "result[1]", assay.expect = dense<[[(-5.6650176, 0.0), (-1.405911, 0.08576393), (-2.3125143, -0.41229224), (-0.21025515, 1.8345232)], [(0.0, 0.0), (5.0239887, 0.0), (-1.8640842, 3.6739035), (1.283021, -3.9324386)], [(0.0, 0.0), (0.0, 0.0), (-2.021094, 0.0), (1.5266497, 0.55304015)]]> : tensor<3x4xcomplex<f32>>},
+    -> (tensor<3x3xcomplex<f32>> {jax.result_info = "result[0]", assay.expect = dense<[[(-0.16204715, 0.6157086), (-0.15923955, 0.47622114), (0.19139828, -0.55305225)], [(0.39470312, 0.6315957), (-0.099306494, -0.52744627), (0.29565543, 0.26424047)], [(-0.14298278, 0.13962887), (-0.62640387, -0.25964057), (-0.7017082, -0.0887135)]]> : tensor<3x3xcomplex<f32>>},
+        tensor<3x4xcomplex<f32>> {jax.result_info = "result[1]", assay.expect = dense<[[(-5.6650176, 0.0), (-1.405911, 0.08576393), (-2.3125143, -0.41229224), (-0.21025515, 1.8345232)], [(0.0, 0.0), (5.0239887, 0.0), (-1.8640842, 3.6739035), (1.283021, -3.9324386)], [(0.0, 0.0), (0.0, 0.0), (-2.021094, 0.0), (1.5266498, 0.5530401)]]> : tensor<3x4xcomplex<f32>>},
         tensor<4xi32> {jax.result_info = "result[2]", assay.expect = dense<[1, 3, 0, 2]> : tensor<4xi32>})
     attributes {assay.atol = 2.0e-05, assay.recorded_with = "jax 0.10.2"} {
   %c = stablehlo.constant dense<0> : tensor<i32>
@@ -454,7 +493,7 @@ func.func @ormqr_left_true_c64(
     %arg0: tensor<3x3xcomplex<f32>> {assay.input = dense<[[(0.74375, -0.94925), (-0.977, 0.807), (-0.55225, -0.64525)], [(0.39275, 0.346), (-0.103, 0.69525), (0.5765, 0.5285)], [(0.3115, 0.88175), (0.09725, 0.1445), (-0.27475, 0.78275)]]> : tensor<3x3xcomplex<f32>>},
     %arg1: tensor<3xcomplex<f32>> {assay.input = dense<[(0.275, 0.828), (0.388, 0.89), (0.164, 0.544)]> : tensor<3xcomplex<f32>>},
     %arg2: tensor<3x3xcomplex<f32>> {assay.input = dense<[[(0.466, -2.134), (-0.833, 1.449), (-0.256, 1.638)], [(-1.935, -1.038), (-0.358, 3.122), (1.731, -2.633)], [(1.118, 1.089), (-2.912, -0.199), (0.014, 3.529)]]> : tensor<3x3xcomplex<f32>>})
-    -> (tensor<3x3xcomplex<f32>> {jax.result_info = "result", assay.expect = dense<[[(2.3712897, -0.8987062), (-4.956907, -0.81787837), (-1.8830397, 3.5144467)], [(-1.4757638, -0.99610627), (-0.9986275, -1.2956426), (1.8822502, -1.1736889)], [(-1.0035512, 2.996144), (0.9985591, -4.9640265), (-3.471902, 1.3248763)]]> : tensor<3x3xcomplex<f32>>})
+    -> (tensor<3x3xcomplex<f32>> {jax.result_info = "result", assay.expect = dense<[[(2.3712897, -0.8987062), (-4.956907, -0.81787837), (-1.8830397, 3.5144467)], [(-1.4757638, -0.99610627), (-0.9986277, -1.2956424), (1.8822505, -1.173689)], [(-1.0035512, 2.996144), (0.998559, -4.964027), (-3.471902, 1.3248761)]]> : tensor<3x3xcomplex<f32>>})
     attributes {assay.atol = 2.0e-05, assay.recorded_with = "jax 0.10.2"} {
   %0 = stablehlo.custom_call @lapack_cunmqr_ffi(%arg0, %arg1, %arg2) {backend_config = "", mhlo.backend_config = {left = true, transpose = true}, mhlo.frontend_attributes = {num_batch_dims = "0"}, operand_layouts = [dense<[0, 1]> : tensor<2xindex>, dense<0> : tensor<1xindex>, dense<[0, 1]> : tensor<2xindex>], output_operand_aliases = [#stablehlo.output_operand_alias<output_tuple_indices = [], operand_index = 2, operand_tuple_indices = []>], result_layouts = [dense<[0, 1]> : tensor<2xindex>], sdy.sharding_rule = #sdy.op_sharding_rule<([i, j], [k], [l, m])->([n, o]) {i=3, j=3, k=3, l=3, m=3, n=3, o=3}, custom>} : (tensor<3x3xcomplex<f32>>, tensor<3xcomplex<f32>>, tensor<3x3xcomplex<f32>>) -> tensor<3x3xcomplex<f32>>
   return %0 : tensor<3x3xcomplex<f32>>
@@ -464,7 +503,7 @@ func.func @ormqr_left_false_c64(
     %arg0: tensor<3x3xcomplex<f32>> {assay.input = dense<[[(0.74375, -0.94925), (-0.977, 0.807), (-0.55225, -0.64525)], [(0.39275, 0.346), (-0.103, 0.69525), (0.5765, 0.5285)], [(0.3115, 0.88175), (0.09725, 0.1445), (-0.27475, 0.78275)]]> : tensor<3x3xcomplex<f32>>},
     %arg1: tensor<3xcomplex<f32>> {assay.input = dense<[(0.127, 0.986), (0.726, 0.858), (0.154, 0.071)]> : tensor<3xcomplex<f32>>},
     %arg2: tensor<3x3xcomplex<f32>> {assay.input = dense<[[(-1.124, -1.31), (-0.478, 2.613), (-3.862, -0.824)], [(2.714, -3.334), (-2.312, 2.356), (2.759, -1.408)], [(-0.199, -3.86), (-3.503, -1.071), (1.948, -0.502)]]> : tensor<3x3xcomplex<f32>>})
-    -> (tensor<3x3xcomplex<f32>> {jax.result_info = "result", assay.expect = dense<[[(-4.8356514, 1.8667047), (4.7143264, 2.7286265), (-1.543883, 2.1752932)], [(1.1238775, -6.228196), (0.25292778, 3.8694277), (0.26469582, -1.1372653)], [(-4.055698, -3.2080827), (-0.21261835, 4.170667), (2.139533, 2.2017102)]]> : tensor<3x3xcomplex<f32>>})
+    -> (tensor<3x3xcomplex<f32>> {jax.result_info = "result", assay.expect = dense<[[(-4.8356514, 1.8667045), (4.7143264, 2.7286265), (-1.5438833, 2.1752932)], [(1.1238775, -6.228196), (0.25292778, 3.8694277), (0.26469585, -1.1372653)], [(-4.055698, -3.208083), (-0.21261835, 4.170667), (2.139533, 2.2017107)]]> : tensor<3x3xcomplex<f32>>})
     attributes {assay.atol = 2.0e-05, assay.recorded_with = "jax 0.10.2"} {
   %0 = stablehlo.custom_call @lapack_cunmqr_ffi(%arg0, %arg1, %arg2) {backend_config = "", mhlo.backend_config = {left = false, transpose = false}, mhlo.frontend_attributes = {num_batch_dims = "0"}, operand_layouts = [dense<[0, 1]> : tensor<2xindex>, dense<0> : tensor<1xindex>, dense<[0, 1]> : tensor<2xindex>], output_operand_aliases = [#stablehlo.output_operand_alias<output_tuple_indices = [], operand_index = 2, operand_tuple_indices = []>], result_layouts = [dense<[0, 1]> : tensor<2xindex>], sdy.sharding_rule = #sdy.op_sharding_rule<([i, j], [k], [l, m])->([n, o]) {i=3, j=3, k=3, l=3, m=3, n=3, o=3}, custom>} : (tensor<3x3xcomplex<f32>>, tensor<3xcomplex<f32>>, tensor<3x3xcomplex<f32>>) -> tensor<3x3xcomplex<f32>>
   return %0 : tensor<3x3xcomplex<f32>>
@@ -472,8 +511,8 @@ func.func @ormqr_left_false_c64(
 
 func.func @gehrd_c64(
     %arg0: tensor<3x3xcomplex<f32>> {assay.input = dense<[[(2.975, -3.797), (-3.908, 3.228), (-2.209, -2.581)], [(1.571, 1.384), (-0.412, 2.781), (2.306, 2.114)], [(1.246, 3.527), (0.389, 0.578), (-1.099, 3.131)]]> : tensor<3x3xcomplex<f32>>})
-    -> (tensor<3x3xcomplex<f32>> {jax.result_info = "result[0]", assay.expect = dense<[[(2.975, -3.797), (0.9928975, 2.6464577), (3.296185, 4.287106)], [(-4.2866936, 0.0), (-0.25114036, 4.447522), (0.77901787, 0.2384859)], [(0.33620524, 0.52267873), (2.2242973, 0.0), (-1.2598593, 1.4644783)]]> : tensor<3x3xcomplex<f32>>},
-        tensor<2xcomplex<f32>> {jax.result_info = "result[1]", assay.expect = dense<[(1.366483, 0.32285956), (1.8800776, -0.47482994)]> : tensor<2xcomplex<f32>>})
+    -> (tensor<3x3xcomplex<f32>> {jax.result_info = "result[0]", assay.expect = dense<[[(2.975, -3.797), (0.9928975, 2.6464577), (3.2961848, 4.287106)], [(-4.2866936, 0.0), (-0.25114036, 4.447522), (0.77901757, 0.2384859)], [(0.33620524, 0.52267873), (2.2242973, 0.0), (-1.2598594, 1.4644785)]]> : tensor<3x3xcomplex<f32>>},
+        tensor<2xcomplex<f32>> {jax.result_info = "result[1]", assay.expect = dense<[(1.366483, 0.32285956), (1.8800776, -0.47482988)]> : tensor<2xcomplex<f32>>})
     attributes {assay.atol = 2.0e-05, assay.recorded_with = "jax 0.10.2"} {
   %0:3 = stablehlo.custom_call @lapack_cgehrd_ffi(%arg0) {backend_config = "", mhlo.backend_config = {high = 3 : i32, low = 1 : i32}, mhlo.frontend_attributes = {num_batch_dims = "0"}, operand_layouts = [dense<[0, 1]> : tensor<2xindex>], output_operand_aliases = [#stablehlo.output_operand_alias<output_tuple_indices = [0], operand_index = 0, operand_tuple_indices = []>], result_layouts = [dense<[0, 1]> : tensor<2xindex>, dense<0> : tensor<1xindex>, dense<> : tensor<0xindex>], sdy.sharding_rule = #sdy.op_sharding_rule<([i, j])->([k, l], [m], []) {i=3, j=3, k=3, l=3, m=2}, custom>} : (tensor<3x3xcomplex<f32>>) -> (tensor<3x3xcomplex<f32>>, tensor<2xcomplex<f32>>, tensor<i32>)
   %c = stablehlo.constant dense<0> : tensor<i32>
@@ -513,8 +552,8 @@ func.func @gtsv_c64(
 
 func.func @gesdd_c64(
     %arg0: tensor<4x3xcomplex<f32>> {assay.input = dense<[[(-1.211, -1.712), (0.873, -1.539), (3.928, -1.902)], [(0.918, -3.488), (-2.236, -3.578), (0.81, -0.791)], [(1.171, 0.072), (-3.138, 0.872), (-3.073, 1.315)], [(-0.625, 1.513), (-1.108, -3.504), (-2.958, -1.513)]]> : tensor<4x3xcomplex<f32>>})
-    -> (tensor<3xf32> {jax.result_info = "result[0]", assay.expect = dense<[8.54546, 5.775709, 1.6323183]> : tensor<3xf32>},
-        tensor<4x3xcomplex<f32>> {jax.result_info = "result[1]", assay.expect = dense<[[(-1.2109995, -1.7119994), (0.8730009, -1.5389999), (3.9280005, -1.9019991)], [(0.9179995, -3.487999), (-2.2359996, -3.5779989), (0.81000006, -0.7910002)], [(1.171, 0.07200006), (-3.137999, 0.87200046), (-3.0730002, 1.3149997)], [(-0.6250003, 1.5129998), (-1.1080004, -3.503998), (-2.9579995, -1.5129999)]]> : tensor<4x3xcomplex<f32>>})
+    -> (tensor<3xf32> {jax.result_info = "result[0]", assay.expect = dense<[8.545458, 5.7757096, 1.6323187]> : tensor<3xf32>},
+        tensor<4x3xcomplex<f32>> {jax.result_info = "result[1]", assay.expect = dense<[[(-1.2109995, -1.7119997), (0.87299955, -1.5390003), (3.9279997, -1.9019996)], [(0.91800034, -3.4880002), (-2.2360003, -3.5779996), (0.8099999, -0.7910005)], [(1.1710002, 0.07199952), (-3.1379995, 0.87200046), (-3.073, 1.3150003)], [(-0.625, 1.5130001), (-1.108, -3.5039995), (-2.958, -1.5129998)]]> : tensor<4x3xcomplex<f32>>})
     attributes {assay.atol = 2.0e-05, assay.recorded_with = "jax 0.10.2"} {
   %0:5 = stablehlo.custom_call @lapack_cgesdd_ffi(%arg0) {backend_config = "", mhlo.backend_config = {mode = 83 : ui8}, mhlo.frontend_attributes = {num_batch_dims = "0"}, operand_layouts = [dense<[0, 1]> : tensor<2xindex>], output_operand_aliases = [#stablehlo.output_operand_alias<output_tuple_indices = [0], operand_index = 0, operand_tuple_indices = []>], result_layouts = [dense<[0, 1]> : tensor<2xindex>, dense<0> : tensor<1xindex>, dense<[0, 1]> : tensor<2xindex>, dense<[0, 1]> : tensor<2xindex>, dense<> : tensor<0xindex>], sdy.sharding_rule = #sdy.op_sharding_rule<([i, j])->([k, l], [m], [n, o], [p, q], []) {i=4, j=3, k=4, l=3, m=3, n=4, o=3, p=3, q=3}, custom>} : (tensor<4x3xcomplex<f32>>) -> (tensor<4x3xcomplex<f32>>, tensor<3xf32>, tensor<4x3xcomplex<f32>>, tensor<3x3xcomplex<f32>>, tensor<i32>)
   %c = stablehlo.constant dense<0> : tensor<i32>
@@ -543,9 +582,45 @@ func.func @gesdd_c64(
   return %6, %19 : tensor<3xf32>, tensor<4x3xcomplex<f32>>
 }
 
+func.func @geev_left_c64(
+    %arg0: tensor<3x3xcomplex<f32>> {assay.input = dense<[[(2.975, -3.797), (2.092, 3.228), (-2.209, -2.581)], [(-4.429, 1.384), (-0.412, 2.781), (8.306, 2.114)], [(1.246, 3.527), (-5.611, 0.578), (-1.099, 3.131)]]> : tensor<3x3xcomplex<f32>>})
+    -> (tensor<3x3xcomplex<f32>> {jax.result_info = "result[0]", assay.expect = dense<[[(1.9073486e-06, 4.7683716e-07), (4.7683716e-07, -2.3841858e-07), (-1.1920929e-06, 5.9604645e-07)], [(5.9604645e-07, 3.6880374e-07), (-9.536743e-07, -7.8976154e-07), (-1.1920929e-07, 7.1525574e-07)], [(5.662441e-07, 1.4901161e-08), (-1.9073486e-06, -4.7683716e-07), (8.34465e-07, -1.4305115e-06)]]> : tensor<3x3xcomplex<f32>>},
+        tensor<3xf32> {jax.result_info = "result[1]", assay.expect = dense<[0.9999999, 1.0, 1.0000001]> : tensor<3xf32>})
+    attributes {assay.atol = 2.0e-05, assay.recorded_with = "jax 0.10.2"} {
+  %0:4 = stablehlo.custom_call @lapack_cgeev_ffi(%arg0) {backend_config = "", mhlo.backend_config = {compute_left = 86 : ui8, compute_right = 78 : ui8}, mhlo.frontend_attributes = {num_batch_dims = "0"}, operand_layouts = [dense<[0, 1]> : tensor<2xindex>], result_layouts = [dense<0> : tensor<1xindex>, dense<[0, 1]> : tensor<2xindex>, dense<[0, 1]> : tensor<2xindex>, dense<> : tensor<0xindex>], sdy.sharding_rule = #sdy.op_sharding_rule<([i, j])->([k], [l, m], [n, o], []) {i=3, j=3, k=3, l=3, m=3, n=3, o=3}, custom>} : (tensor<3x3xcomplex<f32>>) -> (tensor<3xcomplex<f32>>, tensor<3x3xcomplex<f32>>, tensor<3x3xcomplex<f32>>, tensor<i32>)
+  %c = stablehlo.constant dense<0> : tensor<i32>
+  %1 = stablehlo.broadcast_in_dim %c, dims = [] : (tensor<i32>) -> tensor<i32>
+  %2 = stablehlo.compare EQ, %0#3, %1, SIGNED : (tensor<i32>, tensor<i32>) -> tensor<i1>
+  %3 = stablehlo.broadcast_in_dim %2, dims = [] : (tensor<i1>) -> tensor<1xi1>
+  %cst = stablehlo.constant dense<(0x7FC00000,0x7FC00000)> : tensor<complex<f32>>
+  %4 = stablehlo.broadcast_in_dim %cst, dims = [] : (tensor<complex<f32>>) -> tensor<3xcomplex<f32>>
+  %5 = stablehlo.broadcast_in_dim %3, dims = [0] : (tensor<1xi1>) -> tensor<3xi1>
+  %6 = stablehlo.select %5, %0#0, %4 : tensor<3xi1>, tensor<3xcomplex<f32>>
+  %7 = stablehlo.broadcast_in_dim %2, dims = [] : (tensor<i1>) -> tensor<1x1xi1>
+  %cst_0 = stablehlo.constant dense<(0x7FC00000,0x7FC00000)> : tensor<complex<f32>>
+  %8 = stablehlo.broadcast_in_dim %cst_0, dims = [] : (tensor<complex<f32>>) -> tensor<3x3xcomplex<f32>>
+  %9 = stablehlo.broadcast_in_dim %7, dims = [0, 1] : (tensor<1x1xi1>) -> tensor<3x3xi1>
+  %10 = stablehlo.select %9, %0#1, %8 : tensor<3x3xi1>, tensor<3x3xcomplex<f32>>
+  %11 = stablehlo.real %10 : (tensor<3x3xcomplex<f32>>) -> tensor<3x3xf32>
+  %12 = stablehlo.imag %10 : (tensor<3x3xcomplex<f32>>) -> tensor<3x3xf32>
+  %13 = stablehlo.negate %12 : tensor<3x3xf32>
+  %14 = stablehlo.complex %11, %13 : tensor<3x3xcomplex<f32>>
+  %15 = stablehlo.transpose %14, dims = [1, 0] : (tensor<3x3xcomplex<f32>>) -> tensor<3x3xcomplex<f32>>
+  %16 = stablehlo.dot_general %15, %arg0, contracting_dims = [1] x [0], precision = [DEFAULT, DEFAULT] : (tensor<3x3xcomplex<f32>>, tensor<3x3xcomplex<f32>>) -> tensor<3x3xcomplex<f32>>
+  %17 = stablehlo.broadcast_in_dim %6, dims = [0] : (tensor<3xcomplex<f32>>) -> tensor<3x1xcomplex<f32>>
+  %18 = stablehlo.broadcast_in_dim %17, dims = [0, 1] : (tensor<3x1xcomplex<f32>>) -> tensor<3x3xcomplex<f32>>
+  %19 = stablehlo.multiply %18, %15 : tensor<3x3xcomplex<f32>>
+  %20 = stablehlo.subtract %16, %19 : tensor<3x3xcomplex<f32>>
+  %21 = stablehlo.multiply %10, %10 : tensor<3x3xcomplex<f32>>
+  %22 = stablehlo.abs %21 : (tensor<3x3xcomplex<f32>>) -> tensor<3x3xf32>
+  %cst_1 = stablehlo.constant dense<0.000000e+00> : tensor<f32>
+  %23 = stablehlo.reduce(%22 init: %cst_1) applies stablehlo.add across dimensions = [0] : (tensor<3x3xf32>, tensor<f32>) -> tensor<3xf32>
+  return %20, %23 : tensor<3x3xcomplex<f32>>, tensor<3xf32>
+}
+
 func.func @gesdd_values_c64(
     %arg0: tensor<3x4xcomplex<f32>> {assay.input = dense<[[(-1.211, -1.712), (0.918, -3.488), (1.171, 0.072), (-0.625, 1.513)], [(0.873, -1.539), (-2.236, -3.578), (-3.138, 0.872), (-1.108, -3.504)], [(3.928, -1.902), (0.81, -0.791), (-3.073, 1.315), (-2.958, -1.513)]]> : tensor<3x4xcomplex<f32>>})
-    -> (tensor<3xf32> {jax.result_info = "result", assay.expect = dense<[8.545459, 5.7757087, 1.6323189]> : tensor<3xf32>})
+    -> (tensor<3xf32> {jax.result_info = "result", assay.expect = dense<[8.545459, 5.775709, 1.6323184]> : tensor<3xf32>})
     attributes {assay.atol = 2.0e-05, assay.recorded_with = "jax 0.10.2"} {
   %0:5 = stablehlo.custom_call @lapack_cgesdd_ffi(%arg0) {backend_config = "", mhlo.backend_config = {mode = 78 : ui8}, mhlo.frontend_attributes = {num_batch_dims = "0"}, operand_layouts = [dense<[0, 1]> : tensor<2xindex>], output_operand_aliases = [#stablehlo.output_operand_alias<output_tuple_indices = [0], operand_index = 0, operand_tuple_indices = []>], result_layouts = [dense<[0, 1]> : tensor<2xindex>, dense<0> : tensor<1xindex>, dense<[0, 1]> : tensor<2xindex>, dense<[0, 1]> : tensor<2xindex>, dense<> : tensor<0xindex>], sdy.sharding_rule = #sdy.op_sharding_rule<([i, j])->([k, l], [m], [n, o], [p, q], []) {i=3, j=4, k=3, l=4, m=3, n=3, o=3, p=4, q=4}, custom>} : (tensor<3x4xcomplex<f32>>) -> (tensor<3x4xcomplex<f32>>, tensor<3xf32>, tensor<3x3xcomplex<f32>>, tensor<4x4xcomplex<f32>>, tensor<i32>)
   %c = stablehlo.constant dense<0> : tensor<i32>
@@ -596,7 +671,7 @@ func.func @sytrd_lower_true_c64(
 func.func @syevd_lower_true_c64(
     %arg0: tensor<3x3xcomplex<f32>> {assay.input = dense<[[(2.975, -3.797), (-3.908, 3.228), (-2.209, -2.581)], [(1.571, 1.384), (-0.412, 2.781), (2.306, 2.114)], [(1.246, 3.527), (0.389, 0.578), (-1.099, 3.131)]]> : tensor<3x3xcomplex<f32>>})
     -> (tensor<3xf32> {jax.result_info = "result[0]", assay.expect = dense<[-3.4634752, -0.9869715, 5.914448]> : tensor<3xf32>},
-        tensor<3x3xcomplex<f32>> {jax.result_info = "result[1]", assay.expect = dense<[[(2.9750009, 0.0), (1.5710002, -1.3840001), (1.246, -3.5270002)], [(1.5710002, 1.3840001), (-0.41200006, 0.0), (0.38900006, -0.5780002)], [(1.246, 3.5270002), (0.389, 0.5780002), (-1.099, -2.9802322e-08)]]> : tensor<3x3xcomplex<f32>>})
+        tensor<3x3xcomplex<f32>> {jax.result_info = "result[1]", assay.expect = dense<[[(2.9750009, 0.0), (1.5710005, -1.3840002), (1.2460003, -3.5270004)], [(1.5710005, 1.3840001), (-0.41200018, 0.0), (0.38899982, -0.57799995)], [(1.246, 3.5270004), (0.38899973, 0.57799995), (-1.0990005, -2.9802322e-08)]]> : tensor<3x3xcomplex<f32>>})
     attributes {assay.atol = 2.0e-05, assay.recorded_with = "jax 0.10.2"} {
   %0:3 = stablehlo.custom_call @lapack_cheevd_ffi(%arg0) {backend_config = "", mhlo.backend_config = {mode = 86 : ui8, uplo = 76 : ui8}, mhlo.frontend_attributes = {num_batch_dims = "0"}, operand_layouts = [dense<[0, 1]> : tensor<2xindex>], output_operand_aliases = [#stablehlo.output_operand_alias<output_tuple_indices = [0], operand_index = 0, operand_tuple_indices = []>], result_layouts = [dense<[0, 1]> : tensor<2xindex>, dense<0> : tensor<1xindex>, dense<> : tensor<0xindex>], sdy.sharding_rule = #sdy.op_sharding_rule<([i, j])->([k, l], [m], []) {i=3, j=3, k=3, l=3, m=3}, custom>} : (tensor<3x3xcomplex<f32>>) -> (tensor<3x3xcomplex<f32>>, tensor<3xf32>, tensor<i32>)
   %c = stablehlo.constant dense<0> : tensor<i32>
@@ -627,10 +702,10 @@ func.func @syevd_lower_true_c64(
 
 func.func @sytrd_lower_false_c64(
     %arg0: tensor<3x3xcomplex<f32>> {assay.input = dense<[[(2.975, -3.797), (-3.908, 3.228), (-2.209, -2.581)], [(1.571, 1.384), (-0.412, 2.781), (2.306, 2.114)], [(1.246, 3.527), (0.389, 0.578), (-1.099, 3.131)]]> : tensor<3x3xcomplex<f32>>})
-    -> (tensor<3x3xcomplex<f32>> {jax.result_info = "result[0]", assay.expect = dense<[[(-2.3360834, 0.0), (-3.9336343, 0.0), (-0.39592355, -0.2518724)], [(1.571, 1.384), (4.899084, 0.0), (-4.6182113, 0.0)], [(1.246, 3.527), (0.389, 0.578), (-1.099, 0.0)]]> : tensor<3x3xcomplex<f32>>},
-        tensor<3xf32> {jax.result_info = "result[1]", assay.expect = dense<[-2.3360834, 4.899084, -1.099]> : tensor<3xf32>},
+    -> (tensor<3x3xcomplex<f32>> {jax.result_info = "result[0]", assay.expect = dense<[[(-2.336084, 0.0), (-3.9336343, 0.0), (-0.39592355, -0.2518724)], [(1.571, 1.384), (4.899083, 0.0), (-4.6182113, 0.0)], [(1.246, 3.527), (0.389, 0.578), (-1.099, 0.0)]]> : tensor<3x3xcomplex<f32>>},
+        tensor<3xf32> {jax.result_info = "result[1]", assay.expect = dense<[-2.336084, 4.899083, -1.099]> : tensor<3xf32>},
         tensor<2xf32> {jax.result_info = "result[2]", assay.expect = dense<[-3.9336343, -4.6182113]> : tensor<2xf32>},
-        tensor<2xcomplex<f32>> {jax.result_info = "result[3]", assay.expect = dense<[(1.9811473, -0.19326098), (1.4993275, 0.457753)]> : tensor<2xcomplex<f32>>})
+        tensor<2xcomplex<f32>> {jax.result_info = "result[3]", assay.expect = dense<[(1.9811473, -0.1932609), (1.4993275, 0.457753)]> : tensor<2xcomplex<f32>>})
     attributes {assay.atol = 2.0e-05, assay.recorded_with = "jax 0.10.2"} {
   %0:5 = stablehlo.custom_call @lapack_chetrd_ffi(%arg0) {backend_config = "", mhlo.backend_config = {uplo = 85 : ui8}, mhlo.frontend_attributes = {num_batch_dims = "0"}, operand_layouts = [dense<[0, 1]> : tensor<2xindex>], output_operand_aliases = [#stablehlo.output_operand_alias<output_tuple_indices = [0], operand_index = 0, operand_tuple_indices = []>], result_layouts = [dense<[0, 1]> : tensor<2xindex>, dense<0> : tensor<1xindex>, dense<0> : tensor<1xindex>, dense<0> : tensor<1xindex>, dense<> : tensor<0xindex>], sdy.sharding_rule = #sdy.op_sharding_rule<([i, j])->([k, l], [m], [n], [o], []) {i=3, j=3, k=3, l=3, m=3, n=2, o=2}, custom>} : (tensor<3x3xcomplex<f32>>) -> (tensor<3x3xcomplex<f32>>, tensor<3xf32>, tensor<2xf32>, tensor<2xcomplex<f32>>, tensor<i32>)
   %c = stablehlo.constant dense<0> : tensor<i32>
@@ -661,8 +736,8 @@ func.func @sytrd_lower_false_c64(
 
 func.func @syevd_lower_false_c64(
     %arg0: tensor<3x3xcomplex<f32>> {assay.input = dense<[[(2.975, -3.797), (-3.908, 3.228), (-2.209, -2.581)], [(1.571, 1.384), (-0.412, 2.781), (2.306, 2.114)], [(1.246, 3.527), (0.389, 0.578), (-1.099, 3.131)]]> : tensor<3x3xcomplex<f32>>})
-    -> (tensor<3xf32> {jax.result_info = "result[0]", assay.expect = dense<[-5.324921, -1.7470028, 8.535925]> : tensor<3xf32>},
-        tensor<3x3xcomplex<f32>> {jax.result_info = "result[1]", assay.expect = dense<[[(2.9750013, 2.3841858e-07), (-3.9079995, 3.2279992), (-2.2090003, -2.5809994)], [(-3.9079995, -3.2279992), (-0.41199744, 0.0), (2.3059988, 2.1139998)], [(-2.2090003, 2.5809994), (2.3059988, -2.1139998), (-1.0989991, 0.0)]]> : tensor<3x3xcomplex<f32>>})
+    -> (tensor<3xf32> {jax.result_info = "result[0]", assay.expect = dense<[-5.3249216, -1.7470031, 8.535925]> : tensor<3xf32>},
+        tensor<3x3xcomplex<f32>> {jax.result_info = "result[1]", assay.expect = dense<[[(2.9750013, 0.0), (-3.9080005, 3.2279994), (-2.209, -2.5809996)], [(-3.9080005, -3.2279994), (-0.41199863, 0.0), (2.3059993, 2.114)], [(-2.2090003, 2.5809999), (2.3059993, -2.114), (-1.0989996, 0.0)]]> : tensor<3x3xcomplex<f32>>})
     attributes {assay.atol = 2.0e-05, assay.recorded_with = "jax 0.10.2"} {
   %0:3 = stablehlo.custom_call @lapack_cheevd_ffi(%arg0) {backend_config = "", mhlo.backend_config = {mode = 86 : ui8, uplo = 85 : ui8}, mhlo.frontend_attributes = {num_batch_dims = "0"}, operand_layouts = [dense<[0, 1]> : tensor<2xindex>], output_operand_aliases = [#stablehlo.output_operand_alias<output_tuple_indices = [0], operand_index = 0, operand_tuple_indices = []>], result_layouts = [dense<[0, 1]> : tensor<2xindex>, dense<0> : tensor<1xindex>, dense<> : tensor<0xindex>], sdy.sharding_rule = #sdy.op_sharding_rule<([i, j])->([k, l], [m], []) {i=3, j=3, k=3, l=3, m=3}, custom>} : (tensor<3x3xcomplex<f32>>) -> (tensor<3x3xcomplex<f32>>, tensor<3xf32>, tensor<i32>)
   %c = stablehlo.constant dense<0> : tensor<i32>
@@ -689,6 +764,28 @@ func.func @syevd_lower_false_c64(
   %19 = stablehlo.transpose %18, dims = [1, 0] : (tensor<3x3xcomplex<f32>>) -> tensor<3x3xcomplex<f32>>
   %20 = stablehlo.dot_general %14, %19, contracting_dims = [1] x [0], precision = [DEFAULT, DEFAULT] : (tensor<3x3xcomplex<f32>>, tensor<3x3xcomplex<f32>>) -> tensor<3x3xcomplex<f32>>
   return %10, %20 : tensor<3xf32>, tensor<3x3xcomplex<f32>>
+}
+
+func.func @tridiagonal_perturbed(
+    %arg0: tensor<3xf32> {assay.input = dense<[0.0, 5.0, 1.0]> : tensor<3xf32>},
+    %arg1: tensor<3xf32> {assay.input = dense<[1.0, 2.0, 3.0]> : tensor<3xf32>},
+    %arg2: tensor<3xf32> {assay.input = dense<[2.0, 1.0, 0.0]> : tensor<3xf32>},
+    %arg3: tensor<3x1xf32> {assay.input = dense<[[1.0], [2.0], [4.0]]> : tensor<3x1xf32>})
+    -> (tensor<3x1xf32> {jax.result_info = "result", assay.expect = dense<[[-0.039999988], [0.52], [1.16]]> : tensor<3x1xf32>})
+    attributes {assay.atol = 2.0e-07, assay.recorded_with = "jax 0.10.2", assay.rtol = 2.0e-06} {
+  %0 = stablehlo.custom_call @tridiagonal_solve_perturbed_ffi(%arg0, %arg1, %arg2, %arg3) {backend_config = "", mhlo.backend_config = {}, mhlo.frontend_attributes = {num_batch_dims = "0"}, operand_layouts = [dense<0> : tensor<1xindex>, dense<0> : tensor<1xindex>, dense<0> : tensor<1xindex>, dense<[0, 1]> : tensor<2xindex>], result_layouts = [dense<[0, 1]> : tensor<2xindex>], sdy.sharding_rule = #sdy.op_sharding_rule<([i], [j], [k], [l, m])->([n, o]) {i=3, j=3, k=3, l=3, m=1, n=3, o=1}, custom>} : (tensor<3xf32>, tensor<3xf32>, tensor<3xf32>, tensor<3x1xf32>) -> tensor<3x1xf32>
+  return %0 : tensor<3x1xf32>
+}
+
+func.func @tridiagonal_singular(
+    %arg0: tensor<2xf64> {assay.input = dense<[0.0, 2.0]> : tensor<2xf64>},
+    %arg1: tensor<2xf64> {assay.input = dense<[1.0, 4.0]> : tensor<2xf64>},
+    %arg2: tensor<2xf64> {assay.input = dense<[2.0, 0.0]> : tensor<2xf64>},
+    %arg3: tensor<2x1xf64> {assay.input = dense<[[1.0], [3.0]]> : tensor<2x1xf64>})
+    -> (tensor<2x1xf64> {jax.result_info = "result", assay.expect = dense<[[-4503599627370495.0], [2251799813685248.0]]> : tensor<2x1xf64>})
+    attributes {assay.atol = 1.0e-15, assay.recorded_with = "jax 0.10.2", assay.rtol = 1.0e-14} {
+  %0 = stablehlo.custom_call @tridiagonal_solve_perturbed_ffi(%arg0, %arg1, %arg2, %arg3) {backend_config = "", mhlo.backend_config = {}, mhlo.frontend_attributes = {num_batch_dims = "0"}, operand_layouts = [dense<0> : tensor<1xindex>, dense<0> : tensor<1xindex>, dense<0> : tensor<1xindex>, dense<[0, 1]> : tensor<2xindex>], result_layouts = [dense<[0, 1]> : tensor<2xindex>], sdy.sharding_rule = #sdy.op_sharding_rule<([i], [j], [k], [l, m])->([n, o]) {i=2, j=2, k=2, l=2, m=1, n=2, o=1}, custom>} : (tensor<2xf64>, tensor<2xf64>, tensor<2xf64>, tensor<2x1xf64>) -> tensor<2x1xf64>
+  return %0 : tensor<2x1xf64>
 }
 
 }
@@ -1285,10 +1382,10 @@ module attributes {assay.atol = 1.0e-12, assay.recorded_with = "jax 0.10.2"} {
 
 func.func @geev_f64(
     %arg0: tensor<3x3xf64> {assay.input = dense<[[0.853, 3.789, 0.498], [-5.721, 3.346, 5.485], [0.829, -7.677, 3.733]]> : tensor<3x3xf64>})
-    -> (tensor<3xf64> {jax.result_info = "result[0]", assay.expect = dense<[2.40840174423787, 2.761799127881064, 2.761799127881064]> : tensor<3xf64>},
-        tensor<3xf64> {jax.result_info = "result[1]", assay.expect = dense<[-7.808380043491003, 0.0, 7.808380043491003]> : tensor<3xf64>},
-        tensor<3x3xcomplex<f64>> {jax.result_info = "result[2]", assay.expect = dense<[[(1.3322676295501878e-15, 0.0), (0.0, -3.2890357104520263e-15), (0.0, 3.2890357104520263e-15)], [(4.107825191113079e-15, 0.0), (4.440892098500626e-16, -6.217248937900877e-15), (4.440892098500626e-16, 6.217248937900877e-15)], [(6.661338147750939e-16, 0.0), (8.881784197001252e-16, -4.440892098500626e-15), (8.881784197001252e-16, 4.440892098500626e-15)]]> : tensor<3x3xcomplex<f64>>},
-        tensor<3xf64> {jax.result_info = "result[3]", assay.expect = dense<[1.0000000000000002, 1.0, 1.0]> : tensor<3xf64>}) {
+    -> (tensor<3xf64> {jax.result_info = "result[0]", assay.expect = dense<[2.4084017442378682, 2.7617991278810647, 2.7617991278810647]> : tensor<3xf64>},
+        tensor<3xf64> {jax.result_info = "result[1]", assay.expect = dense<[-7.808380043491006, 0.0, 7.808380043491006]> : tensor<3xf64>},
+        tensor<3x3xcomplex<f64>> {jax.result_info = "result[2]", assay.expect = dense<[[(2.6645352591003757e-15, 0.0), (-4.440892098500626e-16, -4.246603069191224e-15), (-4.440892098500626e-16, 4.246603069191224e-15)], [(3.1086244689504383e-15, 0.0), (-8.881784197001252e-16, -2.6645352591003757e-15), (-8.881784197001252e-16, 2.6645352591003757e-15)], [(1.7763568394002505e-15, 0.0), (0.0, -2.220446049250313e-15), (0.0, 2.220446049250313e-15)]]> : tensor<3x3xcomplex<f64>>},
+        tensor<3xf64> {jax.result_info = "result[3]", assay.expect = dense<[1.0000000000000002, 0.9999999999999998, 0.9999999999999998]> : tensor<3xf64>}) {
   %0:5 = stablehlo.custom_call @lapack_dgeev_ffi(%arg0) {backend_config = "", mhlo.backend_config = {compute_left = 78 : ui8, compute_right = 86 : ui8}, mhlo.frontend_attributes = {num_batch_dims = "0"}, operand_layouts = [dense<[0, 1]> : tensor<2xindex>], result_layouts = [dense<0> : tensor<1xindex>, dense<0> : tensor<1xindex>, dense<[0, 1]> : tensor<2xindex>, dense<[0, 1]> : tensor<2xindex>, dense<> : tensor<0xindex>], sdy.sharding_rule = #sdy.op_sharding_rule<([i, j])->([k], [l], [m, n], [o, p], []) {i=3, j=3, k=3, l=3, m=3, n=3, o=3, p=3}, custom>} : (tensor<3x3xf64>) -> (tensor<3xf64>, tensor<3xf64>, tensor<3x3xcomplex<f64>>, tensor<3x3xcomplex<f64>>, tensor<i32>)
   %1 = stablehlo.complex %0#0, %0#1 : tensor<3xcomplex<f64>>
   %c = stablehlo.constant dense<0> : tensor<i32>
@@ -1353,7 +1450,7 @@ module attributes {assay.atol = 1.0e-12, assay.recorded_with = "jax 0.10.2"} {
 func.func @gees_f64(
     %arg0: tensor<3x3xf64> {assay.input = dense<[[0.853, -2.211, 0.498], [0.279, 3.346, -0.515], [0.829, -1.677, 3.733]]> : tensor<3x3xf64>})
     -> (tensor<3x3xf64> {jax.result_info = "result[0]", assay.expect = dense<0.0> : tensor<3x3xf64>},
-        tensor<3x3xf64> {jax.result_info = "result[1]", assay.expect = dense<[[0.8529999999999993, -2.210999999999999, 0.4980000000000002], [0.2789999999999997, 3.3459999999999983, -0.5150000000000017], [0.8289999999999993, -1.6770000000000025, 3.7329999999999974]]> : tensor<3x3xf64>}) {
+        tensor<3x3xf64> {jax.result_info = "result[1]", assay.expect = dense<[[0.8529999999999996, -2.210999999999999, 0.4980000000000008], [0.27899999999999975, 3.345999999999999, -0.5150000000000006], [0.8290000000000003, -1.677000000000002, 3.733000000000004]]> : tensor<3x3xf64>}) {
   %0:6 = stablehlo.custom_call @lapack_dgees_ffi(%arg0) {backend_config = "", mhlo.backend_config = {mode = 86 : ui8, sort = 78 : ui8}, mhlo.frontend_attributes = {num_batch_dims = "0"}, operand_layouts = [dense<[0, 1]> : tensor<2xindex>], output_operand_aliases = [#stablehlo.output_operand_alias<output_tuple_indices = [0], operand_index = 0, operand_tuple_indices = []>], result_layouts = [dense<[0, 1]> : tensor<2xindex>, dense<[0, 1]> : tensor<2xindex>, dense<0> : tensor<1xindex>, dense<0> : tensor<1xindex>, dense<> : tensor<0xindex>, dense<> : tensor<0xindex>], sdy.sharding_rule = #sdy.op_sharding_rule<([i, j])->([k, l], [m, n], [o], [p], [], []) {i=3, j=3, k=3, l=3, m=3, n=3, o=3, p=3}, custom>} : (tensor<3x3xf64>) -> (tensor<3x3xf64>, tensor<3x3xf64>, tensor<3xf64>, tensor<3xf64>, tensor<i32>, tensor<i32>)
   %c = stablehlo.constant dense<0> : tensor<i32>
   %1 = stablehlo.broadcast_in_dim %c, dims = [] : (tensor<i32>) -> tensor<i32>
@@ -1395,7 +1492,7 @@ module attributes {assay.atol = 2.0e-05, assay.recorded_with = "jax 0.10.2"} {
 
 func.func @getrf_c64(
     %arg0: tensor<4x3xcomplex<f32>> {assay.input = dense<[[(-1.211, -1.712), (0.873, -1.539), (3.928, -1.902)], [(0.918, -3.488), (-2.236, -3.578), (0.81, -0.791)], [(1.171, 0.072), (-3.138, 0.872), (-3.073, 1.315)], [(-0.625, 1.513), (-1.108, -3.504), (-2.958, -1.513)]]> : tensor<4x3xcomplex<f32>>})
-    -> (tensor<4x3xcomplex<f32>> {jax.result_info = "result[0]", assay.expect = dense<[[(0.918, -3.488), (-2.236, -3.578), (0.81, -0.791)], [(-0.44977733, -0.06080976), (-1.8961248, -5.249274), (-2.5455797, -1.819518)], [(0.3735727, -0.4455102), (0.0009531379, 0.62944925), (2.8349366, 0.35840678)], [(0.06332926, 0.319055), (-0.053468823, -0.8076085), (-0.75535816, -0.27363387)]]> : tensor<4x3xcomplex<f32>>},
+    -> (tensor<4x3xcomplex<f32>> {jax.result_info = "result[0]", assay.expect = dense<[[(0.918, -3.488), (-2.236, -3.578), (0.81, -0.791)], [(-0.44977733, -0.06080976), (-1.8961248, -5.249274), (-2.54558, -1.819518)], [(0.3735727, -0.4455102), (0.0009531677, 0.62944925), (2.8349369, 0.35840702)], [(0.06332926, 0.319055), (-0.053468823, -0.8076085), (-0.7553581, -0.27363387)]]> : tensor<4x3xcomplex<f32>>},
         tensor<3xi32> {jax.result_info = "result[1]", assay.expect = dense<[1, 3, 3]> : tensor<3xi32>},
         tensor<4xi32> {jax.result_info = "result[2]", assay.expect = dense<[1, 3, 0, 2]> : tensor<4xi32>}) {
   %0:3 = stablehlo.custom_call @lapack_cgetrf_ffi(%arg0) {backend_config = "", mhlo.backend_config = {}, mhlo.frontend_attributes = {num_batch_dims = "0"}, operand_layouts = [dense<[0, 1]> : tensor<2xindex>], output_operand_aliases = [#stablehlo.output_operand_alias<output_tuple_indices = [0], operand_index = 0, operand_tuple_indices = []>], result_layouts = [dense<[0, 1]> : tensor<2xindex>, dense<0> : tensor<1xindex>, dense<> : tensor<0xindex>], sdy.sharding_rule = #sdy.op_sharding_rule<([i, j])->([k, l], [m], []) {i=4, j=3, k=4, l=3, m=3}, custom>} : (tensor<4x3xcomplex<f32>>) -> (tensor<4x3xcomplex<f32>>, tensor<3xi32>, tensor<i32>)
@@ -1485,7 +1582,7 @@ module attributes {assay.atol = 2.0e-05, assay.recorded_with = "jax 0.10.2"} {
 func.func @trsm_c64(
     %arg0: tensor<3x3xcomplex<f32>> {assay.input = dense<[[(8.975, -3.797), (-3.908, 3.228), (-2.209, -2.581)], [(1.571, 1.384), (5.588, 2.781), (2.306, 2.114)], [(1.246, 3.527), (0.389, 0.578), (4.901, 3.131)]]> : tensor<3x3xcomplex<f32>>},
     %arg1: tensor<3x2xcomplex<f32>> {assay.input = dense<[[(3.882, -2.286), (2.096, 1.794)], [(-1.051, -2.955), (-0.447, -2.761)], [(-2.871, -0.322), (1.198, 0.981)]]> : tensor<3x2xcomplex<f32>>})
-    -> (tensor<3x2xcomplex<f32>> {jax.result_info = "result", assay.expect = dense<[[(0.17490014, -0.4060612), (-0.120403074, 0.20980431)], [(-0.059635863, -0.3246261), (-0.404054, -0.50386107)], [(-0.7041369, 0.39430338), (0.42881617, 0.04716736)]]> : tensor<3x2xcomplex<f32>>}) {
+    -> (tensor<3x2xcomplex<f32>> {jax.result_info = "result", assay.expect = dense<[[(0.17490016, -0.4060612), (-0.12040309, 0.20980428)], [(-0.05963588, -0.32462612), (-0.40405402, -0.5038611)], [(-0.70413685, 0.3943034), (0.42881617, 0.04716736)]]> : tensor<3x2xcomplex<f32>>}) {
   %0 = call @solve(%arg0, %arg1) : (tensor<3x3xcomplex<f32>>, tensor<3x2xcomplex<f32>>) -> tensor<3x2xcomplex<f32>>
   return %0 : tensor<3x2xcomplex<f32>>
 }
@@ -1601,10 +1698,10 @@ module attributes {assay.atol = 2.0e-05, assay.recorded_with = "jax 0.10.2"} {
 
 func.func @geev_c64(
     %arg0: tensor<3x3xcomplex<f32>> {assay.input = dense<[[(2.975, -3.797), (2.092, 3.228), (-2.209, -2.581)], [(-4.429, 1.384), (-0.412, 2.781), (8.306, 2.114)], [(1.246, 3.527), (-5.611, 0.578), (-1.099, 3.131)]]> : tensor<3x3xcomplex<f32>>})
-    -> (tensor<3xf32> {jax.result_info = "result[0]", assay.expect = dense<[-1.8186805, -1.144715, 4.427396]> : tensor<3xf32>},
-        tensor<3xf32> {jax.result_info = "result[1]", assay.expect = dense<[-7.7075553, -0.024125844, 9.8466835]> : tensor<3xf32>},
-        tensor<3x3xcomplex<f32>> {jax.result_info = "result[2]", assay.expect = dense<[[(0.0, 0.0), (2.9802322e-07, -5.9604645e-08), (-7.1525574e-07, 0.0)], [(0.0, 1.66893e-06), (-1.7881393e-06, -1.0039657e-06), (-7.748604e-07, 9.536743e-07)], [(2.3841858e-07, -2.3841858e-07), (-5.066395e-07, -2.9802322e-07), (1.9073486e-06, 8.791685e-07)]]> : tensor<3x3xcomplex<f32>>},
-        tensor<3xf32> {jax.result_info = "result[3]", assay.expect = dense<[0.99999994, 0.9999999, 0.9999999]> : tensor<3xf32>}) {
+    -> (tensor<3xf32> {jax.result_info = "result[0]", assay.expect = dense<[-1.8186809, -1.1447141, 4.427394]> : tensor<3xf32>},
+        tensor<3xf32> {jax.result_info = "result[1]", assay.expect = dense<[-7.707556, -0.024126582, 9.846682]> : tensor<3xf32>},
+        tensor<3x3xcomplex<f32>> {jax.result_info = "result[2]", assay.expect = dense<[[(9.536743e-07, -9.536743e-07), (7.1525574e-07, 4.7683716e-07), (4.7683716e-07, 1.7881393e-07)], [(9.536743e-07, -4.7683716e-07), (-1.5497208e-06, -1.2516975e-06), (-1.013279e-06, 1.4305115e-06)], [(-2.3841858e-07, 0.0), (-2.3841858e-07, -7.748604e-07), (0.0, 2.682209e-07)]]> : tensor<3x3xcomplex<f32>>},
+        tensor<3xf32> {jax.result_info = "result[3]", assay.expect = dense<[1.0, 0.9999999, 0.9999999]> : tensor<3xf32>}) {
   %0:4 = stablehlo.custom_call @lapack_cgeev_ffi(%arg0) {backend_config = "", mhlo.backend_config = {compute_left = 78 : ui8, compute_right = 86 : ui8}, mhlo.frontend_attributes = {num_batch_dims = "0"}, operand_layouts = [dense<[0, 1]> : tensor<2xindex>], result_layouts = [dense<0> : tensor<1xindex>, dense<[0, 1]> : tensor<2xindex>, dense<[0, 1]> : tensor<2xindex>, dense<> : tensor<0xindex>], sdy.sharding_rule = #sdy.op_sharding_rule<([i, j])->([k], [l, m], [n, o], []) {i=3, j=3, k=3, l=3, m=3, n=3, o=3}, custom>} : (tensor<3x3xcomplex<f32>>) -> (tensor<3xcomplex<f32>>, tensor<3x3xcomplex<f32>>, tensor<3x3xcomplex<f32>>, tensor<i32>)
   %c = stablehlo.constant dense<0> : tensor<i32>
   %1 = stablehlo.broadcast_in_dim %c, dims = [] : (tensor<i32>) -> tensor<i32>
@@ -1666,7 +1763,7 @@ module attributes {assay.atol = 2.0e-05, assay.recorded_with = "jax 0.10.2"} {
 func.func @gees_c64(
     %arg0: tensor<3x3xcomplex<f32>> {assay.input = dense<[[(2.975, -3.797), (-3.908, 3.228), (-2.209, -2.581)], [(1.571, 1.384), (-0.412, 2.781), (2.306, 2.114)], [(1.246, 3.527), (0.389, 0.578), (-1.099, 3.131)]]> : tensor<3x3xcomplex<f32>>})
     -> (tensor<3x3xcomplex<f32>> {jax.result_info = "result[0]", assay.expect = dense<(0.0, 0.0)> : tensor<3x3xcomplex<f32>>},
-        tensor<3x3xcomplex<f32>> {jax.result_info = "result[1]", assay.expect = dense<[[(2.9749982, -3.796998), (-3.908001, 3.2280018), (-2.2089999, -2.5810003)], [(1.5710007, 1.3839995), (-0.41199946, 2.7810006), (2.3060007, 2.1140003)], [(1.246, 3.5270002), (0.38900083, 0.5780006), (-1.0989997, 3.131001)]]> : tensor<3x3xcomplex<f32>>}) {
+        tensor<3x3xcomplex<f32>> {jax.result_info = "result[1]", assay.expect = dense<[[(2.9750009, -3.7970023), (-3.9080002, 3.2280016), (-2.2090015, -2.581001)], [(1.5710001, 1.3840005), (-0.41199982, 2.7809982), (2.3059998, 2.114)], [(1.246, 3.5270011), (0.3890006, 0.5779994), (-1.0990002, 3.1310005)]]> : tensor<3x3xcomplex<f32>>}) {
   %0:5 = stablehlo.custom_call @lapack_cgees_ffi(%arg0) {backend_config = "", mhlo.backend_config = {mode = 86 : ui8, sort = 78 : ui8}, mhlo.frontend_attributes = {num_batch_dims = "0"}, operand_layouts = [dense<[0, 1]> : tensor<2xindex>], output_operand_aliases = [#stablehlo.output_operand_alias<output_tuple_indices = [0], operand_index = 0, operand_tuple_indices = []>], result_layouts = [dense<[0, 1]> : tensor<2xindex>, dense<[0, 1]> : tensor<2xindex>, dense<0> : tensor<1xindex>, dense<> : tensor<0xindex>, dense<> : tensor<0xindex>], sdy.sharding_rule = #sdy.op_sharding_rule<([i, j])->([k, l], [m, n], [o], [], []) {i=3, j=3, k=3, l=3, m=3, n=3, o=3}, custom>} : (tensor<3x3xcomplex<f32>>) -> (tensor<3x3xcomplex<f32>>, tensor<3x3xcomplex<f32>>, tensor<3xcomplex<f32>>, tensor<i32>, tensor<i32>)
   %c = stablehlo.constant dense<0> : tensor<i32>
   %1 = stablehlo.broadcast_in_dim %c, dims = [] : (tensor<i32>) -> tensor<i32>

@@ -10,4 +10,13 @@ func.func @repeats(
   return %0 : tensor<3xi32>
 }
 
+func.func @vector_of_one_index(
+    %arg0: tensor<3xi32> {assay.input = dense<[1, 2, 3]> : tensor<3xi32>},
+    %arg1: tensor<1xi32> {assay.input = dense<2> : tensor<1xi32>},
+    %arg2: tensor<1xi32> {assay.input = dense<10> : tensor<1xi32>})
+    -> (tensor<3xi32> {assay.expect = dense<[1, 2, 13]> : tensor<3xi32>}) {
+  %0 = "tf.ScatterNdNonAliasingAdd"(%arg0, %arg1, %arg2) : (tensor<3xi32>, tensor<1xi32>, tensor<1xi32>) -> tensor<3xi32>
+  return %0 : tensor<3xi32>
+}
+
 }

@@ -9,6 +9,7 @@
 #include "interpreter/math/matrices.h"
 #include "interpreter/math/movement.h"
 #include "interpreter/math/schur.h"
+#include "interpreter/math/tridiagonal.h"
 #include "interpreter/ops/hlo/linear_algebra.h"
 #include "interpreter/ops/hlo/targets.h"
 
@@ -132,6 +133,10 @@ Tensors gtsv(const Tensor& below, const Tensor& diagonal, const Tensor& above, c
   return {unpromised(below), unpromised(diagonal), unpromised(above), solved[0], solved[1]};
 }
 
+Tensor perturbedTridiagonalSolve(const Tensor& below, const Tensor& diagonal, const Tensor& above, const Tensor& b) {
+  return math::solveTridiagonal(below, diagonal, above, b, math::Pivoting::perturbed);
+}
+
 Kernel gesdd(OpView& op) {
   const auto vectors = static_cast<math::Svd::Vectors>(letterOf(op, "mode", "NSA"));
   return [=, left = &op.resultType(2), right = &op.resultType(3)](const Tensor& x) {
@@ -163,15 +168,40 @@ void appendEigenvalues(Tensors& results, const Tensor& values, ElementType type)
   if (type.is(kReal)) results.push_back(unpromised(convert(kImaginary(values), type)));
 }
 
+// Each column gets the length 1, and is turned until its largest element is real.
+Tensor normalized(const Tensor& vectors, ElementType type) {
+  Batch v(vectors);
+  for (int64_t n = 0; n < v.count; ++n) {
+    for (int64_t j = 0; j < v.columns; ++j) {
+      double length = 0;
+      Complex128 largest;
+      for (int64_t i = 0; i < v.rows; ++i) {
+        length = std::hypot(length, std::abs(v(n, i, j)));
+        if (std::abs(v(n, i, j)) > std::abs(largest)) largest = v(n, i, j);
+      }
+      const Complex128 turn = largest.imag() == 0 ? 1 : std::abs(largest) / largest;
+      for (int64_t i = 0; i < v.rows; ++i) v(n, i, j) *= turn / length;
+    }
+  }
+  return unpromised(convert(v.tensor, type));
+}
+
+Tensor leftVectors(const Tensor& rightVectors) {
+  Batch identity(Tensor(dtype::c128, rightVectors.shape()));
+  identity.setDiagonalToOne();
+  return math::adjoint(math::Lu(rightVectors).solve(identity.tensor));
+}
+
 Kernel geev(OpView& op) {
-  letterOf(op, "compute_left", "N");
   letterOf(op, "compute_right", "NV");
-  return [](const Tensor& x) {
+  return [left = letterOf(op, "compute_left", "NV") == 1](const Tensor& x) {
     const math::Eigenpairs eigen(x);
-    const Tensor vectors = convert(eigen.vectors, x.type().component() == dtype::f32 ? dtype::c64 : dtype::c128);
+    const ElementType type = x.type().component() == dtype::f32 ? dtype::c64 : dtype::c128;
+    const Tensor vectors = normalized(eigen.vectors, type);
     Tensors results;
     appendEigenvalues(results, eigen.values, x.type());
-    results.insert(results.end(), {vectors, vectors, successes(x)});
+    results.insert(results.end(),
+                   {left ? normalized(leftVectors(eigen.vectors), type) : vectors, vectors, successes(x)});
     return results;
   };
 }
@@ -218,6 +248,9 @@ constexpr std::array<LapackRoutine, 15> kRoutines{{
     {"trsm", "trsm", trsm},
 }};
 
+// JAX's own routine, after lagtf and lagts, for every element type.
+constexpr std::string_view kPerturbedSolve = "tridiagonal_solve_perturbed_ffi";
+
 // With the element type that the target's name gives it. Null if there is no such routine.
 std::pair<const LapackRoutine*, ElementType> findRoutine(std::string_view target) {
   for (const auto& [letter, type] :
@@ -232,9 +265,12 @@ std::pair<const LapackRoutine*, ElementType> findRoutine(std::string_view target
 
 }  // namespace
 
-bool isLapackRoutine(std::string_view target) { return findRoutine(target).first != nullptr; }
+bool isLapackRoutine(std::string_view target) {
+  return target == kPerturbedSolve || findRoutine(target).first != nullptr;
+}
 
 Kernel lapackRoutine(OpView& op, std::string_view target) {
+  if (target == kPerturbedSolve) return perturbedTridiagonalSolve;
   const auto [routine, type] = findRoutine(target);
   verify(op.operandType(0).element == type, target, " takes elements of type ", type, ", got ", op.operandType(0));
   return routine->bind(op);

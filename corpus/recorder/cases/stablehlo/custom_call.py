@@ -29,6 +29,12 @@ def eigen_product(x: Any, lower: bool) -> Any:
     return values, (vectors * values) @ vectors.conj().T
 
 
+def left_eigen_residual(x: Any) -> Any:
+    values, vectors = linalg.eig(x, compute_right_eigenvectors=False)
+    rows = vectors.conj().T
+    return rows @ x - values[:, None] * rows, jnp.abs(vectors**2).sum(0)
+
+
 def eigen_residual(x: Any) -> Any:
     values, vectors = linalg.eig(x, compute_left_eigenvectors=False)
     return jnp.sort(values.real), jnp.sort(values.imag), x @ vectors - vectors * values, jnp.abs(vectors**2).sum(0)
@@ -101,9 +107,13 @@ for t, atol in ((f64, 1e-12), (c64, 2e-5)):
     lapack(f"gtsv_{t}", linalg.tridiagonal_solve, t([0, 5, 1]), t([1, 2, 3]), t([2, 1, 0]), uniform(t, 3, 2))
     lapack(f"gesdd_{t}", svd_product, tall)
     lapack(f"geev_{t}", eigen_residual, t(square + 6 * np.eye(3, k=1) - 6 * np.eye(3, k=-1)))
+    lapack(f"geev_left_{t}", left_eigen_residual, t(square + 6 * np.eye(3, k=1) - 6 * np.eye(3, k=-1)))
     lapack(f"gees_{t}", schur_product, square)
     lapack(f"gesdd_values_{t}", partial(linalg.svd, compute_uv=False), tall.T)
     for lower in (True, False):
         lapack(f"sytrd_lower_{lower}_{t}".lower(), partial(linalg.tridiagonal, lower=lower), square)
         lapack(f"syevd_lower_{lower}_{t}".lower(), partial(eigen_product, lower=lower), square)
+PERTURBED = partial(linalg.tridiagonal_solve, perturb_singular=True)
+case("tridiagonal_perturbed", PERTURBED, f32([0, 5, 1]), f32([1, 2, 3]), f32([2, 1, 0]), f32([[1], [2], [4]]))
+case("tridiagonal_singular", PERTURBED, f64([0, 2]), f64([1, 4]), f64([2, 0]), f64([[1], [3]]))
 case("getrf_singular", linalg.lu, f32([[1, 2], [2, 4]]))

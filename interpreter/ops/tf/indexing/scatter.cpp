@@ -28,6 +28,15 @@ Kernel tensorScatter(OpView& op) {
   };
 }
 
+// It takes a vector for indices into the first axis too, of which the engine applies only the first.
+Kernel nonAliasingAdd(OpView& op) {
+  return [policy = tf::badIndexPolicy(op)](Tensor x, const Tensor& indices, const Tensor& updates) {
+    if (indices.rank() == 1 && indices.size() > 1) unsupported("a vector of several indices is not supported");
+    const Tensor rows = indices.rank() == 1 ? indices.reshaped({indices.size(), 1}) : indices;
+    return scatterInto(std::move(x), rows, updates, Combine::add, policy);
+  };
+}
+
 Kernel scatterNd(OpView& op) {
   return [policy = tf::badIndexPolicy(op)](const Tensor& indices, const Tensor& updates, const Tensor& shape) {
     return scatterInto({updates.type(), tf::integerVector(shape, "the shape")}, indices, updates, Combine::add, policy);
@@ -105,8 +114,7 @@ void addTfScatter(Registry& ops) {
   ops.add("tf.ParallelDynamicStitch", dynamicStitch<true>, stitches);
   ops.add("tf.ScatterNd", scatterNd, {.types = kBoolean | kNumeric | kString, .typedOperand = 1},
           accumulates({1}) | indexedBy({0}) | Fact::orderFree);
-  ops.add("tf.ScatterNdNonAliasingAdd", tensorScatter<Combine::add>, {.types = kBoolean | kNumeric},
-          combines | Fact::orderFree);
+  ops.add("tf.ScatterNdNonAliasingAdd", nonAliasingAdd, {.types = kBoolean | kNumeric}, combines | Fact::orderFree);
   ops.add("tf.TensorScatterAdd", tensorScatter<Combine::add>, {.types = kBoolean | kNumeric},
           combines | Fact::orderFree);
   ops.add("tf.TensorScatterMax", tensorScatter<Combine::max>, {.types = kBoolean | kInteger | kReal}, combines);

@@ -2,7 +2,9 @@
 #include "interpreter/exec/registry.h"
 #include "interpreter/math/axes.h"
 #include "interpreter/math/decompose.h"
+#include "interpreter/math/matrix_functions.h"
 #include "interpreter/math/movement.h"
+#include "interpreter/math/schur.h"
 #include "interpreter/ops/tf/unspecified.h"
 
 namespace assay {
@@ -88,17 +90,29 @@ Kernel selfAdjointEig(OpView& op) {
   };
 }
 
+Kernel eig(OpView& op) {
+  return [vectors = op.attr("compute_v", true), type = op.resultType().element,
+          &vType = op.resultType(1)](const Tensor& x) -> Tensors {
+    const math::Eigenpairs eigen(x, /*inOwnPrecision=*/true);
+    require(!tf::hasNaN(convert(eigen.values, dtype::f64)), "the eigenvalues of ", x, " do not converge");
+    return {convert(eigen.values, type), vectors ? convert(eigen.vectors, type) : placeholder(vType)};
+  };
+}
+
 }  // namespace
 
 void addTfLinearAlgebra(Registry& ops) {
   const Registry::Shared all(ops, alongLast(2, OperandSet::all) | Accuracy::matrix);
   constexpr OpTraits kMatrices{.types = kInexact};
   ops.add("tf.Cholesky", math::cholesky, kMatrices);
+  ops.add("tf.Eig", eig, kMatrices);
   ops.add("tf.LogMatrixDeterminant", logDeterminant, kMatrices, Accuracy::one);
   ops.add("tf.Lu", lu, kMatrices);
   ops.add("tf.MatrixDeterminant", determinant, kMatrices, Accuracy::tensor);
   ops.add("tf.MatrixInverse", inverse, kMatrices);
+  ops.add("tf.MatrixLogarithm", math::matrixLogarithm, {.types = kComplex});
   ops.add("tf.MatrixSolve", solve, kMatrices);
+  ops.add("tf.MatrixSquareRoot", math::matrixSquareRoot, kMatrices);
   ops.add("tf.MatrixTriangularSolve", triangularSolve, kMatrices);
   ops.add("tf.Qr", qr, kMatrices);
   ops.add("tf.SelfAdjointEigV2", selfAdjointEig, kMatrices);

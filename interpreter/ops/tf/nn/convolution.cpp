@@ -16,6 +16,7 @@ class Convolver {
  public:
   Convolver(OpView& op, Kind kind) : sliding_(op, kind == Kind::volume ? 5 : 4, "dilations"), kind_(kind) {
     op.ignore({"use_cudnn_on_gpu"});
+    if (sliding_.dilations.empty()) sliding_.dilations.assign(sliding_.rank, 1);
   }
 
   Channels features() const { return Channels(sliding_.featureAxis()); }
@@ -81,6 +82,25 @@ Kernel convolution(OpView& op) {
   };
 }
 
+// In two dimensions or in three, under any number of batch axes.
+Kernel generalConvolution(OpView& op) {
+  const auto rank = std::ssize(op.attr<Ints>("strides"));
+  const int64_t batchRank = op.attr("batch_dims", 1);
+  require(op.attr("groups", 1) == 1, "the engine takes only one group");
+  require(rank == 4 || rank == 5, "there must be 4 or 5 strides, got ", rank);
+  require(batchRank >= 0, "batch_dims must not be negative, got ", batchRank);
+  return [=, convolver = Convolver(op, rank == 5 ? Kind::volume : Kind::planar)](const Tensor& input,
+                                                                                 const Tensor& filter) {
+    math::requireRank(input, batchRank + rank - 1, "the input");
+    Shape batch(input.shape().begin(), input.shape().begin() + batchRank);
+    Shape flat(input.shape().begin() + batchRank, input.shape().end());
+    flat.insert(flat.begin(), elementCount(batch));
+    const Tensor result = convolver.convolve(input.reshaped(flat), filter, input.type());
+    batch.insert(batch.end(), result.shape().begin() + 1, result.shape().end());
+    return result.reshaped(batch);
+  };
+}
+
 template <Kind Form>
 Kernel inputGradient(OpView& op) {
   return [convolver = Convolver(op, Form)](const Ints& input, const Tensor& filter, const Tensor& gradient) {
@@ -141,6 +161,7 @@ void addTfConvolution(Registry& ops) {
   const Registry::Shared all(ops, Accuracy::narrowSum);
   constexpr OpTraits kByInput{.types = kReal | kSigned};
   constexpr OpTraits kByFilter{.types = kReal | kSigned, .typedOperand = 1};
+  ops.add("tf.Conv", generalConvolution, kByInput, contracts(0, 1));
   ops.add("tf.Conv2D", convolution<Kind::planar>, kByInput, contracts(0, 1));
   ops.add("tf.Conv2DBackpropFilter", filterGradient<Kind::planar>, kByInput, contracts(0, 2));
   ops.add("tf.Conv2DBackpropInput", inputGradient<Kind::planar>, kByFilter, contracts(2, 1));

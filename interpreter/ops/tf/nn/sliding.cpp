@@ -13,7 +13,8 @@ Sliding::Sliding(OpView& op, int64_t rank, std::string_view dilationsName)
       dilations(dilationsName.empty() ? Ints(rank, 1) : op.attr(dilationsName, Ints(rank, 1))),
       paddings(op.attr("explicit_paddings", Ints{})) {
   if (op.attr("data_format", "") == "NCHW_VECT_C") unsupported("the data_format NCHW_VECT_C is not supported");
-  featuresFirst = op.choice("data_format", {"NHWC", "NDHWC", "NCHW", "NCDHW"}, "NHWC") >= 2;
+  featuresFirst =
+      op.choice("data_format", {"NHWC", "NDHWC", "CHANNELS_LAST", "NCHW", "NCDHW", "CHANNELS_FIRST"}, "NHWC") >= 3;
   const size_t padding = op.choice("padding", {"SAME", "VALID", "EXPLICIT"});
   same = padding == 0;
   if (padding != 2) {

@@ -35,18 +35,20 @@ struct Cross {
   }
 
   void write(const Columns& columns, int64_t row, const Ints& choice, Tensor& out, int64_t position) const {
-    auto hash = static_cast<uint64_t>(key);
+    auto hash = static_cast<uint64_t>(key.value_or(0));
     for (size_t i = 0; i < columns.size(); ++i) {
       const Tensor& values = columns[i].values;
       const int64_t at = columns[i].splits[0][row] + choice[i];
       const std::string* text = values.type() == dtype::string ? &values.elements<std::string>()[at] : nullptr;
       if (hashed) {
-        hash = tf::chainFingerprints(hash, text != nullptr ? tf::fingerprint(*text) : elementAt<uint64_t>(values, at));
+        const uint64_t own = text != nullptr ? tf::fingerprint(*text) : elementAt<uint64_t>(values, at);
+        hash = i == 0 && !key ? own : tf::chainFingerprints(hash, own);
       } else {
         tf::appendWithinLimit(out.mutableElements<std::string>()[position], i == 0 ? "" : separator,
                               text != nullptr ? *text : concat(elementAt<int64_t>(values, at)));
       }
     }
+    noteStringsWritten(out, position, 1);
     if (hashed) out.mutableElements<int64_t>()[position] = static_cast<int64_t>(hash % buckets);
   }
 
@@ -75,15 +77,20 @@ struct Cross {
 
   std::string separator;
   bool hashed;
-  int64_t key;
+  std::optional<int64_t> key;
   int64_t buckets;
 };
 
 // The sparse columns' indices, values and shapes come before the dense columns. Only values and shapes are vectors.
-Tensors crossSparse(const Cross& cross, const Tensors& operands) {
+size_t sparseColumnCount(const Tensors& operands) {
   const auto count =
       static_cast<size_t>(std::ranges::count_if(operands, [](const Tensor& x) { return x.rank() == 1; }) / 2);
   require(3 * count <= operands.size(), "each sparse column needs indices, values and a shape");
+  return count;
+}
+
+Tensors crossSparse(const Cross& cross, const Tensors& operands) {
+  const size_t count = sparseColumnCount(operands);
   Columns columns;
   for (size_t i = 0; i < count; ++i)
     columns.push_back(sparseColumn(operands[i], operands[count + i], operands[2 * count + i]));
@@ -97,6 +104,27 @@ Kernel sparseCross(OpView& op) {
 
 Tensors sparseCrossV2(const Tensors& operands, const std::string& separator) {
   return crossSparse({separator}, operands);
+}
+
+// The engine hashes the low four bytes of a sparse column's integer, and takes a dense column's as it is.
+Tensors sparseCrossHashed(Tensors operands, int64_t buckets, bool strong, const Ints& salt) {
+  require(salt.size() == 2, "the salt must have 2 elements, got ", salt);
+  const auto hash = [&](std::string_view bytes) {
+    return strong ? tf::keyedFingerprint(salt, bytes) : tf::fingerprint(bytes);
+  };
+  const size_t count = sparseColumnCount(operands);
+  for (size_t i = count; i < operands.size(); ++i) {
+    Tensor& values = operands[i];
+    if (values.type() == dtype::string) {
+      values = tf::mapStrings(values, hash);
+    } else if (i < 2 * count) {
+      for (int64_t& value : values.mutableElements<int64_t>())
+        value = static_cast<int64_t>(hash({reinterpret_cast<const char*>(&value), 4}));
+    } else if (i >= 3 * count && strong) {
+      unsupported("the strong hash of a dense column of integers is not supported");
+    }
+  }
+  return crossSparse({.hashed = true, .buckets = buckets > 0 ? buckets : INT64_MAX}, operands);
 }
 
 // `input_order` has an R, an S or a D for each column. The operands are grouped by kind and then by part.
@@ -133,6 +161,7 @@ void addTfCrosses(Registry& ops) {
   const Registry::Shared all(ops, Fact::sizedByValues);
   ops.add("tf.RaggedCross", raggedCross);
   ops.add("tf.SparseCross", sparseCross);
+  ops.add("tf.SparseCrossHashed", sparseCrossHashed);
   ops.add("tf.SparseCrossV2", sparseCrossV2);
 }
 

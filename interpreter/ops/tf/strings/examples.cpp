@@ -1,4 +1,4 @@
-// Parses serialized tf.train.Example messages into dense, sparse and ragged tensors.
+// Parses serialized Example and SequenceExample messages into dense, sparse and ragged tensors.
 #include <algorithm>
 #include <unordered_map>
 
@@ -10,6 +10,7 @@
 #include "interpreter/ops/tf/sparse/ragged_tensor.h"
 #include "interpreter/ops/tf/sparse/sparse_tensor.h"
 #include "interpreter/ops/tf/strings/string_mapping.h"
+#include "interpreter/ops/tf/unspecified.h"
 
 namespace assay {
 namespace {
@@ -17,10 +18,11 @@ namespace {
 using Keys = std::vector<std::string>;
 using Features = std::unordered_map<std::string_view, std::string_view>;
 
-// An Example has a Features in field 1, which has a map in field 1. Of repeated keys the last counts.
-Features featuresOf(std::string_view example) {
+// Both messages have their features in field 1, and a SequenceExample has lists of them in field 2. Each of these has
+// a map in field 1. Of repeated keys the last counts.
+Features featuresOf(std::string_view example, uint64_t field) {
   Features features;
-  for (const std::string_view map : tf::Message(example).strings(1)) {
+  for (const std::string_view map : tf::Message(example).strings(field)) {
     for (const std::string_view bytes : tf::Message(map).strings(1)) {
       const tf::Message entry(bytes);
       features[entry.string(1)] = entry.string(2);
@@ -45,9 +47,11 @@ Tensor valuesOf(const Features& features, const std::string& key, ElementType ty
 }
 
 struct Batch {
-  explicit Batch(const Tensor& serialized) : shape(serialized.shape()) {
+  Batch() = default;
+  explicit Batch(const Tensor& serialized, uint64_t field = 1) : shape(serialized.shape()) {
     require(serialized.rank() <= 1, "the examples must be a scalar or a vector, got ", serialized);
-    for (const std::string& example : serialized.elements<std::string>()) examples.push_back(featuresOf(example));
+    for (const std::string& example : serialized.elements<std::string>())
+      examples.push_back(featuresOf(example, field));
   }
 
   tf::RaggedTensor ragged(const std::string& key, ElementType type) const {
@@ -112,10 +116,10 @@ struct Batch {
 // The results are the sparse features' indices, values and shapes, the dense ones, and the ragged ones' values and
 // splits.
 struct Parser {
-  explicit Parser(OpView& op) {
+  explicit Parser(OpView& op, std::string_view shapesName = "dense_shapes") {
     op.ignore({"Nsparse", "Ndense", "num_sparse"});
     for (size_t i = 0; i < op.resultCount(); ++i) types.push_back(op.resultType(i).element);
-    for (const ir::Attribute& attribute : op.attr("dense_shapes", std::vector<ir::Attribute>())) {
+    for (const ir::Attribute& attribute : op.attr(shapesName, std::vector<ir::Attribute>())) {
       const auto shape = attribute.as<PartialShape>();
       require(shape && (shape->empty() || isStatic(Shape(shape->begin() + 1, shape->end()))),
               "only the first dimension of a dense shape may be unknown, got ", shapeText(shape));
@@ -195,6 +199,126 @@ Kernel parseSingleExample(OpView& op) {
   };
 }
 
+// The features of one key's lists, each as an example of its own.
+struct Steps {
+  Steps(const Batch& lists, const std::string& key, bool mayBeMissing) {
+    for (const Features& example : lists.examples) {
+      const auto found = example.find(key);
+      require(mayBeMissing || found != example.end(), "an example lacks the feature list ", quoted(key));
+      for (const std::string_view step : tf::Message(found == example.end() ? "" : found->second).strings(1))
+        all.examples.push_back({{found->first, step}});
+      lengths.push_back(std::ssize(all.examples) - splits.back());
+      splits.push_back(std::ssize(all.examples));
+    }
+    all.shape = {splits.back()};
+  }
+
+  Batch all;
+  Ints splits{0};
+  Ints lengths;
+};
+
+struct SequenceKeys {
+  Keys sparse;
+  Keys dense;
+  Keys ragged;
+};
+
+// After the context's results come the sparse lists' indices, values and shapes, the dense ones' values and lengths,
+// and the ragged ones' values, outer splits and inner splits.
+class SequenceParser {
+ public:
+  explicit SequenceParser(OpView& op) : context_(op, "context_dense_shapes"), lists_(op, "feature_list_dense_shapes") {
+    op.ignore({"Ncontext_sparse", "Ncontext_dense", "Nfeature_list_sparse", "Nfeature_list_dense"});
+  }
+
+  Tensors parse(const Tensor& serialized, const SequenceKeys& context, const SequenceKeys& keys,
+                const Ints& mayBeMissing, const Tensors& defaults) const {
+    const std::vector<ElementType>& types = lists_.types;
+    size_t next = 3 * context.sparse.size() + context.dense.size() + 2 * context.ragged.size();
+    require(next + 3 * keys.sparse.size() + 2 * keys.dense.size() + 3 * keys.ragged.size() == types.size() &&
+                keys.dense.size() == lists_.denseShapes.size() && keys.dense.size() == mayBeMissing.size(),
+            "the numbers of keys do not fit those of the dense shapes and the results");
+    Parser contextParser = context_;
+    contextParser.types.resize(next);
+    Tensors results = contextParser.parse(serialized, context.sparse, context.dense, context.ragged, defaults);
+    // For a single example the engine leaves the outermost splits unwritten, as scalars.
+    const auto outermost = [&](const Tensor& splits) {
+      return serialized.rank() == 0 ? tf::unspecifiedZeros(splits.type(), {}) : splits;
+    };
+    for (size_t i = next - context.ragged.size(); i < next; ++i) results[i] = outermost(results[i]);
+    results.resize(types.size());
+    const auto place = [&](const Tensors& parts, size_t keyCount) {
+      for (size_t part = 0; part < parts.size(); ++part) results[next + part * keyCount] = parts[part];
+      ++next;
+    };
+    const Batch lists(serialized, 2);
+    for (const std::string& key : keys.sparse) {
+      const tf::SparseTensor entries = ragged(lists, key, types[next + keys.sparse.size()]).entries();
+      place((lists.shape.empty() ? entries.project({1, 2}) : entries).results(), keys.sparse.size());
+    }
+    next += 2 * keys.sparse.size();
+    for (size_t i = 0; i < keys.dense.size(); ++i)
+      place(dense(lists, keys.dense[i], types[next], lists_.denseShapes[i], mayBeMissing[i] != 0), keys.dense.size());
+    next += keys.dense.size();
+    for (const std::string& key : keys.ragged) {
+      const Tensors parts = ragged(lists, key, types[next]).results(types[next + keys.ragged.size()]);
+      place({parts[2], outermost(parts[0]), parts[1]}, keys.ragged.size());
+    }
+    return results;
+  }
+
+ private:
+  static tf::RaggedTensor ragged(const Batch& lists, const std::string& key, ElementType type) {
+    const Steps steps(lists, key, true);
+    tf::RaggedTensor result = steps.all.ragged(key, type);
+    result.splits.insert(result.splits.begin(), steps.splits);
+    return result;
+  }
+
+  // Shorter lists are padded with zeros.
+  static Tensors dense(const Batch& lists, const std::string& key, ElementType type, Shape shape, bool mayBeMissing) {
+    const Steps steps(lists, key, mayBeMissing);
+    const Tensor values = steps.all.fixed(key, Tensor(type, {0}), shape);
+    const int64_t size = elementCount(shape);
+    const int64_t longest = steps.lengths.empty() ? 0 : std::ranges::max(steps.lengths);
+    shape.insert(shape.begin(), longest);
+    Tensor result(type, lists.batched(shape));
+    for (int64_t i = 0; i < std::ssize(steps.lengths); ++i)
+      math::copyRun(values, steps.splits[i] * size, result, i * longest * size, steps.lengths[i] * size);
+    return {result, fromVector(dtype::i64, lists.shape, steps.lengths)};
+  }
+
+  Parser context_;
+  Parser lists_;
+};
+
+Kernel parseSequenceExample(OpView& op) {
+  const auto keys = [&](const std::string& prefix) {
+    return SequenceKeys{op.attr(prefix + "_sparse_keys", Keys()), op.attr(prefix + "_dense_keys", Keys()), {}};
+  };
+  const SequenceKeys lists = keys("feature_list");
+  const Keys optional = op.attr("feature_list_dense_missing_assumed_empty", Keys());
+  Ints mayBeMissing;
+  for (const std::string& key : lists.dense) mayBeMissing.push_back(std::ranges::count(optional, key));
+  return [=, parser = SequenceParser(op), context = keys("context")](const Tensor& serialized, const Tensor& names,
+                                                                     const Tensors& defaults) {
+    checkNames(names, serialized);
+    return parser.parse(serialized, context, lists, mayBeMissing, defaults);
+  };
+}
+
+Kernel parseSequenceExampleV2(OpView& op) {
+  verify(op.operandCount() >= 9, "needs six lists of keys, and which dense lists may be missing");
+  return [parser = SequenceParser(op)](const Tensor& serialized, const Tensor& names, const Tensors& rest) {
+    checkNames(names, serialized);
+    const auto keys = [&](size_t first) {
+      return SequenceKeys{keysIn({&rest[first], 1}), keysIn({&rest[first + 1], 1}), keysIn({&rest[first + 2], 1})};
+    };
+    return parser.parse(serialized, keys(0), keys(3), toVector<int64_t>(rest[6]), {rest.begin() + 7, rest.end()});
+  };
+}
+
 }  // namespace
 
 void addTfExamples(Registry& ops) {
@@ -202,6 +326,8 @@ void addTfExamples(Registry& ops) {
   constexpr OpTraits kStrings{.types = kString};
   ops.add("tf.ParseExample", parseExample, kStrings);
   ops.add("tf.ParseExampleV2", parseExampleV2, kStrings);
+  ops.add("tf.ParseSequenceExample", parseSequenceExample, kStrings);
+  ops.add("tf.ParseSequenceExampleV2", parseSequenceExampleV2, kStrings);
   ops.add("tf.ParseSingleExample", parseSingleExample, kStrings);
 }
 

@@ -50,13 +50,7 @@ Kernel bucketFast(OpView& op) { return intoBuckets(op, tf::fingerprint); }
 Kernel bucketStrong(OpView& op) {
   const auto words = op.attr<Ints>("key");
   require(words.size() == 2, "the key must have 2 elements, got ", words);
-  return intoBuckets(op, [words](std::string_view text) {
-    uint8_t key[16];
-    uint8_t hash[8];
-    std::memcpy(key, words.data(), sizeof(key));
-    llvm::getSipHash_2_4_64(llvm::arrayRefFromStringRef(text), key, hash);
-    return std::bit_cast<uint64_t>(hash);
-  });
+  return intoBuckets(op, [words](std::string_view text) { return tf::keyedFingerprint(words, text); });
 }
 
 // Eight bytes for each row. A row of several strings is hashed as its strings' hashes.
@@ -82,6 +76,14 @@ uint64_t tf::fingerprint(std::string_view bytes) { return util::Fingerprint64(by
 
 uint64_t tf::chainFingerprints(uint64_t first, uint64_t second) {
   return finished(absorbed(first ^ kMultiplier, second));
+}
+
+uint64_t tf::keyedFingerprint(std::span<const int64_t> key, std::string_view bytes) {
+  uint8_t keyBytes[16];
+  uint8_t hash[8];
+  std::memcpy(keyBytes, key.data(), sizeof(keyBytes));
+  llvm::getSipHash_2_4_64(llvm::arrayRefFromStringRef(bytes), keyBytes, hash);
+  return std::bit_cast<uint64_t>(hash);
 }
 
 void addTfHashing(Registry& ops) {

@@ -51,3 +51,4 @@ for name in ("DynamicStitch", "ParallelDynamicStitch"):
     op(name, "negative", [[-1, 0]], [[1, 2]], error=True)
     op(name, "rows_differ", [[0], [1]], [[[1]], [[1, 2]]], error=True)
 op("DynamicStitch", "later_wins", [[0, 1], [1]], [["a", "b"], ["c"]])
+op("ScatterNdNonAliasingAdd", "vector_of_one_index", [1, 2, 3], [2], [10])

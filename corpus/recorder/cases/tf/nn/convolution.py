@@ -10,7 +10,7 @@ import tensorflow as tf
 from assay.ir.elements import FLOATS, Element, f32, i32
 from recorder.cases.tf._kernels import equivalent, whole
 from recorder.tf import op
-from recorder.values import uniform
+from recorder.values import ramp, uniform
 
 PLANAR = "Conv2D", "Conv2DBackpropInput", "Conv2DBackpropFilter"
 DEPTHWISE = "DepthwiseConv2dNative", "DepthwiseConv2dNativeBackpropInput", "DepthwiseConv2dNativeBackpropFilter"
@@ -223,4 +223,36 @@ equivalent(
     [x, w, bias, f32([]), [0.5, 2.0], 0.0],
     valid | {"activation_mode": "None", "filter_format": "OIHW"},
     lambda x, w, bias, _, scales, __: scales * tf.nn.conv2d(x, tf.transpose(w, [2, 3, 1, 0]), 1, "VALID") + bias,
+)
+
+op("Conv", "planar", ramp(f32, 1, 4, 3, 2), ramp(f32, 2, 2, 2, 1), strides=[1, 2, 1, 1], padding="SAME")
+op("Conv", "volume", ramp(f32, 1, 3, 2, 3, 1), ramp(f32, 2, 1, 2, 1, 2), strides=[1] * 5, padding="VALID")
+op(
+    "Conv",
+    "two_batch_axes",
+    ramp(f32, 2, 2, 3, 2, 1),
+    ramp(f32, 2, 2, 1, 1),
+    strides=[1] * 4,
+    padding="VALID",
+    batch_dims=2,
+)
+op(
+    "Conv",
+    "dilated_and_padded",
+    ramp(f32, 1, 4, 3, 1),
+    ramp(f32, 2, 2, 1, 1),
+    strides=[1] * 4,
+    dilations=[1, 2, 1, 1],
+    padding="EXPLICIT",
+    explicit_paddings=[0, 0, 1, 0, 0, 2, 0, 0],
+)
+op(
+    "Conv",
+    "groups",
+    ramp(f32, 1, 2, 2, 2),
+    ramp(f32, 1, 1, 1, 2),
+    strides=[1] * 4,
+    padding="VALID",
+    groups=2,
+    error=True,
 )
