@@ -100,9 +100,10 @@ TEST(Library, NoFunctionCostsAsMuchAsItsModule) {
     return static_cast<double>(bytesAllocated - before);
   };
   work(1);
-  const double some = work(100);
-  const double more = work(200);
-  EXPECT_LT(work(300) - more, 1.02 * (more - some));
+  // In powers of two, at which vectors grow.
+  const double some = work(64);
+  const double more = work(128);
+  EXPECT_LT((work(256) - more) / 128, 1.02 * (more - some) / 64);
 }
 
 TEST(Library, ReduceTakesAnyPass) {
