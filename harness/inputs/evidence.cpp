@@ -27,8 +27,7 @@ void Evidence::add(const Attempt& attempt) {
 
   const Error& error = *attempt.error;
   const Sighting seen = attempt.contradicted ? *attempt.sighting(attempt.contradicted) : Sighting();
-  const std::tuple place(error.location.line, error.location.column,
-                         error.message.substr(0, error.message.find(" is ")));
+  const std::tuple place(error.location.line, error.location.column, error.subject);
   const Suspicion first{.error = error,
                         .site = attempt.site,
                         .value = attempt.contradicted,

@@ -29,6 +29,12 @@ struct Definitions {
 struct Identity {};
 using Shortcut = std::variant<std::monostate, Tensor, Identity, math::WordFunction>;
 
+// What a binder gave.
+struct Binding {
+  const OpRow* row = nullptr;
+  Kernel kernel;
+};
+
 struct Step {
   Kernel kernel;  // none until the op is bound
   std::vector<OperandSlot> operands;
@@ -42,6 +48,7 @@ struct Step {
   std::vector<RegionCode> regions;
   std::vector<uint32_t> captured;  // slots from outside that the regions use
   std::vector<size_t> successors;  // positions among the blocks of the enclosing region
+  Binding prepared;                // by verification; the step takes it when it first runs
 };
 
 struct BlockCode {
@@ -59,6 +66,12 @@ struct FunctionCode {
   // Whether some region has several blocks, so that an ill-formed op could read a slot that its call never wrote.
   bool branches = false;
   Tensors spareFrame;  // that of the last call
+
+  // What verification has found. `fault` may be that of a function which it calls.
+  std::vector<FunctionCode*> callees;
+  std::optional<Error> fault;
+  bool isPrepared = false;
+  bool isVerified = false;
 };
 
 // Ill-formed if a value is used before its definition or a block is empty.
@@ -72,8 +85,8 @@ void passOwnershipInward(Step& step);
 void runStep(Context& context, Program& program, Step& step, Jump* jump = nullptr);
 // Shows the values in the slots to the observer and holds them against their types. Absent ones are passed over.
 void checkDefinitions(Context& context, const Definitions& definitions, const char* noun);
-// Raises a contradiction at the op, or passes it to the run's handler if there is one.
-void contradict(const Context& context, ir::Op op, std::string message);
+// Raises "<subject> is <how>" as a contradiction at the op, or passes it to the run's handler if there is one.
+void contradict(const Context& context, ir::Op op, std::string subject, const std::string& how);
 // Gives a step this kernel in place of its op's. The kernel sees to references and unspecified values itself.
 void presetKernel(Step& step, Kernel kernel);
 // Rethrows the exception being handled as an Error, located at the op unless it is located already.

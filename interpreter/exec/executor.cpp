@@ -22,7 +22,7 @@ void locate(Error& error, ir::Op op) {
 
 [[gnu::cold]] void contradict(const Context& context, ir::Op op, const std::string& what, const Tensor& value,
                               const Type& type) {
-  assay::contradict(context, op, concat(what, " is ", describe(value), ", but is declared ", type));
+  assay::contradict(context, op, what, concat(describe(value), ", but is declared ", type));
 }
 
 [[gnu::cold]] void contradict(const Context& context, ir::Value defined, const char* noun, const Tensor& value) {
@@ -235,8 +235,9 @@ void callFunction(Context& context, FunctionCode& function, Tensors& values) {
 
 }  // namespace
 
-void contradict(const Context& context, ir::Op op, std::string message) {
-  Error error(ErrorKind::contradiction, std::move(message));
+void contradict(const Context& context, ir::Op op, std::string subject, const std::string& how) {
+  Error error(ErrorKind::contradiction, concat(subject, " is ", how));
+  error.subject = std::move(subject);
   locate(error, op);
   if (!context.options().onContradiction) throw error;
   context.options().onContradiction(error);

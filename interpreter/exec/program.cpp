@@ -2,15 +2,20 @@
 
 #include <algorithm>
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 #include "interpreter/exec/code.h"
 #include "interpreter/ir/composite.h"
+#include "interpreter/ir/structure.h"
 #include "interpreter/value/cause.h"
 #include "interpreter/value/objects.h"
 
 namespace assay {
 namespace {
+
+// A binder that would make a larger tensor, as that of a big splat does, is left until its op runs.
+constexpr int64_t kMostBytesBeforeRun = 1 << 20;
 
 void verifyTypes(const Step& step, const OpTraits& traits) {
   for (const Type* type : step.results.types) {
@@ -67,10 +72,11 @@ Tensors Program::run(ir::Function entry, Tensors inputs, RunOptions options) {
   const llvm::SaveAndRestore bytes(tensorBytesOfRun(), std::min(tensorBytesOfRun(), options.maxTensorBytes));
   Context context(std::move(options));
   try {
+    const Routine body = routine(entry);
     for (const FunctionHooks& hooks : registry_.hooks()) {
       if (hooks.beforeEntry != nullptr) hooks.beforeEntry(*this, context, entry, inputs);
     }
-    Tensors results = routine(entry)(context, std::move(inputs));
+    Tensors results = body(context, std::move(inputs));
     for (Tensor& result : results) result = dereferenced(std::move(result));
     return results;
   } catch (...) {
@@ -78,39 +84,120 @@ Tensors Program::run(ir::Function entry, Tensors inputs, RunOptions options) {
   }
 }
 
-Routine Program::routine(ir::Function function) {
-  std::unique_ptr<FunctionCode>& code = functions_[function.impl()];
-  if (code == nullptr) {
-    std::unique_ptr<FunctionCode> fresh = layOut(*this, function);
-    for (const FunctionHooks& hooks : registry_.hooks()) {
-      if (hooks.afterLayOut != nullptr) hooks.afterLayOut(*fresh);
-    }
-    code = std::move(fresh);
+void Program::verifyFunction(ir::Function function) {
+  try {
+    routine(function);
+  } catch (...) {
+    rethrowAt(function);
   }
-  return Routine(*code);
+}
+
+Routine Program::routine(ir::Function function) {
+  FunctionCode& code = codeOf(function);
+  if (preparing_ != nullptr) {
+    preparing_->callees.push_back(&code);
+  } else if (!code.isVerified) {
+    verifyReachable(code);
+  }
+  return Routine(code);
+}
+
+FunctionCode& Program::codeOf(ir::Function function) {
+  std::unique_ptr<FunctionCode>& code = functions_[function.impl()];
+  if (code != nullptr) return *code;
+  const bool isExempt = ir::isExemptFromVerification(function);
+  if (!isExempt) ir::verifyStructure(function);
+  std::unique_ptr<FunctionCode> fresh = layOut(*this, function);
+  for (const FunctionHooks& hooks : registry_.hooks()) {
+    if (hooks.afterLayOut != nullptr) hooks.afterLayOut(*fresh);
+  }
+  fresh->isVerified = isExempt;
+  code = std::move(fresh);
+  return *code;
+}
+
+void Program::verifyReachable(FunctionCode& entry) {
+  llvm::SmallSetVector<FunctionCode*, 8> reached;
+  reached.insert(&entry);
+  for (size_t done = 0; done < reached.size();) {
+    FunctionCode& code = *reached[done++];
+    if (code.isVerified) continue;
+    if (!code.isPrepared) prepare(code);
+    if (code.fault) throw Error(entry.fault.emplace(Error(*code.fault)));
+    reached.insert_range(code.callees);
+  }
+  for (FunctionCode* code : reached) code->isVerified = true;
+}
+
+void Program::prepare(FunctionCode& code) {
+  const llvm::SaveAndRestore bytes(tensorBytesOfRun(), std::min(tensorBytesOfRun(), kMostBytesBeforeRun));
+  const llvm::SaveAndRestore caller(preparing_, &code);
+  try {
+    prepare(code.body);
+  } catch (const Error& error) {
+    code.fault = error;
+  }
+  code.isPrepared = true;
+}
+
+// An op is bound before those inside it, as in a run.
+void Program::prepare(RegionCode& region) {
+  for (BlockCode& block : region.blocks) {
+    for (Step& step : block.steps) {
+      try {
+        prepare(step, &step == &block.steps.back());
+      } catch (...) {
+        rethrowAt(step.op);
+      }
+      for (RegionCode& nested : step.regions) prepare(nested);
+    }
+  }
+}
+
+// Any other error comes again if the op runs.
+void Program::prepare(Step& step, bool isLast) {
+  const OpRow* row = registry_.find(step.op.name());
+  if (step.row != nullptr || (row == nullptr && !ir::definitionOf(step.op))) return;
+  try {
+    step.prepared = runBinder(step);
+  } catch (...) {
+    const Error error = currentError();
+    if (error.kind == ErrorKind::invalid && error.cause != Cause::elided) throw;
+  }
+  if (row == nullptr) return;
+  verify(isLast || row->bind, "must be the last op of its block");
+  // A region of an op that we do not know may end as it likes.
+  const bool needsTerminator =
+      registry_.find(step.op.parent().name()) != nullptr || step.op.parent() == preparing_->function;
+  verify(!isLast || !needsTerminator || !row->bind || !step.successors.empty(),
+         "cannot end a block; a terminator is missing");
+}
+
+Binding Program::runBinder(Step& step) {
+  const OpRow* row = registry_.find(ir::definitionOf(step.op) ? "tfr.func" : step.op.name());
+  if (row == nullptr) throwError(ErrorKind::unsupported, Cause::unknownOp, {"this op is not supported"});
+  verifyTypes(step, row->traits);
+  OpView view(*this, step);
+  if (!row->bind) {
+    verify(step.results.types.empty() && step.successors.empty(), "has no results or successors");
+    refuseUnread(view, registry_);
+    return {row};
+  }
+  Kernel kernel = row->bind(view);
+  kernel.verifyOperandCount(step.operands.size());
+  refuseUnread(view, registry_);
+  return {row, readingReferences(std::move(kernel), step, row->traits.references)};
 }
 
 void Program::bind(Step& step) {
-  const bool isComposite = static_cast<bool>(ir::definitionOf(step.op));
-  const OpRow* row = registry_.find(isComposite ? "tfr.func" : step.op.name());
-  if (row == nullptr) throwError(ErrorKind::unsupported, Cause::unknownOp, {"this op is not supported"});
-  if (isComposite) {
-    usage_.try_emplace(row->name);
-  } else {
+  if (ir::definitionOf(step.op)) {
+    usage_.try_emplace("tfr.func");
+  } else if (step.prepared.row != nullptr || registry_.find(step.op.name()) != nullptr) {
     noteUsage(step);
   }
-  verifyTypes(step, row->traits);
-  OpView view(*this, step);
-  if (row->bind) {
-    Kernel kernel = row->bind(view);
-    kernel.verifyOperandCount(step.operands.size());
-    refuseUnread(view, registry_);
-    step.kernel = readingReferences(std::move(kernel), step, row->traits.references);
-  } else {
-    verify(step.results.types.empty() && step.successors.empty(), "has no results or successors");
-    refuseUnread(view, registry_);
-  }
-  step.row = row;
+  Binding binding = step.prepared.row != nullptr ? std::move(step.prepared) : runBinder(step);
+  step.kernel = std::move(binding.kernel);
+  step.row = binding.row;
 }
 
 void Program::noteUsage(const Step& step) {

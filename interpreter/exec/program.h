@@ -1,4 +1,4 @@
-// A module being executed: its functions are laid out when first called, and its ops bound when first run.
+// A module being executed. Each function is verified, laid out and bound once, before the first run that can reach it.
 #pragma once
 
 #include <map>
@@ -9,6 +9,8 @@
 #include "interpreter/exec/registry.h"
 
 namespace assay {
+
+struct Binding;
 
 // For each op, the element types that it was declared with.
 using OpUsage = std::map<std::string, std::set<std::string>, std::less<>>;
@@ -27,7 +29,11 @@ class Program {
   // One run from fresh state. References among the results are read.
   Tensors run(ir::Function entry, Tensors inputs, RunOptions options);
 
+  // Raises the first fault in the function or in those that it can call (verify.h).
+  void verifyFunction(ir::Function function);
+
   Routine routine(ir::Function function);
+  // Readies a step for its first run.
   void bind(Step& step);
 
   const Registry& registry() const { return registry_; }
@@ -36,8 +42,16 @@ class Program {
   void noteUsage(const Step& step);
 
  private:
+  FunctionCode& codeOf(ir::Function function);
+  void verifyReachable(FunctionCode& entry);
+  void prepare(FunctionCode& code);
+  void prepare(RegionCode& region);
+  void prepare(Step& step, bool isLast);
+  Binding runBinder(Step& step);
+
   const Registry& registry_;
   std::unordered_map<void*, std::unique_ptr<FunctionCode>> functions_;
+  FunctionCode* preparing_ = nullptr;
   OpUsage usage_;
 };
 

@@ -2,9 +2,9 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <mlir/AsmParser/AsmParser.h>
-#include <re2/re2.h>
 
 #include "interpreter/ir/bridge.h"
+#include "interpreter/ir/terms.h"
 #include "interpreter/ir/weights.h"
 #include "interpreter/value/convert.h"
 
@@ -31,43 +31,81 @@ llvm::StringRef opaqueData(const Attribute& attribute) {
   return opaque ? opaque.getAttrData().trim() : "";
 }
 
-template <class T>
-T reparse(const Attribute& attribute, const std::string& text) {
-  return mlir::dyn_cast_or_null<T>(mlir::parseAttribute(text, unwrap(attribute).getContext()));
+// MLIR's own attribute where a dialect's holds one; null if it is none.
+mlir::Attribute builtinIn(const Attribute& attribute, Terms terms) {
+  return mlir::parseAttribute(textOf(terms), unwrap(attribute).getContext());
 }
 
 // The symbol or the attributes of #tf_type.func<@f, {...}>.
 Attribute functionPart(const Attribute& attribute, size_t part) {
-  const auto parts = reparse<mlir::ArrayAttr>(attribute, ("[" + angleBody(opaqueData(attribute)) + "]").str());
-  if (!parts || parts.size() != 2) refuse(attribute, "a function and its attributes");
-  return wrap(parts[part], attribute.name());
+  const std::vector<Terms> parts = itemsOf(bodyOf(attribute));
+  const mlir::Attribute found = parts.size() == 2 ? builtinIn(attribute, parts[part]) : nullptr;
+  if (!found) refuse(attribute, "a function and its attributes");
+  return wrap(found, attribute.name());
 }
 
-// A record's body is a dictionary's, but for bare enum cases, a trailing comma and the keyword `raw`.
+// An enum's case stands bare in a record, and is read as a string.
+mlir::Attribute entryValue(const Attribute& record, Terms value) {
+  if (value.size() != 1 || !llvm::isUpper(value[0].text[0])) return builtinIn(record, value);
+  return mlir::StringAttr::get(unwrap(record).getContext(), value[0].text);
+}
+
+// From `gather<name = value, ...>`. A convolution's has the keyword `raw` first.
+mlir::DictionaryAttr readRecord(const Attribute& record) {
+  constexpr std::string_view kEntries = "a record of distinct `name = value` entries";
+  if (!opaqueData(record).ends_with(">")) refuse(record, "a record");
+  Terms body = bodyOf(record);
+  if (!body.empty() && body[0].text == "raw") body = body.subspan(1);
+  mlir::NamedAttrList entries;
+  for (const Terms item : itemsOf(body)) {
+    const bool isNamed = item.size() > 2 && item[1].text == "=" && !item[0].name().empty();
+    const mlir::Attribute value = isNamed ? entryValue(record, item.subspan(2)) : nullptr;
+    if (!value) refuse(record, kEntries);
+    entries.append(item[0].name(), value);
+  }
+  if (entries.findDuplicate()) refuse(record, kEntries);
+  return entries.getDictionary(unwrap(record).getContext());
+}
+
 mlir::DictionaryAttr asDictionary(const Attribute& attribute) {
   if (const auto dictionary = castTo<mlir::DictionaryAttr>(attribute)) return dictionary;
-  const llvm::StringRef data = opaqueData(attribute);
-  if (data.starts_with("func<")) return asDictionary(functionPart(attribute, 1));
-  if (!data.contains('<')) refuse(attribute, "a record");
-  static const RE2 kKeyword(R"(^raw\b)");
-  static const RE2 kBareCase(R"(= *([A-Z][A-Z0-9_]*)\b)");
-  std::string body = angleBody(data).rtrim(',').str();
-  RE2::Replace(&body, kKeyword, "");
-  RE2::GlobalReplace(&body, kBareCase, R"(= "\1")");
-  const auto dictionary = reparse<mlir::DictionaryAttr>(attribute, "{" + body + "\n}");
-  if (!dictionary) refuse(attribute, "a record of distinct `name = value` entries");
-  return dictionary;
+  if (!attribute) refuse(attribute, "a record");
+  if (opaqueData(attribute).starts_with("func<")) return asDictionary(functionPart(attribute, 1));
+  mlir::DictionaryAttr& record = ModuleData::of(unwrap(attribute).getContext()).records[attribute.impl()];
+  if (!record) record = readRecord(attribute);
+  return record;
 }
 
 // What follows "tfshape$" in older programs: a TensorShapeProto in protobuf's text format.
 PartialShape mangledShape(const Attribute& attribute, llvm::StringRef proto) {
-  static const RE2 kDimension(R"re(\s*dim\s*\{\s*(?:size:\s*(-1|\d{1,18})\s*)?(?:name:\s*"[^"]*"\s*)?\})re");
   if (proto.trim() == "unknown_rank: true") return std::nullopt;
   Shape shape;
-  re2::StringPiece rest(proto.data(), proto.size());
-  for (std::string size; RE2::Consume(&rest, kDimension, &size);) shape.push_back(size.empty() ? 0 : std::stoll(size));
-  if (!proto.take_back(rest.size()).trim().empty()) refuse(attribute, "a shape");
+  const std::vector<Term> terms = termsOf(proto);
+  for (size_t i = 0; i < terms.size(); i += 2) {
+    if (terms[i].text != "dim" || i + 1 == terms.size() || !terms[i + 1].isGroup('{')) refuse(attribute, "a shape");
+    const Terms fields = terms[i + 1].inside;
+    const bool hasSize = fields.size() > 2 && fields[0].text == "size";
+    const Terms rest = fields.subspan(hasSize ? 3 : 0);
+    shape.push_back(hasSize ? fields[2].integer() : 0);
+    if (shape.back() < kDynamic || (!rest.empty() && (rest.size() != 3 || rest[0].text != "name")))
+      refuse(attribute, "a shape");
+  }
   return shape;
+}
+
+// #complex.number<:f32 1.0, 2.0>, whether or not its dialect is loaded; no value for any other attribute.
+Tensor complexNumber(const Attribute& attribute) {
+  const auto opaque = castTo<mlir::OpaqueAttr>(attribute);
+  if ((opaque ? opaque.getDialectNamespace().strref() : unwrap(attribute).getDialect().getNamespace()) != "complex")
+    return {};
+  const Terms body = bodyOf(attribute);
+  const std::optional<ElementType> type =
+      body.size() == 5 ? ElementType::named(concat("complex<", body[1].text, ">")) : std::nullopt;
+  if (!type) refuse(attribute, "a complex number");
+  const auto part = [&](size_t at) {
+    return wrap(builtinIn(attribute, body.subspan(at, 1)), attribute.name()).as<double>();
+  };
+  return convert(Tensor::scalar(Complex128(part(2), part(4))), *type);
 }
 
 template <class T>
@@ -153,10 +191,12 @@ std::string Attribute::as() const {
   if (const auto symbol = castTo<mlir::SymbolRefAttr>(*this)) return symbol.getLeafReference().str();
   const llvm::StringRef data = opaqueData(*this);
   if (data.starts_with("func<")) return functionPart(*this, 0).as<std::string>();
-  static const RE2 kEnumCase(R"(\w+(?:\s+|\s*<\s*)(\w+)\s*>?)");
-  std::string name;
-  if (!RE2::FullMatch(data.str(), kEnumCase, &name)) refuse(*this, "a string");
-  return name;
+  // `comparison_direction LT` or `precision<HIGH>`
+  const std::vector<Term> terms = termsOf(data);
+  Terms name = terms.size() == 2 ? Terms(terms).last(1) : Terms();
+  if (!name.empty() && name[0].isGroup('<')) name = name[0].inside;
+  if (name.size() != 1 || !llvm::isAlnum(name[0].text[0])) refuse(*this, "a string");
+  return std::string(name[0].text);
 }
 
 template <>
@@ -194,6 +234,7 @@ Tensor Attribute::as() const {
     const uint64_t bits = castTo<mlir::FloatAttr>(*this).getValue().bitcastToAPInt().getZExtValue();
     return fromScalar(ElementType::integer(type.element.bytes() * 8, false), bits).retyped(type.element);
   }
+  if (const Tensor number = complexNumber(*this)) return number;
   Tensor tensor = decodeElements(unwrap(*this));
   if (!tensor) refuse(*this, "a tensor");
   return tensor;

@@ -4,14 +4,17 @@
 #include <memory>
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
 #include <mlir/IR/BuiltinAttributes.h>
+#include <mlir/IR/BuiltinTypes.h>
 #include <mlir/IR/Dialect.h>
 #include <mlir/IR/Operation.h>
 
 #include "interpreter/ir/op.h"
+#include "interpreter/ir/terms.h"
 
 namespace assay::ir {
 
@@ -32,6 +35,11 @@ struct ModuleData : mlir::Dialect {
   bool isText = true;
   std::unordered_map<const void*, Type> types;
   std::unordered_map<mlir::Operation*, llvm::StringMap<mlir::Operation*>> symbols;
+  std::unordered_set<mlir::Operation*> verified;  // functions
+  std::unordered_set<mlir::Operation*> exempt;    // modules that are never verified
+  // By the dialect's attribute that they were read from.
+  std::unordered_map<const void*, std::vector<Term>> terms;
+  std::unordered_map<const void*, mlir::DictionaryAttr> records;
   std::unordered_map<const void*, Tensor> weights;  // by the address of their elements
 };
 
@@ -52,6 +60,9 @@ std::string printed(const Printable& printable) {
 void changeAttributes(mlir::Operation* op, llvm::function_ref<mlir::Attribute(mlir::Attribute)> change);
 
 const Type& decodeType(mlir::Type type);
+
+// The types in a dialect's type such as !tf_type.resource<tensor<f32>>, if that is what its brackets hold.
+std::optional<llvm::SmallVector<mlir::Type>> membersOf(mlir::OpaqueType type);
 
 // From TensorFlow's name for it, as in DT_FLOAT or `halfref`, without affixes and in lower case.
 std::optional<ElementType> tensorFlowElementType(std::string_view name);

@@ -4,18 +4,18 @@
 #include <mlir/Parser/Parser.h>
 
 #include "interpreter/ir/bridge.h"
+#include "interpreter/ir/context.h"
+#include "interpreter/ir/structure.h"
 
 namespace assay::ir {
 namespace {
 
 struct DetachedFunction {
-  DetachedFunction(mlir::OwningOpRef<mlir::ModuleOp> parsed)
-      : module(std::move(parsed)), function(Op(&module->getBody()->front())) {}
-  DetachedFunction(const DetachedFunction&) = delete;
-  DetachedFunction& operator=(const DetachedFunction&) = delete;
-  ~DetachedFunction() { ModuleData::of(module->getContext()).symbols.erase(*module); }
+  explicit DetachedFunction(OwnedModule made) : module(adopt(std::move(made))), function(module.functions().front()) {
+    exemptFromVerification(module);
+  }
 
-  mlir::OwningOpRef<mlir::ModuleOp> module;
+  Module module;
   Function function;
 };
 

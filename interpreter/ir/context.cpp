@@ -37,14 +37,20 @@ std::shared_ptr<QuietContext> leaseContext(size_t bytes) {
   ModuleData& data = ModuleData::of(&quiet->context);
   data.owner = quiet;
   data.symbols.clear();
+  data.verified.clear();
+  data.exempt.clear();
   return quiet;
 }
 
 // A later module may be given the same addresses.
 Module::State::~State() {
   if (quiet.use_count() == 1) return;
-  auto& symbols = ModuleData::of(&quiet->context).symbols;
-  root->walk([&](mlir::Operation* op) { symbols.erase(op); });
+  ModuleData& data = ModuleData::of(&quiet->context);
+  data.exempt.erase(*root);
+  root->walk([&](mlir::Operation* op) {
+    data.symbols.erase(op);
+    data.verified.erase(op);
+  });
 }
 
 Module adopt(OwnedModule root) {

@@ -2,9 +2,9 @@
 #include <llvm/ADT/StringExtras.h>
 #include <mlir/IR/BuiltinTypes.h>
 #include <mlir/IR/DialectResourceBlobManager.h>
-#include <re2/re2.h>
 
 #include "interpreter/ir/bridge.h"
+#include "interpreter/ir/terms.h"
 #include "interpreter/ir/weights.h"
 #include "interpreter/math/axes.h"
 #include "interpreter/math/copy.h"
@@ -69,8 +69,11 @@ Tensor decodeSparse(mlir::SparseElementsAttr sparse) {
 
 Tensor decodeResource(mlir::DenseResourceElementsAttr resource) {
   const mlir::AsmResourceBlob* blob = resource.getRawHandle().getBlob();
-  verify(blob != nullptr, "the constant's data was elided when the program was printed; ",
-         "scripts/import makes a program with all its constants from the model");
+  if (blob == nullptr) {
+    throwError(ErrorKind::invalid, Cause::elided,
+               {"the constant's data was elided when the program was printed; ",
+                "scripts/import makes a program with all its constants from the model"});
+  }
   const Type type = staticType(resource.getType());
   if (const Tensor weights = weightsOf(resource)) return weights.retyped(type.element);
   return fromBytes(type.element, *type.shape, blob->getData());
@@ -111,16 +114,18 @@ Tensor decodeTensorProto(mlir::OpaqueAttr attribute) {
   verify(llvm::tryGetFromHex(attribute.getAttrData().split("\"0x").second.split('"').first, proto) &&
              proto.starts_with("tftensor$"),
          "a tensor_proto must be the hex form of \"tftensor$...\"");
-  static const RE2 kContent(R"re(tensor_content: "((?:[^"\\]|\\.)*)")re", RE2::Latin1);
-  static const RE2 kValue(R"re((\w+)_val: ("(?:[^"\\]|\\.)*"|\S+))re", RE2::Latin1);
-  if (std::string content; RE2::PartialMatch(proto, kContent, &content)) {
-    content = unescaped(content);
-    return fromBytes(type.element, *type.shape, {content.data(), content.size()});
-  }
   Tensors values;
-  re2::StringPiece rest(proto);
-  for (std::string field, text; RE2::FindAndConsume(&rest, kValue, &field, &text);)
-    values.push_back(protoElement(type.element, field, text));
+  const std::vector<Term> terms = termsOf(proto);
+  for (size_t i = 2; i < terms.size(); ++i) {
+    if (terms[i - 1].text != ":") continue;
+    llvm::StringRef field = terms[i - 2].text;
+    field.consume_front("tftensor$");
+    if (field == "tensor_content" && terms[i].isString()) {
+      const std::string content = unescaped(terms[i].text.substr(1, terms[i].text.size() - 2));
+      return fromBytes(type.element, *type.shape, {content.data(), content.size()});
+    }
+    if (field.consume_back("_val")) values.push_back(protoElement(type.element, field, terms[i].text));
+  }
   if (values.empty()) return {type.element, *type.shape};
   math::verifySameType(Tensor(type.element), values.back());
   Tensor tensor = math::broadcastTo(values.back(), *type.shape);

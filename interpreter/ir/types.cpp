@@ -4,6 +4,7 @@
 #include <mlir/IR/BuiltinTypes.h>
 
 #include "interpreter/ir/bridge.h"
+#include "interpreter/ir/terms.h"
 
 namespace assay::ir {
 namespace {
@@ -25,10 +26,10 @@ Type scalarOf(std::optional<ElementType> element) {
   return element ? Type{.form = Form::scalar, .element = *element, .shape = Shape{}} : formOnly(Form::unsupported);
 }
 
-Type withMembers(ElementType element, mlir::TupleType members) {
+Type withMembers(ElementType element, std::optional<llvm::ArrayRef<mlir::Type>> members) {
   if (!members) return formOnly(Form::unsupported);
   Type type = scalarOf(element);
-  for (const mlir::Type member : members) type.members.push_back(decodeType(member));
+  for (const mlir::Type member : *members) type.members.push_back(decodeType(member));
   return type;
 }
 
@@ -56,16 +57,14 @@ Type decodeQuantized(mlir::quant::QuantizedType type) {
   return scalarOf(ElementType::quantized(quantization));
 }
 
-Type decodeTensorFlow(llvm::StringRef data, mlir::MLIRContext* context) {
+Type decodeTensorFlow(mlir::OpaqueType opaque) {
+  const llvm::StringRef data = opaque.getTypeData();
   llvm::StringRef name = data.split('<').first;
   if (name == "control") return scalarOf(dtype::token);
   const bool isReference = name.consume_back("ref");
   Type type = scalarOf(tensorFlowElementType(name));
   if (type.form == Form::unsupported) return type;
-  if (type.element.is(kResource | kVariant) && data.contains('<')) {
-    const mlir::Type members = mlir::parseType(("tuple<" + angleBody(data) + ">").str(), context);
-    type = withMembers(type.element, mlir::dyn_cast_or_null<mlir::TupleType>(members));
-  }
+  if (type.element.is(kResource | kVariant) && data.contains('<')) type = withMembers(type.element, membersOf(opaque));
   if (isReference) type.form = Form::reference;
   return type;
 }
@@ -73,16 +72,13 @@ Type decodeTensorFlow(llvm::StringRef data, mlir::MLIRContext* context) {
 Type decodeOpaque(mlir::OpaqueType type) {
   const llvm::StringRef dialect = type.getDialectNamespace();
   const llvm::StringRef name = type.getTypeData().split('<').first;
-  if (dialect == "tf_type" || dialect == "tf") return decodeTensorFlow(type.getTypeData(), type.getContext());
+  if (dialect == "tf_type" || dialect == "tf") return decodeTensorFlow(type);
   const bool isHlo = dialect == "stablehlo" || dialect == "mhlo";
   if ((isHlo || dialect == "tf_executor" || dialect == "tfl") && (name == "token" || name == "control")) {
     return scalarOf(dtype::token);
   }
   if (isHlo && (name == "future" || name == "async_bundle")) {
-    const mlir::Type members =
-        mlir::parseType(("tuple<" + angleBody(type.getTypeData()) + ">").str(), type.getContext());
-    return {.form = Form::any,
-            .members = withMembers(dtype::object, mlir::dyn_cast_or_null<mlir::TupleType>(members)).members};
+    return {.form = Form::any, .members = withMembers(dtype::object, membersOf(type)).members};
   }
   return formOnly(dialect == "tfr" ? Form::any : Form::unsupported);
 }
@@ -121,7 +117,7 @@ Type decode(mlir::Type type, const std::string& text) {
   }
   if (const auto quantized = mlir::dyn_cast<mlir::quant::QuantizedType>(type)) return decodeQuantized(quantized);
   if (const auto opaque = mlir::dyn_cast<mlir::OpaqueType>(type)) return decodeOpaque(opaque);
-  if (const auto tuple = mlir::dyn_cast<mlir::TupleType>(type)) return withMembers(dtype::tuple, tuple);
+  if (const auto tuple = mlir::dyn_cast<mlir::TupleType>(type)) return withMembers(dtype::tuple, tuple.getTypes());
   if (mlir::isa<mlir::FunctionType>(type)) return formOnly(Form::any);
   if (mlir::isa<mlir::NoneType>(type)) return scalarOf(dtype::none);
   if (type.isIndex() || text == "!shape.size") return scalarOf(dtype::index);
@@ -139,6 +135,16 @@ const Type& decodeType(mlir::Type type) {
   Type decoded = isTooDeep(text) ? formOnly(Form::unsupported) : decode(type, text);
   decoded.text = std::move(text);
   return cache.emplace(type.getAsOpaquePointer(), std::move(decoded)).first->second;
+}
+
+std::optional<llvm::SmallVector<mlir::Type>> membersOf(mlir::OpaqueType type) {
+  const std::vector<Term> terms = termsOf(type.getTypeData());
+  if (terms.size() != 2 || !terms[1].isGroup('<')) return std::nullopt;
+  llvm::SmallVector<mlir::Type> members;
+  for (const Terms item : itemsOf(terms[1].inside)) {
+    if (!members.emplace_back(mlir::parseType(textOf(item), type.getContext()))) return std::nullopt;
+  }
+  return members;
 }
 
 std::optional<ElementType> tensorFlowElementType(std::string_view name) {

@@ -62,8 +62,7 @@ void runModule(const ir::Module& module, const Arguments& arguments, const Conso
   if (arguments.shapes == "warn") {
     options.onContradiction = [&](const Error& error) {
       const std::string place = concat(error.location, ": warning: ");
-      if (warned.insert(place + error.message.substr(0, error.message.find(" is "))).second)
-        console.err(place + error.summary() + "\n");
+      if (warned.insert(place + error.subject).second) console.err(place + error.summary() + "\n");
     };
   }
   ShapeTracer tracer;

@@ -1,5 +1,6 @@
 #include "interpreter/ir/syntax/dialects.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSet.h>
 #include <mlir/Dialect/Arith/IR/Arith.h>
 #include <mlir/Dialect/ControlFlow/IR/ControlFlow.h>
@@ -10,7 +11,8 @@
 #include <mlir/Dialect/Shape/IR/Shape.h>
 #include <mlir/Dialect/Tensor/IR/Tensor.h>
 #include <mlir/IR/DialectImplementation.h>
-#include <re2/re2.h>
+
+#include "interpreter/ir/terms.h"
 
 namespace assay::ir {
 namespace {
@@ -30,13 +32,20 @@ const SyntaxTable& syntaxTable() {
 }
 
 // The bounds of a tensor type have two spellings, which must not make two types of one.
-std::string withShortBounds(std::string spelling) {
-  static const RE2 kBounds(R"((?:type_extensions\s*<\s*bounds\s*=\s*\[|bounds\s*<)\s*([^\]>]*?)\s*\]?\s*>)");
-  static const RE2 kComma(R"(\s*,\s*)");
-  std::string bounds;
-  if (!llvm::StringRef(spelling).contains("bounds") || !RE2::FullMatch(spelling, kBounds, &bounds)) return spelling;
-  RE2::GlobalReplace(&bounds, kComma, ", ");
-  return "bounds<" + bounds + ">";
+std::string withShortBounds(llvm::StringRef spelling) {
+  const std::vector<Term> terms = spelling.contains("bounds") ? termsOf(spelling) : std::vector<Term>();
+  if (terms.size() != 2) return spelling.str();
+  const std::optional<Terms> list =
+      terms[0].text == "type_extensions" ? entryOf(terms[1].inside, "bounds") : std::nullopt;
+  if (!list && terms[0].text != "bounds") return spelling.str();
+  llvm::SmallVector<llvm::StringRef> bounds;
+  for (const Terms bound : itemsOf(list ? list->front().inside : terms[1].inside)) bounds.push_back(textOf(bound));
+  return "bounds<" + llvm::join(bounds, ", ") + ">";
+}
+
+bool holdsTypes(llvm::StringRef spelling) {
+  static constexpr std::array kNames{"resource", "resourceref", "variant", "variantref", "future", "async_bundle"};
+  return spelling.contains('<') && llvm::is_contained(kNames, spelling.split('<').first);
 }
 
 class SyntaxDialect : public mlir::Dialect {
@@ -52,25 +61,21 @@ class SyntaxDialect : public mlir::Dialect {
   }
 
   mlir::Attribute parseAttribute(mlir::DialectAsmParser& parser, mlir::Type type) const override {
-    std::string spelling = parser.getFullSymbolSpec().str();
-    if (getNamespace() == "stablehlo") spelling = withShortBounds(std::move(spelling));
+    const llvm::StringRef written = parser.getFullSymbolSpec();
+    const std::string spelling = getNamespace() == "stablehlo" ? withShortBounds(written) : written.str();
     return mlir::OpaqueAttr::get(mlir::StringAttr::get(getContext(), getNamespace()), spelling,
                                  type ? type : mlir::NoneType::get(getContext()));
   }
 
   // Subtypes are parsed and printed again, so that aliases and spacing do not make two types of one.
   mlir::Type parseType(mlir::DialectAsmParser& parser) const override {
-    const llvm::StringRef spelling = parser.getFullSymbolSpec();
-    if (!spelling.starts_with("resource<") && !spelling.starts_with("variant<")) return Dialect::parseType(parser);
+    if (!holdsTypes(parser.getFullSymbolSpec())) return Dialect::parseType(parser);
     llvm::StringRef name;
     llvm::SmallVector<mlir::Type> subtypes;
     if (parser.parseKeyword(&name) || parser.parseLess() || parser.parseTypeList(subtypes) || parser.parseGreater()) {
       return {};
     }
-    std::string text;
-    llvm::raw_string_ostream stream(text);
-    llvm::interleaveComma(subtypes, stream);
-    return opaqueType(getContext(), getNamespace(), (name + "<" + text + ">").str());
+    return opaqueType(getContext(), getNamespace(), name, subtypes);
   }
 };
 
@@ -98,8 +103,15 @@ void registerDialects(mlir::DialectRegistry& registry) {
   }
 }
 
-mlir::Type opaqueType(mlir::MLIRContext* context, llvm::StringRef dialect, llvm::StringRef name) {
-  return mlir::OpaqueType::get(mlir::StringAttr::get(context, dialect), name);
+mlir::Type opaqueType(mlir::MLIRContext* context, llvm::StringRef dialect, llvm::StringRef name,
+                      llvm::ArrayRef<mlir::Type> members) {
+  std::string text = name.str();
+  llvm::raw_string_ostream stream(text);
+  if (!members.empty()) {
+    llvm::interleaveComma(members, stream << '<');
+    stream << '>';
+  }
+  return mlir::OpaqueType::get(mlir::StringAttr::get(context, dialect), text);
 }
 
 mlir::Attribute opaqueAttribute(mlir::MLIRContext* context, llvm::StringRef dialect, llvm::StringRef body) {

@@ -27,8 +27,9 @@ void addTfrSyntax(SyntaxTable& table);
 // Makes the upstream dialects, and those with an entry in the table, load when a program first names them.
 void registerDialects(mlir::DialectRegistry& registry);
 
-// !dialect.name and #dialect.body, as the parser makes them.
-mlir::Type opaqueType(mlir::MLIRContext* context, llvm::StringRef dialect, llvm::StringRef name);
+// !dialect.name<members> and #dialect.body, as the parser makes them.
+mlir::Type opaqueType(mlir::MLIRContext* context, llvm::StringRef dialect, llvm::StringRef name,
+                      llvm::ArrayRef<mlir::Type> members = {});
 mlir::Attribute opaqueAttribute(mlir::MLIRContext* context, llvm::StringRef dialect, llvm::StringRef body);
 
 // Ends the region's block with an op without operands, unless it ends with one of that name.

@@ -33,8 +33,8 @@ class OutputShapes {
     for (size_t i = 0; i < shapes_.size() && i < results.size(); ++i) {
       // For a handle the entry may describe what it points to.
       if (results[i].type().storage() == Storage::handle || compatible(results[i].shape(), shapes_[i])) continue;
-      contradict(context, op_,
-                 concat("result ", i, " is ", results[i], ", but output_shapes declares ", shapeText(shapes_[i])));
+      contradict(context, op_, concat("result ", i),
+                 concat(results[i], ", but output_shapes declares ", shapeText(shapes_[i])));
     }
     return results;
   }

@@ -35,7 +35,7 @@ bool ElementSpec::agrees(const ElementSpec& other) const {
 
 void ElementSpec::check(Context& context, std::span<const Tensor> element) const {
   if (fits(element)) return;
-  contradict(context, op, concat("an element is ", elementText(element), ", but the op declares ", *this));
+  contradict(context, op, "an element", concat(elementText(element), ", but the op declares ", *this));
 }
 
 void appendText(std::string& out, const ElementSpec& spec) {

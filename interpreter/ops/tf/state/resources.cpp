@@ -41,7 +41,7 @@ Tensor handleAsDeclared(const Type& declared, const Handle& object) {
 
 void DeclaredHandle::check(Context& context, const Tensor& handle) const {
   if (conforms(handle, *type_)) return;
-  contradict(context, op_, concat("operand 0 is now ", describe(handle), ", but is declared ", *type_));
+  contradict(context, op_, "operand 0", concat("now ", describe(handle), ", but is declared ", *type_));
 }
 
 bool isInitialized(const Tensor& handle) {

@@ -1,0 +1,26 @@
+// Whether a program is well formed, without running it. Program::run asks the same before it starts.
+//
+// A function is ill-formed if its structure is (ir/structure.h), if the binder of any op in it says so, or if a
+// function that it can call is. An op that is unknown or unsupported is no fault until it runs.
+#pragma once
+
+#include <optional>
+
+#include "interpreter/exec/registry.h"
+#include "interpreter/ir/module.h"
+
+namespace assay {
+
+// The first fault in the function or in those that it can call.
+std::optional<Error> faultOf(const Registry& registry, ir::Function entry);
+
+struct IllFormed {
+  ir::Function function;
+  Error fault;
+};
+
+// The functions that a rewrite has left ill-formed: their namesakes in `before` are not, or they are new and nothing in
+// `before` is.
+std::vector<IllFormed> introducedFaults(const Registry& registry, const ir::Module& before, const ir::Module& after);
+
+}  // namespace assay

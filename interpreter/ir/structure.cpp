@@ -1,0 +1,147 @@
+// mlir::verify does not serve: it refuses a newer release's op in an upstream dialect, a call from within a region of a
+// dialect that it lacks, and attributes that are opaque only here. So the walk is ours, and the ops' verifiers are its.
+#include "interpreter/ir/structure.h"
+
+#include <mlir/IR/Dominance.h>
+#include <mlir/Interfaces/FunctionInterfaces.h>
+
+#include "interpreter/ir/bridge.h"
+#include "interpreter/ir/context.h"
+
+namespace assay::ir {
+namespace {
+
+struct Ending {
+  std::string_view owner;
+  std::string_view terminator;
+};
+
+// The terminators of the light dialects that belong to certain ops. The others may end any block.
+constexpr std::array kEndings{
+    Ending{"tf.CaseRegion", "tf.Yield"},
+    Ending{"tf.GeneratorDatasetRegion", "tf.Yield"},
+    Ending{"tf.IfRegion", "tf.Yield"},
+    Ending{"tf.WhileRegion", "tf.Yield"},
+    Ending{"tf_executor.graph", "tf_executor.fetch"},
+    Ending{"tf_executor.island", "tf_executor.yield"},
+};
+
+[[noreturn]] void raise(mlir::Operation* op, const std::string& message) {
+  Error error(ErrorKind::invalid, message, Op(op).location());
+  error.op = Op(op).name();
+  throw error;
+}
+
+template <class... Pieces>
+[[noreturn]] void refuse(mlir::Operation* op, const Pieces&... message) {
+  raise(op, concat(message...));
+}
+
+// A dialect's own release would know it, as an attribute that holds elements, for one.
+bool hasOpaqueProperty(mlir::Operation* op) {
+  const auto properties = mlir::dyn_cast_if_present<mlir::DictionaryAttr>(op->getPropertiesAsAttribute());
+  return properties && llvm::any_of(properties, [](mlir::NamedAttribute entry) {
+           return mlir::isa<mlir::OpaqueAttr>(entry.getValue());
+         });
+}
+
+void verifyEnding(mlir::Operation* last) {
+  const Op terminator(last);
+  const Op owner = terminator.parent();
+  if (!last->mightHaveTrait<mlir::OpTrait::IsTerminator>() &&
+      !unwrap(owner)->mightHaveTrait<mlir::OpTrait::NoTerminator>())
+    refuse(last, "cannot end a block; a terminator is missing");
+  if (const auto* row = std::ranges::find(kEndings, owner.name(), &Ending::owner); row != kEndings.end()) {
+    if (terminator.name() != row->terminator) refuse(unwrap(owner), "must end its blocks with ", row->terminator);
+  } else if (owner.dialect() != terminator.dialect() &&
+             std::ranges::count(kEndings, terminator.name(), &Ending::terminator) > 0) {
+    refuse(last, "cannot end a block of ", owner.name());
+  }
+}
+
+// A symbol that names no function is left to the op's binder, which suggests another.
+void verifyCallee(mlir::Operation* op, std::string_view attribute, mlir::Type wanted) {
+  const Attribute symbol = Op(op).attribute(attribute);
+  auto callee = mlir::dyn_cast_if_present<mlir::FunctionOpInterface>(unwrap(Op(op).lookup(symbol)));
+  if (!callee) return;
+  const mlir::Type type =
+      mlir::cast<mlir::TypeAttr>(unwrap(Function(Op(callee)).attribute("function_type"))).getValue();
+  if (type != wanted) refuse(op, "needs ", symbol.text(), " to be ", printed(wanted), ", but it is ", printed(type));
+}
+
+class StructureCheck {
+ public:
+  explicit StructureCheck(QuietContext& quiet) : quiet_(quiet) {}
+
+  void verifyOp(mlir::Operation* op) {
+    const bool hasVerifier = op->isRegistered() && !hasOpaqueProperty(op);
+    quiet_.error.reset();
+    if (hasVerifier && failed(op->getName().verifyInvariants(op))) raiseReported(op);
+    for (mlir::Region& region : op->getRegions()) {
+      for (mlir::Block& block : region) verifyBlock(block);
+    }
+    quiet_.error.reset();
+    if (hasVerifier && failed(op->getName().verifyRegionInvariants(op))) raiseReported(op);
+    if (Op(op).name() == "func.call")
+      verifyCallee(op, "callee",
+                   mlir::FunctionType::get(op->getContext(), op->getOperandTypes(), op->getResultTypes()));
+    if (Op(op).name() == "func.constant" && hasVerifier) verifyCallee(op, "value", op->getResult(0).getType());
+  }
+
+ private:
+  void verifyBlock(mlir::Block& block) {
+    mlir::Operation* owner = block.getParentOp();
+    if (block.isEntryBlock() && !block.hasNoPredecessors())
+      refuse(owner, "has a branch to the entry block of a region");
+    if (block.empty()) {
+      if (!owner->mightHaveTrait<mlir::OpTrait::NoTerminator>()) refuse(owner, "has a block without a terminator");
+      return;
+    }
+    const bool isReachable = block.isEntryBlock() || dominance_.isReachableFromEntry(&block);
+    for (mlir::Operation& op : block) {
+      if (op.getNumSuccessors() > 0 && &op != &block.back()) refuse(&op, "must be the last op of its block");
+      for (mlir::OpOperand& operand : op.getOpOperands()) {
+        if (isReachable && !dominance_.properlyDominates(operand.get(), &op))
+          refuse(&op, "uses a value before it is defined: operand ", operand.getOperandNumber(),
+                 " does not dominate this use");
+      }
+      verifyOp(&op);
+    }
+    verifyEnding(&block.back());
+  }
+
+  // MLIR starts most messages with the op's name, which an Error keeps apart.
+  [[noreturn]] void raiseReported(mlir::Operation* op) const {
+    if (!quiet_.error) refuse(op, "is ill-formed");
+    Error error = *quiet_.error;
+    llvm::StringRef message = error.message;
+    if (message.consume_front(concat("'", Op(op).name(), "' op ")) || !message.starts_with("'"))
+      error.op = Op(op).name();
+    error.message = message.str();
+    throw error;
+  }
+
+  QuietContext& quiet_;
+  mlir::DominanceInfo dominance_;
+};
+
+}  // namespace
+
+void verifyStructure(Function function) {
+  ModuleData& data = ModuleData::of(unwrap(function)->getContext());
+  if (data.verified.contains(unwrap(function))) return;
+  StructureCheck(*data.owner.lock()).verifyOp(unwrap(function));
+  data.verified.insert(unwrap(function));
+}
+
+void exemptFromVerification(const Module& module) {
+  ModuleData::of(unwrap(module.root())->getContext()).exempt.insert(unwrap(module.root()));
+}
+
+bool isExemptFromVerification(Function function) {
+  mlir::Operation* root = unwrap(function);
+  while (root->getParentOp() != nullptr) root = root->getParentOp();
+  return ModuleData::of(root->getContext()).exempt.contains(root);
+}
+
+}  // namespace assay::ir
