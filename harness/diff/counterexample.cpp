@@ -2,11 +2,9 @@
 
 #include <algorithm>
 
-#include <llvm/Support/FormatVariadic.h>
 
 #include "harness/inputs/shrink.h"
 #include "interpreter/ops/builtin.h"
-#include "interpreter/value/literal.h"
 #include "interpreter/value/objects.h"
 #include "reports/finding.h"
 
@@ -21,12 +19,6 @@ const Variable* variableIn(const Tensor& value) {
   return isState ? dynamic_cast<const Variable*>(value.handle().get()) : nullptr;
 }
 
-std::string caseLiteral(const Tensor& value) {
-  if (value.type().storage() == Storage::handle && value.type() != dtype::tuple && variableIn(value) == nullptr)
-    unsupported("a case cannot hold ", describe(value));
-  return literalText(value);
-}
-
 ir::CaseAttributes caseOf(const Trial& trial, ir::Function function, const Behavior& own) {
   ir::CaseAttributes attributes;
   const std::vector<size_t> positions = inputPositions(builtinOps(), function);
@@ -34,20 +26,20 @@ ir::CaseAttributes caseOf(const Trial& trial, ir::Function function, const Behav
     // What BEFORE leaves open, each side expects of itself.
     const Tensor& was = trial.before.results[i];
     const bool keepsOwn = i < own.results.size() && was.unspecified();
-    attributes.expected.push_back(caseLiteral(keepsOwn ? own.results[i] : was));
+    attributes.expected.push_back(keepsOwn ? own.results[i] : was);
   }
   for (size_t i = 0; i < positions.size(); ++i) {
-    attributes.inputs.emplace_back(positions[i], caseLiteral(trial.inputs[i]));
+    attributes.inputs.emplace_back(positions[i], trial.inputs[i]);
     const Variable* variable = variableIn(trial.before.arguments[i]);
     if (variable == nullptr || trial.finding.value != Observable{Observable::Kind::input, i}) continue;
-    attributes.returnedVariables.emplace_back(positions[i], tensorTypeText({}, variable->value.type().name()));
-    attributes.expected.push_back(caseLiteral(variable->value));
+    attributes.returnedVariables.emplace_back(positions[i], variable->value.type());
+    attributes.expected.push_back(variable->value);
   }
   const std::optional<Observable>& value = trial.finding.value;
   if (value && value->kind != Observable::Kind::result && attributes.returnedVariables.empty())
     unsupported("a case cannot expect ", reports::observableText(*value));
-  if (trial.allowed > 0) attributes.settings.emplace_back("assay.atol", llvm::formatv("{0:e2}", trial.allowed));
-  if (trial.agreement == Agreement::special) attributes.settings.emplace_back("assay.signed_zeros", "true");
+  attributes.atol = trial.allowed;
+  attributes.signedZeros = trial.agreement == Agreement::special;
   return attributes;
 }
 

@@ -8,7 +8,6 @@
 #include "harness/engines/interpreter.h"
 #include "harness/inputs/entry.h"
 #include "interpreter/ops/builtin.h"
-#include "interpreter/read/load.h"
 #include "interpreter/rewrite/slice.h"
 
 namespace assay {
@@ -123,9 +122,8 @@ class Search {
     const ir::Slice slice = ir::slice(function_, ops, results);
     const std::optional<Tensors> inputs = tensorsOf(slice.inputs);
     if (!inputs) return {Trial::Standing::stuck};
-    const ir::Module module = ir::load({"slice", slice.text});
     ModuleCache cache;
-    return attemptOn(quest_.backend, findEntry(module, ""), *inputs, quest_.options, cache);
+    return attemptOn(quest_.backend, slice.entry, *inputs, quest_.options, cache);
   } catch (const Error&) {
     return {Trial::Standing::stuck};
   }

@@ -2,9 +2,7 @@
 
 #include <algorithm>
 
-#include "interpreter/read/load.h"
 #include "interpreter/rewrite/slice.h"
-#include "interpreter/value/literal.h"
 
 namespace assay::fuzz {
 namespace {
@@ -59,10 +57,9 @@ std::optional<std::string> Traced::only(const std::function<bool(ir::Op)>& stays
   ir::CaseAttributes attributes;
   for (const ir::Value input : slice.inputs) {
     if (!specimen_.traced(input)) return std::nullopt;
-    attributes.inputs.emplace_back(attributes.inputs.size(), literalText(specimen_.traced(input)));
+    attributes.inputs.emplace_back(attributes.inputs.size(), specimen_.traced(input));
   }
-  const ir::Module module = ir::load({"generated", slice.text});
-  return ir::caseText(module.functions().front(), attributes);
+  return ir::caseText(slice.entry, attributes);
 }
 
 }  // namespace assay::fuzz

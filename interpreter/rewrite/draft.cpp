@@ -1,13 +1,12 @@
 #include "interpreter/rewrite/draft.h"
 
-#include <mlir/AsmParser/AsmParser.h>
 #include <mlir/IR/Builders.h>
 #include <mlir/IR/IRMapping.h>
 #include <mlir/Interfaces/FunctionInterfaces.h>
 
 #include "interpreter/ir/bridge.h"
+#include "interpreter/rewrite/build.h"
 #include "interpreter/rewrite/slice.h"
-#include "interpreter/value/literal.h"
 
 namespace assay::ir {
 namespace {
@@ -34,16 +33,9 @@ void pairUp(mlir::Operation& original, mlir::Operation& copy, Copies& copies) {
   }
 }
 
-mlir::DenseElementsAttr elementsOf(const Tensor& tensor, mlir::MLIRContext* context) {
-  const auto elements =
-      mlir::dyn_cast_if_present<mlir::DenseElementsAttr>(mlir::parseAttribute(literalText(tensor), context));
-  if (!elements) unsupported("no constant can hold ", tensor);
-  return elements;
-}
-
-// With the element type of `type`, which a literal does not spell for quantized values.
+// With the element type of `type`, which no dense attribute has if it is quantized.
 mlir::Attribute elementsOf(const Tensor& tensor, mlir::Type type) {
-  const mlir::DenseElementsAttr elements = elementsOf(tensor, type.getContext());
+  const mlir::DenseElementsAttr elements = buildElements(tensor, type.getContext());
   const auto shaped = mlir::dyn_cast<mlir::TensorType>(type);
   if (!shaped || elements.getElementType() != shaped.getElementType())
     unsupported("no constant can be ", printed(type));
@@ -101,14 +93,6 @@ void deriveType(mlir::FunctionOpInterface function) {
                                                             block.back().getOperandTypes());
     function.setFunctionTypeAttr(mlir::TypeAttr::get(type));
   }
-}
-
-// The interpreter lets a static type stand for a dynamic one here, and MLIR does not.
-bool mismatchesCallee(Op op) {
-  const Op callee = op.name() == "func.call" ? op.lookup(op.attribute("callee")) : Op();
-  auto function = mlir::dyn_cast_if_present<mlir::FunctionOpInterface>(unwrap(callee));
-  return function && (!llvm::equal(function.getArgumentTypes(), unwrap(op)->getOperandTypes()) ||
-                      !llvm::equal(function.getResultTypes(), unwrap(op)->getResultTypes()));
 }
 
 }  // namespace
@@ -192,14 +176,12 @@ void Draft::replaceByDataset(Value value, const Tensors& components) {
   mlir::Value old = copyOf(copies_, value);
   mlir::Operation* site = old.getDefiningOp();
   mlir::OperationState state(old.getLoc(), "tf.TensorSliceDataset");
-  std::string shapes;
+  llvm::SmallVector<mlir::Attribute> shapes;
   for (const Tensor& component : components) {
-    state.addOperands(makeConstant(site, elementsOf(component, old.getContext())));
-    shapes += shapes.empty() ? "#tf_type.shape<" : ", #tf_type.shape<";
-    for (int64_t axis = 1; axis < component.rank(); ++axis) shapes += concat(axis > 1 ? "x" : "", component.dim(axis));
-    shapes += ">";
+    state.addOperands(makeConstant(site, buildElements(component, old.getContext())));
+    shapes.push_back(buildTensorFlowShape(std::span(component.shape()).subspan(1), old.getContext()));
   }
-  state.addAttribute("output_shapes", mlir::parseAttribute(concat("[", shapes, "]"), old.getContext()));
+  state.addAttribute("output_shapes", mlir::ArrayAttr::get(old.getContext(), shapes));
   state.addTypes(old.getType());
   old.replaceAllUsesWith(mlir::OpBuilder(site).create(state)->getResult(0));
 }
@@ -267,11 +249,6 @@ Function Draft::entry() {
   return copy_.function;
 }
 
-std::string Draft::text() {
-  const Function function = entry();
-  if (std::ranges::any_of(function.parent().nestedOps(), mismatchesCallee))
-    unsupported("a call does not have the type of its function");
-  return standaloneText(function);
-}
+std::string Draft::text() { return standaloneText(entry()); }
 
 }  // namespace assay::ir

@@ -53,7 +53,7 @@ class Draft {
   Function entry();
   Value counterpart(Value value) const { return Value(copies_.at(value.impl())); }
 
-  // As slice.h describes it. Unsupported if the types of a func.call no longer match its function.
+  // As slice.h describes it. It may be ill-formed, which shows when it is loaded and run.
   std::string text();
 
  private:

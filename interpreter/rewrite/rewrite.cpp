@@ -1,6 +1,5 @@
 #include "interpreter/rewrite/rewrite.h"
 
-#include <mlir/AsmParser/AsmParser.h>
 #include <mlir/IR/Builders.h>
 #include <mlir/IR/BuiltinTypes.h>
 #include <mlir/Interfaces/FunctionInterfaces.h>
@@ -8,6 +7,9 @@
 
 #include "interpreter/ir/bridge.h"
 #include "interpreter/ir/context.h"
+#include "interpreter/ir/structure.h"
+#include "interpreter/ir/syntax/dialects.h"
+#include "interpreter/rewrite/build.h"
 #include "interpreter/value/convert.h"
 
 namespace assay::ir {
@@ -24,21 +26,23 @@ bool dependsOnFloatType(Op op) {
   return RE2::PartialMatch({op.name().data(), op.name().size()}, kName);
 }
 
-// Subtypes and references of TensorFlow's types are only text to us.
-mlir::Type widenedOpaque(mlir::OpaqueType type) {
-  static const RE2 kFloat(R"((^|[<x ,.])(?:f32|b?f16)(ref|\b))");
-  std::string data = type.getTypeData().str();
-  RE2::GlobalReplace(&data, kFloat, R"(\1f64\2)");
-  return mlir::OpaqueType::get(type.getDialectNamespace(), data);
+// TensorFlow's references, and the types that hold others.
+mlir::Type widenedOpaque(mlir::OpaqueType type, mlir::AttrTypeReplacer& replacer) {
+  const llvm::StringRef dialect = type.getDialectNamespace();
+  if (auto members = membersOf(type)) {
+    for (mlir::Type& member : *members) member = replacer.replace(member);
+    return opaqueType(type.getContext(), dialect, type.getTypeData().split('<').first, *members);
+  }
+  const Type& decoded = decodeType(type);
+  if (decoded.form != Type::Form::reference || !decoded.element.is(kInexact)) return type;
+  return opaqueType(type.getContext(), dialect, decoded.element.is(kComplex) ? "complex128ref" : "f64ref");
 }
 
 // An attribute that cannot be decoded stays, to be refused if a run reaches it.
-mlir::Attribute widenedElements(mlir::Attribute attribute, mlir::ShapedType wideType) {
+mlir::Attribute widenedElements(mlir::Attribute attribute) {
   try {
     const Tensor values = widened(decodeElements(attribute));
-    if (!values) return attribute;
-    return mlir::DenseElementsAttr::getFromRawBuffer(wideType,
-                                                     {static_cast<const char*>(values.data()), values.byteSize()});
+    return values ? buildElements(values, attribute.getContext()) : attribute;
   } catch (const Error&) {
     return attribute;
   }
@@ -48,14 +52,14 @@ void widen(mlir::Operation* root) {
   const mlir::Type f64 = mlir::Float64Type::get(root->getContext());
   mlir::AttrTypeReplacer replacer;
   replacer.addReplacement([&](mlir::FloatType) { return f64; });
-  replacer.addReplacement([](mlir::OpaqueType type) { return widenedOpaque(type); });
+  replacer.addReplacement([&](mlir::OpaqueType type) { return widenedOpaque(type, replacer); });
   replacer.addReplacement([&](mlir::TypedAttr typed) -> std::pair<mlir::Attribute, mlir::WalkResult> {
     mlir::Attribute wide = typed;
     if (const auto real = mlir::dyn_cast<mlir::FloatAttr>(typed)) {
       wide = mlir::FloatAttr::get(f64, real.getValueAsDouble());
     } else if (const auto type = mlir::dyn_cast<mlir::RankedTensorType>(typed.getType());
                type && mlir::isa<mlir::FloatType, mlir::ComplexType>(type.getElementType())) {
-      wide = widenedElements(typed, mlir::cast<mlir::ShapedType>(replacer.replace(type)));
+      wide = widenedElements(typed);
     }
     return {wide, mlir::WalkResult::skip()};
   });
@@ -63,21 +67,9 @@ void widen(mlir::Operation* root) {
     return {array, mlir::WalkResult::skip()};
   });
   root->walk([&](mlir::Operation* op) {
-    replacer.replaceElementsIn(op, /*replaceAttrs=*/true, /*replaceLocs=*/false, /*replaceTypes=*/true);
-    if (op->isRegistered() || op->getPropertiesStorageSize() == 0) return;
-    mlir::Attribute& properties = *op->getPropertiesStorage().as<mlir::Attribute*>();
-    if (properties) properties = replacer.replace(properties);
+    replacer.replaceElementsIn(op, /*replaceAttrs=*/false, /*replaceLocs=*/false, /*replaceTypes=*/true);
+    changeAttributes(op, [&](mlir::Attribute attributes) { return replacer.replace(attributes); });
   });
-}
-
-void removeCases(mlir::Operation* root) {
-  mlir::AttrTypeReplacer replacer;
-  replacer.addReplacement([](mlir::DictionaryAttr dictionary) {
-    llvm::SmallVector<mlir::NamedAttribute> kept(dictionary.getValue());
-    llvm::erase_if(kept, [](mlir::NamedAttribute entry) { return entry.getName().strref().starts_with("assay."); });
-    return mlir::DictionaryAttr::get(dictionary.getContext(), kept);
-  });
-  replacer.recursivelyReplaceElementsIn(root);
 }
 
 void returnVariable(mlir::FunctionOpInterface function, size_t argument, mlir::Type type) {
@@ -93,6 +85,7 @@ void returnVariable(mlir::FunctionOpInterface function, size_t argument, mlir::T
 }  // namespace
 
 Copy::Copy(Function original) : module(adopt(mlir::cast<mlir::ModuleOp>(unwrap(rootOf(original))->clone()))) {
+  exemptFromVerification(module);
   const std::vector<Op> ops = rootOf(original).nestedOps();
   function = Function(module.root().nestedOps().at(std::ranges::find(ops, original) - ops.begin()));
 }
@@ -111,19 +104,18 @@ Tensor widened(const Tensor& value) {
 
 std::string caseText(Function function, const CaseAttributes& attributes) {
   const Copy copy(function);
-  removeCases(unwrap(copy.module.root()));
+  removeOurAttributes(unwrap(copy.module.root()));
   auto target = mlir::cast<mlir::FunctionOpInterface>(unwrap(copy.function));
-  const auto parsed = [&](const std::string& text) {
-    const mlir::Attribute attribute = mlir::parseAttribute(text, target.getContext());
-    if (!attribute) unsupported("a case cannot hold the value ", text.substr(0, 80));
-    return attribute;
-  };
-  for (const auto& [argument, type] : attributes.returnedVariables)
-    returnVariable(target, argument, mlir::cast<mlir::TypeAttr>(parsed(type)).getValue());
-  for (const auto& [argument, text] : attributes.inputs) target.setArgAttr(argument, "assay.input", parsed(text));
+  mlir::MLIRContext* context = target.getContext();
+  for (const auto& [argument, element] : attributes.returnedVariables)
+    returnVariable(target, argument, mlir::UnrankedTensorType::get(buildType(element, context)));
+  for (const auto& [argument, value] : attributes.inputs)
+    target.setArgAttr(argument, "assay.input", buildLiteral(value, context));
   for (size_t i = 0; i < attributes.expected.size() && i < target.getNumResults(); ++i)
-    target.setResultAttr(i, "assay.expect", parsed(attributes.expected[i]));
-  for (const auto& [name, text] : attributes.settings) target->setAttr(name, parsed(text));
+    target.setResultAttr(i, "assay.expect", buildLiteral(attributes.expected[i], context));
+  mlir::Builder builder(context);
+  if (attributes.atol > 0) target->setAttr("assay.atol", builder.getF64FloatAttr(attributes.atol));
+  if (attributes.signedZeros) target->setAttr("assay.signed_zeros", builder.getBoolAttr(true));
   return copy.module.print();
 }
 

@@ -5,7 +5,7 @@
 
 namespace assay::ir {
 
-// A copy of a function's module, and the function in it.
+// A clone of a function's module, and the function in it. It is there to be changed, and so is never verified.
 struct Copy {
   explicit Copy(Function original);
 
@@ -20,16 +20,17 @@ std::optional<Copy> widened(Function function);
 // A float or complex tensor in f64; any other value itself.
 Tensor widened(const Tensor& value);
 
-// What makes a function a case. The values are attributes in MLIR's syntax.
+// What makes a function a case.
 struct CaseAttributes {
-  std::vector<std::pair<size_t, std::string>> inputs;  // by argument
-  std::vector<std::string> expected;
-  // Arguments that are variables, whose final values become further results, with the types of those.
-  std::vector<std::pair<size_t, std::string>> returnedVariables;
-  std::vector<std::pair<std::string, std::string>> settings;
+  std::vector<std::pair<size_t, Tensor>> inputs;  // by argument
+  Tensors expected;
+  // Arguments that are variables, whose final values become further results, with the element types of those.
+  std::vector<std::pair<size_t, ElementType>> returnedVariables;
+  double atol = 0;
+  bool signedZeros = false;
 };
 
-// The function's module as text, with this as its only case.
+// The function's module as text, with this as its only case. Unsupported if no attribute can hold a value.
 std::string caseText(Function function, const CaseAttributes& attributes);
 
 }  // namespace assay::ir

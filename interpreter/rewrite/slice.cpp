@@ -4,10 +4,11 @@
 #include <mlir/IR/Builders.h>
 #include <mlir/IR/BuiltinOps.h>
 #include <mlir/IR/IRMapping.h>
-#include <re2/re2.h>
 
 #include "interpreter/ir/bridge.h"
 #include "interpreter/ir/context.h"
+#include "interpreter/ir/terms.h"
+#include "interpreter/rewrite/build.h"
 
 namespace assay::ir {
 namespace {
@@ -45,52 +46,35 @@ bool appendStraight(mlir::Region& region, std::vector<Op>& line) {
   return true;
 }
 
+void addSymbols(Terms terms, mlir::MLIRContext* context, llvm::SetVector<mlir::StringAttr>& names) {
+  for (const Term& term : terms) {
+    if (term.isSymbol()) names.insert(mlir::StringAttr::get(context, term.name()));
+    addSymbols(term.inside, context, names);
+  }
+}
+
 // Symbols are also named by strings, and inside the attributes of dialects that MLIR does not know.
 void addMentions(mlir::Operation* root, llvm::SetVector<mlir::StringAttr>& names) {
-  static const RE2 kSymbol(R"re(@(?:"([^"]*)"|([\w.$-]+)))re");
   const auto note = [&](mlir::Attribute attribute) {
     if (const auto symbol = mlir::dyn_cast<mlir::SymbolRefAttr>(attribute)) names.insert(symbol.getRootReference());
     if (const auto name = mlir::dyn_cast<mlir::StringAttr>(attribute); name && name != "main") names.insert(name);
-    const auto opaque = mlir::dyn_cast<mlir::OpaqueAttr>(attribute);
-    if (!opaque) return;
-    re2::StringPiece data(opaque.getAttrData().data(), opaque.getAttrData().size());
-    for (std::string inQuotes, bare; RE2::FindAndConsume(&data, kSymbol, &inQuotes, &bare);) {
-      names.insert(mlir::StringAttr::get(root->getContext(), inQuotes + bare));
-    }
+    if (const auto opaque = mlir::dyn_cast<mlir::OpaqueAttr>(attribute))
+      addSymbols(termsOf(opaque.getAttrData()), root->getContext(), names);
   };
   root->walk([&](mlir::Operation* op) {
     for (const Attribute& attribute : Op(op).attributes()) unwrap(attribute).walk(note);
   });
 }
 
-mlir::DictionaryAttr withoutOurs(mlir::DictionaryAttr attributes) {
-  llvm::SmallVector<mlir::NamedAttribute> kept(attributes.getValue());
-  llvm::erase_if(kept, [](mlir::NamedAttribute entry) { return entry.getName().strref().starts_with("assay."); });
-  return mlir::DictionaryAttr::get(attributes.getContext(), kept);
-}
-
-void removeOurAttributes(mlir::Operation* op) {
-  op->setDiscardableAttrs(withoutOurs(op->getDiscardableAttrDictionary()));
-  for (const char* name : {"arg_attrs", "res_attrs"}) {
-    const auto list = op->getAttrOfType<mlir::ArrayAttr>(name);
-    if (!list) continue;
-    llvm::SmallVector<mlir::Attribute> kept;
-    for (const mlir::Attribute item : list) {
-      const auto dictionary = mlir::dyn_cast<mlir::DictionaryAttr>(item);
-      kept.push_back(dictionary ? withoutOurs(dictionary) : item);
-    }
-    op->setAttr(name, mlir::ArrayAttr::get(op->getContext(), kept));
-  }
-}
-
 // Takes over `entry`, which was made from `original`.
-std::string moduleAround(mlir::Operation* entry, Function original) {
+Module moduleAround(mlir::Operation* entry, Function original) {
   mlir::Builder builder(entry->getContext());
   mlir::Operation* home = unwrap(original)->getParentOp();
   OwnedModule module = mlir::ModuleOp::create(home->getLoc());
   mlir::Operation* root = module.get().getOperation();
   mlir::Block& body = root->getRegion(0).front();
-  root->setDiscardableAttrs(withoutOurs(home->getDiscardableAttrDictionary()));
+  root->setDiscardableAttrs(home->getDiscardableAttrDictionary());
+  removeOurAttributes(root);
   entry->setAttr("sym_name", builder.getStringAttr("main"));
   entry->removeAttr("sym_visibility");
 
@@ -112,12 +96,12 @@ std::string moduleAround(mlir::Operation* entry, Function original) {
     add(unwrap(callee)->clone());
     body.back().setAttr("sym_visibility", builder.getStringAttr("private"));
   }
-  return adopt(std::move(module)).print();
+  return adopt(std::move(module));
 }
 
 }  // namespace
 
-std::string standaloneText(Function function) { return moduleAround(unwrap(function)->clone(), function); }
+std::string standaloneText(Function function) { return moduleAround(unwrap(function)->clone(), function).print(); }
 
 std::vector<Op> straightLine(Function function) {
   std::vector<Op> line;
@@ -137,7 +121,7 @@ Slice slice(Function function, std::span<const Op> ops, std::span<const Value> r
   mlir::Operation* entry = mlir::Operation::create(state);
   mlir::Block* block = builder.createBlock(&entry->getRegion(0));
 
-  Slice cut;
+  std::vector<Value> inputs;
   mlir::IRMapping copies;
   const auto copyOf = [&](mlir::Value used) {
     const mlir::Value value = origin(used);
@@ -146,7 +130,7 @@ Slice slice(Function function, std::span<const Op> ops, std::span<const Value> r
       builder.clone(*source, copies);
     } else if (!copies.contains(value)) {
       copies.map(value, block->addArgument(value.getType(), original->getLoc()));
-      cut.inputs.emplace_back(value.getAsOpaquePointer());
+      inputs.emplace_back(value.getAsOpaquePointer());
     }
     copies.map(used, copies.lookup(value));
     return copies.lookup(value);
@@ -164,8 +148,7 @@ Slice slice(Function function, std::span<const Op> ops, std::span<const Value> r
   const mlir::FunctionType type =
       builder.getFunctionType(block->getArgumentTypes(), builder.create(terminator)->getOperandTypes());
   entry->setAttr("function_type", mlir::TypeAttr::get(type));
-  cut.text = moduleAround(entry, function);
-  return cut;
+  return {moduleAround(entry, function), Function(Op(entry)), std::move(inputs)};
 }
 
 }  // namespace assay::ir

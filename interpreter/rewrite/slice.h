@@ -1,6 +1,6 @@
 // Cuts a function, or some of its ops, out of a module as a program of its own.
 //
-// Such a program is a module in generic form whose only public function is @main. It has the functions that @main
+// Such a program is a module whose only public function is @main. It has the functions that @main
 // needs, and no assay.* attribute.
 #pragma once
 
@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "interpreter/ir/op.h"
+#include "interpreter/ir/module.h"
 
 namespace assay::ir {
 
@@ -22,7 +22,8 @@ std::vector<Op> straightLine(Function function);
 bool isConstant(Op op);
 
 struct Slice {
-  std::string text;
+  Module module;
+  Function entry;
   std::vector<Value> inputs;  // of the original function, one for each argument
 };
 

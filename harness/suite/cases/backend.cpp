@@ -6,7 +6,6 @@
 #include "harness/engines/backend.h"
 #include "harness/engines/interpreter.h"
 #include "harness/inputs/entry.h"
-#include "interpreter/read/load.h"
 #include "interpreter/rewrite/slice.h"
 
 namespace assay {
@@ -76,10 +75,9 @@ bool runChecks(ir::Function entry, const CaseOptions& options, CaseResult& resul
   }
   const ir::Slice checks = ir::slice(entry, checking, {});
   if (checks.inputs.empty()) return false;
-  const ir::Module computation = ir::load({result.file, ir::slice(entry, computing, checks.inputs).text});
-  const ir::Module checker = ir::load({result.file, checks.text});
-  const ir::Function compute = findEntry(computation, "");
-  const ir::Function check = findEntry(checker, "");
+  const ir::Slice computation = ir::slice(entry, computing, checks.inputs);
+  const ir::Function compute = computation.entry;
+  const ir::Function check = checks.entry;
   const auto errorIn = [&](const Tensors& values) -> std::optional<Error> {
     try {
       Interpreter().run(check, adoptInputs(check, values), options.run);
@@ -94,7 +92,6 @@ bool runChecks(ir::Function entry, const CaseOptions& options, CaseResult& resul
     got = options.backend->run(compute, {}, options.run);
     if (std::optional<Error> error = errorIn(got)) throw std::move(*error);
   } catch (Error& error) {
-    // A place in a slice's text would mean nothing to the reader.
     error.location = entry.location();
     recordError(error, result);
     if (error.kind == ErrorKind::check) {

@@ -1,0 +1,26 @@
+// MLIR's types and attributes from our values. Only files that include MLIR anyway include this.
+#pragma once
+
+#include <mlir/IR/BuiltinAttributes.h>
+#include <mlir/IR/BuiltinTypes.h>
+
+#include "interpreter/value/tensor.h"
+
+namespace assay::ir {
+
+// A quantized type gives that of its storage.
+mlir::Type buildType(ElementType element, mlir::MLIRContext* context);
+
+// Unsupported unless the elements are numbers or strings.
+mlir::DenseElementsAttr buildElements(const Tensor& tensor, mlir::MLIRContext* context);
+
+// What read/literal.h reads back as this value. A variable gives what it holds.
+mlir::Attribute buildLiteral(const Tensor& value, mlir::MLIRContext* context);
+
+// #tf_type.shape<...>
+mlir::Attribute buildTensorFlowShape(std::span<const int64_t> shape, mlir::MLIRContext* context);
+
+// Takes every assay.* attribute off the op and off those inside it, and off their arguments and results.
+void removeOurAttributes(mlir::Operation* root);
+
+}  // namespace assay::ir
