@@ -161,8 +161,8 @@ void Program::prepare(Step& step, bool isLast) {
   try {
     step.prepared = runBinder(step);
   } catch (...) {
-    const Error error = currentError();
-    if (error.kind == ErrorKind::invalid && error.cause != Cause::elided) throw;
+    Error error = currentError();
+    if (error.kind == ErrorKind::invalid && error.cause != Cause::elided) throw std::move(error);
   }
   if (row == nullptr) return;
   verify(isLast || row->bind, "must be the last op of its block");

@@ -64,8 +64,8 @@ func.func @call_argument() {
 
 func.func @returned() -> tensor<3xi32> {
   %x = "tf.Const"() {value = dense<1> : tensor<2xi32>} : () -> tensor<?xi32>
-  // CHECK: :[[@LINE+1]]:3: error: 'func.return': result 0 of @returned is tensor<2xi32>, but is declared tensor<3xi32>
-  return %x : tensor<?xi32>
+  // CHECK: :[[@LINE+1]]:3: error: 'stablehlo.return': result 0 of @returned is tensor<2xi32>, but is declared tensor<3xi32>
+  stablehlo.return %x : tensor<?xi32>
 }
 
 // -----

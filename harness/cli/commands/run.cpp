@@ -55,6 +55,8 @@ void emitResults(const Tensors& results, const Arguments& arguments, const Conso
 
 void runModule(const ir::Module& module, const Arguments& arguments, const Console& console) {
   const ir::Function entry = findEntry(module, arguments.entry);
+  Program program(builtinOps());
+  program.verifyFunction(entry);
   const InputSource inputs = chooseInputs(entry, arguments, console);
   RunOptions options = arguments.run;
   options.print = console.err;
@@ -68,7 +70,6 @@ void runModule(const ir::Module& module, const Arguments& arguments, const Conso
   ShapeTracer tracer;
   if (arguments.traceShapes || !arguments.trace.empty()) options.observer = &tracer;
 
-  Program program(builtinOps());
   Tensors results;
   std::exception_ptr failure;
   const auto start = std::chrono::steady_clock::now();

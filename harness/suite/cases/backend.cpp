@@ -67,6 +67,7 @@ bool isLiteral(ir::Op op) {
 
 // Returns whether the backend computed anything.
 bool runChecks(ir::Function entry, const CaseOptions& options, CaseResult& result) {
+  Program(builtinOps()).verifyFunction(entry);
   std::vector<ir::Op> computing;
   std::vector<ir::Op> checking;
   for (const ir::Op op : ir::straightLine(entry)) {
@@ -105,6 +106,7 @@ bool runChecks(ir::Function entry, const CaseOptions& options, CaseResult& resul
 
 void judgeOnBackend(ir::Function entry, const Expectation& expectation, const CaseOptions& options,
                     CaseResult& result) {
+  Program(builtinOps()).verifyFunction(entry);
   const Tensors inputs = adoptInputs(entry, expectation.inputs);
   noteOps(entry, expectation.inputs, options.run, result);
   for (const Tensor& output : expectation.outputs) {
