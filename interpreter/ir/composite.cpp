@@ -1,25 +1,8 @@
 #include "interpreter/ir/composite.h"
 
-#include <mlir/IR/BuiltinOps.h>
-#include <mlir/Parser/Parser.h>
-
 #include "interpreter/ir/bridge.h"
-#include "interpreter/ir/context.h"
-#include "interpreter/ir/structure.h"
 
 namespace assay::ir {
-namespace {
-
-struct DetachedFunction {
-  explicit DetachedFunction(OwnedModule made) : module(adopt(std::move(made))), function(module.functions().front()) {
-    exemptFromVerification(module);
-  }
-
-  Module module;
-  Function function;
-};
-
-}  // namespace
 
 Function definitionOf(Op op) {
   llvm::StringRef name = op.name();
@@ -45,19 +28,6 @@ std::string opNamedBy(std::string_view symbol) {
     name += word.drop_front();
   }
   return name;
-}
-
-std::shared_ptr<const Function> makeFunctionAt(Op site, std::string_view text) {
-  mlir::MLIRContext* context = unwrap(site)->getContext();
-  auto module = mlir::parseSourceString<mlir::ModuleOp>(text, mlir::ParserConfig(context, /*verifyAfterParse=*/false));
-  if (!module) invalid("cannot make an op of these operands and attributes");
-  module->walk([&](mlir::Operation* op) { op->setLoc(unwrap(site)->getLoc()); });
-
-  site.lookup("");  // so that the table of symbols is filled
-  auto& symbols = ModuleData::of(context).symbols;
-  symbols[*module] = symbols.at(unwrap(site)->getParentOfType<mlir::ModuleOp>());
-  const auto detached = std::make_shared<DetachedFunction>(std::move(module));
-  return {detached, &detached->function};
 }
 
 }  // namespace assay::ir

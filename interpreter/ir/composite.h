@@ -1,8 +1,6 @@
 // Ops that a module defines in terms of others: tf.MyOp by a tfr.func named @tf__my_op.
 #pragma once
 
-#include <memory>
-
 #include "interpreter/ir/op.h"
 
 namespace assay::ir {
@@ -12,9 +10,5 @@ Function definitionOf(Op op);
 
 // "tf.MatMul" for "tf__mat_mul"; empty if the symbol is not the name of a tf op.
 std::string opNamedBy(std::string_view symbol);
-
-// Makes a function from its text. It sees the symbols that `site` sees, and reports errors at `site`, but is no part of
-// the module, which must outlive it.
-std::shared_ptr<const Function> makeFunctionAt(Op site, std::string_view text);
 
 }  // namespace assay::ir

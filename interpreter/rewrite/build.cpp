@@ -11,7 +11,7 @@ namespace assay::ir {
 
 // An element type's name is MLIR's own for it, and MLIR looks types up by name only through its parser.
 mlir::Type buildType(ElementType element, mlir::MLIRContext* context) {
-  const mlir::Type type = mlir::parseType(element.storageType().name(), context);
+  const mlir::Type type = mlir::parseType(element.name(), context);
   if (!type) unsupported("MLIR has no type ", element);
   return type;
 }
@@ -19,7 +19,7 @@ mlir::Type buildType(ElementType element, mlir::MLIRContext* context) {
 mlir::DenseElementsAttr buildElements(const Tensor& tensor, mlir::MLIRContext* context) {
   const ElementType element = tensor.type();
   if (element.is(kOpaque) || element.storage() == Storage::handle) unsupported("no constant can hold ", tensor);
-  const auto type = mlir::RankedTensorType::get(tensor.shape(), buildType(element, context));
+  const auto type = mlir::RankedTensorType::get(tensor.shape(), buildType(element.storageType(), context));
   if (element.is(kString)) {
     const std::span<const std::string> strings = tensor.elements<std::string>();
     return mlir::DenseStringElementsAttr::get(type, llvm::SmallVector<llvm::StringRef>(strings.begin(), strings.end()));

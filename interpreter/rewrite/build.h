@@ -8,10 +8,9 @@
 
 namespace assay::ir {
 
-// A quantized type gives that of its storage.
 mlir::Type buildType(ElementType element, mlir::MLIRContext* context);
 
-// Unsupported unless the elements are numbers or strings.
+// Unsupported unless the elements are numbers or strings. Quantized ones give their storage.
 mlir::DenseElementsAttr buildElements(const Tensor& tensor, mlir::MLIRContext* context);
 
 // What read/literal.h reads back as this value. A variable gives what it holds.

@@ -7,7 +7,6 @@
 #include "interpreter/ops/hlo/constraints.h"
 #include "interpreter/ops/hlo/definition.h"
 #include "interpreter/ops/hlo/targets.h"
-#include "interpreter/read/literal.h"
 
 namespace assay {
 namespace {
@@ -80,18 +79,8 @@ Kernel broadcasting(OpView& op, std::string_view name) {
   return constrained(op, rule, kernel, Granularity::perAxis);
 }
 
-// A number, or #complex.number<:f32 1.0, 2.0>.
-Tensor scalarValue(const ir::Attribute& value) {
-  constexpr std::string_view kOpening = "#complex.number<:";
-  const std::string text = value.kind() == ir::Attribute::Kind::dialect ? value.text() : "";
-  if (!text.starts_with(kOpening)) return value.as<Tensor>();
-  const size_t space = text.find(' ');
-  return ir::parseLiteral(concat("dense<(", text.substr(space + 1, text.find('>') - space - 1), ")> : tensor<complex<",
-                                 text.substr(kOpening.size(), space - kOpening.size()), ">>"));
-}
-
 Kernel constantLike(OpView& op) {
-  const Tensor value = scalarValue(op.find("value"));
+  const Tensor value = op.attr<Tensor>("value");
   verify(value.rank() == 0, "the value must be one number, got ", value);
   return constrained(
       op, [type = value.type()](const TensorTypes& in) { return TensorTypes{{type, in[0].shape}}; },

@@ -1,6 +1,7 @@
 // Asynchronous ops. The work is done at the start, and the future holds its results.
 #include <algorithm>
 
+#include "interpreter/ir/terms.h"
 #include "interpreter/ops/hlo/constraints.h"
 #include "interpreter/ops/hlo/definition.h"
 
@@ -24,13 +25,13 @@ Types pointersTo(std::span<const Type> types) {
 }
 
 Types futureTypes(const Type& type) {
-  verify(type.text.starts_with("!stablehlo.future<"), "needs a !stablehlo.future, got ", type);
+  verify(ir::nameOf(type) == "!stablehlo.future", "needs a !stablehlo.future, got ", type);
   return pointersTo(type.members);
 }
 
 // A bundle holds the operands, the results and then anything. Each of the two is a tuple unless it is one value.
 Types bundledTypes(const Type& bundle, size_t part, size_t count) {
-  verify(bundle.text.starts_with("!mhlo.async_bundle<") && bundle.members.size() >= 2,
+  verify(ir::nameOf(bundle) == "!mhlo.async_bundle" && bundle.members.size() >= 2,
          "needs a !mhlo.async_bundle of operands and results, got ", bundle);
   const Type& type = bundle.members[part];
   return count != 1 && type.element == dtype::tuple ? pointersTo(type.members) : Types{&type};

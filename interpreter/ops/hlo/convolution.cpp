@@ -1,8 +1,7 @@
 // Convolution, with its padding as an attribute or as an operand.
 #include <algorithm>
 
-#include <re2/re2.h>
-
+#include "interpreter/ir/terms.h"
 #include "interpreter/math/axes.h"
 #include "interpreter/math/convolve.h"
 #include "interpreter/math/movement.h"
@@ -15,16 +14,14 @@ namespace assay {
 namespace hlo {
 namespace {
 
-// The places of the labels in a list such as "b, 0, 1, f", in the order `before`, 0, 1, ..., `after`.
-Ints labelledAxes(const std::string& list, std::string_view before, std::string_view after) {
-  static const RE2 kLabel(R"(([^,\s]+))");
-  std::vector<std::string> labels;
-  re2::StringPiece rest(list);
-  for (std::string label; RE2::FindAndConsume(&rest, kLabel, &label);) labels.push_back(label);
+// The places of the labels in a layout such as [b, 0, 1, f], in the order `before`, 0, 1, ..., `after`.
+Ints labelledAxes(const ir::Term& layout, std::string_view before, std::string_view after) {
+  std::vector<std::string_view> labels;
+  for (const ir::Terms label : ir::itemsOf(layout.inside)) labels.push_back(ir::textOf(label));
   Ints axes;
   const auto append = [&](const std::string& label) {
     axes.push_back(std::ranges::find(labels, label) - labels.begin());
-    verify(axes.back() < std::ssize(labels), "the layout [", list, "] lacks the dimension ", label);
+    verify(axes.back() < std::ssize(labels), "the layout ", layout.text, " lacks the dimension ", label);
   };
   for (const char letter : before) append({letter});
   for (size_t spatial = 0; spatial + 2 < labels.size(); ++spatial) append(concat(spatial));
@@ -41,10 +38,7 @@ class Convolution {
         reversed_(op.attr<Ints>("window_reversal", {})),
         result_(op.resultType().element) {
     asksForPrecision(op);
-    const auto axes = op.attr<ir::Attribute>("dimension_numbers");
-    if (op.op().dialect() == "mhlo" && axes.text().find('?') != std::string::npos)
-      unsupported("unlabelled dimensions are not supported");
-    readAxes(axes);
+    readAxes(op.attr<ir::Attribute>("dimension_numbers"), op.op().dialect() == "mhlo");
     plan_.featureGroups = op.attr<int64_t>("feature_group_count");
     plan_.batchGroups = op.attr<int64_t>("batch_group_count");
     verifyPositive(std::array{plan_.featureGroups, plan_.batchGroups}, "the feature and batch group counts");
@@ -91,15 +85,17 @@ class Convolution {
 
  private:
   // From [b, 0, f]x[0, i, o]->[b, 0, f], or from a record that gives each axis by name.
-  void readAxes(const ir::Attribute& record) {
-    static const RE2 kLayouts(R"(<\s*\[([^\]]*)\]\s*x\s*\[([^\]]*)\]\s*->\s*\[([^\]]*)\]\s*>$)");
-    std::string input;
-    std::string filter;
-    std::string output;
-    if (RE2::PartialMatch(record.text(), kLayouts, &input, &filter, &output)) {
-      plan_.inputAxes = labelledAxes(input, "b", "f");
-      plan_.filterAxes = labelledAxes(filter, "", "io");
-      plan_.outputAxes = labelledAxes(output, "b", "f");
+  void readAxes(const ir::Attribute& record, bool allowsUnlabelled) {
+    const ir::Terms layouts = ir::bodyOf(record);
+    if (layouts.size() == 5 && layouts[1].text == "x" && layouts[3].text == "->") {
+      const auto hasUnlabelled = [](const ir::Term& layout) {
+        return std::ranges::count(layout.inside, "?", &ir::Term::text) > 0;
+      };
+      if (allowsUnlabelled && std::ranges::any_of(layouts, hasUnlabelled))
+        unsupported("unlabelled dimensions are not supported");
+      plan_.inputAxes = labelledAxes(layouts[0], "b", "f");
+      plan_.filterAxes = labelledAxes(layouts[2], "", "io");
+      plan_.outputAxes = labelledAxes(layouts[4], "b", "f");
       return;
     }
     const auto axes = [&](std::string_view spatial, std::initializer_list<std::string_view> last) {

@@ -3,9 +3,8 @@
 #include <cstring>
 #include <map>
 
-#include <re2/re2.h>
-
 #include "interpreter/exec/registry.h"
+#include "interpreter/ir/terms.h"
 #include "interpreter/math/axes.h"
 #include "interpreter/math/lists.h"
 #include "interpreter/math/movement.h"
@@ -17,16 +16,13 @@ namespace {
 
 using Texts = std::vector<std::string>;
 
-// What the pattern's one group is at each of its matches.
-Texts allMatches(re2::StringPiece text, const RE2& pattern) {
-  Texts found;
-  for (std::string match; RE2::FindAndConsume(&text, pattern, &match);) found.push_back(match);
-  return found;
-}
-
-Texts axisNames(const std::string& text) {
-  static const RE2 kName(R"re("([^"]*)")re");
-  return allMatches(text, kName);
+// From `"x", "y":(1)2, ?`.
+Texts axisNames(ir::Terms axes) {
+  Texts names;
+  for (const ir::Term& term : axes) {
+    if (term.isString()) names.push_back(term.name());
+  }
+  return names;
 }
 
 // Devices are numbered in row-major order.
@@ -34,16 +30,14 @@ struct Mesh {
   Mesh(ir::Op user, const std::string& symbol) {
     const ir::Op op = user.lookup(symbol);
     verify(op && op.name() == "sdy.mesh" && op.attribute("mesh"), "there is no mesh @", symbol);
-    const std::string text = op.attribute("mesh").text();
-    if (text.find("device_ids") != std::string::npos) unsupported("a mesh with device_ids is not supported");
-    static const RE2 kAxis(R"re("([^"]*)"\s*=\s*(\d+))re");
-    re2::StringPiece rest(text);
-    std::string name;
-    for (int64_t size = 0; RE2::FindAndConsume(&rest, kAxis, &name, &size);) {
-      names.push_back(name);
-      sizes.push_back(size);
+    const ir::Terms body = ir::bodyOf(op.attribute("mesh"));
+    if (ir::entryOf(body, "device_ids")) unsupported("a mesh with device_ids is not supported");
+    for (const ir::Terms axis : ir::itemsOf(body.empty() ? body : ir::Terms(body[0].inside))) {
+      verify(axis.size() == 3 && axis[0].isString() && axis[1].text == "=" && axis[2].integer() > 0, "each axis of @",
+             symbol, " needs a positive size");
+      names.push_back(axis[0].name());
+      sizes.push_back(axis[2].integer());
     }
-    verify(names == axisNames(text) && elementCount(sizes) > 0, "each axis of @", symbol, " needs a positive size");
   }
 
   Texts names;
@@ -55,12 +49,12 @@ struct Mesh {
 class Sharding {
  public:
   // `dimensions` is a list such as `{"x", "y"}, {}`.
-  Sharding(const Mesh& mesh, const Texts& manualAxes, const std::string& dimensions) : mesh_(mesh.sizes) {
-    static const RE2 kDimension(R"(\{((?:"[^"]*"|[^"}])*)\})");
+  Sharding(const Mesh& mesh, const Texts& manualAxes, ir::Terms dimensions) : mesh_(mesh.sizes) {
     Ints used;
-    for (const std::string& dimension : allMatches(dimensions, kDimension)) {
+    for (const ir::Term& dimension : dimensions) {
+      if (!dimension.isGroup('{')) continue;
       Ints& cutters = cutters_.emplace_back();
-      for (const std::string& name : axisNames(dimension)) {
+      for (const std::string& name : axisNames(dimension.inside)) {
         verify(math::contains(mesh.names, name), "the mesh has no axis ", quoted(name));
         if (!math::contains(manualAxes, name)) continue;
         cutters.push_back(math::positionIn(mesh.names, name));
@@ -121,7 +115,7 @@ class Sharding {
 class ManualComputation {
  public:
   explicit ManualComputation(OpView& op)
-      : body_(op.region(0)), manualAxes_(axisNames(op.attr<ir::Attribute>("manual_axes").text())) {
+      : body_(op.region(0)), manualAxes_(axisNames(ir::bodyOf(op.attr<ir::Attribute>("manual_axes")))) {
     body_.verifySignature("the body", op.operandCount(), op.resultCount());
     inputs_ = shardingsIn(op, "in_shardings", op.operandCount());
     outputs_ = shardingsIn(op, "out_shardings", op.resultCount());
@@ -148,17 +142,20 @@ class ManualComputation {
 
  private:
   std::vector<Sharding> shardingsIn(OpView& op, std::string_view attribute, size_t count) {
-    static const RE2 kSharding(
-        R"(<\s*@([\w$.]+)\s*,\s*\[((?:"[^"]*"|[^"\]])*)\]\s*(?:,\s*replicated\s*=\s*\{[^}]*\}\s*)?>)");
-    const std::string text = op.attr<ir::Attribute>(attribute).text();
-    re2::StringPiece rest(text);
+    const ir::Terms list = ir::bodyOf(op.attr<ir::Attribute>(attribute));
     std::vector<Sharding> shardings;
-    for (std::string name, dimensions; RE2::FindAndConsume(&rest, kSharding, &name, &dimensions);) {
+    for (const ir::Term& sharding : list.empty() ? list : ir::Terms(list[0].inside)) {
+      // <@mesh, [dimensions], replicated={...}>
+      const ir::Terms parts = sharding.inside;
+      if (parts.size() < 3 || !parts[0].isSymbol() || !parts[2].isGroup('[') ||
+          ir::itemsOf(parts).size() != (ir::entryOf(parts, "replicated") ? 3 : 2))
+        continue;
+      const std::string name = parts[0].name();
       if (!meshName_.empty() && name != meshName_) unsupported("shardings on several meshes are not supported");
       const Mesh mesh(op.op(), name);
       meshName_ = name;
       devices_ = elementCount(mesh.sizes);
-      shardings.emplace_back(mesh, manualAxes_, dimensions);
+      shardings.emplace_back(mesh, manualAxes_, parts[2].inside);
     }
     if (shardings.size() != count) {
       unsupported(attribute, " must be ", counted(count, "sharding"), " on a named mesh, without unreduced axes");

@@ -1,8 +1,7 @@
 // Constants, dense and sparse.
 #include "interpreter/ops/tfl/constant.h"
 
-#include <re2/re2.h>
-
+#include "interpreter/ir/terms.h"
 #include "interpreter/math/axes.h"
 #include "interpreter/math/gather.h"
 #include "interpreter/ops/tfl/quantized.h"
@@ -26,14 +25,17 @@ Kernel noValue(OpView& op) {
   return [] { return Tensor(); };
 }
 
-// The numbers of `name = [...]` in an attribute's text; none if it has no such entry.
-Ints listIn(std::string_view text, const char* name) {
-  std::string list;
-  RE2::PartialMatch(re2::StringPiece(text.data(), text.size()), concat(name, R"(\s*=\s*\[([^\]]*)\])"), &list);
-  static const RE2 kNumber(R"((-?\d+))");
-  re2::StringPiece rest(list);
+// What the brackets of `name = [...]` hold; nothing if there is no such entry.
+ir::Terms listIn(ir::Terms record, const char* name) {
+  const std::optional<ir::Terms> entry = ir::entryOf(record, name);
+  return entry ? ir::Terms(entry->back().inside) : ir::Terms();
+}
+
+Ints numbersIn(ir::Terms record, const char* name) {
   Ints numbers;
-  for (int64_t number = 0; RE2::FindAndConsume(&rest, kNumber, &number);) numbers.push_back(number);
+  for (const ir::Term& term : listIn(record, name)) {
+    if (term.text != ",") numbers.push_back(term.integer());
+  }
   return numbers;
 }
 
@@ -47,19 +49,21 @@ struct Level {
   Ints indices;
 };
 
-std::vector<Level> levelsOf(const std::string& sparsity, const Shape& shape) {
-  static const RE2 kLevel(R"(<\s*format\s*=\s*(DENSE|SPARSE_CSR)\s*,\s*dense_size\s*=\s*(\d+)([^>]*)>)");
+std::vector<Level> levelsOf(ir::Terms sparsity, const Shape& shape) {
   std::vector<Level> levels;
-  re2::StringPiece rest(sparsity);
-  std::string format;
-  std::string lists;
-  for (int64_t length = 0; RE2::FindAndConsume(&rest, kLevel, &format, &length, &lists);) {
-    levels.push_back({format == "DENSE", length, 0, listIn(lists, "segments"), listIn(lists, "indices")});
+  for (const ir::Term& term : sparsity) {
+    if (!term.isGroup('<')) continue;
+    const std::string_view format = ir::textOf(ir::entryOf(term.inside, "format").value_or(ir::Terms()));
+    const std::optional<ir::Terms> length = ir::entryOf(term.inside, "dense_size");
+    verify((format == "DENSE" || format == "SPARSE_CSR") && length && length->front().integer() >= 0,
+           "each dimension needs a format and a dense_size, got ", term.text);
+    levels.push_back({format == "DENSE", length->front().integer(), 0, numbersIn(term.inside, "segments"),
+                      numbersIn(term.inside, "indices")});
   }
 
   // The levels visit the tensor's axes, counted in blocks, and then the axes of a block.
-  const Ints order = listIn(sparsity, "traversal_order");
-  const Ints blocked = listIn(sparsity, "block_map");
+  const Ints order = numbersIn(sparsity, "traversal_order");
+  const Ints blocked = numbersIn(sparsity, "block_map");
   verify(order.size() == levels.size() && order.size() == shape.size() + blocked.size(),
          "the sparsity has the wrong number of levels for the shape ", shape);
   math::requirePermutation(order, std::ssize(order));
@@ -108,7 +112,7 @@ Kernel sparseConstant(OpView& op) {
   const Tensor data = withDeclaredType(op.attr<Tensor>("compressed_data"), type.element);
   Tensor value(data.type(), *type.shape);
   Ints positions{0};
-  for (const Level& level : levelsOf(op.attr<ir::Attribute>("s_param").text(), value.shape())) {
+  for (const Level& level : levelsOf(ir::bodyOf(op.attr<ir::Attribute>("s_param")), value.shape())) {
     positions = childPositions(level, positions);
   }
   verify(std::ssize(positions) == data.size(), "the sparsity places ", counted(positions.size(), "element"), ", got ",

@@ -5,17 +5,16 @@
 #include "interpreter/ir/composite.h"
 #include "interpreter/ops/tfr/raw_ops.h"
 #include "interpreter/ops/tfr/values.h"
-#include "interpreter/value/literal.h"
 #include "interpreter/value/objects.h"
 
 namespace assay {
 namespace {
 
-using tfr::attributeText;
 using tfr::membersOf;
 
 // The values of attributes, by name.
 using Attributes = std::map<std::string, Tensor>;
+using Elements = std::vector<std::optional<ElementType>>;
 
 // An argument or a result of a tfr.func.
 struct Parameter {
@@ -151,24 +150,24 @@ void addOperands(Context& context, const tfr::RawOps& rawOps, const Parameter& a
 }
 
 // The element type of each tensor that a result stands for.
-std::vector<std::string> resultElements(const Parameter& result, const Attributes& known) {
+Elements resultElements(const Parameter& result, const Attributes& known) {
   const auto valueOfKey = [&](size_t index) {
     const auto found = index < result.keys.size() ? known.find(result.keys[index]) : known.end();
     return found == known.end() ? Tensor() : found->second;
   };
   const Tensor types = fixedType(result) ? tfr::valueOf(*fixedType(result)) : valueOfKey(result.keys.size() - 1);
-  const std::string element = types ? attributeText(types) : "";
-  if (result.kind != Kind::list) return {element};
+  const auto element = [&] { return types ? std::optional(tfr::typeIn(types)) : std::nullopt; };
+  if (result.kind != Kind::list) return {element()};
   if (!valueOfKey(0)) unsupported("the signature does not say how long the ", *result.type, " is");
   if (result.keys.size() > 1) {
     constexpr int64_t kMostResults = 1 << 16;
     const int64_t count = scalarInteger(valueOfKey(0));
     verify(count >= 0, "cannot give a list of ", count, " tensors");
     if (count > kMostResults) throwError(ErrorKind::limit, {"gives more than ", kMostResults, " tensors"});
-    return std::vector(count, element);
+    return Elements(count, element());
   }
-  std::vector<std::string> elements;
-  for (const Tensor& type : membersOf(types)) elements.push_back(attributeText(type));
+  Elements elements;
+  for (const Tensor& type : membersOf(types)) elements.emplace_back(tfr::typeIn(type));
   return elements;
 }
 
@@ -184,12 +183,12 @@ Kernel declaredOp(const OpView& site, const std::string& name, const Signature& 
         continue;
       }
       known.emplace(argument.name, arguments[i]);
-      op.attributes[argument.name] =
-          argument.isTensorValued ? literalText(tfr::asTensor(arguments[i])) : attributeText(arguments[i]);
+      op.attributes[argument.name] = {argument.isTensorValued ? tfr::asTensor(arguments[i]) : arguments[i],
+                                      argument.isTensorValued};
     }
     std::vector<size_t> counts;
     for (const Parameter& result : signature.results) {
-      const std::vector<std::string> elements = resultElements(result, known);
+      const Elements elements = resultElements(result, known);
       op.resultElements.insert(op.resultElements.end(), elements.begin(), elements.end());
       counts.push_back(elements.size());
       // The tf dialect leaves out what the types say.
@@ -214,7 +213,7 @@ Kernel undeclaredOp(const OpView& site, const std::string& name) {
     }
   }
   return [name, count = site.resultCount(), rawOps = tfr::RawOps(site)](Context& context, Tensors operands) {
-    return rawOps.run(context, {name, std::move(operands), std::vector<std::string>(count)});
+    return rawOps.run(context, {name, std::move(operands), Elements(count)});
   };
 }
 

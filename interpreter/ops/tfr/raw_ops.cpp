@@ -2,40 +2,20 @@
 
 #include <algorithm>
 
-#include <llvm/ADT/StringExtras.h>
-
 #include "interpreter/exec/program.h"
-#include "interpreter/ir/composite.h"
 #include "interpreter/ops/tfr/values.h"
 
 namespace assay::tfr {
 namespace {
 
-// A function, named after the op, that applies it to its arguments.
-std::string functionText(const RawOp& op) {
-  std::vector<std::string> operands;
-  std::vector<std::string> operandTypes;
-  std::vector<std::string> arguments;
-  for (const Tensor& operand : op.operands) {
-    operands.push_back(concat("%arg", operands.size()));
-    operandTypes.push_back(concat("tensor<*x", tensorOf(operand).type(), ">"));
-    arguments.push_back(concat(operands.back(), ": ", operandTypes.back()));
-  }
-  std::vector<std::string> results;
-  std::vector<std::string> resultTypes;
-  for (const std::string& element : op.resultElements) {
-    results.push_back(concat("%", results.size()));
-    resultTypes.push_back(element.empty() ? "!tfr.tensor" : concat("tensor<*x", element, ">"));
-  }
-  std::vector<std::string> attributes;
-  for (const auto& [name, text] : op.attributes) attributes.push_back(concat(quoted(name), " = ", text));
-
-  const auto list = [](const std::vector<std::string>& items) { return llvm::join(items, ", "); };
-  const std::string resultList = concat("(", list(resultTypes), ")");
-  return concat("func.func @", op.name, "(", list(arguments), ") -> ", resultList, " {\n", list(results),
-                results.empty() ? "" : " = ", quoted(op.name), "(", list(operands), ") {", list(attributes), "} : (",
-                list(operandTypes), ") -> ", resultList, "\n\"func.return\"(", list(results), ") : ", resultList,
-                " -> ()\n}");
+// The same for equal ops, and for no others.
+std::string keyOf(const ir::LoneOp& op) {
+  std::string key = op.name;
+  for (const ElementType operand : op.operands) key += concat(" ", operand);
+  for (const std::optional<ElementType> result : op.results) key += result ? concat(" -> ", *result) : " -> ?";
+  for (const auto& [name, setting] : op.attributes)
+    key += concat(" ", quoted(name), setting.isElements ? " dense " : " = ", attributeText(setting.value));
+  return key;
 }
 
 }  // namespace
@@ -44,9 +24,10 @@ RawOps::RawOps(const OpView& site)
     : program_(&site.program()), site_(site.op()), made_(std::make_shared<decltype(made_)::element_type>()) {}
 
 Tensors RawOps::run(Context& context, RawOp op) const {
-  const std::string text = functionText(op);
-  std::shared_ptr<const ir::Function>& function = (*made_)[text];
-  if (function == nullptr) function = ir::makeFunctionAt(site_, text);
+  ir::LoneOp lone{op.name, {}, std::move(op.resultElements), std::move(op.attributes)};
+  for (const Tensor& operand : op.operands) lone.operands.push_back(tensorOf(operand).type());
+  std::shared_ptr<const ir::Function>& function = (*made_)[keyOf(lone)];
+  if (function == nullptr) function = ir::buildFunctionAt(site_, lone);
   Tensors results = program_->routine(*function)(context, std::move(op.operands));
   if (!std::ranges::all_of(results, &Tensor::operator bool)) {
     unsupported(op.name, " needs a signature that says the types of its results");
@@ -55,7 +36,7 @@ Tensors RawOps::run(Context& context, RawOp op) const {
 }
 
 Tensor RawOps::run(Context& context, std::string name, Tensors operands, ElementType result) const {
-  return run(context, {std::move(name), std::move(operands), {concat(result)}})[0];
+  return run(context, {std::move(name), std::move(operands), {result}})[0];
 }
 
 Tensor RawOps::cast(Context& context, Tensor value, ElementType type) const {

@@ -5,16 +5,15 @@
 #include <memory>
 
 #include "interpreter/exec/op_view.h"
+#include "interpreter/rewrite/lone_op.h"
 
 namespace assay::tfr {
 
 struct RawOp {
   std::string name;
   Tensors operands;
-  // The element type of each result; empty where it is not known.
-  std::vector<std::string> resultElements;
-  // As text, by name.
-  std::map<std::string, std::string> attributes;
+  std::vector<std::optional<ElementType>> resultElements;  // where they are known
+  std::map<std::string, ir::LoneOp::Setting> attributes;
 };
 
 // Each distinct op is made and bound once. Copies share what was made.

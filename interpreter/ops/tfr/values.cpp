@@ -3,6 +3,7 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include "interpreter/math/movement.h"
+#include "interpreter/rewrite/lone_op.h"
 #include "interpreter/value/convert.h"
 #include "interpreter/value/literal.h"
 #include "interpreter/value/objects.h"
@@ -10,15 +11,8 @@
 namespace assay::tfr {
 namespace {
 
-struct AttributeText : Object {
-  explicit AttributeText(std::string text) : text(std::move(text)) {}
-  std::string describe() const override { return text; }
-
-  std::string text;
-};
-
-Tensor holdingText(std::string text) {
-  return Tensor::holding(dtype::object, std::make_shared<AttributeText>(std::move(text)));
+Tensor holding(ir::HeldAttribute attribute) {
+  return Tensor::holding(dtype::object, std::make_shared<ir::HeldAttribute>(std::move(attribute)));
 }
 
 std::string scalarText(const Tensor& value) {
@@ -47,14 +41,21 @@ Tensor valueOf(const ir::Attribute& attribute) {
       return makeTuple(std::move(members));
     }
     default:
-      return holdingText(attribute.text());
+      return holding(ir::HeldAttribute(attribute));
   }
 }
 
-Tensor valueOf(ElementType type) { return holdingText(concat(type)); }
+Tensor valueOf(ElementType type) { return holding(ir::HeldAttribute(type)); }
+
+ElementType typeIn(const Tensor& value) {
+  verify(value.type() == dtype::object, "expected a type, got ", describe(value));
+  const auto& held = value.object<ir::HeldAttribute>("a type").held;
+  const auto* attribute = std::get_if<ir::Attribute>(&held);
+  return attribute != nullptr ? attribute->as<ElementType>() : std::get<ElementType>(held);
+}
 
 std::string attributeText(const Tensor& value) {
-  if (value.type() == dtype::object) return value.object<AttributeText>("an attribute").text;
+  if (value.type() == dtype::object) return value.object<ir::HeldAttribute>("an attribute").describe();
   if (value.type() != dtype::tuple) {
     return value.rank() == 0 && value.type().is(kBoolean | kInteger | kReal | kString) ? scalarText(value)
                                                                                        : literalText(value);

@@ -1,5 +1,5 @@
 // tfr computes with attributes. A number or a string is held as a scalar, a list as a tuple, and any other attribute as
-// its text. A !tfr.tensor_list is a tuple too.
+// itself. A !tfr.tensor_list is a tuple too.
 #pragma once
 
 #include "interpreter/ir/attribute.h"
@@ -8,6 +8,8 @@ namespace assay::tfr {
 
 Tensor valueOf(const ir::Attribute& attribute);
 Tensor valueOf(ElementType type);
+// Ill-formed unless the value is a type.
+ElementType typeIn(const Tensor& value);
 
 // As MLIR writes the attribute. Equal attributes, and no others, have equal texts.
 std::string attributeText(const Tensor& value);

@@ -1,5 +1,6 @@
 #include "interpreter/ops/upstream/words.h"
 
+#include "interpreter/ir/terms.h"
 #include "interpreter/math/axes.h"
 #include "interpreter/math/scalar.h"
 
@@ -47,9 +48,7 @@ ElementType resultElement(const OpView& op, TypeSet types) {
 
 bool hasFlag(OpView& op, std::string_view attribute, std::string_view flag) {
   const ir::Attribute flags = op.find(attribute);
-  if (!flags) return false;
-  const std::string text = flags.text();
-  return text.find(flag, text.find('<')) != std::string::npos;
+  return flags && std::ranges::count(ir::bodyOf(flags), flag, &ir::Term::text) > 0;
 }
 
 }  // namespace assay::upstream
