@@ -27,7 +27,7 @@ mlir::Attribute buildSetting(const Tensor& value, mlir::MLIRContext* context) {
     return mlir::StringAttr::get(context, value.elements<std::string>()[0]);
   const mlir::DenseElementsAttr elements = buildElements(value, context);
   const bool isNumber = value.rank() == 0 && value.type().is(kBoolean | kInteger | kReal);
-  return isNumber ? elements.getSplatValue<mlir::Attribute>() : elements;
+  return isNumber ? elements.getSplatValue<mlir::Attribute>() : mlir::Attribute(elements);
 }
 
 }  // namespace
