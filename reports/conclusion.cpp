@@ -62,6 +62,12 @@ Conclusion inconclusive(Doubt doubt) { return {.status = Status::inconclusive, .
 
 Conclusion stoppedBy(const Error& error) { return {.status = statusOf(error.kind), .error = error}; }
 
+Conclusion illFormed(const Error& fault) {
+  return {.status = Status::fail,
+          .example = Example{
+              {.kind = FindingKind::illFormed, .location = fault.location, .op = fault.op, .message = fault.message}}};
+}
+
 std::string reasonOf(const Conclusion& conclusion) {
   const std::optional<Example>& example = conclusion.example;
   switch (conclusion.doubt) {

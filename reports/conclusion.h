@@ -79,6 +79,8 @@ struct Conclusion {
 
 Conclusion inconclusive(Doubt doubt);
 Conclusion stoppedBy(const Error& error);
+// AFTER has this fault, whatever the input.
+Conclusion illFormed(const Error& fault);
 
 // One line.
 std::string reasonOf(const Conclusion& conclusion);

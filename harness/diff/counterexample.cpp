@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-
 #include "harness/inputs/shrink.h"
 #include "interpreter/ops/builtin.h"
+#include "interpreter/rewrite/comment.h"
 #include "interpreter/value/objects.h"
 #include "reports/finding.h"
 
@@ -71,11 +71,10 @@ std::string caseText(const Trial& trial, ir::Function function) {
 }
 
 std::string reproText(const Trial& trial, ir::Function before, ir::Function after) {
-  std::string heading = concat(reports::kindName(trial.finding.kind), ": ", reports::findingText(trial.finding));
-  std::ranges::replace_if(heading, [](char c) { return c == '\n' || c == '\r'; }, ' ');
-  if (before == after) return concat("// The backend fails this. ", heading, "\n", caseText(trial, before));
-  return concat("// BEFORE, which passes.\n", caseText(trial, before), "\n// -----\n\n// AFTER. ", heading, "\n",
-                ir::caseText(after, caseOf(trial, after, trial.after)));
+  const std::string heading = concat(reports::kindName(trial.finding.kind), ": ", reports::findingText(trial.finding));
+  if (before == after) return ir::commented("The backend fails this. " + heading) + caseText(trial, before);
+  return concat("// BEFORE, which passes.\n", caseText(trial, before), "\n// -----\n\n",
+                ir::commented("AFTER. " + heading), ir::caseText(after, caseOf(trial, after, trial.after)));
 }
 
 }  // namespace assay

@@ -47,11 +47,27 @@ class ProgramDiff {
     }
     const Counterparts counterparts(before_, *after);
     ModuleCache cache;
+    std::vector<ir::Function> compared;
     for (const ir::Function function : functions_) {
-      const ir::Function other = counterparts.of(function);
+      const ir::Function other = compared.emplace_back(counterparts.of(function));
       add(function, other, stage,
           other ? compareFunctions(function, other, options_.compare, cache)
                 : Comparison{reports::inconclusive(reports::Doubt::noCounterpart)});
+    }
+    if (options_.entry.empty()) addOtherFaults(*after, compared, stage, cache.verifier());
+  }
+
+  // Those of functions that no comparison has reached, each once.
+  void addOtherFaults(const ir::Module& after, const std::vector<ir::Function>& compared, const std::string& stage,
+                      Verifier& verifier) {
+    std::set<std::string> told;
+    for (const ir::Function function : compared) {
+      if (const std::optional<Error> fault = function ? verifier.faultOf(function) : std::nullopt)
+        told.insert(fault->diagnostic());
+    }
+    for (const auto& [function, fault] : verifier.introducedFaults(before_, after)) {
+      if (told.insert(fault.diagnostic()).second)
+        add({std::string(function.symbol()), 0, stage, reports::illFormed(fault)});
     }
   }
 

@@ -5,7 +5,8 @@
 #include <optional>
 #include <unordered_map>
 
-#include "interpreter/exec/registry.h"
+#include "interpreter/exec/verify.h"
+#include "interpreter/ops/builtin.h"
 #include "interpreter/rewrite/rewrite.h"
 
 namespace assay {
@@ -33,6 +34,7 @@ class ModuleCache {
   ir::Function widened(ir::Function function);
   // Whether the function's module computes any quantized value.
   bool isQuantized(ir::Function function);
+  Verifier& verifier() { return verifier_; }
 
  private:
   struct Wide {
@@ -43,6 +45,7 @@ class ModuleCache {
   std::map<void*, Registry> registries_;
   std::map<void*, Wide> wide_;
   std::map<void*, bool> quantized_;
+  Verifier verifier_{builtinOps()};
 };
 
 }  // namespace assay

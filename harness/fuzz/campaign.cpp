@@ -11,6 +11,7 @@
 #include "harness/inputs/entry.h"
 #include "harness/reduce/reducer.h"
 #include "interpreter/read/load.h"
+#include "interpreter/rewrite/comment.h"
 #include "interpreter/value/file.h"
 
 namespace assay::fuzz {
@@ -86,7 +87,7 @@ void Campaign::tryProgram(uint64_t seed) {
   progress.tally = tally_;
   if (progress.fate != Fate::passed && progress.fate != Fate::failed) {
     progress.file = path(progress.fate == Fate::inconclusive ? "inconclusive" : "untested", seed);
-    writeFile(progress.file, concat("// ", progress.reason, "\n", text));
+    writeFile(progress.file, ir::commented(progress.reason) + text);
   }
   if (options_.onProgress) options_.onProgress(progress);
 }

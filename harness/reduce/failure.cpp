@@ -65,13 +65,17 @@ std::optional<Failure> failureIn(const Comparison& comparison, ir::Function befo
   using reports::Status;
   if (comparison.counterexample) return failureFrom(*comparison.counterexample, before);
   const reports::Conclusion& conclusion = comparison.conclusion;
-  if (conclusion.status == Status::unsupported || conclusion.status == Status::limit)
+  if (conclusion.status == Status::unsupported || conclusion.status == Status::limit ||
+      (conclusion.status == Status::invalid && conclusion.error))
     throwError(conclusion.error->kind, conclusion.error->cause, {reasonOf(conclusion)});
   if (conclusion.status == Status::inconclusive && suspect.onInconclusive) suspect.onInconclusive(conclusion);
   if (conclusion.status != Status::fail) return std::nullopt;
+  const Finding& finding = conclusion.example->finding;
+  if (finding.kind == FindingKind::illFormed)
+    return onAnyInput({finding, messages::fingerprint(finding.message), reports::findingText(finding)}, before,
+                      options.inputs, options.run);
   const std::string text = reasonOf(conclusion);
-  return onAnyInput({conclusion.example->finding, messages::fingerprint(text), text}, before, options.inputs,
-                    options.run);
+  return onAnyInput({finding, messages::fingerprint(text), text}, before, options.inputs, options.run);
 }
 
 Failure breakdown(FindingKind kind, const Error& error) {

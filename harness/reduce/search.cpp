@@ -8,6 +8,7 @@
 #include "harness/diff/subject.h"
 #include "harness/inputs/entry.h"
 #include "interpreter/ops/builtin.h"
+#include "interpreter/rewrite/comment.h"
 #include "interpreter/rewrite/slice.h"
 #include "interpreter/value/literal.h"
 #include "reports/finding.h"
@@ -26,15 +27,6 @@ uint64_t digestOf(std::string text, const Tensors& inputs) {
                 : literalText(input);
   }
   return llvm::xxh3_64bits(text);
-}
-
-std::string commented(std::string text) {
-  std::ranges::replace(text, '\r', ' ');
-  std::string comment;
-  // The bar keeps a message from being read as a separator of modules.
-  for (const llvm::StringRef line : llvm::split(llvm::StringRef(text).rtrim(), '\n'))
-    comment += concat(line.ltrim().starts_with("--") ? "// | " : "// ", line.str(), "\n");
-  return comment;
 }
 
 }  // namespace
@@ -114,7 +106,7 @@ void ReductionSearch::keep(std::string_view step, Failure failure) {
   if (!options_.command.empty()) heading += concat("Command: ", options_.command, "\n");
   heading += "Versions: assay " ASSAY_VERSION;
   if (const Engine* backend = suspect_.backend) heading += concat("; ", backend->name(), " ", backend->version());
-  reduction_.text = commented(heading) + failure.caseText;
+  reduction_.text = ir::commented(heading) + failure.caseText;
   reduction_.failure = std::move(failure);
   reduction_.ops = best_->ops().size();
   if (options_.onProgress) options_.onProgress(step, reduction_);

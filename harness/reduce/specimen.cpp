@@ -39,7 +39,7 @@ Specimen::Specimen(std::string text, Tensors inputs, RunOptions options)
       options_(std::move(options)),
       module_(ir::load({"<case>", text_})),
       entry_(findEntry(module_, "")),
-      program_(builtinOps()) {
+      program_(builtinOps(), ir::Strictness::asMlir) {
   replay(*this);
 }
 

@@ -7,7 +7,6 @@
 
 #include "interpreter/exec/code.h"
 #include "interpreter/ir/composite.h"
-#include "interpreter/ir/structure.h"
 #include "interpreter/value/cause.h"
 #include "interpreter/value/objects.h"
 
@@ -64,7 +63,7 @@ std::vector<size_t> inputPositions(const Registry& registry, ir::Function entry)
   return positions;
 }
 
-Program::Program(const Registry& registry) : registry_(registry) {}
+Program::Program(const Registry& registry, ir::Strictness strictness) : registry_(registry), strictness_(strictness) {}
 
 Program::~Program() = default;
 
@@ -106,7 +105,7 @@ FunctionCode& Program::codeOf(ir::Function function) {
   std::unique_ptr<FunctionCode>& code = functions_[function.impl()];
   if (code != nullptr) return *code;
   const bool isExempt = ir::isExemptFromVerification(function);
-  if (!isExempt) ir::verifyStructure(function);
+  if (!isExempt) ir::verifyStructure(function, strictness_);
   std::unique_ptr<FunctionCode> fresh = layOut(*this, function);
   for (const FunctionHooks& hooks : registry_.hooks()) {
     if (hooks.afterLayOut != nullptr) hooks.afterLayOut(*fresh);
@@ -162,7 +161,7 @@ void Program::prepare(Step& step, bool isLast) {
     step.prepared = runBinder(step);
   } catch (...) {
     Error error = currentError();
-    if (error.kind == ErrorKind::invalid && error.cause != Cause::elided) throw std::move(error);
+    if (error.kind == ErrorKind::invalid && error.cause != Cause::elided) throw Error(std::move(error));
   }
   if (row == nullptr) return;
   verify(isLast || row->bind, "must be the last op of its block");

@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "interpreter/exec/registry.h"
+#include "interpreter/ir/structure.h"
 
 namespace assay {
 
@@ -21,7 +22,7 @@ std::vector<size_t> inputPositions(const Registry& registry, ir::Function entry)
 // The registry and the module must outlive it.
 class Program {
  public:
-  explicit Program(const Registry& registry);
+  explicit Program(const Registry& registry, ir::Strictness strictness = ir::Strictness::toRun);
   Program(const Program&) = delete;
   Program& operator=(const Program&) = delete;
   ~Program();
@@ -50,6 +51,7 @@ class Program {
   Binding runBinder(Step& step);
 
   const Registry& registry_;
+  ir::Strictness strictness_;
   std::unordered_map<void*, std::unique_ptr<FunctionCode>> functions_;
   FunctionCode* preparing_ = nullptr;
   OpUsage usage_;

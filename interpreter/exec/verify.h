@@ -6,21 +6,32 @@
 
 #include <optional>
 
-#include "interpreter/exec/registry.h"
+#include "interpreter/exec/program.h"
 #include "interpreter/ir/module.h"
 
 namespace assay {
-
-// The first fault in the function or in those that it can call.
-std::optional<Error> faultOf(const Registry& registry, ir::Function entry);
 
 struct IllFormed {
   ir::Function function;
   Error fault;
 };
 
-// The functions that a rewrite has left ill-formed: their namesakes in `before` are not, or they are new and nothing in
-// `before` is.
-std::vector<IllFormed> introducedFaults(const Registry& registry, const ir::Module& before, const ir::Module& after);
+// It looks at each function once. The registry, and the modules that it is asked about, must outlive it.
+class Verifier {
+ public:
+  explicit Verifier(const Registry& registry) : program_(registry, ir::Strictness::asMlir) {}
+
+  // The first fault in the function or in those that it can call.
+  std::optional<Error> faultOf(ir::Function function);
+
+  // The functions that a rewrite has left ill-formed: their namesakes in `before` are not, or they are new and nothing
+  // in `before` is.
+  std::vector<IllFormed> introducedFaults(const ir::Module& before, const ir::Module& after);
+
+ private:
+  std::vector<IllFormed> faultsIn(const ir::Module& module);
+
+  Program program_;
+};
 
 }  // namespace assay

@@ -59,19 +59,21 @@ void verifyEnding(mlir::Operation* last) {
   }
 }
 
-// A symbol that names no function is left to the op's binder, which suggests another.
-void verifyCallee(mlir::Operation* op, std::string_view attribute, mlir::Type wanted) {
-  const Attribute symbol = Op(op).attribute(attribute);
-  auto callee = mlir::dyn_cast_if_present<mlir::FunctionOpInterface>(unwrap(Op(op).lookup(symbol)));
-  if (!callee) return;
-  const mlir::Type type =
-      mlir::cast<mlir::TypeAttr>(unwrap(Function(Op(callee)).attribute("function_type"))).getValue();
-  if (type != wanted) refuse(op, "needs ", symbol.text(), " to be ", printed(wanted), ", but it is ", printed(type));
+// `declared`, with the callee's own type for each result that only leaves out its shape.
+mlir::Type withCalleeShapes(mlir::FunctionType declared, mlir::FunctionType callee) {
+  llvm::SmallVector<mlir::Type> results(declared.getResults());
+  for (const auto [result, given] : llvm::zip(results, callee.getResults())) {
+    const auto ranked = mlir::dyn_cast<mlir::RankedTensorType>(given);
+    if (ranked && result == mlir::UnrankedTensorType::get(ranked.getElementType())) result = given;
+  }
+  return declared.clone(declared.getInputs(), results);
 }
 
 class StructureCheck {
  public:
-  explicit StructureCheck(QuietContext& quiet) : quiet_(quiet) {}
+  StructureCheck(QuietContext& quiet, Strictness strictness) : quiet_(quiet), strictness_(strictness) {}
+
+  bool wasLenient() const { return wasLenient_; }
 
   void verifyOp(mlir::Operation* op) {
     const bool hasVerifier = op->isRegistered() && !hasOpaqueProperty(op);
@@ -89,6 +91,19 @@ class StructureCheck {
   }
 
  private:
+  // A symbol that names no function is left to the op's binder, which suggests another.
+  void verifyCallee(mlir::Operation* op, std::string_view attribute, mlir::Type wanted) {
+    const Attribute symbol = Op(op).attribute(attribute);
+    const Op callee = Op(op).lookup(symbol);
+    if (!callee || callee.name() != "func.func") return;
+    const auto type = mlir::cast<mlir::FunctionType>(
+        mlir::cast<mlir::FunctionOpInterface>(unwrap(Function(callee))).getFunctionType());
+    if (type == wanted) return;
+    const auto declared = mlir::dyn_cast<mlir::FunctionType>(wanted);
+    wasLenient_ = strictness_ == Strictness::toRun && declared && withCalleeShapes(declared, type) == type;
+    if (!wasLenient_) refuse(op, "needs ", symbol.text(), " to be ", printed(wanted), ", but it is ", printed(type));
+  }
+
   void verifyBlock(mlir::Block& block) {
     mlir::Operation* owner = block.getParentOp();
     if (block.isEntryBlock() && !block.hasNoPredecessors())
@@ -122,16 +137,19 @@ class StructureCheck {
   }
 
   QuietContext& quiet_;
+  Strictness strictness_;
+  bool wasLenient_ = false;
   mlir::DominanceInfo dominance_;
 };
 
 }  // namespace
 
-void verifyStructure(Function function) {
+void verifyStructure(Function function, Strictness strictness) {
   ModuleData& data = ModuleData::of(unwrap(function)->getContext());
   if (data.verified.contains(unwrap(function))) return;
-  StructureCheck(*data.owner.lock()).verifyOp(unwrap(function));
-  data.verified.insert(unwrap(function));
+  StructureCheck check(*data.owner.lock(), strictness);
+  check.verifyOp(unwrap(function));
+  if (!check.wasLenient()) data.verified.insert(unwrap(function));
 }
 
 void exemptFromVerification(const Module& module) {

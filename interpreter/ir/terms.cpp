@@ -93,7 +93,7 @@ Terms bodyOf(const Attribute& attribute) {
     found->second =
         termsOf(opaque ? opaque.getAttrData() : mlir::StringAttr::get(whole.getContext(), printed(whole)).strref());
   }
-  return found->second.empty() ? Terms() : found->second.back().inside;
+  return found->second.size() < 2 ? Terms() : found->second[1].inside;
 }
 
 std::string_view nameOf(const Type& type) { return llvm::StringRef(type.text).take_front(wordLength(type.text)); }

@@ -30,8 +30,8 @@ using Terms = std::span<const Term>;
 // They point into the text. A bracket without its partner is a character like any other.
 std::vector<Term> termsOf(std::string_view text);
 
-// What the last brackets of a dialect's attribute hold, as in #dialect.name<...>; nothing for MLIR's own attributes. It
-// is read once, and is valid while the module lives.
+// What the brackets after the name of a dialect's attribute hold, as in #dialect.name<...>; nothing for MLIR's own
+// attributes. It is read once, and is valid while the module lives.
 Terms bodyOf(const Attribute& attribute);
 
 // "!stablehlo.future" for !stablehlo.future<...>.

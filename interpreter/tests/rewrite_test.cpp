@@ -6,6 +6,7 @@
 #include "interpreter/ir/terms.h"
 #include "interpreter/read/literal.h"
 #include "interpreter/read/load.h"
+#include "interpreter/rewrite/comment.h"
 #include "interpreter/rewrite/slice.h"
 #include "interpreter/value/literal.h"
 
@@ -46,6 +47,11 @@ TEST(Rewrite, ACaseHoldsAnyValueAsItIs) {
     const ir::Module written = ir::load({"case.mlir", text});
     EXPECT_EQ(literalText(ir::literalValue(written.functions()[0].argumentAttribute(0, "assay.input"))), literal);
   }
+}
+
+TEST(Rewrite, ACommentHoldsNoDirective) {
+  EXPECT_EQ(ir::commented("a; RUN: b --c\r\n-----\nexpected-error // -----\n"),
+            "// a; RUN : b --c \n// - ----\n// expected -error // - ----\n");
 }
 
 TEST(Rewrite, WideningReachesTheTypesInsideOthersAndLeavesTheOriginal) {

@@ -1,4 +1,4 @@
-// What is refused before a run, and what is not. mlir-opt, or the dialect's own tool, gives each the same verdict.
+// What is refused before a run, and what is not.
 #include "interpreter/exec/verify.h"
 
 #include <gtest/gtest.h>
@@ -13,7 +13,7 @@ namespace {
 // "line: summary" of the first function's fault; empty if it has none.
 std::string faultIn(const std::string& text) {
   const ir::Module module = ir::load({"a.mlir", text});
-  const std::optional<Error> fault = faultOf(builtinOps(), module.functions()[0]);
+  const std::optional<Error> fault = Verifier(builtinOps()).faultOf(module.functions()[0]);
   return fault ? concat(fault->location.line, ": ", fault->summary()) : "";
 }
 
@@ -67,6 +67,14 @@ TEST(Verify, ACallHasTheTypeOfItsCallee) {
   EXPECT_EQ(faultIn(call + "func.func private @g(tensor<2xi32>)"), "");
 }
 
+TEST(Verify, ACallThatForgetsAShapeRunsButIsNotWhatAPassMayGive) {
+  const std::string text =
+      unreached("%0 = func.call @g() : () -> tensor<*xi32>") + "func.func private @g() -> tensor<2xi32>";
+  const ir::Module module = ir::load({"a.mlir", text});
+  EXPECT_NO_THROW(Program(builtinOps()).run(module.functions()[0], {}, {}));
+  EXPECT_TRUE(Verifier(builtinOps()).faultOf(module.functions()[0]));
+}
+
 TEST(Verify, WhatTheEntryCanCallCountsAndItsNeighboursDoNot) {
   const std::string text = unreached("func.call @bad() : () -> ()") + unreached(kBadTranspose, "bad") +
                            unreached("func.call @good() : () -> ()", "good");
@@ -114,9 +122,10 @@ TEST(Verify, AFalseDeclaredTypeIsFoundByTheRunAndNamesItsSubject) {
 
 TEST(Verify, ARewriteIsBlamedOnlyForWhatItBroke) {
   const auto introduced = [](const std::string& before, const std::string& after) {
+    const ir::Module original = ir::load({"before.mlir", before});
     const ir::Module rewritten = ir::load({"after.mlir", after});
     std::string names;
-    for (const IllFormed& one : introducedFaults(builtinOps(), ir::load({"before.mlir", before}), rewritten))
+    for (const IllFormed& one : Verifier(builtinOps()).introducedFaults(original, rewritten))
       names += one.function.symbol();
     return names;
   };
