@@ -9,6 +9,7 @@
 #include "interpreter/math/axes.h"
 #include "interpreter/math/copy.h"
 #include "interpreter/math/movement.h"
+#include "interpreter/value/cause.h"
 #include "interpreter/value/convert.h"
 
 namespace assay::ir {
