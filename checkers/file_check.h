@@ -1,6 +1,7 @@
 // LLVM's FileCheck, in process, behind the command line of its binary.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <utility>
 #include <vector>
@@ -14,16 +15,21 @@ struct FileCheckCommand {
   // The prefixes of the directives that it reads.
   std::vector<std::string> prefixes() const;
 
+  // The text that it checks: that of --input-file, or else what is piped to it.
+  std::string input(std::string piped) const;
+
   std::string checkFile;
   std::vector<std::pair<std::string, std::string>> flags;  // names without their dashes, and values
 };
 
 struct FileCheckVerdict {
-  int code = 0;  // as the binary exits: 1 for a failed check, 2 for a fault in the directives or no input
+  // The binary exits with 0, with 1, and with 2 for both of the last two.
+  enum class Kind : uint8_t { matches, differs, emptyInput, illFormed };
+  Kind kind = Kind::matches;
   std::string diagnostics;
 };
 
 // Takes over the process's standard error while it runs.
-FileCheckVerdict runFileCheck(const FileCheckCommand& command, std::string input);
+FileCheckVerdict runFileCheck(const FileCheckCommand& command, std::string_view input);
 
 }  // namespace assay

@@ -3,7 +3,6 @@
 
 #include <gtest/gtest.h>
 
-#include "checkers/dead_directives.h"
 #include "checkers/diagnostics.h"
 #include "checkers/file_check.h"
 #include "checkers/memory_file.h"
@@ -24,10 +23,11 @@ std::optional<Mismatch> compare(std::string_view got, std::string_view want, con
   return compareTensors(ir::parseLiteral(got), ir::parseLiteral(want), tolerance);
 }
 
-int fileCheck(std::string_view directives, std::string input, std::vector<std::string> flags = {}) {
+// As the binary exits.
+int fileCheck(std::string_view directives, std::string_view input, std::vector<std::string> flags = {}) {
   const MemoryFile file(directives);
   flags.push_back(file.path());
-  return runFileCheck(FileCheckCommand(flags), std::move(input)).code;
+  return std::min(2, static_cast<int>(runFileCheck(FileCheckCommand(flags), input).kind));
 }
 
 // How many complaints are left about an error at line 2.
@@ -92,25 +92,6 @@ TEST(FileCheck, ExitsAsItsBinaryDoes) {
   EXPECT_THROW(fileCheck("CHECK: a", "a", {"--unheard"}), Error);
 }
 
-TEST(DeadDirectives, AreNamedWithTheirFault) {
-  const ir::Source source{"a", R"(// CHECK: live
-// CHECK-COUNT-2: live
-// CHECK{LITERAL}: live
-// NOTE: prose, as is the CHECK here
-// CHECK-NEXT dead
-return  // CHECK-NXET: dead
-// OTHER-LABEL: dead
-// CHEKC: dead
-// RUN assay run %s)"};
-  const std::vector<std::string> expected{
-      "a:5: warning: dead directive: CHECK-NEXT lacks its colon",
-      "a:6: warning: dead directive: CHECK-NXET has a misspelt suffix, or a prefix that no RUN line uses",
-      "a:7: warning: dead directive: OTHER-LABEL has a prefix that no RUN line uses",
-      "a:8: warning: dead directive: CHEKC looks like a misspelling of CHECK",
-      "a:9: warning: dead directive: RUN lacks its colon"};
-  EXPECT_EQ(findDeadDirectives(source, {"CHECK"}), expected);
-}
-
 TEST(Diagnostics, AnExpectationNeedsItsLineAndItsText) {
   EXPECT_EQ(unmet("// expected-error@+1 {{7 is bad}}\nop"), 0);
   EXPECT_EQ(unmet("// expected-error @below {{bad}}\nop"), 0);
@@ -121,6 +102,10 @@ TEST(Diagnostics, AnExpectationNeedsItsLineAndItsText) {
   EXPECT_EQ(unmet("\nop // expected-warning {{bad}}"), 2);
   EXPECT_EQ(unmet("\nop // expected-error {{bad}}", ErrorKind::unsupported), 2);
   EXPECT_EQ(unmet("\nop // expected-error {{bad}}", ErrorKind::internal), 2);
+  EXPECT_EQ(unmet("\nop // expected-error {{bad}}", ErrorKind::limit), 2);
+  EXPECT_EQ(unmet("\nop // expected-error@unknown {{bad}}"), 2);
+  EXPECT_EQ(unmet("\nop // expected-error {{bad}} and more"), 1);
+  EXPECT_EQ(unmet("\nop // expected-error-re {{index {{(}}}}"), 2);
 }
 
 }  // namespace

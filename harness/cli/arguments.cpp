@@ -5,6 +5,7 @@
 #include "harness/engines/home.h"
 #include "harness/engines/stack.h"
 #include "interpreter/read/source.h"
+#include "interpreter/read/split.h"
 #include "interpreter/value/file.h"
 #include "interpreter/value/suggestion.h"
 
@@ -63,8 +64,22 @@ void addRunOptions(CLI::App& command, Arguments& arguments) {
 
 void addProgram(CLI::App& command, Arguments& arguments) {
   command.add_option("PROGRAM", arguments.program, "MLIR text or bytecode; - is standard input")->required();
-  command.add_flag("--split-input-file", arguments.splitInputFile, "Take each part between `// -----` lines by itself");
-  command.add_flag("--verify-diagnostics", arguments.verifyDiagnostics, "Hold errors against expected-error comments");
+  // Each takes a value only after `=`, as in MLIR's tools. CLI11 reads a flag without one as "true".
+  const auto addSwitch = [&](const char* name, std::function<void(const std::string&)> take, const char* help) {
+    command.add_flag(name)->description(help)->each(std::move(take));
+  };
+  addSwitch(
+      "--split-input-file",
+      [&](const std::string& value) { arguments.splitMarker = value == "true" ? ir::kSplitMarker : value; },
+      "Take each part between `// -----` markers, or those after =, by itself");
+  addSwitch(
+      "--verify-diagnostics",
+      [&](const std::string& value) {
+        verify(value == "true" || value == "all" || value == "only-expected",
+               "--verify-diagnostics takes =all or =only-expected, got ", value);
+        arguments.verification = value == "only-expected" ? Verification::onlyExpected : Verification::all;
+      },
+      "Hold errors against expected-error comments; =only-expected allows others");
 }
 
 void addReporting(CLI::App& command, Arguments& arguments) {
@@ -287,7 +302,8 @@ std::optional<Arguments> parseArguments(std::vector<std::string> words, const Co
   }
   // RUN lines spell these as MLIR's tools allow.
   for (std::string& word : words) {
-    if (word == "-split-input-file" || word == "-verify-diagnostics") word.insert(0, "-");
+    const std::string name = word.substr(0, word.find('='));
+    if (name == "-split-input-file" || name == "-verify-diagnostics") word.insert(0, "-");
   }
   std::ranges::reverse(words);
   try {

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "checkers/diagnostics.h"
 #include "harness/cli/cli.h"
 #include "interpreter/exec/context.h"
 #include "interpreter/math/cpu.h"
@@ -36,8 +37,8 @@ struct Arguments {
   std::string trace;
   std::string shapes = "error";
   int64_t repeat = 1;
-  bool splitInputFile = false;
-  bool verifyDiagnostics = false;
+  std::string splitMarker;  // empty unless the file is split
+  Verification verification = Verification::none;
 
   // check, survey and merge
   std::vector<std::string> paths;

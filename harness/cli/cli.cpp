@@ -7,6 +7,7 @@
 #include <llvm/ADT/ScopeExit.h>
 #include <unistd.h>
 
+#include "checkers/diagnostics.h"
 #include "harness/cli/backstops.h"
 #include "harness/cli/commands/commands.h"
 #include "interpreter/value/file.h"
@@ -26,7 +27,20 @@ int dispatch(const Arguments& arguments, const Console& console) {
   return arguments.command == "merge" ? mergeCommand(arguments, console) : checkCommand(arguments, console);
 }
 
+lit::Ending::Kind endingOf(const Error& error) {
+  using Kind = lit::Ending::Kind;
+  if (isProgramsOwn(error)) return Kind::failure;
+  if (error.kind == ErrorKind::unsupported) return Kind::unsupported;
+  if (error.kind == ErrorKind::limit) return Kind::limit;
+  return error.kind == ErrorKind::internal ? Kind::internal : Kind::usage;
+}
+
 }  // namespace
+
+void Console::report(const Error& error) const {
+  err(reports::diagnosticOf(error));
+  if (onError) onError(error);
+}
 
 ExitCode exitCodeOf(ErrorKind kind) {
   switch (kind) {
@@ -68,9 +82,26 @@ int runCli(std::vector<std::string> arguments, const Console& console) {
     return dispatch(*parsed, console);
   } catch (...) {
     const Error error = currentError();
-    console.err(reports::diagnosticOf(error));
+    console.report(error);
     return exitCodeOf(error.kind);
   }
+}
+
+lit::Ending runForRunLine(std::vector<std::string> arguments, lit::Streams& streams, const std::string& scratch) {
+  lit::Ending worst;
+  const auto firstLine = [](const std::string& text) { return text.substr(0, text.find('\n')); };
+  const auto note = [&](const Error& error) {
+    if (endingOf(error) > worst.kind) worst = {endingOf(error), firstLine(error.summary()), firstLine(error.message)};
+  };
+  const int code = runCli(std::move(arguments), {.in = [&] { return std::move(streams.in); },
+                                                 .out = [&](std::string_view text) { *streams.out += text; },
+                                                 .err = [&](std::string_view text) { *streams.err += text; },
+                                                 .confinedTo = scratch,
+                                                 .onError = note});
+  if (code == kExitSuccess) return {};
+  if (worst.kind == lit::Ending::Kind::success) worst = {lit::Ending::Kind::internal, "it reported no error"};
+  worst.reason = concat("assay exited with ", code, ": ", worst.reason);
+  return worst;
 }
 
 }  // namespace assay

@@ -1,10 +1,11 @@
-// The command line. RUN lines call it too, in process.
+// The command line.
 #pragma once
 
 #include <functional>
 #include <string>
 #include <vector>
 
+#include "harness/suite/lit/ending.h"
 #include "interpreter/value/error.h"
 
 namespace assay {
@@ -31,11 +32,17 @@ struct Console {
   bool errIsTerminal = false;
   // Set for a RUN line, which may start no program and may write only under this folder.
   std::string confinedTo;
+  std::function<void(const Error&)> onError;  // sees each error that is printed
+
+  void report(const Error& error) const;
 };
 
 Console systemConsole();
 
 // `arguments` lack the program's name. Errors are printed, not thrown.
 int runCli(std::vector<std::string> arguments, const Console& console);
+
+// The same for a RUN line, in process: a lit::AssayCommand.
+lit::Ending runForRunLine(std::vector<std::string> arguments, lit::Streams& streams, const std::string& scratch);
 
 }  // namespace assay

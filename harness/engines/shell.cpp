@@ -44,11 +44,14 @@ class Parser {
 
   Command command() {
     Command result;
+    variable_.clear();
     while (!atEnd()) {
       if (redirection(result.redirections)) continue;
       if (llvm::StringRef("|&;").contains(rest_.front())) break;
       result.words.push_back(word());
+      if (isPattern_) result.patterns.push_back(result.words.size() - 1);
     }
+    result.variable = variable_;
     verify(!result.words.empty(), "a command is missing");
     return result;
   }
@@ -65,6 +68,9 @@ class Parser {
       all.push_back({isErrors ? 2 : 1, kind, word()});
     } else if (take("<")) {
       all.push_back({0, Kind::read, word()});
+    } else if (const llvm::StringRef after = rest_.drop_while(llvm::isDigit);
+               after.starts_with(">") || after.starts_with("<")) {
+      unsupported("a RUN line can redirect only standard input, output and error");
     } else {
       return false;
     }
@@ -79,6 +85,7 @@ class Parser {
     verify(!atEnd() && !endsWord(), "a redirection lacks its file");
     std::string text;
     char quote = 0;
+    isPattern_ = false;
     while (quote != 0 || !endsWord()) {
       verify(!rest_.empty(), "a quotation is not closed");
       if (quote != '\'' && (rest_.starts_with("$(") || rest_.starts_with("`"))) {
@@ -86,6 +93,8 @@ class Parser {
       }
       verify(quote != 0 || !rest_.starts_with("\xC2\xA0"), "the line has a no-break space; replace or quote it");
       const char c = next();
+      isPattern_ = isPattern_ || (quote == 0 && (c == '*' || c == '?'));
+      if (c == '$' && quote != '\'' && variable_.empty()) noteVariable();
       if (c == quote || (quote == 0 && (c == '\'' || c == '"'))) {
         quote = quote == 0 ? c : '\0';
       } else if (c == '\\' && !rest_.empty() &&
@@ -98,6 +107,13 @@ class Parser {
     return text;
   }
 
+  void noteVariable() {
+    const llvm::StringRef name = rest_.drop_front(rest_.starts_with("{") ? 1 : 0).take_while([](char c) {
+      return llvm::isAlnum(c) || c == '_';
+    });
+    if (!name.empty()) variable_ = "$" + name.str();
+  }
+
   char next() {
     const char c = rest_.front();
     rest_ = rest_.drop_front();
@@ -105,6 +121,8 @@ class Parser {
   }
 
   llvm::StringRef rest_;
+  bool isPattern_ = false;  // of the last word
+  std::string variable_;
 };
 
 }  // namespace

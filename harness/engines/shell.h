@@ -17,6 +17,8 @@ struct Redirection {
 struct Command {
   std::vector<std::string> words;
   std::vector<Redirection> redirections;
+  std::vector<size_t> patterns;  // the words with a * or ? outside quotes
+  std::string variable;          // the first `$NAME` that a shell would expand; it stays in its word
 };
 
 struct Pipeline {

@@ -12,7 +12,6 @@ namespace {
 using Corpus = Workspace;
 using Gate = Workspace;
 using Ids = Workspace;
-using Lit = Workspace;
 using RunCommand = Workspace;
 
 constexpr const char* kWrongShape = R"(
@@ -199,109 +198,6 @@ TEST_F(Ids, StayWhenCasesAreAddedAround) {
     EXPECT_EQ(after.size(), before.size() + 2) << old;
     EXPECT_TRUE(std::ranges::includes(after, before)) << old;
   }
-}
-
-TEST_F(Lit, RunsPipesContinuationsAndRedirections) {
-  EXPECT_EQ(checkOne(withComments(R"(// RUN: assay print %s > %t && assay run - < %t \
-// RUN:   | FileCheck %s --check-prefixes=A,B -DN=3 --match-full-lines
-// RUN: not assay run %/s --entry absent 2>&1 | FileCheck %s --check-prefix ERROR
-// A: dense<[[N]]> : tensor<i32>
-// B-NOT: dense
-// ERROR: no function @absent)"))
-                .status,
-            Status::pass)
-      << out;
-}
-
-TEST_F(Lit, EveryCommandCounts) {
-  const std::string flags =
-      tool("fails", "echo fine; exit 1") + tool("dies", "kill -KILL $$") + tool("declines", "echo cannot >&2; exit 77");
-  const auto statusOf = [&](const std::string& line) {
-    return checkOne(withComments("// RUN: " + line + "\n// CHECK: fine"), flags).status;
-  };
-  EXPECT_EQ(statusOf("not fails | FileCheck %s"), Status::pass);
-  EXPECT_EQ(statusOf("fails | FileCheck %s"), Status::fail);
-  EXPECT_EQ(statusOf("fails\n// RUN: assay run %s"), Status::fail);
-  EXPECT_EQ(statusOf("assay run %s\n// RUN: fails"), Status::fail);
-  EXPECT_EQ(statusOf("not assay run %s"), Status::fail);
-  EXPECT_EQ(statusOf("not dies"), Status::fail);
-  EXPECT_EQ(statusOf("not --crash dies"), Status::pass);
-  EXPECT_EQ(statusOf("not declines"), Status::skipped);
-  EXPECT_EQ(statusOf("fails | declines"), Status::fail);
-  EXPECT_EQ(statusOf("assay run %s | FileCheck %s --check-prefix=UNWRITTEN"), Status::fail);
-  EXPECT_EQ(statusOf("assay run %s \\"), Status::invalid);
-  EXPECT_EQ(statusOf("assay run %s\r"), Status::pass);
-  EXPECT_EQ(statusOf("assay run %s\r// RUN: fails"), Status::invalid);
-}
-
-TEST_F(Lit, HonoursConditions) {
-  const std::string passes = "// RUN: assay run %s\n";
-  const std::string fails = "// RUN: not assay run %s\n";
-  EXPECT_EQ(checkOne(withComments(fails + "// XFAIL: *")).status, Status::pass);
-  EXPECT_EQ(checkOne(withComments(passes + "// XFAIL: *")).status, Status::fail);
-  EXPECT_EQ(checkOne(withComments(fails + "// XFAIL: gpu")).status, Status::fail);
-  EXPECT_EQ(checkOne(withComments(passes + "// REQUIRES: linux && gpu")).status, Status::skipped);
-  EXPECT_EQ(checkOne(withComments(passes + "// REQUIRES: linux && gpu"), "--feature gpu").status, Status::pass);
-  EXPECT_EQ(checkOne(withComments(passes + "// UNSUPPORTED: gpu, !(tpu || gpu)")).status, Status::skipped);
-  EXPECT_EQ(checkOne(withComments("// RUN: broken\n// XFAIL: *"), tool("broken", "exit 127")).status, Status::invalid);
-}
-
-TEST_F(Lit, AnUnsupportedOpIsNotTheFailureThatIsAskedFor) {
-  const std::string program = binary("tf.Unheard", 0);
-  EXPECT_EQ(checkOne("// RUN: not assay run %s\n" + program).status, Status::unsupported);
-  EXPECT_EQ(checkOne("// RUN: not assay run %s 2> /dev/null\n" + program).status, Status::unsupported);
-  EXPECT_EQ(checkOne("// RUN: assay run %s\n// XFAIL: *\n" + program).status, Status::unsupported);
-  EXPECT_EQ(checkOne("// RUN: assay run %s -verify-diagnostics\n// expected-error@+4 {{Unheard}}\n" + program).status,
-            Status::unsupported);
-  EXPECT_EQ(checkOne("// RUN: not assay run %s 2>&1 | FileCheck %s\n// CHECK: not supported\n" + program).status,
-            Status::pass);
-}
-
-TEST_F(Lit, ACaseWhoseToolIsAbsentIsSkippedAndStartsNothing) {
-  const CaseResult result =
-      checkOne(withComments("// RUN: mark\n// RUN: not touch touched"), tool("mark", "touch marked"));
-  EXPECT_EQ(result.status, Status::skipped);
-  EXPECT_EQ(result.reason, "needs --tool touch=COMMAND");
-  EXPECT_FALSE(exists("marked") || exists("touched"));
-  EXPECT_EQ(checkOne(withComments("// RUN: ./mark"), "--tool mark=./mark").status, Status::skipped);
-  EXPECT_EQ(assay("check a.mlir --tool mark=./absent"), 2);
-}
-
-TEST_F(Lit, NoShellReadsALine) {
-  const std::string flags = tool("show", R"(printf '[%s]' "$@")");
-  EXPECT_EQ(checkOne("// RUN: show $HOME * ~ 'a;  b' | FileCheck %s --strict-whitespace\n"
-                     "// CHECK: [$HOME][*][~][a;  b]",
-                     flags)
-                .status,
-            Status::pass)
-      << out;
-  for (const char* line : {"show $(touch made)", "show `touch made`", "(touch made)", "show & touch made"})
-    EXPECT_EQ(checkOne(concat("// RUN: ", line), flags).status, Status::unsupported) << line;
-  write("b; touch made.mlir", withComments("// RUN: assay run %s"));
-  EXPECT_EQ(assay("check 'b; touch made.mlir'"), 0);
-  EXPECT_EQ(assay("check a.mlir --tool 'show=./show; touch made'"), 2);
-  EXPECT_FALSE(exists("made") || exists("made.mlir"));
-}
-
-TEST_F(Lit, WritesStayUnderTheScratchFolder) {
-  environment["TMPDIR"] = path("");
-  for (const char* ending :
-       {"> made", "2>> made", "> %S/made", "> %T/../../made", "--trace made", "--output-dir made"}) {
-    const CaseResult result = checkOne(withComments(concat("// RUN: assay run %s ", ending)));
-    EXPECT_CONTAINS(result.reason, "can write only to %t");
-  }
-  EXPECT_CONTAINS(checkOne(withComments("// RUN: assay check %s --report made")).reason, "not assay check");
-  EXPECT_FALSE(exists("made"));
-  EXPECT_EQ(checkOne(withComments("// RUN: assay run %s --output-dir %t --trace %t.json > /dev/null")).status,
-            Status::pass);
-  for (const auto& entry : std::filesystem::directory_iterator(path(""))) EXPECT_FALSE(entry.is_directory()) << entry;
-}
-
-TEST_F(Lit, DeadDirectivesAreReported) {
-  const CaseResult result = checkOne(withComments("// RUN: assay run %s | FileCheck %s\n// CHECK: 3\n// CHECK-NEXT 4"));
-  EXPECT_EQ(result.warnings, std::vector<std::string>{"a.mlir:3: warning: dead directive: CHECK-NEXT lacks its colon"});
-  EXPECT_CONTAINS(out, "a.mlir:3: warning: dead directive");
-  EXPECT_EQ(checkOne("// RUN assay run %s | FileCheck %s\n// CHECK: 3\n" + negation("f")).warnings.size(), 2);
 }
 
 }  // namespace

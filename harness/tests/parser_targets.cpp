@@ -11,9 +11,9 @@
 #include "checkers/file_check.h"
 #include "harness/inputs/values.h"
 #include "harness/suite/cases/discovery.h"
-#include "harness/suite/lit/commands.h"
-#include "harness/suite/lit/script.h"
+#include "harness/suite/lit/test.h"
 #include "interpreter/read/load.h"
+#include "interpreter/read/split.h"
 #include "interpreter/value/file.h"
 #include "interpreter/value/literal.h"
 #include "interpreter/value/npy.h"
@@ -135,22 +135,9 @@ void parseRunLines(std::string_view input) {
   const ir::Source source{"fuzzed.mlir", input};
   promise(splitWords("echo " + shellQuoted(input)).at(1) == input, "a quoted word does not read back");
   succeeds([&] { verifyDiagnostics(source, {}); });
-  const lit::Script script = lit::readScript(source);
-  for (const auto* lines : {&script.requirements, &script.exclusions, &script.expectedFailures}) {
-    for (const lit::ScriptLine& line : *lines) lit::evaluateConditions(line.text, {"linux"});
-  }
-  std::set<std::string> prefixes;
-  for (const lit::ScriptLine& line : script.commands) {
-    for (const Pipeline& pipeline : parseCommandLine(line.text)) {
-      for (const Command& command : pipeline.commands) {
-        const std::span<const std::string> words = lit::programWords(command);
-        if (words[0] != "FileCheck") continue;
-        std::ranges::copy(FileCheckCommand({words.begin() + 1, words.end()}).prefixes(),
-                          std::inserter(prefixes, prefixes.end()));
-      }
-    }
-  }
-  findDeadDirectives(source, prefixes);
+  ir::splitAtMarker(source, ir::kSplitMarker);
+  const CaseOptions options{.features = {"linux"}};
+  findDeadDirectives(source, lit::Test(source, options).readers());
 }
 
 Seeds runLineSeeds() {

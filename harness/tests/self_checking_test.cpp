@@ -2,6 +2,7 @@
 #include <re2/re2.h>
 
 #include "harness/suite/cases/kinds.h"
+#include "harness/tests/workspace.h"
 #include "interpreter/value/file.h"
 
 namespace assay {
@@ -68,7 +69,7 @@ TEST(SelfChecking, ChecksThatNeverRunAreNoPass) {
       return
     }
     func.func @main() { return })");
-  EXPECT_EQ(result.status, Status::inconclusive);
+  EXPECT_EQ(result.status, Status::invalid);
   EXPECT_EQ(result.line, 4);
 }
 
@@ -77,7 +78,68 @@ TEST(SelfChecking, AnInterpretedFileRunsWithoutChecks) {
   EXPECT_EQ(checkOne("// RUN: stablehlo-translate --interpret %s" + program).status, Status::pass);
   const CaseResult printing = checkOne("// RUN: stablehlo-translate --interpret %s | FileCheck %s" + program);
   EXPECT_EQ(printing.status, Status::skipped);
-  EXPECT_NE(printing.reason.find("print format"), std::string::npos);
+  EXPECT_EQ(printing.reason, "needs --tool stablehlo-translate=COMMAND");
+}
+
+// A function that adds 1 to 1 and expects `want`.
+std::string sum(std::string_view name, int want) {
+  return concat("func.func @", name, "() {\n  %0 = stablehlo.constant dense<1> : tensor<i32>\n",
+                "  %1 = stablehlo.add %0, %0 : tensor<i32>\n  check.expect_eq_const %1, dense<", want,
+                "> : tensor<i32>\n  return\n}");
+}
+
+TEST(SelfChecking, ACheckThatNeverRunsBesideOthersIsAnError) {
+  EXPECT_EQ(checkOne(sum("main", 2) + "\n" + sum("second", 2)).reason, "this check never ran");
+}
+
+TEST(SelfChecking, AMarkerAfterCodeSplits) {
+  const std::vector<CaseResult> results = check(sum("main", 2) + " // -----\n// ----------\n" + sum("second", 3));
+  ASSERT_EQ(results.size(), 2);
+  EXPECT_EQ(results[1].status, Status::fail);
+  EXPECT_EQ(results[1].line, 11);
+}
+
+TEST(SelfChecking, AnUnspecifiedCheckStopsNothing) {
+  const auto statusWith = [](int want) {
+    return checkOne(concat(R"(func.func @main() {
+      %a = stablehlo.constant dense<0.0> : tensor<f32>
+      %b = stablehlo.constant dense<1.0> : tensor<f32>
+      %s = stablehlo.constant dense<1> : tensor<1xi64>
+      %r = stablehlo.rng %a, %b, %s, distribution = UNIFORM : (tensor<f32>, tensor<f32>, tensor<1xi64>) -> tensor<1xf32>
+      check.expect_eq_const %r, dense<2.0> : tensor<1xf32>
+      check.expect_eq_const %s, dense<)",
+                           want, "> : tensor<1xi64>\nreturn\n}"))
+        .status;
+  };
+  EXPECT_EQ(statusWith(1), Status::inconclusive);
+  EXPECT_EQ(statusWith(2), Status::fail);
+}
+
+TEST(SelfChecking, ObeysItsConditions) {
+  EXPECT_EQ(checkOne("// XFAIL: *\n" + sum("f", 2)).status, Status::fail);
+  EXPECT_EQ(checkOne("// XFAIL: *\n" + sum("f", 2) + "\n// -----\n" + sum("g", 3)).status, Status::pass);
+  EXPECT_EQ(checkOne("// XFAIL: *\n" + sum("f", 3) + "}").status, Status::invalid);
+  EXPECT_TRUE(checkOne("// REQUIRES: gpu\n" + sum("f", 3)).excused);
+}
+
+using SelfCheckingTools = Workspace;
+
+TEST_F(SelfCheckingTools, TheChecksRunOnAToolsOutput) {
+  for (const char* lines :
+       {"opt %s | stablehlo-translate --interpret", "opt %s > %t\n// RUN: stablehlo-translate --interpret %t",
+        "opt %s | FileCheck %s\n// CHECK: func"}) {
+    const CaseResult alone = checkOne(concat("// RUN: ", lines, "\n", sum("f", 2)));
+    EXPECT_EQ(alone.status, Status::pass);
+    ASSERT_EQ(alone.warnings.size(), 1);
+    EXPECT_CONTAINS(alone.warnings[0], "--tool opt");
+    EXPECT_EQ(assay("check a.mlir" + tool("opt", "grep -v RUN $1")), 0) << out;
+    EXPECT_EQ(assay("check a.mlir" + tool("opt", "sed s/add/subtract/ $1")), 1);
+    EXPECT_CONTAINS(out, "is 0, want 2");
+    EXPECT_EQ(assay("check a.mlir" + tool("opt", "cat $1; exit 1")), 1);
+  }
+  write("a.mlir", "// RUN: opt %s | stablehlo-translate --interpret\n" + sum("f", 2));
+  EXPECT_EQ(assay("check a.mlir" + tool("opt", "grep -v expect $1")), 1);
+  EXPECT_CONTAINS(out, "has lost the module's checks");
 }
 
 }  // namespace

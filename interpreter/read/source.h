@@ -17,7 +17,7 @@ struct Source {
   bool isBytecode() const { return text.starts_with("ML\xEFR"); }
 };
 
-// The parts of a file between `// -----` lines. Bytecode is one part.
+// The parts of a file between `// -----` comments. Bytecode is one part.
 std::vector<Source> splitSource(const Source& whole);
 
 // How deep brackets may nest, for the whole process. MLIR's parser recurses on them.

@@ -11,6 +11,7 @@ enum class Cause : uint8_t {
   // Of ErrorKind::invalid.
   crashed,  // a pass died, instead of exiting
   elided,   // a constant was printed without its data, which only a run needs
+  usage,    // the command is at fault, by a flag, an entry or an input, and not its program
 
   // Of ErrorKind::runtime.
   uninitialized,  // a variable or table was read before anything was put in it

@@ -29,6 +29,7 @@ constexpr std::chrono::milliseconds kRedrawEvery(100);
 
 CaseOptions caseOptions(const Arguments& arguments) {
   CaseOptions options{.run = arguments.run, .features = {arguments.features.begin(), arguments.features.end()}};
+  options.runAssay = runForRunLine;
   options.features.insert({"linux", "system-linux"});
   for (const std::string& tool : arguments.tools) {
     const auto [name, command] = llvm::StringRef(tool).split('=');

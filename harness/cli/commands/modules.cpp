@@ -2,8 +2,8 @@
 
 #include "checkers/diagnostics.h"
 #include "interpreter/read/load.h"
+#include "interpreter/read/split.h"
 #include "interpreter/value/file.h"
-#include "reports/errors.h"
 
 namespace assay {
 namespace {
@@ -17,20 +17,28 @@ ir::Source partWithEntry(const ir::Source& whole, const std::string& entry) {
   return parts.size() == 1 ? parts[0] : whole;
 }
 
+std::vector<ir::Source> splitParts(const ir::Source& whole, const std::string& marker, const Console& console) {
+  ir::Split split = ir::splitAtMarker(whole, marker);
+  for (const int line : split.nearMisses)
+    console.err(concat(whole.file, ":", line, ": warning: near miss with file split marker\n"));
+  return std::move(split.parts);
+}
+
 }  // namespace
 
 int withModules(const Arguments& arguments, const Console& console,
                 const std::function<void(const ir::Module&)>& visit) {
   const bool isPiped = arguments.program == "-";
   const auto choosePart = [&](const ir::Source& whole) { return partWithEntry(whole, arguments.entry); };
-  if (!isPiped && !arguments.splitInputFile && !arguments.verifyDiagnostics) {
+  if (!isPiped && arguments.splitMarker.empty() && arguments.verification == Verification::none) {
     visit(ir::loadFile(arguments.program, choosePart));
     return kExitSuccess;
   }
   const std::string text = isPiped ? console.in() : readFile(arguments.program);
   const ir::Source whole{isPiped ? "<stdin>" : arguments.program, text};
-  const std::vector<ir::Source> parts =
-      arguments.splitInputFile ? ir::splitSource(whole) : std::vector{choosePart(whole)};
+  const std::vector<ir::Source> parts = arguments.splitMarker.empty()
+                                            ? std::vector{choosePart(whole)}
+                                            : splitParts(whole, arguments.splitMarker, console);
   int code = kExitSuccess;
   for (const ir::Source& part : parts) {
     if (&part != parts.data()) console.out("// -----\n");
@@ -40,9 +48,9 @@ int withModules(const Arguments& arguments, const Console& console,
     } catch (...) {
       errors.push_back(currentError());
     }
-    if (arguments.verifyDiagnostics) errors = verifyDiagnostics(part, std::move(errors));
+    errors = verifyDiagnostics(part, std::move(errors), arguments.verification);
     for (const Error& error : errors) {
-      console.err(reports::diagnosticOf(error));
+      console.report(error);
       if (code == kExitSuccess) code = exitCodeOf(error.kind);
     }
   }

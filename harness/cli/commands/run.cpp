@@ -11,6 +11,7 @@
 #include "harness/suite/lit/confinement.h"
 #include "interpreter/ops/builtin.h"
 #include "interpreter/read/literal.h"
+#include "interpreter/value/cause.h"
 #include "interpreter/value/file.h"
 #include "interpreter/value/literal.h"
 #include "interpreter/value/npy.h"
@@ -24,10 +25,23 @@ constexpr int64_t kInputElementsShown = 64;
 // The inputs of each repetition, since a run changes the variables among them.
 using InputSource = std::function<Tensors()>;
 
+// What `action` finds ill-formed is the command's fault, so `not` in a RUN line does not take it for the program's.
+template <class Action>
+auto asUsage(Action action) {
+  try {
+    return action();
+  } catch (Error& error) {
+    if (error.kind == ErrorKind::invalid) error.cause = Cause::usage;
+    throw;
+  }
+}
+
 InputSource chooseInputs(ir::Function entry, const Arguments& arguments, const Console& console) {
-  Tensors given = arguments.inputs.empty() ? declaredInputs(entry) : *readInputs(arguments.inputs);
+  Tensors given =
+      arguments.inputs.empty() ? declaredInputs(entry) : *asUsage([&] { return readInputs(arguments.inputs); });
   std::erase_if(given, std::logical_not());
-  if (!given.empty() || inputTypes(entry).empty()) return [entry, given] { return adoptInputs(entry, given); };
+  if (!given.empty() || inputTypes(entry).empty())
+    return [entry, given] { return asUsage([&] { return adoptInputs(entry, given); }); };
 
   InputSearch search(entry, arguments.run);
   if (!search.findFirst())

@@ -5,6 +5,7 @@
 #include <map>
 #include <string>
 
+#include "harness/suite/lit/ending.h"
 #include "interpreter/exec/program.h"
 #include "interpreter/ir/module.h"
 #include "interpreter/read/source.h"
@@ -24,6 +25,7 @@ struct CaseOptions {
   std::set<std::string> features;    // for REQUIRES, UNSUPPORTED and XFAIL
   std::string scratch;               // the folder under which %t lies
   std::shared_ptr<Backend> backend;  // that runs the programs, if the interpreter does not
+  lit::AssayCommand runAssay;        // for the RUN lines that start assay
   // Called before a module is parsed. An error that it throws counts as the module's.
   std::function<void(const ir::Source&)> beforeLoad = [](const ir::Source&) {};
 };

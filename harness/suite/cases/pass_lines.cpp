@@ -139,24 +139,16 @@ void findInOutput(PassOutput& output, const std::string& suffix, CaseFile file, 
   }
 }
 
-bool applies(const lit::Script& script, const CaseOptions& options) {
-  const auto anyIs = [&](const std::vector<lit::ScriptLine>& lines, bool value) {
-    return std::ranges::any_of(lines, [&](const lit::ScriptLine& line) {
-      return llvm::is_contained(lit::evaluateConditions(line.text, options.features), value);
-    });
-  };
-  return !anyIs(script.requirements, false) && !anyIs(script.exclusions, true) && !anyIs(script.expectedFailures, true);
-}
-
 void findDiffCases(const std::string& path, const CaseOptions& options, const CompareOptions& comparing,
                    const CaseSink& sink) {
   if (llvm::sys::fs::is_directory(path)) return;
   const CaseFile file(path, options);
   std::vector<PassOutput> outputs;
   try {
-    const lit::Script script = lit::readScript(file.source());
-    if (!applies(script, options)) return;
+    const lit::Script script = lit::readScript(file.source(), options.features);
+    if (script.expectsFailure) return;
     for (const lit::ScriptLine& line : script.commands) {
+      if (line.text.empty()) continue;
       for (const Pipeline& pipeline : parseCommandLine(line.text)) {
         std::vector<Words> passes = passesOf(pipeline, path, options);
         if (!passes.empty()) outputs.emplace_back(std::move(passes), line.line, file.source(), options.run);

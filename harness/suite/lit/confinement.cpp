@@ -1,18 +1,26 @@
 #include "harness/suite/lit/confinement.h"
 
-#include <llvm/ADT/SmallString.h>
-#include <llvm/Support/Path.h>
+#include <filesystem>
 
 #include "interpreter/value/error.h"
 
 namespace assay {
 
+bool isInside(const std::string& path, const std::string& folder) {
+  const auto resolve = [](const std::string& name) {
+    std::error_code code;
+    return (std::filesystem::weakly_canonical(std::filesystem::absolute(name, code), code) / "").string();
+  };
+  const std::string root = resolve(folder);
+  return !root.empty() && resolve(path).starts_with(root);
+}
+
+void verifyInside(const std::string& path, const std::string& folder) {
+  verify(isInside(path, folder), "a RUN line can write only to %t, not to ", assay::quoted(path));
+}
+
 void verifyWritable(const std::string& path, const std::string& folder) {
-  if (folder.empty() || path == "/dev/null") return;
-  llvm::SmallString<128> resolved(path);
-  llvm::sys::path::remove_dots(resolved, true);
-  verify(resolved == folder || resolved.starts_with(folder + "/"), "a RUN line can write only to %t, not to ",
-         quoted(path));
+  if (!folder.empty() && path != "/dev/null") verifyInside(path, folder);
 }
 
 }  // namespace assay

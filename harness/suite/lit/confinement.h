@@ -5,7 +5,11 @@
 
 namespace assay {
 
-// Ill-formed unless the path lies under the folder, or is /dev/null. An empty folder allows any path.
+// Whether the path, with its links followed, is the folder or lies under it.
+bool isInside(const std::string& path, const std::string& folder);
+void verifyInside(const std::string& path, const std::string& folder);
+
+// As verifyInside, but /dev/null is allowed too, and an empty folder allows any path.
 void verifyWritable(const std::string& path, const std::string& folder);
 
 }  // namespace assay

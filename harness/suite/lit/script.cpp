@@ -3,114 +3,160 @@
 #include <llvm/ADT/StringExtras.h>
 #include <re2/re2.h>
 
+#include "harness/suite/lit/conditions.h"
+#include "harness/suite/lit/substitutions.h"
+#include "interpreter/read/lines.h"
 #include "interpreter/value/error.h"
 
 namespace assay::lit {
 namespace {
 
-constexpr int kDeepestCondition = 100;
+constexpr int kMostRetries = 100;
 
-re2::StringPiece piece(llvm::StringRef text) { return {text.data(), text.size()}; }
+struct Directive {
+  std::string keyword;
+  int line;
+  std::string text;
 
-class Conditions {
+  bool isCommand() const { return keyword == "RUN:" || keyword.ends_with("DEFINE:"); }
+  bool isContinued() const { return text.ends_with('\\'); }
+};
+
+struct Keyword {
+  llvm::StringRef before;
+  llvm::StringRef name;
+  llvm::StringRef after;
+};
+
+// lit takes the first keyword of a line, even one that ends a longer word.
+std::optional<Keyword> keywordIn(llvm::StringRef line) {
+  static const RE2 kKeyword(R"((RUN:|REQUIRES:|UNSUPPORTED:|XFAIL:|ALLOW_RETRIES:|DEFINE:|REDEFINE:|END\.))",
+                            RE2::Latin1);
+  if (!RE2::PartialMatch({line.data(), line.size()}, kKeyword)) return std::nullopt;
+  const std::string blanked = ir::blankStrings(line);
+  re2::StringPiece name;
+  if (!RE2::PartialMatch(blanked, kKeyword, &name)) return std::nullopt;
+  const size_t start = name.data() - blanked.data();
+  return Keyword{line.take_front(start), line.substr(start, name.size()), line.substr(start + name.size()).rtrim()};
+}
+
+class Reader {
  public:
-  Conditions(std::string_view text, const std::set<std::string>& features) : rest_(text), features_(features) {}
+  explicit Reader(const std::set<std::string>& features) : features_(features) {}
 
-  std::vector<bool> list() {
-    std::vector<bool> values{disjunction(0)};
-    while (take(",") && !rest_.trim().empty()) values.push_back(disjunction(0));
-    verify(rest_.trim().empty(), "a condition cannot go on with ", quoted(rest_));
-    return values;
+  Script read(const ir::Source& source) {
+    line = source.firstLine - 1;
+    for (const llvm::StringRef text : llvm::split(source.text, '\n')) {
+      ++line;
+      const std::optional<Keyword> keyword = keywordIn(text);
+      if (!keyword) continue;
+      verify(!text.rtrim().contains('\r'), "lines must end with LF or CRLF, not with CR alone");
+      take(*keyword);
+    }
+    for (const Directive& directive : directives_) {
+      line = directive.line;
+      verify(!directive.isContinued(), "the ", directive.keyword, " line is continued, but no other follows");
+      if (!directive.isCommand()) obey(directive);
+    }
+    if (!script_.skip) expandCommands();
+    return std::move(script_);
   }
+
+  int line = 0;  // that is being read
 
  private:
-  bool take(llvm::StringRef token) { return (rest_ = rest_.ltrim()).consume_front(token); }
-
-  bool disjunction(int depth) {
-    bool value = conjunction(depth);
-    while (take("||")) value = conjunction(depth) || value;
-    return value;
-  }
-
-  bool conjunction(int depth) {
-    bool value = term(depth);
-    while (take("&&")) value = term(depth) && value;
-    return value;
-  }
-
-  bool term(int depth) {
-    verify(depth < kDeepestCondition, "a condition nests too deeply");
-    if (take("!")) return !term(depth + 1);
-    if (take("*")) return true;
-    if (!take("(")) return feature();
-    const bool value = disjunction(depth + 1);
-    verify(take(")"), "a condition lacks a closing parenthesis");
-    return value;
-  }
-
-  // What stands between double braces is a regular expression.
-  bool feature() {
-    static const RE2 kPart(R"(([-+=.\w]+)|\{\{(.+?)\}\})");
-    re2::StringPiece rest = piece(rest_);
-    std::string pattern;
-    for (std::string literal, regex; RE2::Consume(&rest, kPart, &literal, &regex);) {
-      pattern += regex.empty() ? RE2::QuoteMeta(literal) : "(?:" + regex + ")";
+  void take(const Keyword& keyword) {
+    if (end_) {
+      verify(end_->before.empty() || !llvm::isAlnum(end_->before.back()),
+             "lit never reads this line, since it takes the end of an earlier word for END.");
+      script_.idleCommands.push_back(keyword.after.str());
+    } else if (keyword.name != "END.") {
+      add({keyword.name.str(), line, keyword.after.str()});
+    } else if (keyword.after.empty()) {
+      end_ = keyword;
     }
-    const RE2 matcher(pattern, RE2::Quiet);
-    verify(!pattern.empty() && matcher.ok(), "a condition needs a feature before ", quoted(rest_));
-    rest_ = rest_.take_back(rest.size());
-    return pattern == "true" ||
-           llvm::any_of(features_, [&](const std::string& name) { return RE2::FullMatch(name, matcher); });
   }
 
-  llvm::StringRef rest_;
+  // RUN lines and definitions are one sequence, and each kind of condition is another.
+  void add(Directive next) {
+    if (next.isCommand()) next.text = withLineNumbers(next.text, line);
+    const auto earlier = llvm::reverse(directives_);
+    const auto last = llvm::find_if(earlier, [&](const Directive& directive) {
+      return next.isCommand() ? directive.isCommand() : directive.keyword == next.keyword;
+    });
+    if (last == earlier.end() || last->keyword != next.keyword || !last->isContinued()) {
+      directives_.push_back(std::move(next));
+      return;
+    }
+    last->text.pop_back();
+    const std::string trimmed = llvm::StringRef(next.text).ltrim().str();
+    if (next.keyword.ends_with("DEFINE:")) {
+      verify(!trimmed.empty(), "the continuation of a definition is empty");
+      last->text = llvm::StringRef(last->text).rtrim().str() + " " + trimmed;
+    } else {
+      last->text += next.isCommand() ? next.text : trimmed;
+    }
+  }
+
+  void obey(const Directive& directive) {
+    const llvm::StringRef text = llvm::StringRef(directive.text).trim();
+    if (directive.keyword == "ALLOW_RETRIES:") {
+      verify(!text.getAsInteger(10, script_.retries) && script_.retries >= 0 && script_.retries <= kMostRetries,
+             "ALLOW_RETRIES takes a number from 0 to ", kMostRetries);
+      return;
+    }
+    const bool isRequirement = directive.keyword == "REQUIRES:";
+    if (!llvm::is_contained(evaluateConditions(text, features_), !isRequirement)) return;
+    if (directive.keyword == "XFAIL:") {
+      script_.expectsFailure = true;
+    } else if (!script_.skip) {
+      script_.skip = {line, (isRequirement ? "requires " : "unsupported with ") + text.str()};
+    }
+  }
+
+  void expandCommands() {
+    Definitions definitions;
+    for (const Directive& directive : directives_) {
+      line = directive.line;
+      if (directive.keyword == "RUN:") {
+        std::vector<std::string> untaken;
+        const std::string command = definitions.expand(takeBranches(directive.text, features_, untaken));
+        script_.commands.push_back({line, llvm::StringRef(command).trim().str()});
+        for (const std::string& branch : untaken) script_.idleCommands.push_back(definitions.expand(branch));
+      } else if (directive.isCommand()) {
+        definitions.define(directive.text, directive.keyword == "DEFINE:");
+      }
+    }
+  }
+
   const std::set<std::string>& features_;
+  std::vector<Directive> directives_;
+  std::optional<Keyword> end_;
+  Script script_;
 };
 
 }  // namespace
 
 bool hasRunLines(const ir::Source& source) {
-  static const RE2 kRun(R"((?://|#|;).*\bRUN:)", RE2::Latin1);
-  return !source.isBytecode() && RE2::PartialMatch(piece(source.text), kRun);
+  if (source.isBytecode()) return false;
+  return llvm::any_of(llvm::split(source.text, '\n'), [](llvm::StringRef line) {
+    const std::optional<Keyword> keyword = line.contains("RUN:") ? keywordIn(line) : std::nullopt;
+    if (!keyword || keyword->name != "RUN:") return false;
+    // An argument named %DRY_RUN makes no lit test of its file.
+    return keyword->before.trim().empty() || keyword->before.contains("//") ||
+           keyword->before.find_first_of("#;") != llvm::StringRef::npos;
+  });
 }
 
-Script readScript(const ir::Source& source) {
-  static const RE2 kKeyword(R"(\b(RUN:|REQUIRES:|UNSUPPORTED:|XFAIL:|DEFINE:|REDEFINE:|END\.\s*$)(.*))", RE2::Latin1);
-  Script script;
-  int number = source.firstLine - 1;
-  for (const llvm::StringRef line : llvm::split(source.text, '\n')) {
-    ++number;
-    std::string keyword;
-    std::string rest;
-    if (!RE2::PartialMatch(piece(line), kKeyword) || !RE2::PartialMatch(piece(line), kKeyword, &keyword, &rest))
-      continue;
-    if (keyword.starts_with("END.")) break;
-    if (line.rtrim().contains('\r')) {
-      throw Error(ErrorKind::invalid, "lines must end with LF or CRLF, not with CR alone", {source.file, number, 1});
-    }
-    if (keyword.ends_with("DEFINE:")) {
-      throw Error(ErrorKind::unsupported, "lit's " + keyword + " is not supported", {source.file, number, 1});
-    }
-    std::vector<ScriptLine>& lines = keyword == "RUN:"           ? script.commands
-                                     : keyword == "REQUIRES:"    ? script.requirements
-                                     : keyword == "UNSUPPORTED:" ? script.exclusions
-                                                                 : script.expectedFailures;
-    if (lines.empty() || !lines.back().text.ends_with('\\')) {
-      lines.push_back({number, ""});
-    } else {
-      lines.back().text.back() = ' ';
-    }
-    lines.back().text += llvm::StringRef(rest).trim();
+Script readScript(const ir::Source& source, const std::set<std::string>& features) {
+  if (source.isBytecode()) return {};
+  Reader reader(features);
+  try {
+    return reader.read(source);
+  } catch (Error& error) {
+    error.location = {source.file, reader.line, 1};
+    throw;
   }
-  if (!script.commands.empty() && script.commands.back().text.ends_with('\\')) {
-    throw Error(ErrorKind::invalid, "the RUN line is continued, but no other follows",
-                {source.file, script.commands.back().line, 1});
-  }
-  return script;
-}
-
-std::vector<bool> evaluateConditions(std::string_view list, const std::set<std::string>& features) {
-  return Conditions(list, features).list();
 }
 
 }  // namespace assay::lit

@@ -1,6 +1,7 @@
 // What lit reads from a test file: its RUN lines, and the conditions under which they count.
 #pragma once
 
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -15,17 +16,17 @@ struct ScriptLine {
 };
 
 struct Script {
+  // With `%(line)`, `%if` and the file's definitions expanded. The substitutions for paths remain.
   std::vector<ScriptLine> commands;
-  std::vector<ScriptLine> requirements;
-  std::vector<ScriptLine> exclusions;  // UNSUPPORTED
-  std::vector<ScriptLine> expectedFailures;
+  std::vector<std::string> idleCommands;  // the branches of `%if` that are not taken, and the RUN lines after END.
+  std::optional<ScriptLine> skip;         // why REQUIRES or UNSUPPORTED rule the test out; it then has no commands
+  bool expectsFailure = false;
+  int retries = 0;
 };
 
 bool hasRunLines(const ir::Source& source);
 
-Script readScript(const ir::Source& source);
-
-// The value of each expression in a list such as `linux && !asan, target={{x86.*}}`. `*` is true.
-std::vector<bool> evaluateConditions(std::string_view list, const std::set<std::string>& features);
+// Raises a located error.
+Script readScript(const ir::Source& source, const std::set<std::string>& features);
 
 }  // namespace assay::lit

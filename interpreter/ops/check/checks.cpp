@@ -15,20 +15,24 @@ struct Probes {
   std::map<std::string, Tensors> seen;
 };
 
+void expectEqual(Context& context, const Tensor& got, const Tensor& want) { check::expectEqual(context, got, want); }
+
 Kernel expectEqualConstant(OpView& op) {
-  return [want = op.attr<Tensor>("value")](const Tensor& got) { check::expectEqual(got, want); };
+  return [want = op.attr<Tensor>("value")](Context& context, const Tensor& got) {
+    check::expectEqual(context, got, want);
+  };
 }
 
 Kernel expectAlmostEqual(OpView& op) {
-  return [tolerance = op.attr("tolerance", kDefaultTolerance)](const Tensor& got, const Tensor& want) {
-    check::expectAlmostEqual(got, want, tolerance);
-  };
+  return
+      [tolerance = op.attr("tolerance", kDefaultTolerance)](Context& context, const Tensor& got, const Tensor& want) {
+        check::expectAlmostEqual(context, got, want, tolerance);
+      };
 }
 
 Kernel expectAlmostEqualConstant(OpView& op) {
-  return [want = op.attr<Tensor>("value"), tolerance = op.attr("tolerance", kDefaultTolerance)](const Tensor& got) {
-    check::expectAlmostEqual(got, want, tolerance);
-  };
+  return [want = op.attr<Tensor>("value"), tolerance = op.attr("tolerance", kDefaultTolerance)](
+             Context& context, const Tensor& got) { check::expectAlmostEqual(context, got, want, tolerance); };
 }
 
 Kernel expectClose(OpView& op) {
@@ -36,7 +40,9 @@ Kernel expectClose(OpView& op) {
     return elementAt<uint64_t>(op.attr(name, Tensor::scalar(fallback)), 0);
   };
   return [least = ulps("min_ulp_difference", 0), most = ulps("max_ulp_difference", 1)](
-             const Tensor& got, const Tensor& want) { check::expectClose(got, want, least, most); };
+             Context& context, const Tensor& got, const Tensor& want) {
+    check::expectClose(context, got, want, least, most);
+  };
 }
 
 Kernel expectProbed(OpView& op) {
@@ -48,7 +54,7 @@ Kernel expectProbed(OpView& op) {
       throwError(ErrorKind::check, {"probe ", quoted(id), " has no iteration ", iteration, ": it has seen ",
                                     counted(seen.size(), "value")});
     }
-    check::expectEqual(seen[iteration], want);
+    check::expectEqual(context, seen[iteration], want);
   };
 }
 
@@ -67,7 +73,7 @@ void addChecks(Registry& ops) {
   ops.add("check.expect_almost_eq", expectAlmostEqual, Fact::check);
   ops.add("check.expect_almost_eq_const", expectAlmostEqualConstant, Fact::check);
   ops.add("check.expect_close", expectClose, Fact::check | Fact::readsBits);
-  ops.add("check.expect_eq", check::expectEqual, Fact::check);
+  ops.add("check.expect_eq", expectEqual, Fact::check);
   ops.add("check.expect_eq_const", expectEqualConstant, Fact::check);
   ops.add("check.expect_serialized_eq", expectProbed, Fact::check);
   ops.add("interpreter.print", print, Fact::effects);

@@ -7,6 +7,7 @@
 #include "interpreter/math/axes.h"
 #include "interpreter/value/convert.h"
 #include "interpreter/value/literal.h"
+#include "interpreter/value/marks.h"
 
 namespace assay::check {
 namespace {
@@ -32,21 +33,30 @@ void verifyComparable(const Tensor& got, const Tensor& want) {
 }
 
 template <class Predicate>
-void expectEach(const Tensor& got, const Tensor& want, Predicate holds, const std::string& rule) {
-  int64_t first = 0;
-  int64_t failures = 0;
+void expectEach(const Context& context, const Tensor& got, const Tensor& want, Predicate holds,
+                const std::string& rule) {
+  struct Misses {
+    int64_t first = 0;
+    int64_t count = 0;
+  };
+  Misses certain;
+  Misses open;
   for (int64_t i = got.size() - 1; i >= 0; --i) {
     if (holds(i)) continue;
-    first = i;
-    ++failures;
+    Misses& misses = got.markAt(i) == Mark::defined && want.markAt(i) == Mark::defined ? certain : open;
+    misses = {i, misses.count + 1};
   }
-  if (failures == 0) return;
-  throwError(ErrorKind::check,
-             {"element ", math::indexAt(first, got.shape()), " is ", elementText(got, first), ", want ",
-              elementText(want, first), rule, " (", failures, " of ", counted(got.size(), "element"), " failed)"});
+  const auto [first, count] = certain.count > 0 ? certain : open;
+  if (count == 0) return;
+  const std::string message =
+      concat("element ", math::indexAt(first, got.shape()), " is ", elementText(got, first), ", want ",
+             elementText(want, first), rule, " (", count, " of ", counted(got.size(), "element"), " failed)");
+  auto* listener = dynamic_cast<Listener*>(context.options().observer);
+  if (certain.count > 0 || listener == nullptr) throwError(ErrorKind::check, {message});
+  listener->onOpenCheck({ErrorKind::check, message});
 }
 
-void expectWithin(const Tensor& got, const Tensor& want, double tolerance) {
+void expectWithin(const Context& context, const Tensor& got, const Tensor& want, double tolerance) {
   const std::vector<Complex128> x = toVector<Complex128>(got);
   const std::vector<Complex128> y = toVector<Complex128>(want);
   const auto near = [&](double a, double b) {
@@ -54,25 +64,27 @@ void expectWithin(const Tensor& got, const Tensor& want, double tolerance) {
     return a == b || (std::isnan(a) && std::isnan(b));
   };
   const auto holds = [&](int64_t i) { return near(x[i].real(), y[i].real()) && near(x[i].imag(), y[i].imag()); };
-  expectEach(got, want, holds, tolerance == 0 ? "" : concat(" within ", tolerance));
+  expectEach(context, got, want, holds, tolerance == 0 ? "" : concat(" within ", tolerance));
 }
 
 }  // namespace
 
-void expectEqual(const Tensor& got, const Tensor& want) { expectAlmostEqual(got, want, 0); }
+void expectEqual(const Context& context, const Tensor& got, const Tensor& want) {
+  expectAlmostEqual(context, got, want, 0);
+}
 
-void expectAlmostEqual(const Tensor& got, const Tensor& want, double tolerance) {
+void expectAlmostEqual(const Context& context, const Tensor& got, const Tensor& want, double tolerance) {
   verifyComparable(got, want);
   if (got.type().is(kInexact)) {
-    expectWithin(got, want, tolerance);
+    expectWithin(context, got, want, tolerance);
     return;
   }
   const std::vector<uint64_t> x = toVector<uint64_t>(got);
   const std::vector<uint64_t> y = toVector<uint64_t>(want);
-  expectEach(got, want, [&](int64_t i) { return x[i] == y[i]; }, "");
+  expectEach(context, got, want, [&](int64_t i) { return x[i] == y[i]; }, "");
 }
 
-void expectClose(const Tensor& got, const Tensor& want, uint64_t leastUlps, uint64_t mostUlps) {
+void expectClose(const Context& context, const Tensor& got, const Tensor& want, uint64_t leastUlps, uint64_t mostUlps) {
   verify(got.type().is(kInexact), "counts ULPs between floats or complex numbers, not in ", got);
   verifyComparable(got, want);
   const Tensor gotParts = partsOf(got);
@@ -91,7 +103,7 @@ void expectClose(const Tensor& got, const Tensor& want, uint64_t leastUlps, uint
     return ulps >= leastUlps && ulps <= mostUlps;
   };
   expectEach(
-      got, want, holds,
+      context, got, want, holds,
       leastUlps == 0 ? concat(" within ", mostUlps, " ULP") : concat(" at ", leastUlps, " to ", mostUlps, " ULP"));
 }
 

@@ -3,19 +3,25 @@
 // ill-formed.
 #pragma once
 
-#include "interpreter/value/tensor.h"
+#include "interpreter/exec/context.h"
 
 namespace assay::check {
 
+// Under such an observer, a check that fails only on unspecified elements does not end the run.
+class Listener : public Observer {
+ public:
+  virtual void onOpenCheck(Error error) = 0;
+};
+
 // The zeros are equal, and NaN matches NaN.
-void expectEqual(const Tensor& got, const Tensor& want);
+void expectEqual(const Context& context, const Tensor& got, const Tensor& want);
 
 // Floats, and each part of a complex number, differ by at most `tolerance`. NaN matches NaN, and an infinity only
 // itself. Other types must be equal.
-void expectAlmostEqual(const Tensor& got, const Tensor& want, double tolerance);
+void expectAlmostEqual(const Context& context, const Tensor& got, const Tensor& want, double tolerance);
 
 // Floats, or the farther parts of complex numbers, are `leastUlps` to `mostUlps` steps of their type apart. Two NaNs
 // are 0 apart, and a NaN or an infinity is 2^64 - 1 from anything else.
-void expectClose(const Tensor& got, const Tensor& want, uint64_t leastUlps, uint64_t mostUlps);
+void expectClose(const Context& context, const Tensor& got, const Tensor& want, uint64_t leastUlps, uint64_t mostUlps);
 
 }  // namespace assay::check

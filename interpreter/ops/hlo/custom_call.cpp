@@ -102,16 +102,22 @@ Kernel annotation(OpView& op) {
 // A check gives nothing, or true.
 template <auto Expect>
 Kernel checking(OpView& op) {
-  return [count = op.resultCount()](const Tensor& got, const Tensor& want) {
-    Expect(got, want);
+  return [count = op.resultCount()](Context& context, const Tensor& got, const Tensor& want) {
+    Expect(context, got, want);
     return Tensors(count, Tensor::scalar(true));
   };
 }
 
 // The tolerances are those of StableHLO's interpreter.
-void expectClose(const Tensor& got, const Tensor& want) { check::expectClose(got, want, 0, 3); }
-void expectAlmostEqual(const Tensor& got, const Tensor& want) { check::expectAlmostEqual(got, want, 1e-3); }
-void expectSame(const Tensor& got, const Tensor& want) { check::expectAlmostEqual(got, want, 1e-4); }
+void expectClose(const Context& context, const Tensor& got, const Tensor& want) {
+  check::expectClose(context, got, want, 0, 3);
+}
+void expectAlmostEqual(const Context& context, const Tensor& got, const Tensor& want) {
+  check::expectAlmostEqual(context, got, want, 1e-3);
+}
+void expectSame(const Context& context, const Tensor& got, const Tensor& want) {
+  check::expectAlmostEqual(context, got, want, 1e-4);
+}
 
 struct Target {
   std::string_view name;
