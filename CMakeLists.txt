@@ -115,6 +115,7 @@ add_test(NAME op_table COMMAND ${PROJECT_SOURCE_DIR}/scripts/op-table --check $<
 add_test(NAME corpus_origins COMMAND ${PROJECT_SOURCE_DIR}/scripts/corpus_origins.py --check)
 add_test(NAME links COMMAND ${PROJECT_SOURCE_DIR}/scripts/check_links.py)
 
+include(scripts/layers.cmake)
 include(scripts/install.cmake)
 include(scripts/sanitizers.cmake)
 include(scripts/precompile.cmake)

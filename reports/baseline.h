@@ -1,44 +1,61 @@
-// The cases that are known not to pass: a line of `status id  # reason` for each, sorted by id.
+// What is expected of each case: a line of `status id  | manner  # words` for each, sorted by id.
 #pragma once
 
 #include <functional>
-#include <stdexcept>
 
 #include "reports/result.h"
 
 namespace assay::reports {
 
-struct BaselineError : std::runtime_error {
-  BaselineError(int line, const std::string& message) : std::runtime_error(message), line(line) {}
-  int line;
-};
+// Whether a run was asked to judge the case of this id.
+using Scope = std::function<bool(const std::string& id)>;
 
 struct Change {
   std::string id;
   Status expected;
+  std::string expectedManner;
   const CaseResult* result;  // none if the case has vanished
 };
 
 class Baseline {
  public:
-  static Baseline parse(std::string_view text);
+  // Reads every format that a release has written. `file` is for errors.
+  static Baseline parse(std::string_view text, const std::string& file);
   std::string text() const;
 
-  // Notes in each case what was expected of it. A listed case that the report lacks has vanished if it is in scope.
-  std::vector<Change> compare(Report& report, const std::function<bool(const std::string& id)>& inScope) const;
+  // Notes in the report what was expected of each case, and which have vanished.
+  std::vector<Change> compare(Report& report, const Scope& inScope) const;
 
-  // Entries that do not change keep their reasons and comments.
-  void apply(const std::vector<Change>& changes);
+  // Expects the report's results from now on. Whatever the user wrote stays.
+  void update(const Report& report, const Scope& inScope);
+
+  // The first format lists no passing case, and no manner of failing.
+  bool isComplete() const { return isComplete_; }
+  bool expectsAPass() const;
 
  private:
   struct Entry {
+    std::string id;
     Status status;
-    std::string reason;
+    std::string manner;    // empty or `*` for any
+    std::string words;     // the user's, after it
     std::string comments;  // the lines above it
+
+    bool admits(const CaseResult& result) const;
+    std::string line() const;
   };
 
+  struct Matching {
+    std::vector<const Entry*> entries;  // for each case, if it has one
+    std::vector<bool> isTaken;          // for each entry
+    std::vector<std::string> ids;       // of the entries, as they are spelled today
+  };
+
+  Matching match(const Report& report) const;
+
+  bool isComplete_ = true;
   std::string heading_;  // the comments before the first blank line
-  std::map<std::string, Entry> entries_;
+  std::vector<Entry> entries_;
   std::string ending_;  // the comments after the last entry
 };
 

@@ -12,7 +12,7 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 // The text fields of a case that are left out when empty.
-constexpr std::array<std::pair<const char*, std::string CaseResult::*>, 7> kOptionalTexts{{
+constexpr std::array<std::pair<const char*, std::string CaseResult::*>, 8> kOptionalTexts{{
     {"detail", &CaseResult::detail},
     {"op", &CaseResult::op},
     {"source", &CaseResult::source},
@@ -20,6 +20,7 @@ constexpr std::array<std::pair<const char*, std::string CaseResult::*>, 7> kOpti
     {"command", &CaseResult::command},
     {"recorded_with", &CaseResult::recordedWith},
     {"backend", &CaseResult::backend},
+    {"manner", &CaseResult::manner},
 }};
 
 std::string dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
@@ -69,6 +70,7 @@ CaseResult readCase(const Json& json) {
   const Json ops = json.value("ops", Json::object());
   for (const auto& [op, types] : ops.items()) result.ops[op] = types.get<std::set<std::string>>();
   result.warnings = json.value("warnings", std::vector<std::string>());
+  result.excused = result.status == Status::skipped && !json.value("missed", false);
   result.seconds = json.value("seconds", 0.0);
   return result;
 }
@@ -111,6 +113,8 @@ Report readReport(std::string_view text) {
 std::string caseToJson(const CaseResult& result) {
   Json json{{"id", result.id}, {"file", result.file}, {"status", statusName(result.status)}, {"reason", result.reason}};
   if (result.expected) json["expected"] = statusName(*result.expected);
+  if (result.isChange) json["changed"] = true;
+  if (result.status == Status::skipped && !result.excused) json["missed"] = true;
   if (result.line > 0) json["line"] = result.line;
   for (const auto& [key, member] : kOptionalTexts) {
     if (!(result.*member).empty()) json[key] = result.*member;
@@ -132,6 +136,7 @@ std::string reportToJson(const Report& report) {
   if (!report.backend.empty()) head.update({{"backend", report.backend}, {"backend_version", report.backendVersion}});
   if (report.shard) head["shard"] = {{"index", report.shard->index}, {"count", report.shard->count}};
   if (!report.vanished.empty()) head["vanished"] = report.vanished;
+  if (!report.faults.empty()) head["faults"] = report.faults;
   head["summary"]["total"] = report.cases.size();
   const auto counts = report.counts();
   for (size_t i = 0; i < counts.size(); ++i) head["summary"][std::string(kStatusNames[i])] = counts[i];

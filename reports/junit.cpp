@@ -4,6 +4,7 @@
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/JSON.h>
 
+#include "reports/gate.h"
 #include "reports/terminal.h"
 
 namespace assay::reports {
@@ -24,11 +25,8 @@ std::string xml(std::string_view text) {
 
 // Empty for a pass.
 std::string_view elementFor(const CaseResult& result) {
-  if (result.expected == result.status || (!result.expected && result.status == Status::skipped)) {
-    return result.status == Status::pass ? "" : "skipped";
-  }
-  if (result.status == Status::pass) return result.expected ? "failure" : "";
-  return result.status == Status::fail ? "failure" : "error";
+  if (!isRed(result)) return result.status == Status::pass ? "" : "skipped";
+  return result.status == Status::pass || result.status == Status::fail ? "failure" : "error";
 }
 
 }  // namespace
@@ -42,7 +40,7 @@ std::string reportToJunit(const Report& report) {
     cases += llvm::formatv(R"(<testcase name="{0}" classname="{1}" file="{1}" time="{2:f3}">)", xml(result.id),
                            xml(result.file), result.seconds);
     if (!element.empty()) {
-      const std::string message = result.status == Status::pass ? "passes, but the baseline lists it" : result.reason;
+      const std::string message = result.status == Status::pass ? "passes, against the baseline" : result.reason;
       const std::string type = element == "skipped" ? "" : " type=\"" + std::string(statusName(result.status)) + "\"";
       cases += llvm::formatv(R"(<{0}{1} message="{2}">{3}</{0}>)", element, type, xml(message),
                              xml(result.detail + result.command));
@@ -53,14 +51,12 @@ std::string reportToJunit(const Report& report) {
   size_t tests = report.cases.size();
   const auto addError = [&](std::string_view name, std::string_view message) {
     cases += llvm::formatv("<testcase name=\"{0}\" classname=\"assay\"><error message=\"{1}\"/></testcase>\n",
-                           xml(name), message);
+                           xml(name), xml(message));
     ++counts["error"];
     ++tests;
   };
   for (const std::string& id : report.vanished) addError(id, "the baseline lists it, but it has vanished");
-  if (report.partial) addError("the whole run", "interrupted: the report is partial");
-  if (!report.partial && report.cases.empty() && report.corpusSize == 0)
-    addError("the whole run", "there are no cases");
+  for (const std::string& fault : report.faults) addError("the whole run", fault);
   const std::string totals =
       llvm::formatv(R"(name="assay" tests="{0}" failures="{1}" errors="{2}" skipped="{3}" time="{4:f3}")", tests,
                     counts["failure"], counts["error"], counts["skipped"], report.seconds);

@@ -58,6 +58,8 @@ struct CaseResult {
   std::vector<std::string> warnings;
   bool excused = false;            // skipped as the test itself asks, so the gate does not miss it
   std::optional<Status> expected;  // by the baseline
+  bool isChange = false;           // from the baseline
+  std::string manner;              // of not passing, as a baseline records it
   double seconds = 0;
 };
 
@@ -78,6 +80,8 @@ struct Report {
   std::vector<std::string> vanished;  // the ids that the baseline lists and the run lacks
   std::string backend;                // that ran the cases, if assay did not
   std::string backendVersion;
+  std::vector<std::string> faults;  // of the run as a whole, which turn the gate red
+  int64_t unlistedPasses = 0;       // whose loss the baseline would not notice
 
   std::array<int64_t, kStatusNames.size()> counts() const;
   int64_t count(Status status) const { return counts()[static_cast<size_t>(status)]; }

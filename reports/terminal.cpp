@@ -4,6 +4,8 @@
 #include <cctype>
 #include <cstdio>
 
+#include "reports/gate.h"
+
 namespace assay::reports {
 namespace {
 
@@ -99,22 +101,30 @@ std::string changesText(const std::vector<Change>& changes, Palette palette) {
   std::string text =
       std::to_string(changes.size()) + (changes.size() == 1 ? " change" : " changes") + " from the baseline:\n";
   std::string diagnostics;
-  for (const auto& [id, expected, result] : changes) {
-    const std::string now = result == nullptr ? "vanished" : palette.paint(result->status, statusName(result->status));
+  for (const auto& [id, expected, expectedManner, result] : changes) {
+    std::string now = result == nullptr ? "vanished" : palette.paint(result->status, statusName(result->status));
+    const bool keepsStatus = result != nullptr && result->status == expected;
+    if (keepsStatus) now += " in another way";
     text += "  " + std::string(statusName(expected)) + " -> " + now + ": " + printable(id) + "\n";
+    if (keepsStatus)
+      text += concat("    was: ", printable(expectedManner), "\n    now: ", printable(result->manner), "\n");
     if (result != nullptr && result->status != Status::pass) diagnostics += caseText(*result, palette);
   }
   return text + diagnostics;
 }
 
 std::string remarksText(const Report& report) {
-  std::string text;
+  std::map<std::string, int64_t> warnings;
   std::map<std::string, int64_t> skipped;
+  std::map<std::string, int64_t> missed;
   for (const CaseResult& result : report.cases) {
-    for (const std::string& warning : result.warnings) text += printable(warning) + "\n";
-    if (result.status == Status::skipped) ++skipped[result.reason];
+    for (const std::string& warning : result.warnings) ++warnings[warning];
+    if (result.status == Status::skipped) ++(isRed(result) ? missed : skipped)[result.reason];
   }
-  return text + ranking("Skipped", skipped);
+  std::string text;
+  for (const auto& [warning, count] : warnings)
+    text += printable(warning) + (count == 1 ? "\n" : concat(" (", count, " cases)\n"));
+  return text + ranking("Skipped", skipped) + ranking("Skipped, which turns the gate red", missed);
 }
 
 std::string causesText(const Report& report) {

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "harness/cli/cli.h"
+#include "harness/engines/child.h"
 #include "interpreter/exec/heartbeat.h"
 
 namespace assay {
@@ -21,6 +22,8 @@ constexpr std::chrono::microseconds kTick(250'000);
 // The interpreter looks at the clock between ops and gives a located error, so it gets to do that first.
 constexpr std::chrono::seconds kGrace(1);
 constexpr int64_t kLargestFrame = 1 << 20;
+
+static_assert(kExitExhausted == kExitLimit);
 
 [[noreturn]] void leave(std::string_view message) {
   std::ignore = write(STDERR_FILENO, message.data(), message.size());

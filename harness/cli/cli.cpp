@@ -4,28 +4,15 @@
 #include <cstdio>
 #include <cstring>
 
-#include <llvm/ADT/ScopeExit.h>
 #include <unistd.h>
 
 #include "checkers/diagnostics.h"
-#include "harness/cli/backstops.h"
-#include "harness/cli/commands/commands.h"
+#include "harness/cli/dispatch.h"
 #include "interpreter/value/file.h"
 #include "reports/errors.h"
 
 namespace assay {
 namespace {
-
-int dispatch(const Arguments& arguments, const Console& console) {
-  if (arguments.command == "run") return runCommand(arguments, console);
-  if (arguments.command == "print") return printCommand(arguments, console);
-  if (arguments.command == "ops") return opsCommand(arguments, console);
-  verify(console.confinedTo.empty(), "a RUN line can use assay run, print and ops, but not assay ", arguments.command);
-  if (arguments.command == "diff") return diffCommand(arguments, console);
-  if (arguments.command == "reduce") return reduceCommand(arguments, console);
-  if (arguments.command == "fuzz") return fuzzCommand(arguments, console);
-  return arguments.command == "merge" ? mergeCommand(arguments, console) : checkCommand(arguments, console);
-}
 
 lit::Ending::Kind endingOf(const Error& error) {
   using Kind = lit::Ending::Kind;
@@ -71,15 +58,8 @@ Console systemConsole() {
 }
 
 int runCli(std::vector<std::string> arguments, const Console& console) {
-  const llvm::scope_exit restore([limits = ProcessLimits::current()] { limits.apply(); });
   try {
-    const std::optional<Arguments> parsed = parseArguments(std::move(arguments), console);
-    if (!parsed) return kExitSuccess;
-    parsed->limits.apply();
-    // The pool watches the time of check and survey, and so of RUN lines.
-    std::optional<Watchdog> watchdog;
-    if (parsed->paths.empty() && console.confinedTo.empty()) watchdog.emplace(parsed->run.maxSeconds);
-    return dispatch(*parsed, console);
+    return dispatch(std::move(arguments), console);
   } catch (...) {
     const Error error = currentError();
     console.report(error);

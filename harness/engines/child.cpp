@@ -29,14 +29,18 @@ Child Child::fork(std::string_view what) {
   return {process, ends[0]};
 }
 
-std::string Child::stop() {
-  if (process < 0) return "was stopped";
+std::string Child::End::text() const {
+  if (signal != 0) return concat("died: ", std::string_view(strsignal(signal)));
+  return code < 0 ? "was stopped" : concat("exited with ", code);
+}
+
+Child::End Child::stop() {
+  if (process < 0) return {};
   kill(-process, SIGKILL);
   close(std::exchange(socket, -1));
   int status = 0;
   waitpid(std::exchange(process, -1), &status, 0);
-  if (WIFSIGNALED(status)) return concat("died: ", std::string_view(strsignal(WTERMSIG(status))));
-  return concat("exited with ", WEXITSTATUS(status));
+  return WIFSIGNALED(status) ? End{.signal = WTERMSIG(status)} : End{.code = WEXITSTATUS(status)};
 }
 
 bool hasEnded(pid_t process) {

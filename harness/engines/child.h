@@ -8,12 +8,23 @@
 
 namespace assay {
 
+// A process that has run out of stack or memory, where it cannot throw, exits with this.
+inline constexpr int kExitExhausted = 4;
+
 struct Child {
+  struct End {
+    // "exited with 1" or "died: Killed".
+    std::string text() const;
+
+    int code = -1;
+    int signal = 0;
+  };
+
   // Returns in both processes, each with its own end of the socket. `what` names the child in an error.
   static Child fork(std::string_view what);
 
-  // Ends the child and all that it started. Returns how it ended, as "exited with 1" or "died: Killed".
-  std::string stop();
+  // Ends the child and all that it started.
+  End stop();
 
   pid_t process = -1;  // 0 in the child, and -1 once it is stopped
   int socket = -1;

@@ -85,7 +85,7 @@ std::string LineProcess::readLine(const RunOptions& options) {
     pollfd socket{child_.socket, POLLIN, 0};
     if (poll(&socket, 1, kPollMilliseconds) > 0 && receive()) continue;
     if (ended) {
-      const std::string end = child_.stop();
+      const std::string end = child_.stop().text();
       throw Error(ErrorKind::internal, end + lastWords());
     }
     if (socket.revents != 0) poll(nullptr, 0, 1);  // Its output is closed, so it is about to end.

@@ -99,7 +99,7 @@ TEST_F(Gate, OnlyTheRunningProgramMeetsAnExpectedError) {
   EXPECT_EQ(checkOne(binary("tf.Unheard", 0, "assay.error")).status, Status::unsupported);
   EXPECT_EQ(checkOne(binary("tf.Neg", 0, "assay.error")).status, Status::invalid);
   EXPECT_EQ(checkOne(binary("tf.FloorDiv", 0, "assay.error") + "}").status, Status::invalid);
-  EXPECT_EQ(checkOne(concat("module attributes {assay.error} {", kWrongShape, "}")).status, Status::fail);
+  EXPECT_EQ(checkOne(concat("module attributes {assay.error} {", kWrongShape, "}")).status, Status::invalid);
   EXPECT_EQ(checkOne(concat("module attributes {assay.error} {", kEndless, "}"), "--max-steps 9").status,
             Status::limit);
 }
@@ -147,14 +147,6 @@ TEST_F(Gate, JudgesAFolder) {
   EXPECT_EQ(statusWith("{}", binary("tf.FloorDiv", 2)), Status::fail);
 }
 
-TEST_F(Gate, TheReportedCommandRunsTheCaseAlone) {
-  write("it's here.mlir", negation("f", 0) + negation("ff", 0));
-  assay(R"(check "it's here.mlir" --max-steps 1 --report report.json)");
-  const CaseResult first = report().cases.at(0);
-  EXPECT_EQ(assay(first.command.substr(std::size("assay"))), 1);
-  EXPECT_CONTAINS(out, "1 case: 1 limit");
-}
-
 TEST_F(RunCommand, ExitsWithTheKindOfItsError) {
   const auto codeOf = [&](const std::string& program, const std::string& flags = "") {
     write("a.mlir", program);
@@ -189,7 +181,6 @@ TEST_F(Ids, StayWhenCasesAreAddedAround) {
   for (const auto& [old, added] :
        std::vector<std::pair<std::string, std::string>>{{negation("f"), negation("g")},
                                                         {negation("main"), negation("main", 2)},
-                                                        {negation("f") + split + negation("f", 2), negation("f", 3)},
                                                         {checked("f", 1), checked("g", 1)},
                                                         {checked("main", 1), checked("main", 2)},
                                                         {"func.func @broken(\n", negation("f")}}) {

@@ -1,7 +1,8 @@
 // What the command line tells a user who does not know it yet.
+#include "harness/cli/cli.h"
+
 #include <llvm/ADT/StringExtras.h>
 
-#include "harness/cli/arguments.h"
 #include "harness/tests/workspace.h"
 
 namespace assay {
@@ -11,20 +12,22 @@ using Cli = Workspace;
 
 TEST_F(Cli, PrintsItsVersion) {
   EXPECT_EQ(assay("--version"), 0);
-  EXPECT_EQ(out, concat("assay ", kVersion, "\n"));
+  EXPECT_EQ(out, concat("assay ", ASSAY_VERSION, "\n"));
 }
 
 TEST_F(Cli, EveryCommandHasAnExampleThatParses) {
   ASSERT_EQ(assay("--help"), 0);
   const std::string overview = out;
   int commands = 0;
-  for (const llvm::StringRef row : llvm::split(llvm::StringRef(overview).split("commands:\n").second, '\n')) {
+  for (const llvm::StringRef row : llvm::split(llvm::StringRef(overview).split("Commands:\n").second, '\n')) {
     if (row.empty()) break;
     const std::string command = row.trim().split(' ').first.str();
     ASSERT_EQ(assay(command + " --help"), 0) << command;
     const std::string example = llvm::StringRef(out).split("Example: assay ").second.trim().str();
     EXPECT_CONTAINS(overview, example);
-    EXPECT_EQ(parseArguments(splitWords(example), {}).value().command, command);
+    // Its files are absent, and its engine must not start, so the example goes only as far as a flag that is unknown.
+    EXPECT_EQ(assay(example + " --unheard"), kExitUsage);
+    EXPECT_CONTAINS(err, "there is no flag --unheard;");
     ++commands;
   }
   EXPECT_GE(commands, 9);

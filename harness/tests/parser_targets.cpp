@@ -150,13 +150,8 @@ Seeds runLineSeeds() {
 }
 
 void parseBaseline(std::string_view input) {
-  std::string text;
-  try {
-    text = reports::Baseline::parse(input).text();
-  } catch (const reports::BaselineError& error) {
-    invalid(error.what());
-  }
-  std::string again = reports::Baseline::parse(text).text();
+  std::string text = reports::Baseline::parse(input, "baseline").text();
+  std::string again = reports::Baseline::parse(text, "baseline").text();
   // Without entries, the comments may pass the blank line.
   for (std::string* saved : {&text, &again}) RE2::GlobalReplace(saved, "\n\n", "\n");
   promise(again == text, "a baseline changes when it is saved and read");
@@ -166,8 +161,8 @@ Seeds baselineSeeds() {
   Seeds seeds;
   const std::vector<std::string> paths = discover({"corpus/cf"});
   for (const std::string_view status : reports::kStatusNames) {
-    seeds.push_back(concat("# assay baseline, format 1\n# heading\n\n# comment\n", status, " ", paths.at(0),
-                           "::@a\\23  # reason\r\nfail ", paths.at(1), "\n# ending"));
+    seeds.push_back(concat("# assay baseline, format 2\n# heading\n\n# comment\n", status, " ", paths.at(0),
+                           "::@a\\23 | manner # words\r\nfail ", paths.at(1), "\n# ending"));
   }
   return seeds;
 }

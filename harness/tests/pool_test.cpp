@@ -1,4 +1,4 @@
-// Whole runs: baselines, shards, and what is left when something around the run goes wrong.
+// Whole runs: shards, and what is left when something around the run goes wrong.
 #include "harness/suite/workers/pool.h"
 
 #include <algorithm>
@@ -10,8 +10,6 @@
 
 namespace assay {
 namespace {
-
-using Baselines = Workspace;
 
 class Shards : public Workspace {
  protected:
@@ -64,51 +62,6 @@ class Isolation : public Workspace {
   static constexpr const char* kHang = "echo $$ > pid.new; mv pid.new pid; exec sleep 600";
 };
 
-TEST_F(Baselines, AnyChangeIsRedAndComesFirst) {
-  const auto codeWith = [&](const std::string& text) {
-    write("a.mlir", text);
-    return assay("check a.mlir --baseline baseline --junit junit.xml");
-  };
-  write("baseline", "fail a.mlir::@bad\n");
-  EXPECT_EQ(codeWith(negation("good") + negation("bad", 0)), 0);
-  EXPECT_EQ(codeWith(negation("good") + negation("new") + negation("bad", 0)), 0);
-  for (const auto& [text, change] : std::map<std::string, std::string>{
-           {negation("good", 0) + negation("bad", 0), "pass -> fail: a.mlir::@good"},
-           {negation("good") + negation("bad"), "fail -> pass: a.mlir::@bad"},
-           {negation("good") + negation("bad", 0, "tf.Unheard"), "fail -> unsupported: a.mlir::@bad"},
-           {negation("good"), "fail -> vanished: a.mlir::@bad"}}) {
-    EXPECT_EQ(codeWith(text), 1);
-    EXPECT_TRUE(out.starts_with("1 change from the baseline:\n  " + change)) << out;
-    EXPECT_EQ(read("junit.xml").find(R"(failures="0" errors="0")"), std::string::npos) << change;
-  }
-}
-
-TEST_F(Baselines, AnUpdateKeepsReasonsAndWhatIsOutOfScope) {
-  write("a.mlir", negation("fixed") + negation("known", 0) + negation("broken", 0, "tf.Unheard"));
-  write("baseline",
-        "fail a.mlir::@other\n# See the tracker.\nfail a.mlir::@known  # rounds\nfail a.mlir::@fixed\n"
-        "fail a.mlir::@gone\n");
-  const std::string check = "check a.mlir --baseline baseline --filter 'fixed|known|broken|gone'";
-  EXPECT_EQ(assay(check + " --update-baseline"), 0);
-  EXPECT_EQ(read("baseline"), R"(# assay baseline, format 1
-
-unsupported a.mlir::@broken  # 'tf.Unheard': this op is not supported
-# See the tracker.
-fail a.mlir::@known  # rounds
-fail a.mlir::@other
-)");
-  EXPECT_EQ(assay(check), 0);
-}
-
-TEST_F(Baselines, OneThatCannotBeReadIsLeftAlone) {
-  write("a.mlir", negation("f"));
-  EXPECT_EQ(assay("check a.mlir --baseline baseline"), 2);
-  write("baseline", "\nfial a.mlir::@f\n");
-  EXPECT_EQ(assay("check a.mlir --baseline baseline --update-baseline"), 2);
-  EXPECT_TRUE(err.starts_with("baseline:2:1: error: ")) << err;
-  EXPECT_EQ(read("baseline"), "\nfial a.mlir::@f\n");
-}
-
 TEST_F(Shards, DivideTheCorpusAndKeepTheirCasesAsItGrows) {
   writeCorpus(30);
   const std::vector before{runShard(1, 3), runShard(2, 3), runShard(3, 3)};
@@ -128,7 +81,7 @@ TEST_F(Shards, AnEmptyOneSucceedsAndAFailureSurvivesTheMerge) {
   EXPECT_EQ(assay("merge 1.json 2.json"), 1);
   EXPECT_CONTAINS(out, "got -1, want 0");
   write("baseline", "fail a.mlir::@f\n");
-  for (const char* command : {"merge 1.json 2.json", "check a.mlir --shard 1/2", "check a.mlir --shard 2/2"})
+  for (const char* command : {"check a.mlir --shard 1/2", "check a.mlir --shard 2/2"})
     EXPECT_EQ(assay(concat(command, " --baseline baseline")), 0) << out;
   for (const char* shard : {"0/2", "3/2", "1"}) EXPECT_EQ(assay(concat("check a.mlir --shard ", shard)), 2);
 }
@@ -181,7 +134,8 @@ TEST(Pool, GoesOnWithTheFileThatAWorkerDiedIn) {
     }
   };
   reports::Report report;
-  runJob({.paths = {"a", "b"}, .find = find, .workers = 2, .maxMemoryBytes = 1 << 30}, report, [](size_t) {});
+  runJob({.paths = {{"a", "a"}, {"b", "b"}}, .find = find, .workers = 2, .maxMemoryBytes = 1 << 30}, report,
+         [](size_t) {});
   ASSERT_EQ(report.cases.size(), 10);
   for (size_t i = 0; i < 10; ++i) EXPECT_EQ(report.cases[i].status, i % 5 % 2 == 1 ? Status::crash : Status::pass) << i;
 }

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdio>
+#include <filesystem>
 #include <memory>
 
 #include <llvm/ADT/SmallString.h>
@@ -17,6 +18,8 @@ namespace {
 
 namespace fs = llvm::sys::fs;
 
+constexpr int kMostLinks = 40;
+
 void checkSize(uint64_t size, const std::string& path) {
   if (size <= static_cast<uint64_t>(fileSizeLimit())) return;
   throw Error(ErrorKind::limit, concat("the file exceeds the limit of ", fileSizeLimit(), " bytes (--max-file-bytes)"),
@@ -28,7 +31,7 @@ std::error_code writeInPlace(const std::string& path, std::string_view contents)
   llvm::raw_fd_ostream stream(path, code);
   if (code) return code;
   stream << contents;
-  stream.flush();
+  path == "-" ? stream.flush() : stream.close();
   code = stream.error();
   stream.clear_error();
   return code;
@@ -41,9 +44,25 @@ std::error_code writeAndRename(const std::string& path, std::string_view content
   fs::createUniquePath(".%%%%%%.tmp", suffix, false);
   const std::string temporary = path + suffix.c_str();
   std::error_code code = writeInPlace(temporary, contents);
+  if (const llvm::ErrorOr<fs::perms> old = fs::getPermissions(path); old && !code)
+    code = fs::setPermissions(temporary, *old);
   if (!code) code = fs::rename(temporary, path);
   if (code) std::remove(temporary.c_str());
   return code;
+}
+
+// The file, there or not, that a path names behind its links. Empty for a device, a pipe or an open descriptor such as
+// /dev/stdout, which renaming would replace instead of writing to it.
+std::string plainFileBehind(std::filesystem::path path) {
+  std::error_code code;
+  for (int links = 0; links < kMostLinks && std::filesystem::is_symlink(path, code); ++links) {
+    const std::filesystem::path folder =
+        std::filesystem::canonical(std::filesystem::absolute(path).parent_path(), code);
+    if (folder.string().starts_with("/proc/")) return "";
+    path = folder / std::filesystem::read_symlink(path, code);
+  }
+  const std::filesystem::file_status status = std::filesystem::symlink_status(path, code);
+  return path == "-" || (exists(status) && !is_regular_file(status)) ? "" : path;
 }
 
 }  // namespace
@@ -75,9 +94,8 @@ std::string readFile(const std::string& path) {
 }
 
 void writeFile(const std::string& path, std::string_view contents) {
-  // Renaming would replace a device, pipe or link such as /dev/stdout instead of writing to it.
-  const bool special = path == "-" || (fs::exists(path) && !fs::is_regular_file(path)) || fs::is_symlink_file(path);
-  if (const std::error_code code = special ? writeInPlace(path, contents) : writeAndRename(path, contents)) {
+  const std::string plain = plainFileBehind(path);
+  if (const std::error_code code = plain.empty() ? writeInPlace(path, contents) : writeAndRename(plain, contents)) {
     throw Error(ErrorKind::invalid, "cannot write: " + code.message(), {path});
   }
 }

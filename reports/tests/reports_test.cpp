@@ -24,9 +24,9 @@ bool has(const std::string& text, std::string_view part) { return text.find(part
 
 int lineOfFault(std::string_view text) {
   try {
-    Baseline::parse(text);
-  } catch (const BaselineError& error) {
-    return error.line;
+    Baseline::parse(text, "baseline");
+  } catch (const Error& error) {
+    return error.location.line;
   }
   return 0;
 }
@@ -60,8 +60,10 @@ TEST(Junit, CountsWhatTheGateDoes) {
                             {"b", "b", 0, Status::fail},
                             {"c", "c", 0, Status::unsupported},
                             {"d", "d", 0, Status::skipped}});
+  EXPECT_TRUE(has(reportToJunit(report), R"(tests="4" failures="1" errors="2" skipped="0")"));
+  report.cases[3].excused = true;
   EXPECT_TRUE(has(reportToJunit(report), R"(tests="4" failures="1" errors="1" skipped="1")"));
-  Baseline::parse("fail a\nfail b\nunsupported c\nfail e").compare(report, [](const std::string&) { return true; });
+  Baseline::parse("fail a\nfail b\nunsupported c\nfail e", "").compare(report, [](const std::string&) { return true; });
   EXPECT_TRUE(has(reportToJunit(report), R"(tests="5" failures="1" errors="2" skipped="2")"));
 }
 
@@ -85,17 +87,18 @@ TEST(Terminal, ShowsFailuresFirstAndNoEscapesOfTheirs) {
 }
 
 TEST(Baseline, HoldsAnyId) {
-  Report report = reportOf({{" a#b\\c\nd e ", "a", 0, Status::fail, "two\nlines"}});
+  Report report = reportOf({{" a#b\\c\nd|e ", "a", 0, Status::fail}});
+  report.cases[0].manner = "two\n#lines";
   const auto all = [](const std::string&) { return true; };
   Baseline baseline;
-  baseline.apply(baseline.compare(report, all));
-  EXPECT_EQ(baseline.text(), "# assay baseline, format 1\n\nfail \\20a\\23b\\5Cc\\0Ad e\\20  # two\\0Alines\n");
-  EXPECT_TRUE(Baseline::parse(baseline.text()).compare(report, all).empty());
+  baseline.update(report, all);
+  EXPECT_EQ(baseline.text(), "# assay baseline, format 2\n\nfail \\20a\\23b\\5Cc\\0Ad\\7Ce\\20  | two\\0A\\23lines\n");
+  EXPECT_TRUE(Baseline::parse(baseline.text(), "").compare(report, all).empty());
 }
 
 TEST(Baseline, IsSortedWithItsComments) {
-  EXPECT_EQ(Baseline::parse("# Top\r\n\r\n# On b\r\nfail\tb # why\r\n  limit a\r\n# End").text(),
-            "# assay baseline, format 1\n# Top\n\nlimit a\n# On b\nfail b  # why\n# End\n");
+  EXPECT_EQ(Baseline::parse("# Top\r\n\r\n# On b\r\nfail\tb # why\r\n  limit a\r\n# End", "").text(),
+            "# assay baseline, format 2\n# Top\n\nlimit a\n# On b\nfail b  # why\n# End\n");
 }
 
 TEST(Baseline, FaultsHaveTheirLine) {
@@ -103,7 +106,7 @@ TEST(Baseline, FaultsHaveTheirLine) {
   EXPECT_EQ(lineOfFault("fail a\n\ncrash a"), 3);
   EXPECT_EQ(lineOfFault("fail a\\b"), 1);
   EXPECT_EQ(lineOfFault("fail a\n<<<<<<< HEAD"), 2);
-  EXPECT_EQ(lineOfFault("# assay baseline, format 2"), 1);
+  EXPECT_EQ(lineOfFault("# assay baseline, format 3"), 1);
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <chrono>
 
 #include "harness/cli/commands/commands.h"
+#include "harness/cli/commands/comparing.h"
 #include "harness/engines/backend.h"
 #include "harness/engines/commands.h"
 #include "harness/inputs/entry.h"
@@ -15,6 +16,37 @@ namespace assay {
 namespace {
 
 using reports::Status;
+
+struct Arguments : Limits {
+  void define(Flags& flags) {
+    flags.add("BEFORE", program, "A program, or a folder of IR dumps; - is standard input").required();
+    const Flag second = flags.add("AFTER", after, "A program, or a folder of IR dumps");
+    const Flag pass = flags.add("--pass", passes, "Reads MLIR and writes AFTER; several run one after another")
+                          .takes("COMMAND")
+                          .excludes(second);
+    flags.add("--backend", backend, "Compare with this backend's run of the program")
+        .takes("NAME")
+        .excludes(second)
+        .excludes(pass);
+    flags.add("--entry", entry, "The function to compare; all public ones by default");
+    flags.add("--input", inputs, "A .npy file or an MLIR literal, once for each argument").takes("VALUE");
+    comparing.define(flags);
+    comparing.defineUninterpreted(flags);
+    flags.add("--repro", repro, "Write a finding as a case").takes("FILE.mlir");
+    flags.add("--report", report, "Write the JSON report").takes("FILE.json");
+    defineForRunning(flags);
+  }
+
+  std::string program;
+  std::string after;
+  std::vector<std::string> passes;
+  std::string backend;
+  std::string entry;
+  std::vector<std::string> inputs;
+  ComparingArguments comparing;
+  std::string repro;
+  std::string report;
+};
 
 // The first of these that any function has decides the exit code.
 constexpr std::array<std::pair<Status, ExitCode>, 6> kExitCodes{{{Status::fail, kExitFinding},
@@ -42,9 +74,7 @@ reports::CaseResult show(const FunctionDiff& diff, const std::string& file, cons
   return result;
 }
 
-}  // namespace
-
-int diffCommand(const Arguments& arguments, const Console& console) {
+int act(const Arguments& arguments, const Flags&, const Console& console) {
   const auto start = std::chrono::steady_clock::now();
   const bool isPiped = arguments.program == "-";
   const History history =
@@ -60,8 +90,8 @@ int diffCommand(const Arguments& arguments, const Console& console) {
       console.err(concat("warning: ", arguments.repro, " is not written: ", diff.whyNoRepro->message, "\n"));
   };
   const DiffOptions options{.compare = {.run = arguments.run,
-                                        .ieee = arguments.floats == "ieee",
-                                        .uninterpreted = arguments.uninterpreted,
+                                        .ieee = arguments.comparing.ieee(),
+                                        .uninterpreted = arguments.comparing.uninterpreted,
                                         .inputs = readInputs(arguments.inputs)},
                             .entry = arguments.entry,
                             .makesRepro = !arguments.repro.empty(),
@@ -82,5 +112,9 @@ int diffCommand(const Arguments& arguments, const Console& console) {
   if (!arguments.report.empty()) writeFile(arguments.report, reportToJson(report));
   return exitCodeOf(report);
 }
+
+}  // namespace
+
+std::unique_ptr<Subcommand> diffCommand() { return commandOf(act); }
 
 }  // namespace assay

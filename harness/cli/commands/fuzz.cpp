@@ -3,8 +3,9 @@
 #include <numeric>
 
 #include "harness/cli/commands/commands.h"
+#include "harness/cli/commands/comparing.h"
+#include "harness/cli/interrupt.h"
 #include "harness/engines/backend.h"
-#include "harness/engines/interrupt.h"
 #include "harness/engines/shell.h"
 #include "harness/fuzz/campaign.h"
 #include "harness/suite/cases/discovery.h"
@@ -18,6 +19,31 @@ using fuzz::Fate;
 constexpr int64_t kProgressEvery = 100;
 constexpr size_t kSeedsShown = 5;
 
+struct Arguments : Limits {
+  void define(Flags& flags) {
+    flags.add("--dialect", dialect, "Of the generated programs").oneOf({"tf", "stablehlo"}).required();
+    flags.add("--mutate", paths, "Change the cases there instead of generating").takes("PATH");
+    flags.add("--type", types, "Generate only such elements, as f32").takes("NAME");
+    const Flag pass = flags.add("--pass", passes, "Reads MLIR and writes MLIR").takes("COMMAND");
+    flags.add("--backend", backend, "Runs the programs").takes("NAME").excludes(pass);
+    flags.add("--count", count, "Programs to try, each with the next seed").positive().showsDefault();
+    flags.add("--output-dir", outputDir, "Write the failures there").takes("DIR").required();
+    comparing.define(flags);
+    flags.addLimit("--max-trials", maxTrials, "Smaller programs that are tried for each failure");
+    defineForRunning(flags);
+  }
+
+  std::string dialect;
+  std::vector<std::string> paths;
+  std::vector<std::string> types;
+  std::vector<std::string> passes;
+  std::string backend;
+  int64_t count = 100;
+  std::string outputDir;
+  ComparingArguments comparing;
+  int64_t maxTrials = 1000;
+};
+
 fuzz::Dialect dialectOf(const Arguments& arguments) {
   fuzz::Dialect dialect = arguments.dialect == "tf" ? fuzz::tfDialect() : fuzz::stablehloDialect();
   std::set<std::string_view> known;
@@ -30,16 +56,6 @@ fuzz::Dialect dialectOf(const Arguments& arguments) {
     std::erase_if(dialect.types,
                   [&](ElementType type) { return std::ranges::count(arguments.types, type.name()) == 0; });
   return dialect;
-}
-
-std::string commandFor(const Arguments& arguments, uint64_t seed) {
-  std::string line = "assay fuzz --dialect " + arguments.dialect;
-  for (const std::string& path : arguments.paths) line += " --mutate " + shellQuoted(path);
-  for (const std::string& type : arguments.types) line += " --type " + shellQuoted(type);
-  for (const std::string& pass : arguments.passes) line += " --pass " + shellQuoted(pass);
-  if (!arguments.backend.empty()) line += " --backend " + shellQuoted(arguments.backend);
-  return concat(line, arguments.floats == "ieee" ? " --floats ieee" : "", " --seed ", seed, " --count 1 --output-dir ",
-                shellQuoted(arguments.outputDir));
 }
 
 int64_t total(const fuzz::Tally& tally) { return std::reduce(tally.counts.begin(), tally.counts.end()); }
@@ -84,9 +100,7 @@ int exitCodeOf(const fuzz::Tally& tally) {
   return tally[Fate::inconclusive] > 0 ? kExitInconclusive : kExitUnsupported;
 }
 
-}  // namespace
-
-int fuzzCommand(const Arguments& arguments, const Console& console) {
+int act(const Arguments& arguments, const Flags& flags, const Console& console) {
   verify(!arguments.passes.empty() || !arguments.backend.empty(), "there is nothing to test: give --pass or --backend");
   const fuzz::Dialect dialect = dialectOf(arguments);
   const auto onProgress = [&](const fuzz::Progress& progress) {
@@ -99,13 +113,18 @@ int fuzzCommand(const Arguments& arguments, const Console& console) {
                                 .count = arguments.count,
                                 .outputDir = arguments.outputDir,
                                 .maxTrials = arguments.maxTrials,
-                                .command = [&](uint64_t seed) { return commandFor(arguments, seed); },
+                                .command =
+                                    [&](uint64_t seed) {
+                                      return concat("assay fuzz", flags.deciding({"--seed", "--count", "--output-dir"}),
+                                                    " --seed ", seed, " --count 1 --output-dir ",
+                                                    shellQuoted(arguments.outputDir));
+                                    },
                                 .onProgress = onProgress};
   if (!arguments.paths.empty()) {
     for (const std::string& path : discover(arguments.paths)) options.cases.push_back(programOf(path));
     verify(!options.cases.empty(), "--mutate: there is no case");
   }
-  Suspect suspect{.passes = commandPasses(arguments.passes), .run = arguments.run, .ieee = arguments.floats == "ieee"};
+  Suspect suspect{.passes = commandPasses(arguments.passes), .run = arguments.run, .ieee = arguments.comparing.ieee()};
   std::optional<Backend> backend;
   if (!arguments.backend.empty()) suspect.backend = &backend.emplace(arguments.backend, suspect.run);
 
@@ -120,5 +139,9 @@ int fuzzCommand(const Arguments& arguments, const Console& console) {
     return kExitInterrupted;
   }
 }
+
+}  // namespace
+
+std::unique_ptr<Subcommand> fuzzCommand() { return commandOf(act); }
 
 }  // namespace assay

@@ -3,7 +3,7 @@
 #include <stdexcept>
 
 #include "harness/cli/commands/commands.h"
-#include "harness/cli/commands/reporting.h"
+#include "harness/cli/commands/gate.h"
 #include "interpreter/value/file.h"
 #include "reports/json.h"
 #include "reports/matrix.h"
@@ -12,6 +12,16 @@ namespace assay {
 namespace {
 
 using reports::Report;
+
+struct Arguments : Limits {
+  void define(Flags& flags) {
+    flags.add("REPORT", paths, "The JSON report of each shard or backend").required();
+    gate.define(flags);
+  }
+
+  std::vector<std::string> paths;
+  GateArguments gate{.followsBazel = false};
+};
 
 Report readReport(const std::string& path) {
   try {
@@ -39,7 +49,8 @@ Report join(std::vector<Part> parts) {
     const auto expect = [&](bool condition, const std::string& message) {
       if (!condition) throw Error(ErrorKind::invalid, message, {path});
     };
-    if (&path == &parts[0].path) all = {kVersion, part.command, false, part.shard, part.corpusSize, part.corpusDigest};
+    if (&path == &parts[0].path)
+      all = {ASSAY_VERSION, part.command, false, part.shard, part.corpusSize, part.corpusDigest};
     expect(!part.partial, "the report is partial: its run was interrupted");
     expect(part.shard.has_value() == all.shard.has_value() && (!part.shard || part.shard->count == all.shard->count),
            "the report is not sharded as " + parts[0].path + " is");
@@ -81,12 +92,7 @@ Report joinAll(const std::vector<std::string>& paths) {
   return all;
 }
 
-}  // namespace
-
-int mergeCommand(const Arguments& arguments, const Console& console) {
-  Reporting reporting(arguments, console);
-  const Selection& selection = reporting.selection();
-  Report report = joinAll(arguments.paths);
+Report selected(Report report, const Selection& selection) {
   std::erase_if(report.cases, [&](const auto& result) { return !selection.passesFilter(result.id); });
   uint64_t digest = 0;
   for (reports::CaseResult& result : report.cases) {
@@ -97,7 +103,16 @@ int mergeCommand(const Arguments& arguments, const Console& console) {
   report.corpusDigest = digestText(digest);
   report.shard = selection.shard();
   std::erase_if(report.cases, [&](const auto& result) { return !selection.takes(result.id); });
-  return reporting.conclude(report);
+  return report;
 }
+
+int act(const Arguments& arguments, const Flags&, const Console& console) {
+  return gate(arguments.gate, console,
+              [&](const Selection& selection) { return selected(joinAll(arguments.paths), selection); });
+}
+
+}  // namespace
+
+std::unique_ptr<Subcommand> mergeCommand() { return commandOf(act); }
 
 }  // namespace assay

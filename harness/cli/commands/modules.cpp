@@ -26,16 +26,31 @@ std::vector<ir::Source> splitParts(const ir::Source& whole, const std::string& m
 
 }  // namespace
 
-int withModules(const Arguments& arguments, const Console& console,
+void ProgramArguments::define(Flags& flags) {
+  flags.add("PROGRAM", path, "MLIR text or bytecode; - is standard input").required();
+  flags.addSwitch(
+      "--split-input-file",
+      [this](const std::string& value) { splitMarker = value == "true" ? ir::kSplitMarker : value; },
+      "Take each part between `// -----` markers, or those after =, by itself");
+  const auto takeVerification = [this](const std::string& value) {
+    verify(value == "true" || value == "all" || value == "only-expected",
+           "--verify-diagnostics takes =all or =only-expected, got ", value);
+    verification = value == "only-expected" ? Verification::onlyExpected : Verification::all;
+  };
+  flags.addSwitch("--verify-diagnostics", takeVerification,
+                  "Hold errors against expected-error comments; =only-expected allows others");
+}
+
+int withModules(const ProgramArguments& arguments, const Console& console,
                 const std::function<void(const ir::Module&)>& visit) {
-  const bool isPiped = arguments.program == "-";
+  const bool isPiped = arguments.path == "-";
   const auto choosePart = [&](const ir::Source& whole) { return partWithEntry(whole, arguments.entry); };
   if (!isPiped && arguments.splitMarker.empty() && arguments.verification == Verification::none) {
-    visit(ir::loadFile(arguments.program, choosePart));
+    visit(ir::loadFile(arguments.path, choosePart));
     return kExitSuccess;
   }
-  const std::string text = isPiped ? console.in() : readFile(arguments.program);
-  const ir::Source whole{isPiped ? "<stdin>" : arguments.program, text};
+  const std::string text = isPiped ? console.in() : readFile(arguments.path);
+  const ir::Source whole{isPiped ? "<stdin>" : arguments.path, text};
   const std::vector<ir::Source> parts = arguments.splitMarker.empty()
                                             ? std::vector{choosePart(whole)}
                                             : splitParts(whole, arguments.splitMarker, console);

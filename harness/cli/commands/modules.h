@@ -1,14 +1,25 @@
 // Loads a command's PROGRAM.
 #pragma once
 
-#include "harness/cli/arguments.h"
+#include "checkers/diagnostics.h"
+#include "harness/cli/cli.h"
+#include "harness/cli/flags.h"
 #include "interpreter/ir/module.h"
 
 namespace assay {
 
+struct ProgramArguments {
+  void define(Flags& flags);
+
+  std::string path;
+  std::string entry;
+  std::string splitMarker;  // empty unless the file is split
+  Verification verification = Verification::none;
+};
+
 // Calls `visit` with the module, or with each one under --split-input-file, and returns the exit code: that of the
 // first error, or under --verify-diagnostics whether the errors were the expected ones.
-int withModules(const Arguments& arguments, const Console& console,
+int withModules(const ProgramArguments& arguments, const Console& console,
                 const std::function<void(const ir::Module&)>& visit);
 
 }  // namespace assay

@@ -22,6 +22,28 @@ namespace {
 
 constexpr int64_t kInputElementsShown = 64;
 
+struct Arguments : Limits {
+  void define(Flags& flags) {
+    program.define(flags);
+    flags.add("--entry", program.entry, "The function to run; @main or the only public one by default");
+    flags.add("--input", inputs, "A .npy file or an MLIR literal, once for each argument").takes("VALUE");
+    flags.add("--output-dir", outputDir, "Write output_N.npy there instead of printing").takes("DIR");
+    flags.add("--trace-shapes", traceShapes, "Print the program with the shapes that were seen");
+    flags.add("--trace", trace, "Write the shapes that were seen").takes("FILE.json");
+    flags.add("--shapes", shapes, "What a shape that contradicts its declared type is").oneOf({"error", "warn"});
+    flags.add("--repeat", repeat, "Run N times from fresh state, for timing").positive();
+    defineForRunning(flags);
+  }
+
+  ProgramArguments program;
+  std::vector<std::string> inputs;
+  std::string outputDir;
+  bool traceShapes = false;
+  std::string trace;
+  std::string shapes = "error";
+  int64_t repeat = 1;
+};
+
 // The inputs of each repetition, since a run changes the variables among them.
 using InputSource = std::function<Tensors()>;
 
@@ -68,7 +90,7 @@ void emitResults(const Tensors& results, const Arguments& arguments, const Conso
 }
 
 void runModule(const ir::Module& module, const Arguments& arguments, const Console& console) {
-  const ir::Function entry = findEntry(module, arguments.entry);
+  const ir::Function entry = findEntry(module, arguments.program.entry);
   Program program(builtinOps());
   program.verifyFunction(entry);
   const InputSource inputs = chooseInputs(entry, arguments, console);
@@ -104,13 +126,16 @@ void runModule(const ir::Module& module, const Arguments& arguments, const Conso
   emitResults(results, arguments, console);
 }
 
-}  // namespace
-
-int runCommand(const Arguments& arguments, const Console& console) {
+int act(const Arguments& arguments, const Flags&, const Console& console) {
   for (const std::string& path : {arguments.outputDir, arguments.trace}) {
     if (!path.empty()) verifyWritable(path, console.confinedTo);
   }
-  return withModules(arguments, console, [&](const ir::Module& module) { runModule(module, arguments, console); });
+  return withModules(arguments.program, console,
+                     [&](const ir::Module& module) { runModule(module, arguments, console); });
 }
+
+}  // namespace
+
+std::unique_ptr<Subcommand> runCommand() { return commandOf(act); }
 
 }  // namespace assay

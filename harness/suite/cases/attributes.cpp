@@ -1,20 +1,37 @@
 // Cases whose inputs and expected results are attributes of a function.
 #include <algorithm>
 #include <cmath>
+#include <set>
 
+#include <llvm/ADT/StringRef.h>
+#include <re2/re2.h>
+
+#include "harness/inputs/entry.h"
 #include "harness/suite/cases/expectation.h"
 #include "harness/suite/cases/kinds.h"
 #include "interpreter/exec/program.h"
 #include "interpreter/ops/builtin.h"
 #include "interpreter/read/literal.h"
 #include "interpreter/read/source.h"
+#include "interpreter/value/suggestion.h"
 
 namespace assay {
 namespace {
 
-using Names = std::initializer_list<std::string_view>;
+const std::vector<std::string> kSettings{"assay.error",        "assay.rtol",          "assay.atol",
+                                         "assay.signed_zeros", "assay.recorded_with", "assay.derived"};
 
-bool isOurs(const ir::Attribute& attribute) { return attribute.name().starts_with("assay."); }
+// Whether the name is one of ours, or was meant to be, as asay.expect and assay_error were.
+bool resemblesOurs(llvm::StringRef name) {
+  const size_t end = name.find_first_of("._-");
+  const llvm::StringRef rest = end == llvm::StringRef::npos ? "" : name.substr(end + 1);
+  const llvm::StringRef dialect = name.take_front(end);
+  if (dialect.equals_insensitive("assay")) return !rest.empty();
+  return (rest == "input" || rest == "expect" || rest == "error") && dialect.edit_distance_insensitive("assay") <= 2 &&
+         dialect != "array";
+}
+
+bool isOurs(const ir::Attribute& attribute) { return resemblesOurs(attribute.name()); }
 
 // Of all arguments or all results.
 std::vector<ir::Attribute> signatureAttributes(ir::Function function, std::string_view list) {
@@ -35,10 +52,11 @@ std::vector<ir::Attribute> settingsOf(ir::Function function) {
 }
 
 // A misspelt attribute would otherwise check nothing.
-void verifyNames(const std::vector<ir::Attribute>& attributes, std::string_view place, Names known) {
+void verifyNames(const std::vector<ir::Attribute>& attributes, std::string_view place,
+                 const std::vector<std::string>& known) {
   for (const ir::Attribute& attribute : attributes) {
     verify(!isOurs(attribute) || std::ranges::find(known, attribute.name()) != known.end(), "'", attribute.name(),
-           "' is not an attribute that ", place, " can have");
+           "' is not an attribute that ", place, " can have", suggestion(attribute.name(), known));
   }
 }
 
@@ -52,9 +70,7 @@ Expectation readExpectation(ir::Function function, CaseResult& result) {
   const std::vector<ir::Attribute> settings = settingsOf(function);
   verifyNames(signatureAttributes(function, "arg_attrs"), "an argument", {"assay.input"});
   verifyNames(signatureAttributes(function, "res_attrs"), "a result", {"assay.expect"});
-  verifyNames(
-      settings, "a function or module",
-      {"assay.error", "assay.rtol", "assay.atol", "assay.signed_zeros", "assay.recorded_with", "assay.derived"});
+  verifyNames(settings, "a function or module", kSettings);
   const auto setting = [&](std::string_view name) { return ir::findAttribute(settings, name); };
 
   Expectation expectation;
@@ -68,32 +84,53 @@ Expectation readExpectation(ir::Function function, CaseResult& result) {
       expectation.error = "";
     }
   }
-  for (const size_t i : inputPositions(builtinOps(), function)) {
-    const ir::Attribute input = function.argumentAttribute(i, "assay.input");
-    verify(static_cast<bool>(input), "argument ", i, " has no assay.input");
-    expectation.inputs.push_back(ir::literalValue(input));
-  }
-  for (size_t i = 0; i < function.resultTypes().size() && !expectation.error; ++i) {
+  expectation.inputs = declaredInputs(function);
+  const std::vector<size_t> positions = inputPositions(builtinOps(), function);
+  for (size_t i = 0; i < positions.size(); ++i)
+    verify(static_cast<bool>(expectation.inputs[i]), "argument ", positions[i], " has no assay.input");
+  verify(std::cmp_equal(std::ranges::count_if(signatureAttributes(function, "arg_attrs"), isOurs),
+                        expectation.inputs.size()),
+         "an argument that the module binds itself takes no assay.input");
+  for (size_t i = 0; i < function.resultTypes().size(); ++i) {
     const ir::Attribute output = function.resultAttribute(i, "assay.expect");
-    verify(static_cast<bool>(output), "result ", i, " has no assay.expect");
-    expectation.outputs.push_back(ir::literalValue(output));
+    verify(output || expectation.error, "result ", i, " has no assay.expect");
+    verify(!output || !expectation.error, "the case expects an error, so its assay.expect would check nothing");
+    if (output) expectation.outputs.push_back(ir::literalValue(output));
   }
   return expectation;
 }
 
-// In a module without a case, such an attribute is one that was meant to make a case.
-void refuseStrayAttributes(const ir::Module& module) {
+// No case reads an attribute on an op, on a declaration, or on a module without a case.
+void refuseStrayAttributes(const ir::Module& module, const std::vector<ir::Function>& cases) {
+  std::set<void*> read;
+  for (const ir::Function function : cases) {
+    for (ir::Op op = function; op; op = op.parent()) read.insert(op.impl());
+  }
   std::vector<ir::Op> ops = module.root().nestedOps();
   ops.push_back(module.root());
   for (const ir::Op op : ops) {
-    const std::vector<ir::Attribute> attributes = op.attributes();
+    if (read.contains(op.impl())) continue;
+    std::vector<ir::Attribute> attributes = op.attributes();
+    if (op.name() == "func.func") {
+      for (const char* list : {"arg_attrs", "res_attrs"})
+        std::ranges::copy(signatureAttributes(ir::Function(op), list), std::back_inserter(attributes));
+    }
     const auto stray = std::ranges::find_if(attributes, isOurs);
-    if (stray == attributes.end()) continue;
-    throw Error(ErrorKind::invalid, concat("'", stray->name(), "' belongs to no case"), op.location());
+    if (stray != attributes.end())
+      throw Error(ErrorKind::invalid, concat("'", stray->name(), "' belongs to no case"), op.location());
   }
 }
 
 }  // namespace
+
+bool mentionsCaseAttributes(std::string_view text) {
+  static const RE2 kName(R"((?:^|[^\w.%@#!^-])([Aa]\w{2,6}[._-]\w+)\s*(?:[=,}]|$))", RE2::Latin1);
+  re2::StringPiece rest(text);
+  for (re2::StringPiece name; RE2::FindAndConsume(&rest, kName, &name);) {
+    if (resemblesOurs({name.data(), name.size()})) return true;
+  }
+  return false;
+}
 
 bool isAttributeCase(ir::Function function) {
   return std::ranges::any_of(signatureAttributes(function, "arg_attrs"), isOurs) ||
@@ -103,10 +140,9 @@ bool isAttributeCase(ir::Function function) {
 }
 
 bool findAttributeCases(CaseFile& file, const ir::Module& module, const CaseOptions& options, const CaseSink& sink) {
-  bool found = false;
-  for (const ir::Function function : module.functions()) {
-    if (!isAttributeCase(function)) continue;
-    found = true;
+  std::vector<ir::Function> cases = module.functions();
+  std::erase_if(cases, std::not_fn(isAttributeCase));
+  for (const ir::Function function : cases) {
     sink({file.idOf(function), file.path(), function.location().line, [&](CaseResult& result) {
             try {
               judge(function, readExpectation(function, result), options, result);
@@ -116,13 +152,13 @@ bool findAttributeCases(CaseFile& file, const ir::Module& module, const CaseOpti
             }
           }});
   }
-  return found;
+  refuseStrayAttributes(module, cases);
+  return !cases.empty();
 }
 
 void findAttributeCases(CaseFile& file, const CaseOptions& options, const CaseSink& sink) {
-  file.forEachModule(sink, [&](const ir::Source&, const ir::Module& module) {
-    if (!findAttributeCases(file, module, options, sink)) refuseStrayAttributes(module);
-  });
+  file.forEachModule(
+      sink, [&](const ir::Source&, const ir::Module& module) { findAttributeCases(file, module, options, sink); });
 }
 
 }  // namespace assay

@@ -147,6 +147,7 @@ void runChecksOnBackend(const ir::Module& module, const std::vector<ir::Function
   }
   if (computed) return;
   result.status = Status::skipped;
+  result.excused = true;
   result.reason = "the module checks no value that a backend would compute";
 }
 

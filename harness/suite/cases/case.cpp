@@ -5,7 +5,6 @@
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/xxhash.h>
-#include <re2/re2.h>
 
 #include "interpreter/ops/builtin.h"
 #include "interpreter/read/load.h"
@@ -19,16 +18,7 @@ std::string digest(llvm::StringRef text) { return llvm::utohexstr(llvm::xxh3_64b
 }  // namespace
 
 CaseFile::CaseFile(std::string path, const CaseOptions& options)
-    : options_(options), path_(std::move(path)), text_(readFile(path_)) {
-  static const RE2 kDefinition(R"re(^[^/]*?func\.func(?: +\w+)? +@"?([^"(]*)|sym_name = "([^"]*)")re", RE2::Latin1);
-  for (const llvm::StringRef line : llvm::split(text_, '\n')) {
-    std::string custom;
-    std::string generic;
-    if (line.contains("func.func") && RE2::PartialMatch({line.data(), line.size()}, kDefinition, &custom, &generic)) {
-      ++definitions_[llvm::StringRef(custom + generic).trim().str()];
-    }
-  }
-}
+    : options_(options), path_(std::move(path)), text_(readFile(path_)) {}
 
 std::string CaseFile::unique(std::string id) {
   const int count = ++ids_[id];
@@ -37,9 +27,8 @@ std::string CaseFile::unique(std::string id) {
 }
 
 std::string CaseFile::idOf(ir::Function function) {
-  const std::string name(function.symbol());
-  const bool ambiguous = name == "main" || definitions_[name] > 1;
-  return unique(concat(path_, "::@", name, ambiguous ? "~" + digest(function.text()) : ""));
+  const std::string id = concat(path_, "::@", function.symbol());
+  return function.symbol() != "main" && ++ids_[id] == 1 ? id : unique(id + "~" + digest(function.text()));
 }
 
 std::string CaseFile::idOf(const ir::Source& module) {
@@ -65,13 +54,6 @@ void CaseFile::forEachModule(const CaseSink& sink,
   for (const ir::Source& part : ir::splitSource(source())) {
     withModule(part, sink, [&](const ir::Module& module) { visit(part, module); });
   }
-}
-
-Case settledCase(std::string id, std::string file, int line, Status status, std::string reason) {
-  return {std::move(id), std::move(file), line, [status, reason = std::move(reason)](CaseResult& result) {
-            result.status = status;
-            result.reason = reason;
-          }};
 }
 
 Case failedCase(std::string id, std::string file, const Error& error) {

@@ -49,8 +49,7 @@ class CaseFile {
   const std::string& path() const { return path_; }
   ir::Source source() const { return {path_, text_}; }
 
-  // `file::@name`. Where the name is `main` or recurs in the file, a digest of the function follows, so that the id
-  // does not depend on the other cases.
+  // `file::@name`. Where the name is `main` or an earlier case has it, a digest of the function follows.
   std::string idOf(ir::Function function);
   // For a case that is a whole module: `file::module`, and a digest of its text without the comment lines.
   std::string idOf(const ir::Source& module);
@@ -65,12 +64,9 @@ class CaseFile {
   const CaseOptions& options_;
   std::string path_;
   std::string text_;
-  std::map<std::string, int> definitions_;
   std::map<std::string, int> ids_;
 };
 
-// A case that has this outcome without running anything.
-Case settledCase(std::string id, std::string file, int line, Status status, std::string reason);
 Case failedCase(std::string id, std::string file, const Error& error);
 
 // Runs a function, and adds the ops that it reaches to the result even if it throws.

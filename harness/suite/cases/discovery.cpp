@@ -1,74 +1,155 @@
 #include "harness/suite/cases/discovery.h"
 
 #include <algorithm>
+#include <deque>
+#include <fstream>
 #include <set>
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
+#include <re2/re2.h>
 
 #include "interpreter/value/error.h"
+#include "reports/ids.h"
 
 namespace assay {
 namespace {
 
 namespace fs = llvm::sys::fs;
 
-// A folder that lost its case.json but has expected outputs is still a case, and a broken one.
-bool isCaseFolder(const std::string& path) {
-  return fs::exists(path + "/case.json") || (fs::exists(path + "/program.mlir") && fs::exists(path + "/output_0.npy"));
+constexpr size_t kBytesLookedAt = 1 << 16;
+constexpr const char* kProgram = "program.mlir";
+
+using Names = std::vector<std::string>;
+
+// A folder that lost its case.json but has values is still a case, and a broken one.
+bool isCaseFolder(const Names& names) {
+  const auto has = [&](llvm::StringRef start, llvm::StringRef end = "") {
+    return std::ranges::any_of(names, [&](llvm::StringRef name) {
+      return end.empty() ? name.equals_insensitive(start)
+                         : name.starts_with_insensitive(start) && name.ends_with_insensitive(end);
+    });
+  };
+  return has("case.json") ||
+         (has(kProgram) && (has("output", ".npy") || has("case", ".json") || has("case.json", "txt")));
+}
+
+bool isProgram(llvm::StringRef name) {
+  return name.ends_with_insensitive(".mlir") || name.ends_with_insensitive(".mlirbc");
+}
+
+// As a.mlr and a.mlir.txt are. What an editor or a merge leaves beside a test is none.
+bool isNearlyProgram(llvm::StringRef name) {
+  const std::string suffix = llvm::sys::path::extension(name).lower();
+  return suffix.empty() || suffix == ".txt" || suffix == ".test" ||
+         (!suffix.ends_with('~') && llvm::StringRef(suffix).edit_distance(".mlir") <= 2 && suffix.size() > 3);
+}
+
+bool startsLikeTest(const std::string& path, bool checksCount = true) {
+  static const RE2 kTest(R"((?m)^(?:\xEF\xBB\xBF)?\s*// *RUN:|[{,] *assay\.(?:expect|error)\b)", RE2::Latin1);
+  static const RE2 kCheck(R"((?m)^[^/\n]*\bcheck\.expect_)", RE2::Latin1);
+  std::string start(kBytesLookedAt, '\0');
+  start.resize(std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start)).gcount());
+  return RE2::PartialMatch(start, kTest) || (checksCount && RE2::PartialMatch(start, kCheck));
+}
+
+bool belongsToTool(llvm::StringRef name) {
+  return name == ".git" || name == ".hg" || name == ".svn" || name == ".jj" || name.starts_with("._");
 }
 
 class Walk {
  public:
-  void visit(const std::string& path, bool named) {
-    const llvm::StringRef extension = llvm::sys::path::extension(path);
-    const bool isProgram = extension.equals_insensitive(".mlir") || extension.equals_insensitive(".mlirbc");
+  void visitRoot(const std::string& path) {
     fs::file_status status;
-    if (const std::error_code code = fs::status(path, status)) {
-      if (named) refuse(path, code);
-      if (isProgram) found.push_back(path);  // a broken link, which reading it will report
-    } else if (!fs::is_directory(status)) {
-      if (named || (isProgram && fs::is_regular_file(status))) found.push_back(path);
-    } else if (folders_.insert(status.getUniqueID()).second) {
-      visitFolder(path);
-    }
+    if (const std::error_code code = fs::status(path, status)) refuse(path, code);
+    fs::is_directory(status) ? visitFolder(path, status, false) : add(path);
   }
 
-  std::vector<std::string> found;
+  // Links and hidden folders come last, so that a folder that is reached twice keeps its own name.
+  std::vector<TestPath> finish() {
+    for (const bool isHidden : {false, true}) {
+      for (std::deque<std::string>& later = isHidden ? hidden_ : linked_; !later.empty(); later.pop_front()) {
+        if (fs::file_status status; !fs::status(later.front(), status)) visitFolder(later.front(), status, isHidden);
+      }
+    }
+    std::ranges::stable_sort(found_, {}, [](const TestPath& test) { return std::tie(test.name, test.hiddenBecause); });
+    found_.erase(std::ranges::unique(found_, {}, &TestPath::name).begin(), found_.end());
+    return std::move(found_);
+  }
 
  private:
   [[noreturn]] static void refuse(const std::string& path, std::error_code code) {
     throw Error(ErrorKind::invalid, "cannot read: " + code.message(), {path});
   }
 
-  void visitFolder(const std::string& path) {
-    if (isCaseFolder(path)) return found.push_back(path);
-    std::error_code code;
-    std::vector<std::string> entries;
-    for (fs::directory_iterator entry(path, code), end; !code && entry != end; entry.increment(code)) {
-      if (!llvm::sys::path::filename(entry->path()).starts_with(".")) entries.push_back(entry->path());
-    }
-    if (code) refuse(path, code);
-    std::ranges::sort(entries);
-    for (const std::string& entry : entries) visit(entry, false);
+  void add(const std::string& path, std::string hiddenBecause = "") {
+    found_.push_back({path, reports::idPath(path), std::move(hiddenBecause)});
   }
 
+  void addHidden(const std::string& path) { add(path, "a name in its path starts with a dot"); }
+
+  void visitFolder(const std::string& path, const fs::file_status& status, bool isHidden) {
+    if (!folders_.insert(status.getUniqueID()).second) return;
+    std::error_code code;
+    Names names;
+    for (fs::directory_iterator entry(path, code), end; !code && entry != end; entry.increment(code))
+      names.emplace_back(llvm::sys::path::filename(entry->path()));
+    if (code && !isHidden) refuse(path, code);
+    std::ranges::sort(names);
+    const bool isCase = isCaseFolder(names);
+    if (isCase) isHidden ? addHidden(path) : add(path);
+    for (const std::string& name : names) {
+      const std::string entry = concat(path, path.ends_with('/') ? "" : "/", name);
+      if (belongsToTool(name) || name.ends_with(".npy")) continue;
+      // The folder's own case runs the checks in its program.
+      if (isCase && name == kProgram && !startsLikeTest(entry, false)) continue;
+      visitEntry(entry, name, isHidden);
+    }
+  }
+
+  void visitEntry(const std::string& path, const std::string& name, bool isInHidden) {
+    const bool isHidden = isInHidden || name.starts_with('.');
+    fs::file_status status;
+    if (fs::status(path, status)) {
+      if (isProgram(name) && !isHidden) add(path);  // a broken link, which reading it will report
+    } else if (fs::is_directory(status)) {
+      if (isHidden || fs::is_symlink_file(path)) return (isHidden ? hidden_ : linked_).push_back(path);
+      visitFolder(path, status, false);
+    } else if (!fs::is_regular_file(status)) {
+      return;
+    } else if (isProgram(name)) {
+      if (!isHidden) return add(path);
+      if (startsLikeTest(path)) addHidden(path);
+    } else if (!isHidden && isNearlyProgram(name) && startsLikeTest(path)) {
+      add(path, "its name does not end in .mlir");
+    }
+  }
+
+  std::vector<TestPath> found_;
   std::set<fs::UniqueID> folders_;
+  std::deque<std::string> linked_;
+  std::deque<std::string> hidden_;
 };
 
 }  // namespace
 
-std::string programOf(const std::string& path) { return fs::is_directory(path) ? path + "/program.mlir" : path; }
+std::string programOf(const std::string& path) { return fs::is_directory(path) ? concat(path, "/", kProgram) : path; }
 
-std::vector<std::string> discover(const std::vector<std::string>& roots) {
+std::vector<TestPath> findTests(const std::vector<std::string>& roots) {
   Walk walk;
   for (std::string root : roots) {
     while (root.size() > 1 && root.ends_with('/')) root.pop_back();
-    walk.visit(root, true);
+    walk.visitRoot(root);
   }
-  std::ranges::sort(walk.found);
-  walk.found.erase(std::unique(walk.found.begin(), walk.found.end()), walk.found.end());
-  return std::move(walk.found);
+  return walk.finish();
+}
+
+std::vector<std::string> discover(const std::vector<std::string>& roots) {
+  std::vector<std::string> paths;
+  for (TestPath& test : findTests(roots)) {
+    if (test.hiddenBecause.empty()) paths.push_back(std::move(test.path));
+  }
+  return paths;
 }
 
 }  // namespace assay

@@ -6,8 +6,17 @@
 
 namespace assay {
 
-// Each named file, and under each named folder every case folder and every .mlir and .mlirbc file outside one: sorted,
-// each once, spelled as reached from `roots`. Hidden entries are passed over. A root that is not there is an error.
+struct TestPath {
+  std::string path;           // as it was reached from a root
+  std::string name;           // as ids spell it
+  std::string hiddenBecause;  // if it looks like a test that its name or place keeps from running
+};
+
+// Each named file, and under each named folder every case folder and every .mlir and .mlirbc file: sorted by name,
+// each once. A root that is not there is an error.
+std::vector<TestPath> findTests(const std::vector<std::string>& roots);
+
+// The paths of those that are not hidden.
 std::vector<std::string> discover(const std::vector<std::string>& roots);
 
 // The file of MLIR that a discovered path stands for.

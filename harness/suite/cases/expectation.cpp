@@ -18,15 +18,20 @@ reports::ElementError reported(const ElementDifference& d) {
 void runAndJudge(ir::Function entry, const Expectation& expectation, const RunOptions& options, CaseResult& result) {
   try {
     const Tensors outputs = runForCase(entry, adoptInputs(entry, expectation.inputs), options, result);
-    if (expectation.error)
-      throw Error(ErrorKind::check, "the program ran, but should raise an error", entry.location());
+    if (expectation.error) {
+      recordError({ErrorKind::check, "the program ran, but should raise an error", entry.location()}, result);
+      result.finding->kind = FindingKind::missingError;
+      return;
+    }
     judgeOutputs(entry, outputs, expectation, result);
   } catch (Error& error) {
-    if (expectation.error && error.kind == ErrorKind::runtime) {
+    const bool isExpected = expectation.error && error.kind == ErrorKind::runtime;
+    if (isExpected) {
       if (error.summary().find(*expectation.error) != std::string::npos) return;
       error.message += concat("; but the error should contain ", quoted(*expectation.error));
     }
     recordError(error, result);
+    if (isExpected) result.finding->kind = FindingKind::wrongError;
   }
 }
 
@@ -44,10 +49,16 @@ void judgeOutputs(ir::Function entry, const Tensors& outputs, const Expectation&
     const bool excused = mismatch->differing > 0 && holdsUnspecified(outputs[i]);
     const std::string which = concat("result ", i, excused ? ", which is unspecified: " : ": ");
     result.detail += concat(entry.location(), ": error: ", which, mismatch->text());
+    if (result.status == Status::fail && !excused) result.reason += concat("; result ", i, " differs too");
     if (result.status == Status::fail || (excused && result.status == Status::inconclusive)) continue;
     result.status = excused ? Status::inconclusive : Status::fail;
     result.reason = which + mismatch->summary;
     result.mismatch.reset();
+    if (!excused) {
+      result.finding = {.kind = mismatch->differing > 0 ? FindingKind::wrongValue : FindingKind::wrongShape,
+                        .location = entry.location(),
+                        .value = Observable{.position = i}};
+    }
     if (mismatch->differing == 0) continue;
     result.reason +=
         concat("; first at ", mismatch->first.index, ": got ", mismatch->first.got, ", want ", mismatch->first.want);

@@ -2,7 +2,6 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
-#include <re2/re2.h>
 
 #include "checkers/dead_directives.h"
 #include "harness/suite/cases/run_lines.h"
@@ -19,10 +18,7 @@ bool anyCode(const ir::Source& source, const std::function<bool(llvm::StringRef)
                       [&](llvm::StringRef line) { return holds(line.drop_back(ir::commentOf(line).size())); });
 }
 
-bool namesCaseAttribute(llvm::StringRef code) {
-  static const RE2 kAttribute(R"(\bassay\.\w+\s*(?:[=,}]|$))", RE2::Latin1);
-  return code.contains("assay.") && RE2::PartialMatch(ir::blankStrings(code), kAttribute);
-}
+bool namesCaseAttribute(llvm::StringRef code) { return mentionsCaseAttributes(ir::blankStrings(code)); }
 
 // A file can be of several kinds. One of no kind is parsed all the same, so that a broken file shows.
 void findInFile(CaseFile& file, const CaseOptions& options, const CaseSink& sink) {

@@ -12,6 +12,7 @@ void findCases(const std::string& path, const CaseOptions& options, const CaseSi
 void findSurveyCases(const std::string& path, const CaseOptions& options, const CaseSink& sink);
 
 // Functions with assay.* attributes. The last form says whether the module has any.
+bool mentionsCaseAttributes(std::string_view text);
 bool isAttributeCase(ir::Function function);
 void findAttributeCases(CaseFile& file, const CaseOptions& options, const CaseSink& sink);
 bool findAttributeCases(CaseFile& file, const ir::Module& module, const CaseOptions& options, const CaseSink& sink);

@@ -60,6 +60,7 @@ class PassOutput {
     if (part != part_) load(inputs, part);
     if (module_) return &*module_;
     result.status = Status::skipped;
+    result.excused = true;
     result.reason = whyNot_;
     return nullptr;
   }
@@ -131,6 +132,7 @@ void findInOutput(PassOutput& output, const std::string& suffix, CaseFile file, 
                      result.detail = concat(function.location(), ": ", result.reason, "\n", result.detail);
                  } else {
                    result.status = Status::skipped;
+                   result.excused = true;
                    result.reason = "the output has no function of this name";
                  }
                }});

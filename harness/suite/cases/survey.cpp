@@ -3,6 +3,7 @@
 #include "harness/inputs/search.h"
 #include "harness/suite/cases/discovery.h"
 #include "harness/suite/cases/kinds.h"
+#include "harness/suite/cases/run_lines.h"
 #include "interpreter/read/source.h"
 
 namespace assay {
@@ -50,7 +51,7 @@ void findSurveyCases(const std::string& path, const CaseOptions& options, const 
   for (const ir::Source& part : ir::splitSource(file.source())) {
     const bool isSkipped = expectsError(part);
     const CaseSink skipping = [&](const Case& testCase) {
-      sink(settledCase(testCase.id, testCase.file, testCase.line, Status::skipped, "the module expects an error"));
+      sink(excusedCase(testCase.id, testCase.file, testCase.line, "the module expects an error"));
     };
     const CaseSink& out = isSkipped ? skipping : sink;
     file.withModule(part, out, [&](const ir::Module& module) {

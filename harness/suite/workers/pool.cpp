@@ -12,9 +12,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "harness/cli/cli.h"
 #include "harness/engines/child.h"
-#include "harness/engines/interrupt.h"
 #include "harness/suite/workers/worker.h"
 #include "interpreter/math/cpu.h"
 #include "interpreter/ops/builtin.h"
@@ -62,7 +60,8 @@ class Pool {
   }
 
   void run(const std::function<void(size_t)>& progress) {
-    while (!isInterrupted() && done_ < job_.paths.size()) {
+    const auto& isCancelled = job_.options.run.isCancelled;
+    while (!(isCancelled && isCancelled()) && done_ < job_.paths.size()) {
       while (std::ssize(workers_) < job_.workers && next_ < job_.paths.size()) start({next_++});
       std::vector<pollfd> sockets;
       for (const Worker& worker : workers_) sockets.push_back({worker.child.socket, POLLIN, 0});
@@ -109,10 +108,9 @@ class Pool {
     std::array<char, 1 << 16> buffer;
     const ssize_t count = read(worker.child.socket, buffer.data(), buffer.size());
     if (count <= 0) {
-      const std::string ending = worker.child.stop();
-      if (ending == concat("exited with ", +kExitLimit))
-        return replace(worker, {ErrorKind::limit, "the case ran out of stack or memory"});
-      return replace(worker, {ErrorKind::internal, "the worker " + ending});
+      const Child::End end = worker.child.stop();
+      if (end.code == kExitExhausted) return replace(worker, {ErrorKind::limit, "the case ran out of stack or memory"});
+      return replace(worker, {ErrorKind::internal, "the worker " + end.text()});
     }
     worker.received.append(buffer.data(), count);
     size_t start = 0;
@@ -156,8 +154,8 @@ class Pool {
     if (worker.task.fatalSteps.emplace(worker.steps, cause).second) {
       start(std::move(worker.task));
     } else {
-      const std::string& path = job_.paths[worker.task.path];
-      count(hashOfId(report_.cases.emplace_back(runCase(failedCase(path + "::rest", path, cause))).id));
+      const TestPath& test = job_.paths[worker.task.path];
+      count(hashOfId(report_.cases.emplace_back(runCase(failedCase(test.name + "::rest", test.path, cause))).id));
       ++done_;
     }
     return false;
@@ -179,7 +177,6 @@ void runJob(Job job, reports::Report& report, const std::function<void(size_t)>&
   llvm::sys::fs::createUniquePath("assay-%%%%%%%%%%%%%%%%", scratch, true);
   job.options.scratch = scratch.str();
   builtinOps();
-  const InterruptScope interrupts;
   const llvm::scope_exit remove([&] { std::ignore = llvm::sys::fs::remove_directories(scratch); });
   Pool(job, report).run(progress);
   report.sortCases();

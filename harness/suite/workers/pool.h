@@ -2,12 +2,13 @@
 #pragma once
 
 #include "harness/suite/cases/case.h"
+#include "harness/suite/cases/discovery.h"
 #include "harness/suite/workers/selection.h"
 
 namespace assay {
 
 struct Job {
-  std::vector<std::string> paths;
+  std::vector<TestPath> paths;
   std::function<void(const std::string& path, const CaseOptions&, const CaseSink&)> find;
   CaseOptions options;
   Selection selection;
@@ -18,7 +19,7 @@ struct Job {
   int64_t maxMemoryBytes = INT64_MAX;
 };
 
-// Fills in the cases, the corpus and `partial`. SIGINT and SIGTERM end the run early. `progress` is called now and
+// Fills in the cases, the corpus and `partial`. Cancelling ends the run early. `progress` is called now and
 // then with the number of files that are done.
 void runJob(Job job, reports::Report& report, const std::function<void(size_t)>& progress);
 

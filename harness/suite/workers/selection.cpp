@@ -5,6 +5,7 @@
 #include <re2/re2.h>
 
 #include "interpreter/value/error.h"
+#include "reports/ids.h"
 
 namespace assay {
 
@@ -32,7 +33,8 @@ bool Selection::passesFilter(const std::string& id) const {
 }
 
 bool Selection::takes(const std::string& id) const {
-  return passesFilter(id) && (!shard_ || std::cmp_equal(hashOfId(id) % shard_->count, shard_->index - 1));
+  return passesFilter(id) &&
+         (!shard_ || std::cmp_equal(hashOfId(reports::stemOf(id)) % shard_->count, shard_->index - 1));
 }
 
 }  // namespace assay

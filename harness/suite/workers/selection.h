@@ -1,4 +1,5 @@
-// Which cases a run takes, by their ids alone, so that a case keeps its shard as the corpus grows.
+// Which cases a run takes, by their ids alone, so that a case keeps its shard as the corpus grows. Namesakes
+// share a shard, so that a baseline can tell them apart there.
 #pragma once
 
 #include <memory>

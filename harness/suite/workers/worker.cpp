@@ -11,15 +11,22 @@ namespace {
 
 class FileRun {
  public:
-  FileRun(const Job& job, const Task& task, int socket) : job_(job), task_(task), socket_(socket) {}
+  FileRun(const Job& job, const Task& task, int socket)
+      : job_(job), task_(task), test_(job.paths[task.path]), socket_(socket) {}
 
   void run() {
-    const std::string& path = job_.paths[task_.path];
+    const std::string& path = test_.path;
     CaseOptions options = job_.options;
     options.beforeLoad = [this](const ir::Source& source) { beginStep({source.file, source.firstLine, 1}); };
     const CaseSink sink = [this](const Case& testCase) { take(testCase); };
     try {
       beginStep({path});
+      if (!test_.hiddenBecause.empty()) {
+        throw Error(
+            ErrorKind::invalid,
+            concat("this looks like a test, but is not run because ", test_.hiddenBecause, "; rename or move it"),
+            {path});
+      }
       job_.find(path, options, sink);
     } catch (...) {
       take(failedCase(path, path, currentError()));
@@ -37,13 +44,14 @@ class FileRun {
   }
 
   void take(const Case& testCase) {
-    if (!job_.selection.passesFilter(testCase.id)) return;
+    const std::string id = test_.name + testCase.id.substr(test_.path.size());
+    if (!job_.selection.passesFilter(id)) return;
     const bool isNew = ++cases_ > task_.delivered;
-    if (!job_.selection.takes(testCase.id)) {
-      if (isNew) post(Message::elsewhere, concat(hashOfId(testCase.id)));
+    if (!job_.selection.takes(id)) {
+      if (isNew) post(Message::elsewhere, concat(hashOfId(id)));
       return;
     }
-    Case guarded = testCase;
+    Case guarded{id, testCase.file, testCase.line};
     guarded.run = [&](CaseResult& result) {
       beginStep({testCase.file, testCase.line, 1});
       if (isNew) testCase.run(result);
@@ -63,6 +71,7 @@ class FileRun {
 
   const Job& job_;
   const Task& task_;
+  const TestPath& test_;
   int socket_;
   size_t steps_ = 0;
   size_t cases_ = 0;

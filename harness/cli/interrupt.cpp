@@ -1,4 +1,4 @@
-#include "harness/engines/interrupt.h"
+#include "harness/cli/interrupt.h"
 
 namespace assay {
 namespace {
