@@ -4,6 +4,7 @@
 #include "harness/suite/cases/discovery.h"
 #include "harness/suite/cases/kinds.h"
 #include "harness/suite/cases/run_lines.h"
+#include "interpreter/ops/builtin.h"
 #include "interpreter/read/source.h"
 
 namespace assay {
@@ -34,6 +35,7 @@ void judgeSearch(InputSearch& search, CaseResult& result) {
 }
 
 void surveyFunction(ir::Function function, const RunOptions& options, CaseResult& result) {
+  Program(builtinOps()).verifyFunction(function);
   InputSearch search(function, options);
   if (search.findFirst() || search.bestError()->message.find("initialized") == std::string::npos) {
     return judgeSearch(search, result);
