@@ -28,9 +28,9 @@ std::string resultOf(const ir::Module& module) {
   return literalText(Program(builtinOps()).run(module.functions()[0], {}, {})[0]);
 }
 
-// With an escape for their first zero, which the way for large constants does not know, MLIR reads the digits itself.
+// After a space, which the way for large constants does not expect, MLIR reads the digits itself.
 ir::Module loadUsually(std::string text) {
-  text.replace(text.find("\"0x"), 2, "\"\\30");
+  text.insert(text.find("\"0x"), " ");
   return ir::load({"a.mlir", text});
 }
 

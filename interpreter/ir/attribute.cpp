@@ -84,7 +84,7 @@ PartialShape mangledShape(const Attribute& attribute, llvm::StringRef proto) {
   for (size_t i = 0; i < terms.size(); i += 2) {
     if (terms[i].text != "dim" || i + 1 == terms.size() || !terms[i + 1].isGroup('{')) refuse(attribute, "a shape");
     const Terms fields = terms[i + 1].inside;
-    const bool hasSize = fields.size() > 2 && fields[0].text == "size";
+    const bool hasSize = fields.size() > 2 && fields[0].text == "size" && fields[1].text == ":";
     const Terms rest = fields.subspan(hasSize ? 3 : 0);
     shape.push_back(hasSize ? fields[2].integer() : 0);
     if (shape.back() < kDynamic || (!rest.empty() && (rest.size() != 3 || rest[0].text != "name")))

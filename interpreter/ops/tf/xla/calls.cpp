@@ -61,7 +61,9 @@ const ir::Module& embeddedModule(const std::string& text) {
 Kernel passthrough(OpView& op) {
   const std::vector<ir::Function> functions = embeddedModule(op.attr<std::string>("mlir_module")).functions();
   const auto entry = std::ranges::find(functions, "main", &ir::Function::symbol);
-  verify(entry != functions.end(), "mlir_module has no function @main");
+  // TensorFlow's verifier does not look into the module.
+  if (entry == functions.end())
+    return [](const Tensors& /*operands*/) -> Tensors { invalid("mlir_module has no function @main"); };
   return tf::calling(op, op.function(*entry), "@main");
 }
 
