@@ -135,7 +135,8 @@ bool expectsError(const ir::Source& source) {
 bool isProgramsOwn(const Error& error) {
   // A file that cannot be read, or is no program at all, has no line to blame.
   if (error.kind == ErrorKind::invalid)
-    return error.cause != Cause::usage && (error.location.line > 0 || !error.op.empty());
+    return error.cause != Cause::usage && error.cause != Cause::elided &&
+           (error.location.line > 0 || !error.op.empty());
   return error.kind != ErrorKind::unsupported && error.kind != ErrorKind::limit && error.kind != ErrorKind::internal;
 }
 

@@ -1,4 +1,5 @@
 // What the gate must notice: losses from a baseline, tests that go unjudged, and runs that cannot be reported.
+#include <algorithm>
 #include <set>
 
 #include "harness/tests/workspace.h"

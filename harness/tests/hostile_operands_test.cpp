@@ -127,9 +127,8 @@ TEST(HostileOperands, GiveAResultOrACleanError) {
   reports::Report report;
   // --gtest_random_seed tries others.
   const RunOptions options{.seed = static_cast<uint64_t>(GTEST_FLAG_GET(random_seed)), .maxSeconds = 20};
-  const std::vector<std::string> paths = discover({"corpus"});
-  runJob({.paths = paths,
-          .find = std::bind_front(findTrials, modulesWithEachOp(paths)),
+  runJob({.paths = findTests({"corpus"}),
+          .find = std::bind_front(findTrials, modulesWithEachOp(discover({"corpus"}))),
           .options = {options},
           .workers = 2,
           .maxMemoryBytes = int64_t{512} << 20},

@@ -7,6 +7,7 @@
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
 #include <poll.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -46,7 +47,9 @@ void limitResource(__rlimit_resource_t resource, rlim_t most) {
 // What the process holds of its data limit already, its stack included.
 int64_t dataBytesInUse() {
   int64_t kibibytes = 0;
-  llvm::StringRef(readFile("/proc/self/status")).split("VmData:").second.ltrim().consumeInteger(10, kibibytes);
+  // Not readFile, whose limit is for the user's files.
+  if (const auto status = llvm::MemoryBuffer::getFileAsStream("/proc/self/status"))
+    (*status)->getBuffer().split("VmData:").second.ltrim().consumeInteger(10, kibibytes);
   return kibibytes * 1024;
 }
 
