@@ -8,6 +8,7 @@
 #include "interpreter/math/axes.h"
 #include "interpreter/value/convert.h"
 #include "interpreter/value/literal.h"
+#include "interpreter/value/marks.h"
 #include "interpreter/value/objects.h"
 
 namespace assay {
@@ -91,16 +92,19 @@ std::string differenceText(const ElementDifference& difference) {
                 ", ", difference.ulps, " ULP)");
 }
 
-std::optional<Mismatch> compareElements(const Tensor& got, const Tensor& want, const Tolerance& tolerance) {
+// Those that are open in `got`, or the others.
+std::optional<Mismatch> compareElements(const Tensor& got, const Tensor& want, const Tolerance& tolerance, bool open) {
   if (got.size() == 0 || (got.type().isPlain() && std::memcmp(got.data(), want.data(), got.byteSize()) == 0)) return {};
   const int64_t columns = got.rank() == 0 ? 1 : got.dim(-1);
   const int64_t rows = got.size() / columns;
   const int64_t heatRows = std::min(rows, kHeatRows);
   const int64_t heatColumns = std::min(columns, kHeatColumns);
-  Mismatch mismatch{.total = got.size(), .heat = std::vector(heatRows, std::vector<double>(heatColumns))};
+  Mismatch mismatch{
+      .isExcused = open, .total = got.size(), .heat = std::vector(heatRows, std::vector<double>(heatColumns))};
   int64_t worstAt = 0;
   double worstError = -1;
   for (int64_t at = 0; at < got.size(); ++at) {
+    if (isOpen(got.markAt(at)) != open) continue;
     const std::optional<double> error = elementError(got, want, at, tolerance);
     if (!error) continue;
     if (mismatch.differing++ == 0) mismatch.first = differenceAt(got, want, at, *error);
@@ -129,21 +133,27 @@ std::optional<Mismatch> compareTensors(const Tensor& got, const Tensor& want, co
   const bool isTuple = got.type() == dtype::tuple;
   if (got.type() != expected.type() || got.shape() != expected.shape() ||
       (isTuple && membersOf(got).size() != membersOf(expected).size())) {
-    return Mismatch{.summary = concat("got ", describe(got), ", want ", describe(want))};
+    return Mismatch{.summary = concat("got ", describe(got), ", want ", describe(want)),
+                    .isExcused = got.worstMark() == Mark::shapeless && got.type() == expected.type()};
   }
-  if (!isTuple) return compareElements(got, expected, tolerance);
+  if (!isTuple) {
+    std::optional<Mismatch> mismatch = compareElements(got, expected, tolerance, false);
+    return mismatch || !isOpen(got) ? mismatch : compareElements(got, expected, tolerance, true);
+  }
+  std::optional<Mismatch> excused;
   for (size_t i = 0; i < membersOf(got).size(); ++i) {
-    if (std::optional<Mismatch> mismatch = compareTensors(membersOf(got)[i], membersOf(expected)[i], tolerance)) {
-      mismatch->summary = concat("member ", i, ": ", mismatch->summary);
-      return mismatch;
-    }
+    std::optional<Mismatch> mismatch = compareTensors(membersOf(got)[i], membersOf(expected)[i], tolerance);
+    if (!mismatch) continue;
+    mismatch->summary = concat("member ", i, ": ", mismatch->summary);
+    mismatch->isExcused = mismatch->isExcused || (isOpen(got) && mismatch->differing > 0);
+    if (!mismatch->isExcused) return mismatch;
+    if (!excused) excused = std::move(mismatch);
   }
-  return std::nullopt;
+  return excused;
 }
 
 bool holdsUnspecified(const Tensor& value) {
-  return value.unspecified() ||
-         (value.type() == dtype::tuple && std::ranges::any_of(membersOf(value), holdsUnspecified));
+  return isOpen(value) || (value.type() == dtype::tuple && std::ranges::any_of(membersOf(value), holdsUnspecified));
 }
 
 }  // namespace assay

@@ -28,6 +28,8 @@ struct ElementDifference {
 
 struct Mismatch {
   std::string summary;
+  // Only what is open in `got` differs. Otherwise the elements that are open are not counted.
+  bool isExcused = false;
   // The rest is set only if shape and type agree.
   int64_t differing = 0;
   int64_t total = 0;
@@ -43,7 +45,7 @@ struct Mismatch {
 
 std::optional<Mismatch> compareTensors(const Tensor& got, const Tensor& want, const Tolerance& tolerance);
 
-// Whether it or a member of it is marked.
+// Whether it or a member of it has an element that is open.
 bool holdsUnspecified(const Tensor& value);
 
 }  // namespace assay

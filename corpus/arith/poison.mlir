@@ -32,16 +32,12 @@ func.func @poison() -> (i8, i8, i8, i8, i8, i4, i8, f32, i8, tensor<2xi8>) {
   %6 = arith.fptosi %huge : f32 to i8
   %7 = arith.addf %huge, %huge fastmath<ninf> : f32
   %condition = arith.cmpi eq, %0, %one : i8
-  %8 = scf.if %condition -> i8 {
-    scf.yield %one : i8
-  } else {
-    scf.yield %eight : i8
-  }
+  %8 = arith.select %condition, %one, %eight : i8
   %9 = tensor.empty() : tensor<2xi8>
   return %0, %1, %2, %3, %4, %5, %6, %7, %8, %9 : i8, i8, i8, i8, i8, i4, i8, f32, i8, tensor<2xi8>
 }
 
-// BRANCH: error: 'cf.cond_br': a branch on an unspecified value
+// BRANCH: error: 'cf.cond_br': undefined behaviour: the condition of a branch or a loop is poison
 func.func @branch() {
   %true = arith.constant true
   %0 = arith.shli %true, %true : i1

@@ -20,6 +20,7 @@ class Checks(TypedDict, total=False):
     """The keywords that every kind of definition takes."""
 
     error: bool
+    undefined: bool
     exact: bool
     rtol: float
     atol: float
@@ -58,7 +59,7 @@ class Definition:
         values.reseed(f"recording {self.op}/{self.name}")
         case = self.record()
         if isinstance(case.outcome, Exception):
-            if not self.checks.get("error"):
+            if not self.checks.get("error") and not self.checks.get("undefined"):
                 raise RecordingError(f"the engine raised an error: {case.outcome}")
         elif self.checks.get("error"):
             raise RecordingError(f"an error is expected, but the engine gave {case.outcome}")
@@ -83,5 +84,7 @@ def derived(
     op: str, name: str, text: str, *inputs: Any, how: str, expect: Sequence[Any] = (), **checks: Unpack[Checks]
 ) -> None:
     """Defines a case that no engine runs: `how` says how `expect`, or the error, follows from the op's definition."""
-    outcome = Exception(how) if checks.get("error") else [as_array(value) for value in expect]
+    outcome = (
+        Exception(how) if checks.get("error") or checks.get("undefined") else [as_array(value) for value in expect]
+    )
     define(op, name, lambda: Case(text, [as_array(value) for value in inputs], outcome, derived=how), checks)

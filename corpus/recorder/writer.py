@@ -43,7 +43,7 @@ def function(definition: Definition, case: Case) -> Function:
     origins = {"assay.recorded_with": case.recorded_with, "assay.derived": case.derived}
     attributes: dict[str, str | None] = {name: mlir.quoted(text) for name, text in origins.items() if text}
     if isinstance(case.outcome, Exception):
-        attributes["assay.error"] = None
+        attributes["assay.undefined" if definition.checks.get("undefined") else "assay.error"] = None
     elif not case.inputs and not case.outcome:
         raise RecordingError("a function with no argument, result or expected error is not a case")
     else:
@@ -58,7 +58,8 @@ def function(definition: Definition, case: Case) -> Function:
 
 def _module(functions: Sequence[Function]) -> str:
     common = dict(set.intersection(*(set(each.attributes.items()) for each in functions)))
-    common.pop("assay.error", None)  # On the module, it would not say which function is the case.
+    for name in ("assay.error", "assay.undefined"):  # On the module, it would not say which function is the case.
+        common.pop(name, None)
     texts = []
     for each in functions:
         own = {name: value for name, value in each.attributes.items() if name not in common}

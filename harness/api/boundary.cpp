@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "interpreter/value/marks.h"
 #include "interpreter/value/objects.h"
 #include "reports/errors.h"
 
@@ -14,7 +15,7 @@ struct KindPair {
   assay::ErrorKind inner;
 };
 
-constexpr std::array<KindPair, 7> kKinds{{
+constexpr std::array<KindPair, 8> kKinds{{
     {ErrorKind::invalid, assay::ErrorKind::invalid},
     {ErrorKind::runtime, assay::ErrorKind::runtime},
     {ErrorKind::contradiction, assay::ErrorKind::contradiction},
@@ -22,6 +23,7 @@ constexpr std::array<KindPair, 7> kKinds{{
     {ErrorKind::unsupported, assay::ErrorKind::unsupported},
     {ErrorKind::limit, assay::ErrorKind::limit},
     {ErrorKind::internal, assay::ErrorKind::internal},
+    {ErrorKind::undefined, assay::ErrorKind::undefined},
 }};
 
 struct Description : Object {
@@ -47,7 +49,7 @@ assay::Tensor detached(const assay::Tensor& value) {
       return one == nullptr ? Handle() : std::make_shared<Description>(one->describe());
     });
   }
-  if (value.unspecified() || (object != nullptr && object->unspecified)) result.markUnspecified();
+  addMark(result, object != nullptr && object->unspecified ? Mark::free : value.worstMark());
   return result;
 }
 

@@ -5,7 +5,9 @@
 #include "harness/api/boundary.h"
 #include "harness/inputs/entry.h"
 #include "interpreter/exec/code.h"
+#include "interpreter/exec/marking.h"
 #include "interpreter/exec/program.h"
+#include "interpreter/exec/steering.h"
 #include "interpreter/ir/composite.h"
 #include "interpreter/math/cpu.h"
 #include "interpreter/ops/builtin.h"
@@ -58,18 +60,18 @@ assay::Kernel bindHostKernel(OpView& view, const Kernel& kernel) {
   };
 }
 
-assay::Kernel observed(assay::Kernel kernel, ir::Op op, bool forwards, const Observer& observer) {
+// The observer sees the marks on operands and results, so this kernel moves them in the executor's place.
+assay::Kernel observed(assay::Kernel kernel, OpView& view, const OpFacts& facts, const Observer& observer) {
+  Step& step = view.step();
+  step.facts = std::make_shared<OpFacts>(Flow::forwarding);
+  if (facts.is(Fact::branch) || facts.is(Fact::loop)) kernel = steered(std::move(kernel), view.program(), step);
   const Arity arity = kernel.arity();
-  return assay::Kernel::raw(arity, [kernel = std::move(kernel), op, forwards, &observer](const Call& call) {
+  return assay::Kernel::raw(arity, [kernel = std::move(kernel), &step, facts, &observer](const Call& call) {
     std::vector<Tensor> operands;
     for (size_t i = 0; i < call.operands.size(); ++i) operands.push_back(Access::wrap(call.operand(i)));
-    kernel.invoke(call);
-    Tensors values(call.results.begin(), call.results.end());
-    // The executor marks them only once this returns.
-    if (!forwards && std::ranges::any_of(operands, &Tensor::isUnspecified))
-      std::ranges::for_each(values, &assay::Tensor::markUnspecified);
-    const std::vector<Tensor> results = wrapAll(values);
-    callHost([&] { observer(Access::wrap(op), operands, results); });
+    call.context.sawUnspecified ? invokeMarking(kernel, facts, step, call) : kernel.invoke(call);
+    const std::vector<Tensor> results = wrapAll({call.results.begin(), call.results.end()});
+    callHost([&] { observer(Access::wrap(step.op), operands, results); });
   });
 }
 
@@ -102,7 +104,9 @@ struct Interpreter::State {
     if (op.name() != row.name && !ir::definitionOf(op.op()) && builtin != nullptr) return builtin->bind(op);
     const Kernel* custom = findKernel(row, op);
     assay::Kernel kernel = custom != nullptr ? bindHostKernel(op, *custom) : builtin->bind(op);
-    return observer ? observed(std::move(kernel), op.op(), row.facts.flow == Flow::forwarding, observer) : kernel;
+    if (custom != nullptr) op.step().facts = std::make_shared<OpFacts>();
+    return observer ? observed(std::move(kernel), op, custom != nullptr ? OpFacts() : factsOf(ops, op.op()), observer)
+                    : kernel;
   }
 
   const Kernel* findKernel(const OpRow& row, OpView& op) const {

@@ -10,6 +10,7 @@
 #include "interpreter/value/convert.h"
 #include "interpreter/value/file.h"
 #include "interpreter/value/literal.h"
+#include "interpreter/value/marks.h"
 #include "interpreter/value/npy.h"
 #include "interpreter/value/objects.h"
 
@@ -41,7 +42,7 @@ assay::Tensor convertNumbers(const assay::Tensor& value, ElementType type) {
   verify(result.type().is(kNumbers) && (type.is(kComplex) || !value.type().is(kComplex)), "cannot convert ", value,
          " to ", type);
   result = convert(result, type);
-  if (value.unspecified()) result.markUnspecified();
+  copyMarks(value, result);
   return result;
 }
 

@@ -7,6 +7,7 @@
 #include "harness/engines/backend.h"
 #include "harness/engines/interpreter.h"
 #include "harness/inputs/entry.h"
+#include "harness/inputs/flow.h"
 #include "interpreter/ops/builtin.h"
 #include "interpreter/rewrite/slice.h"
 
@@ -46,13 +47,6 @@ class ValueRecorder : public Observer {
  private:
   std::unordered_map<void*, Tensor> tensors_;
 };
-
-ir::Function calleeOf(ir::Op op) {
-  const bool isCall = op.name() == "func.call" || (op.dialect() == "tf" && op.name().ends_with("Call"));
-  const ir::Attribute symbol = isCall ? op.attribute(op.dialect() == "tf" ? "f" : "callee") : ir::Attribute();
-  const ir::Op callee = symbol ? op.lookup(symbol) : ir::Op();
-  return callee && callee.name() == "func.func" ? ir::Function(callee) : ir::Function();
-}
 
 class Search {
  public:
@@ -107,7 +101,7 @@ class Search {
   std::optional<Finding> faultOf(size_t first, size_t last) {
     std::vector<ir::Value> results = ops_[last].results();
     std::erase_if(results, [&](ir::Value value) { return value.users().empty() || !canCarry(values_[value]); });
-    if (ir::isConstant(ops_[last]) || results.empty()) return std::nullopt;
+    if (isConstant(ops_[last]) || results.empty()) return std::nullopt;
     const Trial trial = tryOps(std::span(ops_).subspan(first, last - first + 1), results);
     const bool compared = trial.standing == Trial::Standing::compared;
     const bool differs =
@@ -119,7 +113,7 @@ class Search {
 
   Trial tryOps(std::span<const ir::Op> ops, const std::vector<ir::Value>& results) const try {
     if (quest_.isLate()) return {Trial::Standing::stuck};
-    const ir::Slice slice = ir::slice(function_, ops, results);
+    const ir::Slice slice = ir::slice(function_, ops, results, isConstant);
     const std::optional<Tensors> inputs = tensorsOf(slice.inputs);
     if (!inputs) return {Trial::Standing::stuck};
     ModuleCache cache;

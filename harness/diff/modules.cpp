@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "harness/diff/uninterpreted.h"
+#include "harness/inputs/flow.h"
 
 namespace assay {
 namespace {
@@ -53,7 +54,7 @@ const Registry& ModuleCache::uninterpretedOps(ir::Function function) {
 ir::Function ModuleCache::widened(ir::Function function) {
   const auto [entry, isNew] = wide_.try_emplace(rootOf(function).impl());
   Wide& wide = entry->second;
-  if (isNew) wide.copy = ir::widened(function);
+  if (isNew) wide.copy = ir::widened(function, dependsOnFloatType);
   if (!wide.copy) return {};
   if (isNew) {
     const std::vector<ir::Op> copies = wide.copy->module.root().nestedOps();

@@ -3,11 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include <llvm/ADT/StringRef.h>
-#include <re2/re2.h>
-
 #include "harness/diff/accuracy.h"
 #include "harness/diff/uninterpreted.h"
+#include "interpreter/ops/builtin.h"
 #include "interpreter/value/convert.h"
 
 namespace assay {
@@ -52,8 +50,9 @@ bool isHybrid(std::span<const Tensor* const> operands) {
 
 // Of operands that broadcast by NumPy's rules.
 bool isRealSum(ir::Op op, std::span<const Tensor* const> operands) {
-  static const RE2 kSum(R"(tf\.(Add|AddV2|Sub)|tfl\.(add|sub)|(stable|m)hlo\.(add|subtract)|arith\.(add|sub)f)");
-  return operands.size() == 2 && operands[0]->type().is(kReal) && RE2::FullMatch(op.name(), kSum);
+  if (operands.size() != 2 || !operands[0]->type().is(kReal)) return false;
+  const OpFacts facts = factsOf(op);
+  return facts.is(Fact::sum) && facts.flow == Flow::elementwise && facts.vectorAxis < 0;
 }
 
 void replace(Tensor& slot, Tensor moved) {
@@ -124,7 +123,7 @@ void Watcher::noteResource(ir::Value value, const Tensor& handle) {
     const std::string name = stringAttribute(op, "shared_name");
     if (name.empty() || name == kAnonymous) return;
     const std::string container = stringAttribute(op, "container");
-    const bool isVariable = llvm::StringRef(op.name()).contains_insensitive("var");
+    const bool isVariable = factsOf(op).is(Fact::variable);
     resources_[quoted(container.empty() ? name : container + "/" + name)] = {handle, !isVariable};
   } else if (value.block() == entry_.regions()[0].blocks()[0]) {
     // A pass may freeze such a variable into a constant.

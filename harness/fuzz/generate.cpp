@@ -6,6 +6,7 @@
 
 #include "harness/fuzz/probe.h"
 #include "harness/inputs/entry.h"
+#include "harness/inputs/flow.h"
 #include "harness/inputs/values.h"
 #include "interpreter/exec/program.h"
 #include "interpreter/ops/builtin.h"
@@ -33,7 +34,7 @@ class Inspector : public Observer {
   void onValue(ir::Value value, const Tensor& tensor) override {
     if (tensor.size() > kMostElements || (tensor.unspecified() && !value.users().empty())) accepts = false;
     // A reduction may start from an infinite constant.
-    if (specials_ || !tensor.type().is(kInexact) || !value.definingOp() || ir::isConstant(value.definingOp())) return;
+    if (specials_ || !tensor.type().is(kInexact) || !value.definingOp() || isConstant(value.definingOp())) return;
     const auto isFinite = [](Complex128 x) { return std::isfinite(x.real()) && std::isfinite(x.imag()); };
     if (!std::ranges::all_of(toVector<Complex128>(tensor), isFinite)) accepts = false;
   }

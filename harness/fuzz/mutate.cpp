@@ -7,6 +7,7 @@
 
 #include "harness/fuzz/generate.h"
 #include "harness/inputs/entry.h"
+#include "harness/inputs/flow.h"
 #include "harness/reduce/specimen.h"
 #include "interpreter/read/load.h"
 #include "interpreter/rewrite/slice.h"
@@ -70,7 +71,7 @@ class Replay {
     for (const ir::Value argument : entry.regions()[0].blocks()[0].arguments()) addArgument(argument);
     const std::vector<ir::Op> line = specimen_.line();
     std::vector<ir::Op> targets = line;
-    std::erase_if(targets, ir::isConstant);
+    std::erase_if(targets, isConstant);
     if (!targets.empty() && random_.chance(0.25)) swapped_ = random_.pick(targets);
     if (!targets.empty() && random_.chance(0.4)) retuned_ = random_.pick(targets);
     for (const ir::Op op : line) addOp(op);
@@ -236,7 +237,7 @@ void Stock::add(ir::Function function) {
     if (std::ranges::count(list, item) == 0) list.push_back(item);
   };
   for (const ir::Op op : ops) {
-    if (ir::isConstant(op)) continue;
+    if (isConstant(op)) continue;
     note(opsBySignature_[signatureOf(op)], std::string(op.name()));
     for (const auto& attribute : attributesOf(op)) note(attributesByOp_[std::string(op.name())], attribute);
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "harness/inputs/flow.h"
 #include "interpreter/rewrite/slice.h"
 
 namespace assay::fuzz {
@@ -12,7 +13,7 @@ void addMarks(ir::Op top, Marker marker, Marks& marks, std::set<void*>& seen) {
   std::vector<ir::Op> ops = top.nestedOps();
   ops.push_back(top);
   for (const ir::Op op : ops) {
-    if (!ir::isConstant(op) && !op.results().empty()) marks.insert(marker(op));
+    if (!isConstant(op) && !op.results().empty()) marks.insert(marker(op));
     for (const ir::Attribute& attribute : op.attributes()) {
       const bool isList = attribute.kind() == ir::Attribute::Kind::list;
       for (const ir::Attribute& item : isList ? attribute.as<std::vector<ir::Attribute>>() : std::vector{attribute}) {
@@ -34,7 +35,7 @@ Marks marksOf(ir::Op op, Marker marker) {
 
 Traced::Traced(ir::Function entry, Tensors inputs, const RunOptions& options)
     : specimen_(ir::standaloneText(entry), std::move(inputs), options), ops_(ir::straightLine(specimen_.entry())) {
-  std::erase_if(ops_, ir::isConstant);
+  std::erase_if(ops_, isConstant);
 }
 
 Marks Traced::marks(Marker marker) const { return marksOf(specimen_.entry(), marker); }
@@ -53,7 +54,7 @@ std::optional<std::string> Traced::only(const std::function<bool(ir::Op)>& stays
     }
   }
   if (results.empty()) return std::nullopt;
-  const ir::Slice slice = ir::slice(specimen_.entry(), kept, results);
+  const ir::Slice slice = ir::slice(specimen_.entry(), kept, results, isConstant);
   ir::CaseAttributes attributes;
   for (const ir::Value input : slice.inputs) {
     if (!specimen_.traced(input)) return std::nullopt;

@@ -22,13 +22,23 @@ const Type kAnyFloats{.element = dtype::f32};
 
 bool isPlainData(const Type& type) { return type.element.storage() != Storage::handle && !type.element.is(kOpaque); }
 
-// The first op whose name has one of these parts.
-ir::Op findNamed(const Ops& ops, std::initializer_list<std::string_view> parts) {
+// The first op that has all these facts.
+ir::Op findWith(const Ops& ops, std::initializer_list<Fact> wanted) {
   const auto found = std::ranges::find_if(ops, [&](ir::Op op) {
-    return std::ranges::any_of(parts,
-                               [&](std::string_view part) { return op.name().find(part) != std::string_view::npos; });
+    return std::ranges::all_of(wanted, [facts = factsOf(op)](Fact fact) { return facts.is(fact); });
   });
   return found == ops.end() ? ir::Op() : *found;
+}
+
+// Of the ops on this kind of object, the one that tells the most of what it holds. One that reads comes first.
+ir::Op findTelling(const Ops& ops, Fact kind) {
+  const auto rank = [&](ir::Op op) {
+    const OpFacts facts = factsOf(op);
+    const bool tells = facts.is(kind) && contentOf(facts.content, op);
+    return std::pair(tells ? facts.content.layout : OpFacts::Content::none, !facts.content.isResult);
+  };
+  const auto best = std::ranges::min_element(ops, {}, rank);
+  return best == ops.end() || rank(*best).first == OpFacts::Content::none ? ir::Op() : *best;
 }
 
 const Type& typeAt(const std::vector<ir::Value>& values, size_t index) {
@@ -54,25 +64,14 @@ Type unstacked(Type type) {
 
 Tensors itemsOf(const Tensor& leaf) { return leaf.rank() == 0 ? Tensors{leaf} : math::unstack(leaf, 0); }
 
-Type variableType(const Ops& consumers) {
-  if (const ir::Op read = findNamed(consumers, {"ReadVariable", "read_variable"})) return typeAt(read.results(), 0);
-  if (const ir::Op write = findNamed(consumers, {"Assign", "assign_variable"})) return typeAt(write.operands(), 1);
-  if (const ir::Op gather = findNamed(consumers, {"ResourceGather"}))
-    return {.element = typeAt(gather.results(), 0).element};
-  if (const ir::Op scatter = findNamed(consumers, {"ResourceScatter"}))
-    return {.element = typeAt(scatter.operands(), 2).element};
-  return kAnyFloats;
-}
-
-Type listItemType(const Ops& consumers) {
-  if (const ir::Op op = findNamed(consumers, {"ListGetItem"})) return typeAt(op.results(), 0);
-  if (const ir::Op op = findNamed(consumers, {"ListPopBack"})) return typeAt(op.results(), 1);
-  if (const ir::Op op = findNamed(consumers, {"ListPushBack"})) return typeAt(op.operands(), 1);
-  if (const ir::Op op = findNamed(consumers, {"ListSetItem"})) return typeAt(op.operands(), 2);
-  if (const ir::Op op = findNamed(consumers, {"ListStack", "ListGather"})) return unstacked(typeAt(op.results(), 0));
-  if (const ir::Op op = findNamed(consumers, {"ListScatter"})) return unstacked(typeAt(op.operands(), 1));
-  if (const ir::Op op = findNamed(consumers, {"ListConcat"})) return {.element = typeAt(op.results(), 0).element};
-  return kAnyFloats;
+// That of a variable's value, or of a list's item.
+Type contentType(const Ops& consumers, Fact kind) {
+  const ir::Op op = findTelling(consumers, kind);
+  if (!op) return kAnyFloats;
+  const OpFacts::Content content = factsOf(op).content;
+  const Type& type = contentOf(content, op).type();
+  if (content.layout == OpFacts::Content::flat) return {.element = type.element};
+  return content.layout == OpFacts::Content::stacked ? unstacked(type) : type;
 }
 
 // A function that takes the elements has them after the state, if there is one, and before what it captures.
@@ -89,13 +88,14 @@ std::vector<Type> datasetComponents(ir::Op consumer) {
   }
   const ir::Attribute elements = consumer.attribute("output_types");
   const ir::Attribute shapes = consumer.attribute("output_shapes");
+  const OpFacts::Content::Layout layout = factsOf(consumer).content.layout;
   if (!elements || !shapes)
-    return consumer.name() == "tf.DatasetToSingleElement" ? typesOf(consumer.results()) : std::vector{kAnyFloats};
+    return layout == OpFacts::Content::item ? typesOf(consumer.results()) : std::vector{kAnyFloats};
   const auto shapeList = shapes.as<std::vector<ir::Attribute>>();
   for (const ir::Attribute& element : elements.as<std::vector<ir::Attribute>>()) {
     Type type{.element = element.as<ElementType>()};
     if (types.size() < shapeList.size()) type.shape = shapeList[types.size()].as<PartialShape>();
-    types.push_back(findNamed({consumer}, {"BatchDataset"}) ? unstacked(type) : type);
+    types.push_back(layout == OpFacts::Content::stacked ? unstacked(type) : type);
   }
   return types;
 }
@@ -153,18 +153,18 @@ std::function<Tensors(const Tensors&)> Blueprint::planAll(const std::vector<Type
 }
 
 Blueprint::Builder Blueprint::planResource(const Type& type, const Ops& consumers) {
-  if (findNamed(consumers, {"Table", "hashtable"})) return planTable(consumers);
-  if (findNamed(consumers, {"MakeIterator"}))
+  if (findWith(consumers, {Fact::table})) return planTable(consumers);
+  if (findWith(consumers, {Fact::iterator, Fact::dataset}))
     return [](const Tensors&) { return makeResource(std::make_shared<Iterator>()); };
-  if (const ir::Op next = findNamed(consumers, {"IteratorGetNext"})) {
-    const bool wraps = next.name().ends_with("Optional");
-    return [dataset = planDataset(wraps ? datasetComponents(next) : typesOf(next.results()))](const Tensors& leaves) {
+  const ir::Op plain = findTelling(consumers, Fact::iterator);
+  if (const ir::Op next = plain ? plain : findWith(consumers, {Fact::iterator, Fact::optional})) {
+    return [dataset = planDataset(plain ? typesOf(next.results()) : datasetComponents(next))](const Tensors& leaves) {
       return makeIterator(dataset(leaves));
     };
   }
-  const ir::Op read = findNamed(consumers, {"ReadVariable"});
+  const ir::Op read = findTelling(consumers, Fact::variable);
   const Ops readers = read && !read.results().empty() ? consumersOf(read.results()[0]) : Ops();
-  Type content = type.members.empty() ? variableType(consumers) : type.members[0];
+  Type content = type.members.empty() ? contentType(consumers, Fact::variable) : type.members[0];
   if (content.element == dtype::resource) content = kAnyFloats;
   return [name = concat("input ", argument_), value = plan(content, readers)](const Tensors& leaves) {
     return makeResource(std::make_shared<Variable>(name, value(leaves)));
@@ -172,11 +172,11 @@ Blueprint::Builder Blueprint::planResource(const Type& type, const Ops& consumer
 }
 
 Blueprint::Builder Blueprint::planTable(const Ops& consumers) {
-  const ir::Op user = findNamed(consumers, {"Find", "Insert", "Import", "Initialize", "_find", "_import"});
+  const ir::Op user = findTelling(consumers, Fact::table);
   const std::vector<ir::Value> operands = user ? user.operands() : std::vector<ir::Value>();
   const size_t keys = addLeaf(stacked({.element = user ? typeAt(operands, 1).element : dtype::i64, .shape = Shape{}}));
   const size_t values = addLeaf(stacked({.element = typeAt(operands, 2).element, .shape = Shape{}}));
-  const bool isFilledLater = static_cast<bool>(findNamed(consumers, {"Initialize"}));
+  const bool isFilledLater = static_cast<bool>(findWith(consumers, {Fact::initializes}));
   return [keys, values, isFilledLater](const Tensors& leaves) {
     const auto kind = isFilledLater ? LookupTable::Kind::fixed : LookupTable::Kind::changeable;
     const auto table = std::make_shared<LookupTable>(kind, leaves[keys].type(), leaves[values].type());
@@ -188,20 +188,20 @@ Blueprint::Builder Blueprint::planTable(const Ops& consumers) {
 }
 
 Blueprint::Builder Blueprint::planVariant(const Type& type, const Ops& consumers) {
-  if (const ir::Op user = findNamed(consumers, {"Dataset", "MakeIterator"})) {
+  if (const ir::Op user = findWith(consumers, {Fact::dataset})) {
     return planDataset(type.members.empty() ? datasetComponents(user) : type.members);
   }
-  if (findNamed(consumers, {"TensorMap"}))
+  if (findWith(consumers, {Fact::map}))
     return [](const Tensors&) { return makeVariant(std::make_shared<TensorMap>()); };
-  if (findNamed(consumers, {"Optional"}) || type.members.size() > 1) {
-    const ir::Op get = findNamed(consumers, {"OptionalGetValue"});
+  if (findWith(consumers, {Fact::optional}) || type.members.size() > 1) {
+    const ir::Op get = findTelling(consumers, Fact::optional);
     return [present = addLeaf({.element = dtype::i1, .shape = Shape{}}),
             components =
                 planAll(get && type.members.empty() ? typesOf(get.results()) : type.members)](const Tensors& leaves) {
       return makeOptional(scalarBoolean(leaves[present]) ? std::optional(components(leaves)) : std::nullopt);
     };
   }
-  return planList(type.members.empty() ? listItemType(consumers) : type.members[0]);
+  return planList(type.members.empty() ? contentType(consumers, Fact::list) : type.members[0]);
 }
 
 Blueprint::Builder Blueprint::planList(const Type& item) {

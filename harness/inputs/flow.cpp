@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "interpreter/ops/builtin.h"
+
 namespace assay {
 namespace {
 
@@ -20,16 +22,6 @@ class Worklist {
   std::unordered_set<void*> seen_;
   size_t next_ = 0;
 };
-
-void addCallees(ir::Op op, const ir::Attribute& attribute, std::vector<ir::Function>& callees) {
-  using Kind = ir::Attribute::Kind;
-  if (attribute.kind() == Kind::list) {
-    for (const ir::Attribute& item : attribute.as<std::vector<ir::Attribute>>()) addCallees(op, item, callees);
-  } else if (attribute.kind() == Kind::symbol) {
-    const ir::Op callee = op.lookup(attribute);
-    if (callee && callee.name() == "func.func" && ir::Function(callee).hasBody()) callees.emplace_back(callee);
-  }
-}
 
 // Of the op's regions and of its callees.
 std::vector<ir::Block> blocksRunBy(ir::Op op) {
@@ -49,9 +41,10 @@ std::vector<ir::Value> continuations(ir::Op op, ir::Value value) {
     const std::vector<ir::Value> arguments = block.arguments();
     if (!arguments.empty()) next.push_back(arguments[arguments.size() - std::min(fromEnd, arguments.size())]);
   }
-  const bool yields = op.results().empty() && op.parent().name() != "func.func" && !op.name().starts_with("tf.Assign");
+  const OpFacts facts = factsOf(op);
+  const bool yields = op.results().empty() && op.parent().name() != "func.func" && !facts.is(Fact::writes);
   const std::vector<ir::Value> results = (yields ? op.parent() : op).results();
-  if (!results.empty() && op.name().find("Dataset") == std::string_view::npos) {
+  if (!results.empty() && !facts.is(Fact::dataset)) {
     next.push_back(results[std::min(operands.size() - fromEnd, results.size() - 1)]);
   }
   std::erase_if(next, [&](ir::Value other) { return other.type().element != value.type().element; });
@@ -60,17 +53,13 @@ std::vector<ir::Value> continuations(ir::Op op, ir::Value value) {
 
 }  // namespace
 
-std::vector<ir::Function> calleesOf(ir::Op op) {
-  std::vector<ir::Function> callees;
-  for (const ir::Attribute& attribute : op.attributes()) addCallees(op, attribute, callees);
-  return callees;
-}
+bool isCheck(ir::Op op) { return factsOf(op).is(Fact::check) || op.dialect() == "check"; }
 
-bool isCheck(ir::Op op) {
-  if (op.dialect() == "check") return true;
-  const ir::Attribute target =
-      op.name().ends_with("hlo.custom_call") ? op.attribute("call_target_name") : ir::Attribute();
-  return target && target.text().starts_with("\"check.");
+bool isConstant(ir::Op op) { return factsOf(op).is(Fact::constant); }
+
+bool dependsOnFloatType(ir::Op op) {
+  const OpFacts facts = factsOf(op);
+  return facts.is(Fact::readsBits) || facts.is(Fact::random);
 }
 
 std::vector<ir::Op> consumersOf(ir::Value handle) {

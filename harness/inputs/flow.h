@@ -3,15 +3,16 @@
 
 #include <vector>
 
+#include "interpreter/exec/callees.h"
 #include "interpreter/exec/registry.h"
 
 namespace assay {
 
-// The functions with a body that an op's attributes name.
-std::vector<ir::Function> calleesOf(ir::Op op);
-
 // An op by which a program checks its own results.
 bool isCheck(ir::Op op);
+bool isConstant(ir::Op op);
+// Whether it would mean something else with wider floats.
+bool dependsOnFloatType(ir::Op op);
 
 // The ops that use a handle, seen through calls, regions and the ops that only pass it on.
 std::vector<ir::Op> consumersOf(ir::Value handle);

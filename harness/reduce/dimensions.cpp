@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "harness/inputs/flow.h"
 #include "harness/reduce/refit.h"
 #include "interpreter/math/movement.h"
 #include "interpreter/rewrite/slice.h"
@@ -35,7 +36,7 @@ void apply(const Extents& extents, const Specimen& specimen, Candidate& candidat
     if (shape == extents.original(value)) continue;
     if (std::ranges::count(leaves, value) > 0) {
       candidate.setValue(value, math::slice(specimen.traced(value), Ints(shape.size()), shape));
-    } else if (const ir::Op op = value.definingOp(); op && ir::isConstant(op)) {
+    } else if (const ir::Op op = value.definingOp(); op && isConstant(op)) {
       // It did not run, so it has no traced value.
       candidate.setValue(value, math::slice(op.attribute("value").as<Tensor>(), Ints(shape.size()), shape));
     }
@@ -58,7 +59,7 @@ void settle(Extents& extents, const Specimen& specimen, const RunOptions& option
     apply(extents, specimen, candidate);
     // StableHLO's ops would refuse a result type that is out of date before they ran.
     for (const ir::Value value : extents.values()) {
-      if (const ir::Op op = value.definingOp(); op && !ir::isConstant(op) && !readsResultType(op))
+      if (const ir::Op op = value.definingOp(); op && !isConstant(op) && !readsResultType(op))
         candidate.draft.setShape(value, Shape(extents.original(value).size(), kDynamic));
     }
     const Trace trace = candidate.run(options);

@@ -3,16 +3,16 @@
 #include <algorithm>
 #include <numeric>
 
+#include "harness/inputs/flow.h"
+#include "interpreter/ops/builtin.h"
 #include "interpreter/rewrite/slice.h"
 #include "interpreter/value/convert.h"
 
 namespace assay {
 namespace {
 
-// Without its dialect, if the op has one result.
-bool isOneOf(ir::Op op, std::initializer_list<std::string_view> names) {
-  return op.results().size() == 1 && std::ranges::count(names, op.name().substr(op.name().find('.') + 1)) > 0;
-}
+// If the op has one result.
+bool is(ir::Op op, Fact fact) { return op.results().size() == 1 && factsOf(op).is(fact); }
 
 // An op that did not run may be ill-formed.
 ir::Value operandOf(ir::Op op, size_t position) {
@@ -35,7 +35,7 @@ Ints stridesOf(ir::Op slice, size_t rank) {
 // The value of an argument or a constant that holds `count` integers. One that ops compute follows by itself.
 Tensor fixedIntegers(ir::Value value, size_t count, const Specimen& specimen) {
   const Tensor tensor = specimen.traced(value);
-  const bool isFixed = !value.definingOp() || ir::isConstant(value.definingOp());
+  const bool isFixed = !value.definingOp() || isConstant(value.definingOp());
   return isFixed && tensor && tensor.type().is(kInteger) && std::cmp_equal(tensor.size(), count) ? tensor : Tensor();
 }
 
@@ -124,28 +124,26 @@ struct Site {
   Candidate& candidate;
 };
 
-bool isSlice(ir::Op op) { return isOneOf(op, {"slice", "Slice", "dynamic_slice"}); }
-bool isPad(ir::Op op) { return isOneOf(op, {"pad", "padv2", "mirror_pad", "Pad", "PadV2", "MirrorPad"}); }
-
 }  // namespace
 
-bool readsResultType(ir::Op op) { return isOneOf(op, {"broadcast_in_dim", "iota", "reshape"}); }
+bool readsResultType(ir::Op op) { return is(op, Fact::shapeFromType); }
 
 bool choosesShape(ir::Op op, const Specimen& specimen) {
-  return isSlice(op) || isPad(op) || readsResultType(op) || isOneOf(op, {"broadcast"}) || shapeOperand(op, specimen);
+  return is(op, Fact::slice) || is(op, Fact::pad) || readsResultType(op) || op.attribute("broadcast_sizes") ||
+         shapeOperand(op, specimen);
 }
 
 void constrain(ir::Op op, Extents& extents) {
-  if (isSlice(op)) {
+  if (is(op, Fact::slice)) {
     Shape most = extents.planned(operandOf(op, 0));
     const Ints strides = stridesOf(op, most.size());
     for (size_t axis = 0; axis < most.size(); ++axis) {
       if (most[axis] > 0) most[axis] = (most[axis] - 1) / strides[axis] + 1;
     }
     extents.limit(op.results()[0], most);
-  } else if (isOneOf(op, {"dynamic_update_slice", "XlaDynamicUpdateSlice"})) {
+  } else if (is(op, Fact::sliceUpdate)) {
     extents.limit(operandOf(op, 1), extents.planned(operandOf(op, 0)));
-  } else if (isOneOf(op, {"reshape", "dynamic_reshape", "Reshape"})) {
+  } else if (is(op, Fact::reshape)) {
     const ir::Value operand = operandOf(op, 0);
     const ir::Value result = op.results()[0];
     const auto isKnown = [&](ir::Value value) {
@@ -172,18 +170,18 @@ void refit(ir::Op op, const Extents& extents, const Specimen& specimen, Candidat
   } else if (op.attribute("slice_sizes")) {
     Ints sizes = listOf(op, "slice_sizes", site.from.size());
     std::ranges::transform(sizes, site.from, sizes.begin(), std::ranges::min);
-    candidate.draft.setIntegers(op, "slice_sizes", isSlice(op) ? site.to : sizes);
+    candidate.draft.setIntegers(op, "slice_sizes", is(op, Fact::slice) ? site.to : sizes);
   } else if (site.from.size() != site.to.size()) {
     return;
   } else if (op.attribute("limit_indices")) {
     site.refitSlice();
   } else if (op.attribute("edge_padding_low")) {
     site.refitPad();
-  } else if (isSlice(op)) {
+  } else if (is(op, Fact::slice)) {
     site.refitOperand(1, [&](size_t axis, std::span<int64_t> start) {
       start[0] = std::min(start[0], site.from[axis] - site.to[axis]);
     });
-  } else if (isPad(op)) {
+  } else if (is(op, Fact::pad)) {
     site.refitOperand(2, [&](size_t axis, std::span<int64_t> edges) {
       trimPadding(edges[0] + site.from[axis] + edges[1] - site.to[axis], edges[0], edges[1]);
     });

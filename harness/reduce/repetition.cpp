@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "interpreter/math/movement.h"
+#include "interpreter/ops/builtin.h"
 #include "interpreter/ops/tf/data/dataset.h"
 #include "interpreter/value/convert.h"
 #include "interpreter/value/literal.h"
@@ -45,11 +46,11 @@ class DatasetRecorder : public Observer {
   ir::Value value_;
 };
 
-bool isLoop(ir::Op op) { return op.name().ends_with(".while") || op.name().find("While") != std::string_view::npos; }
+// One whose first region or function is its condition, as opposed to one that counts.
+bool isLoop(ir::Op op) { return factsOf(op).is(Fact::loop) && op.regions().size() != 1; }
 
 bool isDataset(ir::Op op) {
-  return op.dialect() == "tf" && op.name().find("Dataset") != std::string_view::npos && op.results().size() == 1 &&
-         op.results()[0].type().element == dtype::variant;
+  return factsOf(op).is(Fact::dataset) && op.results().size() == 1 && op.results()[0].type().element == dtype::variant;
 }
 
 // The block that sees the state before each round, and once after the last.
@@ -91,7 +92,7 @@ Tensors listed(const Specimen& specimen, ir::Value value) {
     for (Tensors element; bytes < kMostDatasetBytes && cursor.next(traversal, element);) {
       columns.resize(element.size());
       for (size_t i = 0; i < element.size(); ++i) {
-        if (traversal.unspecified || element[i].type().storage() == Storage::handle) return {};
+        if (isOpen(traversal.mark) || element[i].type().storage() == Storage::handle) return {};
         bytes += std::max(element[i].byteSize(), sizeof(int64_t));
         columns[i].push_back(std::move(element[i]));
       }

@@ -57,9 +57,8 @@ std::vector<ir::Value> Specimen::returned() const {
 std::vector<ir::Op> Specimen::ops() const {
   std::vector<ir::Op> ops = module_.root().nestedOps();
   std::erase_if(ops, [](ir::Op op) {
-    const std::string_view name = op.name();
-    return name == "builtin.module" || name == "func.func" || name.ends_with(".return") || name.ends_with(".yield") ||
-           name == "tf.Yield" || name == "tf_executor.fetch" || name == "scf.condition" || !op.successors().empty();
+    return op.name() == "builtin.module" || op.name() == "func.func" || factsOf(op).is(Fact::terminator) ||
+           !op.successors().empty();
   });
   return ops;
 }
@@ -69,7 +68,7 @@ std::vector<ir::Value> Specimen::leaves() const {
   const std::vector<size_t> positions = inputPositions(builtinOps(), entry_);
   std::erase_if(values, [&](ir::Value argument) { return std::ranges::count(positions, argument.position()) == 0; });
   for (const ir::Op op : ops()) {
-    if (ir::isConstant(op) && op.results().size() == 1) values.push_back(op.results()[0]);
+    if (isConstant(op) && op.results().size() == 1) values.push_back(op.results()[0]);
   }
   std::erase_if(values, [&](ir::Value value) { return !traced(value); });
   return values;
@@ -107,7 +106,7 @@ void Candidate::setValue(ir::Value leaf, const Tensor& tensor) {
 
 void Candidate::setOperand(ir::Op op, size_t position, const Tensor& tensor) {
   const ir::Op source = op.operands()[position].definingOp();
-  if ((source && ir::isConstant(source)) || op.parent() != original_) return draft.setOperand(op, position, tensor);
+  if ((source && isConstant(source)) || op.parent() != original_) return draft.setOperand(op, position, tensor);
   draft.setOperandToArgument(op, position);
   arguments.push_back(tensor);
 }

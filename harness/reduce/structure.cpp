@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "harness/inputs/flow.h"
+#include "interpreter/ops/builtin.h"
 #include "interpreter/rewrite/slice.h"
 
 namespace assay {
@@ -41,7 +43,7 @@ std::vector<ir::Value> crossing(const Specimen& specimen, size_t cut) {
   };
   std::vector<ir::Value> values;
   for (size_t i = 0; i < cut; ++i) {
-    if (ir::isConstant(line[i])) continue;
+    if (isConstant(line[i])) continue;
     for (const ir::Value result : line[i].results()) {
       if (specimen.traced(result) && std::ranges::any_of(result.users(), isLater)) values.push_back(result);
     }
@@ -72,12 +74,8 @@ void returnUnused(ReductionSearch& search) {
 
 // Ops such as a reduction or a map apply their regions to elements, which cannot stand for the op.
 std::vector<ir::Block> standIns(const Specimen& specimen, ir::Op op) {
-  const std::string_view name = op.name().substr(op.name().find('.') + 1);
-  const auto has = [&](std::string_view part) { return name.find(part) != std::string_view::npos; };
-  if (!has("Call") && !has("If") && !has("Case") && !has("While") && name != "call" && name != "if" && name != "case" &&
-      name != "while" && name != "composite") {
-    return {};
-  }
+  const OpFacts facts = factsOf(op);
+  if (!facts.is(Fact::call) && !facts.is(Fact::branch) && !facts.is(Fact::loop)) return {};
   const auto element = [](ir::Value value) { return value.type().element; };
   std::vector<ir::Block> blocks = blocksOf(op);
   std::erase_if(blocks, [&](ir::Block block) {
@@ -128,7 +126,7 @@ void returnOneOp(ReductionSearch& search) {
   if (best.returned().empty()) return;
   for (const ir::Op op : best.line()) {
     const std::vector<ir::Value> results = usedResults(op);
-    if (ir::isConstant(op) || results.empty() || !isTraced(best, op)) continue;
+    if (isConstant(op) || results.empty() || !isTraced(best, op)) continue;
     const auto change = [&](Candidate& candidate) { candidate.draft.returnOnly(results); };
     if (search.attempt("return early", Blame::mayMove, change)) return;
   }
@@ -145,7 +143,7 @@ void makeArguments(ReductionSearch& search) {
         search.attempt("turn values into arguments", Blame::stays, [&](Candidate& candidate) {
           for (size_t i = begin; i < end - (keepsLast ? 1 : 0); ++i) {
             // Engines need many an operand to be constant, so constants go one at a time.
-            if (!isTraced(best, line[i]) || (ir::isConstant(line[i]) && end - begin > 1)) continue;
+            if (!isTraced(best, line[i]) || (isConstant(line[i]) && end - begin > 1)) continue;
             for (const ir::Value result : usedResults(line[i])) candidate.replaceByInput(result, best.traced(result));
             candidate.draft.erase(line[i]);
           }
@@ -156,7 +154,7 @@ void makeArguments(ReductionSearch& search) {
 void makeConstants(ReductionSearch& search) {
   forEachOp(search, [&](ir::Op op) {
     const Specimen& best = search.best();
-    if (ir::isConstant(op) || op.dialect() == "tf_executor" || !isTraced(best, op)) return;
+    if (isConstant(op) || op.dialect() == "tf_executor" || !isTraced(best, op)) return;
     search.attempt("turn values into constants", Blame::stays, [&](Candidate& candidate) {
       for (const ir::Value result : usedResults(op)) candidate.draft.replaceByConstant(result, best.traced(result));
       candidate.draft.erase(op);

@@ -49,6 +49,8 @@ struct Step {
   std::vector<uint32_t> captured;  // slots from outside that the regions use
   std::vector<size_t> successors;  // positions among the blocks of the enclosing region
   Binding prepared;                // by verification; the step takes it when it first runs
+  // Where they differ from those of its row; none until they are needed.
+  std::shared_ptr<const OpFacts> facts;
 };
 
 struct BlockCode {
@@ -87,7 +89,7 @@ void runStep(Context& context, Program& program, Step& step, Jump* jump = nullpt
 void checkDefinitions(Context& context, const Definitions& definitions, const char* noun);
 // Raises "<subject> is <how>" as a contradiction at the op, or passes it to the run's handler if there is one.
 void contradict(const Context& context, ir::Op op, std::string subject, const std::string& how);
-// Gives a step this kernel in place of its op's. The kernel sees to references and unspecified values itself.
+// Gives a step this kernel in place of its op's. The kernel sees to references and marks itself.
 void presetKernel(Step& step, Kernel kernel);
 // Rethrows the exception being handled as an Error, located at the op unless it is located already.
 [[noreturn]] void rethrowAt(ir::Op op);

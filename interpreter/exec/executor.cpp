@@ -2,8 +2,10 @@
 #include <algorithm>
 
 #include "interpreter/exec/code.h"
+#include "interpreter/exec/marking.h"
 #include "interpreter/exec/perturber.h"
 #include "interpreter/exec/program.h"
+#include "interpreter/exec/steering.h"
 #include "interpreter/value/objects.h"
 #include "interpreter/value/string_bytes.h"
 
@@ -31,35 +33,20 @@ void locate(Error& error, ir::Op op) {
   contradict(context, op, concat(noun, " ", defined.position(), owner), value, defined.type());
 }
 
-Object* stateBehind(const Tensor& value) {
-  const bool isState = (value.type() == dtype::resource || value.type() == dtype::reference) && value.size() > 0;
-  return isState ? value.elements<Handle>()[0].get() : nullptr;
-}
-
-bool forwardsAll(const OpFacts& facts) {
-  return facts.flow == Flow::forwarding && facts.data.contains(0, 1) && !facts.is(Fact::variable) &&
-         !facts.is(Fact::list) && !facts.is(Fact::array);
-}
-
-// Whether an operand is unspecified. If so, the resources among the operands are too from now on.
-bool spreadToResources(const Call& call) {
-  bool marked = false;
-  for (size_t i = 0; i < call.operands.size(); ++i) {
-    const Object* state = stateBehind(call.operand(i));
-    marked = marked || call.operand(i).unspecified() || (state != nullptr && state->unspecified);
-  }
-  for (size_t i = 0; marked && i < call.operands.size(); ++i) {
-    if (Object* state = stateBehind(call.operand(i))) state->unspecified = true;
-  }
-  return marked;
-}
-
-[[gnu::noinline]] void notifyOp(const RunOptions& options, const Step& step, Tensor* frame) {
+[[gnu::noinline]] void notifyOp(Context& context, const Step& step, Tensor* frame) {
+  const RunOptions& options = context.options();
   std::vector<Tensor*> operands;
   operands.reserve(step.operands.size());
   for (const OperandSlot& operand : step.operands) operands.push_back(&frame[operand.slot]);
   options.observer->onOp(step.op, operands);
-  if (options.perturber != nullptr) options.perturber->perturbOperands(step.op, operands);
+  if (options.perturber == nullptr) return;
+  options.perturber->perturbOperands(step.op, operands);
+  for (const Tensor* operand : operands) noteMarks(context, *operand);
+}
+
+[[gnu::noinline]] void settleMarks(Context& context, Tensor& value, const Type& declared) {
+  noteMarks(context, value);
+  if (coversShape(value.worstMark()) && isStatic(declared.shape)) value.setMarks(loosened(value.worstMark()));
 }
 
 void release(const Step& step, Tensor* frame) {
@@ -96,7 +83,7 @@ bool takeShortcut(const Step& step, const Tensor* frame, Tensor& result) {
   return true;
 }
 
-// Runs a block up to its terminator. While nothing is watched or unspecified, a bound step needs only its kernel.
+// Runs a block up to its terminator. While nothing is watched or marked, a bound step needs only its kernel.
 void runSteps(Context& context, Program& program, BlockCode& block) {
   Tensor* const frame = context.frame;
   const bool watched = context.options().observer != nullptr;
@@ -134,8 +121,7 @@ void enterBlock(Context& context, const BlockCode& block, Tensors& arguments) {
   checkDefinitions(context, block.arguments, "argument");
 }
 
-// Replaces the arguments in `values` with the results, and returns the terminator that gave them.
-const Step& runRegion(Context& context, RegionCode& region, Tensors& values) {
+const Step& runBlocks(Context& context, RegionCode& region, Tensors& values) {
   Program& program = *region.program;
   Tensor* const frame = context.frame;
   for (BlockCode* block = &region.blocks.front();;) {
@@ -163,6 +149,23 @@ const Step& runRegion(Context& context, RegionCode& region, Tensors& values) {
       rethrowAt(last.op);
     }
   }
+}
+
+[[gnu::noinline]] const Step& runBranching(Context& context, RegionCode& region, Tensors& values) {
+  const SteeringScope scope(context);
+  try {
+    const Step& last = runBlocks(context, region, values);
+    for (size_t i = 0; i < values.size(); ++i) markWithShape(values[i], *last.operandTypes[i], scope.mark());
+    return last;
+  } catch (Error& error) {
+    error.isOptional = error.isOptional || isOpen(scope.mark());
+    throw;
+  }
+}
+
+// Replaces the arguments in `values` with the results, and returns the terminator that gave them.
+const Step& runRegion(Context& context, RegionCode& region, Tensors& values) {
+  return region.blocks.size() == 1 ? runBlocks(context, region, values) : runBranching(context, region, values);
 }
 
 class FrameScope {
@@ -272,7 +275,7 @@ void checkDefinitions(Context& context, const Definitions& definitions, const ch
       if (Perturber* perturber = context.options().perturber) perturber->perturbValue(definitions.values[i], value);
     }
     if (!conforms(value, *definitions.types[i]) && value) contradict(context, definitions.values[i], noun, value);
-    context.sawUnspecified = context.sawUnspecified || value.unspecified();
+    if (value.unspecified()) settleMarks(context, value, *definitions.types[i]);
     if (value.type() == dtype::string) checkStringBytes(stringBytes(value, 0, value.size()));
     if (value.size() >= kLargeTensor) context.checkBudgets();
   }
@@ -287,10 +290,12 @@ void runStep(Context& context, Program& program, Step& step, Jump* jump) {
     context.step();
     Tensor* const frame = context.frame;
     const Call call{context, frame, step.operands, {frame + step.results.firstSlot, step.results.types.size()}, jump};
-    if (context.options().observer != nullptr) notifyOp(context.options(), step, frame);
-    const bool marked = context.sawUnspecified && !forwardsAll(step.row->facts) && spreadToResources(call);
-    step.kernel.invoke(call);
-    if (marked) std::ranges::for_each(call.results, &Tensor::markUnspecified);
+    if (context.options().observer != nullptr) notifyOp(context, step, frame);
+    if (context.sawUnspecified && mayMeetMarks(call)) {
+      invokeMarking(step.kernel, factsOf(program.registry(), step), step, call);
+    } else {
+      step.kernel.invoke(call);
+    }
     checkDefinitions(context, step.results, "result");
   } catch (...) {
     rethrowAt(step.op);

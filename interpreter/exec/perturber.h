@@ -1,4 +1,5 @@
-// Changes values while a program runs, as another legal rounding might.
+// Changes values while a program runs, as another legal rounding might. To learn what depends on an element, give it
+// Mark::traced (value/marks.h) and look for that mark on the results.
 #pragma once
 
 #include "interpreter/ir/op.h"

@@ -6,6 +6,7 @@
 #include <llvm/Support/SaveAndRestore.h>
 
 #include "interpreter/exec/code.h"
+#include "interpreter/exec/steering.h"
 #include "interpreter/ir/composite.h"
 #include "interpreter/value/cause.h"
 #include "interpreter/value/objects.h"
@@ -75,6 +76,8 @@ Tensors Program::run(ir::Function entry, Tensors inputs, RunOptions options) {
     for (const FunctionHooks& hooks : registry_.hooks()) {
       if (hooks.beforeEntry != nullptr) hooks.beforeEntry(*this, context, entry, inputs);
     }
+    const auto isMarked = [](const Tensor& input) { return worstMarkWithin(input) != Mark::defined; };
+    context.sawUnspecified = context.sawUnspecified || std::ranges::any_of(inputs, isMarked);
     Tensors results = body(context, std::move(inputs));
     for (Tensor& result : results) result = dereferenced(std::move(result));
     return results;
@@ -185,6 +188,8 @@ Binding Program::runBinder(Step& step) {
   Kernel kernel = row->bind(view);
   kernel.verifyOperandCount(step.operands.size());
   refuseUnread(view, registry_);
+  const OpFacts& facts = step.facts ? *step.facts : row->facts;
+  if (facts.is(Fact::branch) || facts.is(Fact::loop)) kernel = steered(std::move(kernel), *this, step);
   return {row, readingReferences(std::move(kernel), step, row->traits.references)};
 }
 

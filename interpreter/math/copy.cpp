@@ -183,7 +183,6 @@ Tensor select(const Tensor& condition, const Tensor& onTrue, const Tensor& onFal
   Tensor result = Tensor::uninitialized(onTrue.type(), onTrue.shape());
   withElements(onTrue, result,
                [&]<class T>(const T* in, T* out) { choose(chosen, in, static_cast<const T*>(onFalse.data()), out); });
-  if (onFalse.unspecified()) result.markUnspecified();
   return result;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "interpreter/math/axes.h"
+#include "interpreter/value/marks.h"
 
 namespace assay::math {
 
@@ -24,6 +25,7 @@ Tensor quantize(const Tensor& x, const Quantization& quantization, QuantizeRule 
   int64_t* out = stored.mutableElements<int64_t>().data();
   const auto lowest = static_cast<double>(quantization.min);
   const auto highest = static_cast<double>(quantization.max);
+  MarkBuffer marks(x.size());
   withComputeType<kReal>(x.type(), [&]<class T>() {
     const Tensor input = convert(x, elementTypeOf<T>());
     const T* in = input.elements<T>().data();
@@ -32,13 +34,14 @@ Tensor quantize(const Tensor& x, const Quantization& quantization, QuantizeRule 
       const T scaled = in[position] / static_cast<T>(quantization.scales[channel]);
       const double level = roundToInteger(scaled, rule.ties) + static_cast<double>(zeroPoint);
       if (std::isnan(level)) {
-        stored.markUnspecified();
+        marks.set(position, Mark::free);
         out[position] = zeroPoint;
       } else {
         out[position] = level >= highest ? quantization.max : static_cast<int64_t>(std::max(level, lowest));
       }
     });
   });
+  marks.moveTo(stored);
   return convert(stored, quantization.storage);
 }
 

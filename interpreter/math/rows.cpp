@@ -5,14 +5,15 @@
 #include "interpreter/math/axes.h"
 #include "interpreter/math/copy.h"
 #include "interpreter/math/movement.h"
+#include "interpreter/value/marks.h"
 
 namespace assay::math {
 
 Tensor row(const Tensor& x, int64_t index) {
   require(index >= 0 && index < x.dim(0), x, " has no row ", index);
-  if (x.rank() == 1) return takeElement(x, index);
-  Tensor result = Tensor::uninitialized(x.type(), rowShapeOf(x));
+  Tensor result = x.rank() == 1 ? Tensor(x.type()) : Tensor::uninitialized(x.type(), rowShapeOf(x));
   copyRun(x, index * result.size(), result, 0, result.size());
+  copyMarks(x, result, index * result.size());
   return result;
 }
 
@@ -27,6 +28,7 @@ Tensor fromRows(ElementType type, const Shape& rowShape, std::span<const Tensor>
     }
     copyRun(item, 0, result, index * length, length);
   }
+  joinMarks(rows, result, length);
   return result;
 }
 
@@ -37,6 +39,7 @@ Tensors splitRows(const Tensor& x, std::span<const int64_t> lengths) {
   for (const int64_t length : lengths) {
     require(length >= 0 && length <= x.dim(0) - start, "cannot split ", x, " into the lengths ", lengths);
     parts.push_back(sliceAlong(x, 0, start, length));
+    copyMarks(x, parts.back(), start * elementCount(rowShapeOf(x)));
     start += length;
   }
   require(start == x.dim(0), "cannot split ", x, " into the lengths ", lengths);

@@ -3,7 +3,6 @@
 #include <mlir/IR/Builders.h>
 #include <mlir/IR/BuiltinTypes.h>
 #include <mlir/Interfaces/FunctionInterfaces.h>
-#include <re2/re2.h>
 
 #include "interpreter/ir/bridge.h"
 #include "interpreter/ir/context.h"
@@ -18,12 +17,6 @@ namespace {
 Op rootOf(Op op) {
   while (op.parent()) op = op.parent();
   return op;
-}
-
-bool dependsOnFloatType(Op op) {
-  static const RE2 kName(
-      "(?i)bitcast|random|rng|truncatednormal|multinomial|next_?after|decoderaw|asstring|custom_call");
-  return RE2::PartialMatch({op.name().data(), op.name().size()}, kName);
 }
 
 // TensorFlow's references, and the types that hold others.
@@ -90,7 +83,7 @@ Copy::Copy(Function original) : module(adopt(mlir::cast<mlir::ModuleOp>(unwrap(r
   function = Function(module.root().nestedOps().at(std::ranges::find(ops, original) - ops.begin()));
 }
 
-std::optional<Copy> widened(Function function) {
+std::optional<Copy> widened(Function function, bool (*dependsOnFloatType)(Op)) {
   if (std::ranges::any_of(rootOf(function).nestedOps(), dependsOnFloatType)) return std::nullopt;
   Copy copy(function);
   widen(unwrap(copy.module.root()));

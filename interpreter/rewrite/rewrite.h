@@ -15,7 +15,7 @@ struct Copy {
 
 // The wide mode: every float type is f64 and every constant keeps its value. Absent if an op in the module means
 // something else in another type, as a bitcast or a random draw does. A run may still meet an op that refuses f64.
-std::optional<Copy> widened(Function function);
+std::optional<Copy> widened(Function function, bool (*dependsOnFloatType)(Op));
 
 // A float or complex tensor in f64; any other value itself.
 Tensor widened(const Tensor& value);

@@ -108,12 +108,7 @@ std::vector<Op> straightLine(Function function) {
   return appendStraight(unwrap(function)->getRegion(0), line) ? line : std::vector<Op>();
 }
 
-bool isConstant(Op op) {
-  const std::string_view name = op.name();
-  return name.ends_with(".constant") || name.ends_with("const") || name == "tf.Const" || name == "tfl.no_value";
-}
-
-Slice slice(Function function, std::span<const Op> ops, std::span<const Value> results) {
+Slice slice(Function function, std::span<const Op> ops, std::span<const Value> results, bool (*isConstant)(Op)) {
   mlir::Operation* original = unwrap(function);
   mlir::OpBuilder builder(original->getContext());
   mlir::OperationState state(original->getLoc(), original->getName());

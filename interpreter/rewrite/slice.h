@@ -18,16 +18,14 @@ std::string standaloneText(Function function);
 // Empty if the function has several blocks, or a graph has control flow or is out of order.
 std::vector<Op> straightLine(Function function);
 
-// Whether the op makes its results from nothing, so that a slice copies it instead of taking them as inputs.
-bool isConstant(Op op);
-
 struct Slice {
   Module module;
   Function entry;
   std::vector<Value> inputs;  // of the original function, one for each argument
 };
 
-// A program that runs some ops of the function's straight line and returns `results`.
-Slice slice(Function function, std::span<const Op> ops, std::span<const Value> results);
+// A program that runs some ops of the function's straight line and returns `results`. It copies the constants that they
+// use, and takes any other value as an input.
+Slice slice(Function function, std::span<const Op> ops, std::span<const Value> results, bool (*isConstant)(Op));
 
 }  // namespace assay::ir

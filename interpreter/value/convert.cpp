@@ -7,6 +7,7 @@
 #include <limits>
 #include <utility>
 
+#include "interpreter/value/marks.h"
 #include "interpreter/value/small_float.h"
 
 namespace assay {
@@ -123,7 +124,7 @@ void convertElements(ElementType from, const void* source, ElementType to, void*
 Tensor convert(const Tensor& tensor, ElementType type) {
   if (tensor.type() == type) return tensor;
   Tensor result = fromElements(type, tensor.shape(), tensor.type(), tensor.data(), tensor.size());
-  if (tensor.unspecified()) result.markUnspecified();
+  copyMarks(tensor, result);
   return result;
 }
 

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "interpreter/value/cause.h"
+#include "interpreter/value/marks.h"
+
 namespace assay {
 
 std::string Tuple::describe() const {
@@ -21,14 +24,14 @@ bool Variable::fits(std::span<const Type> subtypes) const {
 }
 
 const Tensor& Variable::read() const {
-  require(static_cast<bool>(value), "the variable '", name, "' is read while uninitialized");
+  if (!value)
+    throwError(ErrorKind::runtime, Cause::uninitialized, {"the variable '", name, "' is read while uninitialized"});
   return value;
 }
 
 Tensor readReference(const Tensor& reference) {
-  const auto& variable = reference.object<Variable>("a variable");
-  Tensor current = variable.read();
-  if (variable.unspecified) current.markUnspecified();
+  Tensor current = reference.object<Variable>("a variable").read();
+  addMark(current, reference.worstMark());
   return current;
 }
 

@@ -41,7 +41,7 @@ func.func @by_zero(
     %arg0: tensor<1xi32> {assay.input = dense<1> : tensor<1xi32>},
     %arg1: tensor<1xi32> {assay.input = dense<0> : tensor<1xi32>})
     -> (tensor<1xi32>)
-    attributes {assay.derived = "the op's definition", assay.error} {
+    attributes {assay.derived = "the op's definition", assay.undefined} {
   %0 = "arith.ceildivsi"(%arg0, %arg1) : (tensor<1xi32>, tensor<1xi32>) -> tensor<1xi32>
   return %0 : tensor<1xi32>
 }
@@ -50,7 +50,7 @@ func.func @overflows(
     %arg0: tensor<1xi8> {assay.input = dense<-128> : tensor<1xi8>},
     %arg1: tensor<1xi8> {assay.input = dense<-1> : tensor<1xi8>})
     -> (tensor<1xi8>)
-    attributes {assay.derived = "the op's definition", assay.error} {
+    attributes {assay.derived = "the op's definition", assay.undefined} {
   %0 = "arith.ceildivsi"(%arg0, %arg1) : (tensor<1xi8>, tensor<1xi8>) -> tensor<1xi8>
   return %0 : tensor<1xi8>
 }

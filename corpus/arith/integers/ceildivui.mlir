@@ -41,7 +41,7 @@ func.func @by_zero(
     %arg0: tensor<1xi32> {assay.input = dense<1> : tensor<1xi32>},
     %arg1: tensor<1xi32> {assay.input = dense<0> : tensor<1xi32>})
     -> (tensor<1xi32>)
-    attributes {assay.derived = "the op's definition", assay.error} {
+    attributes {assay.derived = "the op's definition", assay.undefined} {
   %0 = "arith.ceildivui"(%arg0, %arg1) : (tensor<1xi32>, tensor<1xi32>) -> tensor<1xi32>
   return %0 : tensor<1xi32>
 }

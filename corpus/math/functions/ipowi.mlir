@@ -23,7 +23,7 @@ func.func @reciprocal_of_zero(
     %arg0: tensor<1xi32> {assay.input = dense<0> : tensor<1xi32>},
     %arg1: tensor<1xi32> {assay.input = dense<-1> : tensor<1xi32>})
     -> (tensor<1xi32>)
-    attributes {assay.derived = "the op's definition", assay.error} {
+    attributes {assay.derived = "the op's definition", assay.undefined} {
   %0 = "math.ipowi"(%arg0, %arg1) : (tensor<1xi32>, tensor<1xi32>) -> tensor<1xi32>
   return %0 : tensor<1xi32>
 }

@@ -52,7 +52,7 @@ func.func @signed_zero_step(
     %step: i8 {assay.input = dense<0> : tensor<i8>})
     -> (i8,
         i8)
-    attributes {assay.error} {
+    attributes {assay.undefined} {
   %zero = arith.constant 0 : i8
   %one = arith.constant 1 : i8
   %0:2 = scf.for %i = %lower to %upper step %step iter_args(%n = %zero, %at = %zero) -> (i8, i8) : i8 {
@@ -113,7 +113,7 @@ func.func @unsigned_zero_step(
     %step: i8 {assay.input = dense<0> : tensor<i8>})
     -> (i8,
         i8)
-    attributes {assay.error} {
+    attributes {assay.undefined} {
   %zero = arith.constant 0 : i8
   %one = arith.constant 1 : i8
   %0:2 = scf.for unsigned %i = %lower to %upper step %step iter_args(%n = %zero, %at = %zero) -> (i8, i8) : i8 {

@@ -13,7 +13,7 @@ func.func @negative(
     %x: tensor<*xi32> {assay.input = dense<[[1, 2, 3, 4], [5, 6, 7, 8], [9, 10, 11, 12]]> : tensor<3x4xi32>},
     %i: index {assay.input = dense<-1> : tensor<i64>})
     -> (index)
-    attributes {assay.error} {
+    attributes {assay.undefined} {
   %0 = tensor.dim %x, %i : tensor<*xi32>
   return %0 : index
 }
@@ -22,7 +22,7 @@ func.func @past_the_end(
     %x: tensor<*xi32> {assay.input = dense<[[1, 2, 3, 4], [5, 6, 7, 8], [9, 10, 11, 12]]> : tensor<3x4xi32>},
     %i: index {assay.input = dense<2> : tensor<i64>})
     -> (index)
-    attributes {assay.error} {
+    attributes {assay.undefined} {
   %0 = tensor.dim %x, %i : tensor<*xi32>
   return %0 : index
 }

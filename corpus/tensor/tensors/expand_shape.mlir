@@ -13,7 +13,7 @@ func.func @wrong_size(
     %x: tensor<3x?xi32> {assay.input = dense<[[1, 2, 3, 4], [5, 6, 7, 8], [9, 10, 11, 12]]> : tensor<3x4xi32>},
     %n: index {assay.input = dense<3> : tensor<i64>})
     -> (tensor<3x?x2xi32>)
-    attributes {assay.error} {
+    attributes {assay.undefined} {
   %0 = tensor.expand_shape %x [[0], [1, 2]] output_shape [3, %n, 2] : tensor<3x?xi32> into tensor<3x?x2xi32>
   return %0 : tensor<3x?x2xi32>
 }

@@ -15,7 +15,7 @@ func.func @past_a_row(
     %i: index {assay.input = dense<0> : tensor<i64>},
     %j: index {assay.input = dense<4> : tensor<i64>})
     -> (i32)
-    attributes {assay.error} {
+    attributes {assay.undefined} {
   %0 = tensor.extract %x[%i, %j] : tensor<?x?xi32>
   return %0 : i32
 }
@@ -25,7 +25,7 @@ func.func @negative(
     %i: index {assay.input = dense<1> : tensor<i64>},
     %j: index {assay.input = dense<-1> : tensor<i64>})
     -> (i32)
-    attributes {assay.error} {
+    attributes {assay.undefined} {
   %0 = tensor.extract %x[%i, %j] : tensor<?x?xi32>
   return %0 : i32
 }

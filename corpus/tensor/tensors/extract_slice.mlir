@@ -24,7 +24,7 @@ func.func @past_the_end(
     %i: index {assay.input = dense<0> : tensor<i64>},
     %n: index {assay.input = dense<3> : tensor<i64>})
     -> (tensor<?xi32>)
-    attributes {assay.error} {
+    attributes {assay.undefined} {
   %0 = tensor.extract_slice %x[%i, 1] [1, %n] [1, 2] : tensor<3x4xi32> to tensor<?xi32>
   return %0 : tensor<?xi32>
 }

@@ -21,7 +21,7 @@ func.func @out_of_range(
     %arg0: tensor<2x3x2xi32> {assay.input = dense<[[[1, 2], [3, 4], [5, 6]], [[7, 8], [9, 10], [11, 12]]]> : tensor<2x3x2xi32>},
     %arg1: tensor<2x2xi64> {assay.input = dense<[[2, 1], [1, 2]]> : tensor<2x2xi64>})
     -> (tensor<2x3xi32>)
-    attributes {assay.error} {
+    attributes {assay.undefined} {
   %0 = "tensor.gather"(%arg0, %arg1) {gather_dims = array<i64: 0, 2>} : (tensor<2x3x2xi32>, tensor<2x2xi64>) -> tensor<2x3xi32>
   return %0 : tensor<2x3xi32>
 }

@@ -15,7 +15,7 @@ func.func @past_the_end(
     %x: tensor<?xi32> {assay.input = dense<[1, 2]> : tensor<2xi32>},
     %i: index {assay.input = dense<2> : tensor<i64>})
     -> (tensor<?xi32>)
-    attributes {assay.error} {
+    attributes {assay.undefined} {
   %0 = tensor.insert %e into %x[%i] : tensor<?xi32>
   return %0 : tensor<?xi32>
 }

@@ -17,7 +17,7 @@ func.func @wrong_size(
     %i: index {assay.input = dense<1> : tensor<i64>},
     %n: index {assay.input = dense<1> : tensor<i64>})
     -> (tensor<2x3xi32>)
-    attributes {assay.error} {
+    attributes {assay.undefined} {
   %0 = tensor.insert_slice %u into %x[%i, 0] [1, %n] [1, 2] : tensor<?xi32> into tensor<2x3xi32>
   return %0 : tensor<2x3xi32>
 }
@@ -28,7 +28,7 @@ func.func @past_the_end(
     %i: index {assay.input = dense<2> : tensor<i64>},
     %n: index {assay.input = dense<2> : tensor<i64>})
     -> (tensor<2x3xi32>)
-    attributes {assay.error} {
+    attributes {assay.undefined} {
   %0 = tensor.insert_slice %u into %x[%i, 0] [1, %n] [1, 2] : tensor<?xi32> into tensor<2x3xi32>
   return %0 : tensor<2x3xi32>
 }

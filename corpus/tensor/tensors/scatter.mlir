@@ -15,7 +15,7 @@ func.func @repeated(
     %arg1: tensor<2x3x2xi32> {assay.input = dense<[[[1, 2], [3, 4], [5, 6]], [[7, 8], [9, 10], [11, 12]]]> : tensor<2x3x2xi32>},
     %arg2: tensor<2x2xi64> {assay.input = dense<0> : tensor<2x2xi64>})
     -> (tensor<2x3x2xi32>)
-    attributes {assay.error} {
+    attributes {assay.undefined} {
   %0 = "tensor.scatter"(%arg0, %arg1, %arg2) {scatter_dims = array<i64: 0, 2>, unique} : (tensor<2x3xi32>, tensor<2x3x2xi32>, tensor<2x2xi64>) -> tensor<2x3x2xi32>
   return %0 : tensor<2x3x2xi32>
 }

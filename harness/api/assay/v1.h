@@ -28,6 +28,7 @@ enum class ErrorKind {
   unsupported,    // an op, attribute or type is not supported
   limit,          // a limit was reached
   internal,       // a fault in assay
+  undefined,      // the running program did what its specification gives no meaning, so an engine may do anything
 };
 
 struct Location {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "interpreter/ops/builtin.h"
 #include "interpreter/value/convert.h"
 
 namespace assay::fuzz {
@@ -84,8 +85,8 @@ bool defines(ir::Op op, std::span<const Tensor* const> operands) {
     return operands[operand]->type().is(types) && std::ranges::any_of(toVector<Complex128>(*operands[operand]), suits);
   };
   const auto isZero = [](Complex128 x) { return x == 0.0; };
-  if (op.name().ends_with("divide") || op.name().ends_with("remainder")) return !holds(1, kInteger, isZero);
-  if (!op.name().ends_with("power")) return true;
+  if (factsOf(op).divisors) return !holds(1, kInteger, isZero);
+  if (op.name() != "stablehlo.power" && op.name() != "chlo.broadcast_power") return true;
   if (holds(1, kInteger, [](Complex128 x) { return x.real() >= 64; })) return false;
   return !holds(0, kInteger | kComplex, isZero) ||
          !holds(1, kInteger | kComplex, [](Complex128 x) { return x.real() < 0 || x.imag() != 0; });

@@ -18,7 +18,7 @@
 namespace assay {
 namespace {
 
-const std::vector<std::string> kSettings{"assay.error",        "assay.rtol",          "assay.atol",
+const std::vector<std::string> kSettings{"assay.error",        "assay.undefined",     "assay.rtol",   "assay.atol",
                                          "assay.signed_zeros", "assay.recorded_with", "assay.derived"};
 
 // Whether the name is one of ours, or was meant to be, as asay.expect and assay_error were.
@@ -84,6 +84,11 @@ Expectation readExpectation(ir::Function function, CaseResult& result) {
       expectation.error = "";
     }
   }
+  if (const ir::Attribute undefined = setting("assay.undefined"); undefined && undefined.as<bool>()) {
+    verify(!expectation.error, "a case cannot have both assay.error and assay.undefined");
+    expectation.error = "";
+    expectation.isUndefined = true;
+  }
   expectation.inputs = declaredInputs(function);
   const std::vector<size_t> positions = inputPositions(builtinOps(), function);
   for (size_t i = 0; i < positions.size(); ++i)
@@ -136,7 +141,8 @@ bool isAttributeCase(ir::Function function) {
   return std::ranges::any_of(signatureAttributes(function, "arg_attrs"), isOurs) ||
          std::ranges::any_of(signatureAttributes(function, "res_attrs"), isOurs) ||
          std::ranges::any_of(function.attributes(), isOurs) ||
-         (function.isPublic() && function.argumentTypes().empty() && function.parent().attribute("assay.error"));
+         (function.isPublic() && function.argumentTypes().empty() &&
+          (function.parent().attribute("assay.error") || function.parent().attribute("assay.undefined")));
 }
 
 bool findAttributeCases(CaseFile& file, const ir::Module& module, const CaseOptions& options, const CaseSink& sink) {

@@ -6,7 +6,10 @@
 #include "harness/engines/backend.h"
 #include "harness/engines/interpreter.h"
 #include "harness/inputs/entry.h"
+#include "harness/inputs/flow.h"
+#include "interpreter/ops/builtin.h"
 #include "interpreter/rewrite/slice.h"
+#include "interpreter/value/marks.h"
 
 namespace assay {
 namespace {
@@ -25,12 +28,28 @@ class Replay : public Engine {
   Tensors results_;
 };
 
-// Notes the ops that the function reaches. That the oracle cannot run it does not keep a backend from passing.
-void noteOps(ir::Function entry, const Tensors& inputs, const RunOptions& options, CaseResult& result) try {
-  runForCase(entry, adoptInputs(entry, inputs), options, result);
-} catch (const Error&) {
-  return;
-}
+// What the oracle makes of a function. That it cannot run it does not keep a backend from passing.
+struct OracleRun {
+  // Notes the ops that the function reaches.
+  OracleRun(ir::Function entry, const Tensors& inputs, const RunOptions& options, CaseResult& result) {
+    try {
+      outputs = runForCase(entry, adoptInputs(entry, inputs), options, result);
+    } catch (const Error& error) {
+      if (isOptionalFailure(error) || error.kind == ErrorKind::undefined) openError = error;
+    }
+  }
+
+  // Marks what is open in a backend's results.
+  void lendMarks(Tensors& got) const {
+    for (size_t i = 0; i < std::min(got.size(), outputs.size()); ++i) {
+      if (got[i].shape() == outputs[i].shape()) copyMarks(outputs[i], got[i]);
+      if (coversShape(outputs[i].worstMark())) addMark(got[i], outputs[i].worstMark());
+    }
+  }
+
+  Tensors outputs;
+  std::optional<Error> openError;  // one that a backend may raise or not
+};
 
 // For results that miss a case's own tolerance. A miss that the oracle can explain is no proof of a fault.
 // `computed` is the function that gave them, and `entry` the one that the reader knows.
@@ -44,7 +63,8 @@ void judgeMiss(ir::Function entry, ir::Function computed, const Tensors& inputs,
     const reports::Divergence divergence = findDivergence(*options.backend, entry, trial, options.run);
     recordDivergence(divergence, result);
     if (mayHaveDrifted(entry, trial, divergence, cache)) recordDrift(result);
-  } else if (trial.agreement == Agreement::identical && std::ranges::any_of(trial.before.results, holdsUnspecified)) {
+  } else if (trial.agreement == Agreement::identical && std::ranges::any_of(trial.before.results, holdsUnspecified) &&
+             passes(trial.before.results)) {
     result.status = Status::inconclusive;
     result.reason += "; but the value is unspecified";
   } else if (passes(trial.before.results)) {
@@ -58,11 +78,10 @@ void judgeMiss(ir::Function entry, ir::Function computed, const Tensors& inputs,
 
 // A constant, or a call that only fetches constants. Expected values are such, and must not pass through the backend.
 bool isLiteral(ir::Op op) {
-  if (op.name() != "func.call" || !op.operands().empty()) return ir::isConstant(op);
-  const ir::Op callee = op.lookup(op.attribute("callee"));
-  return callee && std::ranges::all_of(callee.nestedOps(), [](ir::Op inner) {
-           return ir::isConstant(inner) || inner.name().ends_with(".return");
-         });
+  const ir::Function callee = op.operands().empty() ? calleeOf(op) : ir::Function();
+  if (!callee) return isConstant(op);
+  return std::ranges::all_of(callee.nestedOps(),
+                             [](ir::Op inner) { return isConstant(inner) || factsOf(inner).is(Fact::terminator); });
 }
 
 // Returns whether the backend computed anything.
@@ -74,9 +93,9 @@ bool runChecks(ir::Function entry, const CaseOptions& options, CaseResult& resul
     if (!isCheck(op)) computing.push_back(op);
     if (isCheck(op) || isLiteral(op)) checking.push_back(op);
   }
-  const ir::Slice checks = ir::slice(entry, checking, {});
+  const ir::Slice checks = ir::slice(entry, checking, {}, isConstant);
   if (checks.inputs.empty()) return false;
-  const ir::Slice computation = ir::slice(entry, computing, checks.inputs);
+  const ir::Slice computation = ir::slice(entry, computing, checks.inputs, isConstant);
   const ir::Function compute = computation.entry;
   const ir::Function check = checks.entry;
   const auto errorIn = [&](const Tensors& values) -> std::optional<Error> {
@@ -84,19 +103,31 @@ bool runChecks(ir::Function entry, const CaseOptions& options, CaseResult& resul
       Interpreter().run(check, adoptInputs(check, values), options.run);
       return std::nullopt;
     } catch (Error& error) {
-      return Error(error.kind == ErrorKind::invalid ? ErrorKind::contradiction : error.kind, error.summary());
+      Error plain(error.kind == ErrorKind::invalid ? ErrorKind::contradiction : error.kind, error.summary());
+      plain.isOptional = error.isOptional;
+      return plain;
     }
   };
-  noteOps(compute, {}, options.run, result);
+  const OracleRun oracle(compute, {}, options.run, result);
   Tensors got;
   try {
     got = options.backend->run(compute, {}, options.run);
     if (std::optional<Error> error = errorIn(got)) throw std::move(*error);
   } catch (Error& error) {
     error.location = entry.location();
+    if (oracle.openError && error.kind != ErrorKind::unsupported) {
+      recordOptional(*oracle.openError, result);
+      return true;
+    }
     recordError(error, result);
     if (error.kind == ErrorKind::check) {
-      judgeMiss(entry, compute, {}, got, [&](const Tensors& values) { return !errorIn(values); }, options, result);
+      judgeMiss(
+          entry, compute, {}, got,
+          [&](const Tensors& values) {
+            const std::optional<Error> miss = errorIn(values);
+            return !miss || miss->isOptional;
+          },
+          options, result);
     }
   }
   return true;
@@ -108,7 +139,14 @@ void judgeOnBackend(ir::Function entry, const Expectation& expectation, const Ca
                     CaseResult& result) {
   Program(builtinOps()).verifyFunction(entry);
   const Tensors inputs = adoptInputs(entry, expectation.inputs);
-  noteOps(entry, expectation.inputs, options.run, result);
+  if (expectation.isUndefined) {
+    result.status = Status::skipped;
+    result.excused = true;
+    result.reason = "the program has undefined behaviour, so a backend may do anything";
+    return;
+  }
+  const OracleRun oracle(entry, expectation.inputs, options.run, result);
+  if (oracle.openError && expectation.error) return recordOptional(*oracle.openError, result);
   for (const Tensor& output : expectation.outputs) {
     if (output.type() == dtype::string && !canCarry(output)) unsupported("a .npy file cannot hold an expected string");
   }
@@ -116,6 +154,7 @@ void judgeOnBackend(ir::Function entry, const Expectation& expectation, const Ca
   try {
     got = options.backend->run(entry, inputs, options.run);
   } catch (const Error& error) {
+    if (oracle.openError && error.kind != ErrorKind::unsupported) return recordOptional(*oracle.openError, result);
     // Each engine words its errors in its own way, so any message will do.
     if (!expectation.error || error.kind != ErrorKind::runtime) recordError(error, result);
     return;
@@ -125,11 +164,15 @@ void judgeOnBackend(ir::Function entry, const Expectation& expectation, const Ca
     result.finding->kind = FindingKind::missingError;
     return;
   }
-  judgeOutputs(entry, got, expectation, result);
+  Tensors marked = got;
+  oracle.lendMarks(marked);
+  judgeOutputs(entry, marked, expectation, result);
   if (result.status != Status::fail) return;
+  if (oracle.openError) return recordOptional(*oracle.openError, result);
   const auto passes = [&](const Tensors& outputs) {
     return std::ranges::equal(outputs, expectation.outputs, [&](const Tensor& output, const Tensor& want) {
-      return output.unspecified() || !compareTensors(output, want, expectation.tolerance);
+      const std::optional<Mismatch> mismatch = compareTensors(output, want, expectation.tolerance);
+      return !mismatch || mismatch->isExcused;
     });
   };
   judgeMiss(entry, entry, inputs, got, passes, options, result);

@@ -104,7 +104,7 @@ void runChecks(const ir::Module& module, const std::set<std::string>& elsewhere,
     try {
       runForCase(entry, {}, watched, part);
     } catch (const Error& error) {
-      recordError(error, part);
+      isOptionalFailure(error) ? recordOptional(error, part) : recordError(error, part);
       if (part.status == Status::fail) part.trace = traceOfRun(entry, {}, options.run);
     }
     mergeResult(std::move(part), result);

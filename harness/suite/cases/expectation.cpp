@@ -4,6 +4,7 @@
 #include "harness/inputs/entry.h"
 #include "harness/suite/cases/backend.h"
 #include "interpreter/ops/builtin.h"
+#include "reports/errors.h"
 
 namespace assay {
 namespace {
@@ -19,16 +20,21 @@ void runAndJudge(ir::Function entry, const Expectation& expectation, const RunOp
   try {
     const Tensors outputs = runForCase(entry, adoptInputs(entry, expectation.inputs), options, result);
     if (expectation.error) {
-      recordError({ErrorKind::check, "the program ran, but should raise an error", entry.location()}, result);
+      const char* due = expectation.isUndefined ? "have undefined behaviour" : "raise an error";
+      recordError({ErrorKind::check, concat("the program ran, but should ", due), entry.location()}, result);
       result.finding->kind = FindingKind::missingError;
       return;
     }
     judgeOutputs(entry, outputs, expectation, result);
   } catch (Error& error) {
-    const bool isExpected = expectation.error && error.kind == ErrorKind::runtime;
+    if (isOptionalFailure(error)) return recordOptional(error, result);
+    const bool isExpected =
+        expectation.error && error.kind == (expectation.isUndefined ? ErrorKind::undefined : ErrorKind::runtime);
     if (isExpected) {
       if (error.summary().find(*expectation.error) != std::string::npos) return;
       error.message += concat("; but the error should contain ", quoted(*expectation.error));
+    } else if (expectation.error && error.kind == ErrorKind::undefined) {
+      error.message += "; no engine need raise an error there, so it takes assay.undefined and not assay.error";
     }
     recordError(error, result);
     if (isExpected) result.finding->kind = FindingKind::wrongError;
@@ -36,6 +42,15 @@ void runAndJudge(ir::Function entry, const Expectation& expectation, const RunOp
 }
 
 }  // namespace
+
+bool isOptionalFailure(const Error& error) { return error.isOptional && reports::statusOf(error.kind) == Status::fail; }
+
+void recordOptional(const Error& error, CaseResult& result) {
+  recordError(error, result);
+  result.status = Status::inconclusive;
+  result.finding.reset();
+  if (error.isOptional) result.reason += "; but that rests on an unspecified value";
+}
 
 void judgeOutputs(ir::Function entry, const Tensors& outputs, const Expectation& expectation, CaseResult& result) {
   if (outputs.size() != expectation.outputs.size()) {
@@ -46,7 +61,7 @@ void judgeOutputs(ir::Function entry, const Tensors& outputs, const Expectation&
   for (size_t i = 0; i < outputs.size(); ++i) {
     const std::optional<Mismatch> mismatch = compareTensors(outputs[i], expectation.outputs[i], expectation.tolerance);
     if (!mismatch) continue;
-    const bool excused = mismatch->differing > 0 && holdsUnspecified(outputs[i]);
+    const bool excused = mismatch->isExcused;
     const std::string which = concat("result ", i, excused ? ", which is unspecified: " : ": ");
     result.detail += concat(entry.location(), ": error: ", which, mismatch->text());
     if (result.status == Status::fail && !excused) result.reason += concat("; result ", i, " differs too");

@@ -12,6 +12,7 @@ struct Expectation {
   Tolerance tolerance;
   // If set, the run must raise an error whose message contains this.
   std::optional<std::string> error;
+  bool isUndefined = false;  // that error is undefined behaviour
 };
 
 void judge(ir::Function entry, Expectation expectation, const CaseOptions& options, CaseResult& result);
@@ -21,5 +22,10 @@ void judgeOutputs(ir::Function entry, const Tensors& outputs, const Expectation&
 
 // The shapes of the last values that a run makes before it ends or fails, a line each.
 std::string traceOfRun(ir::Function entry, Tensors inputs, RunOptions options);
+
+// Whether the error would fail a case, but rests on a mark.
+bool isOptionalFailure(const Error& error);
+// An error that an engine need not raise, as it is undefined behaviour or rests on a mark, leaves a case inconclusive.
+void recordOptional(const Error& error, CaseResult& result);
 
 }  // namespace assay

@@ -6,6 +6,7 @@
 #include "harness/suite/cases/run_lines.h"
 #include "interpreter/ops/builtin.h"
 #include "interpreter/read/source.h"
+#include "interpreter/value/cause.h"
 
 namespace assay {
 namespace {
@@ -37,7 +38,7 @@ void judgeSearch(InputSearch& search, CaseResult& result) {
 void surveyFunction(ir::Function function, const RunOptions& options, CaseResult& result) {
   Program(builtinOps()).verifyFunction(function);
   InputSearch search(function, options);
-  if (search.findFirst() || search.bestError()->message.find("initialized") == std::string::npos) {
+  if (search.findFirst() || search.bestError()->cause != Cause::uninitialized) {
     return judgeSearch(search, result);
   }
   InputSearch withState(function, options);

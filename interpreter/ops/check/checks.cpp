@@ -77,7 +77,7 @@ void addChecks(Registry& ops) {
   ops.add("check.expect_eq_const", expectEqualConstant, Fact::check);
   ops.add("check.expect_serialized_eq", expectProbed, Fact::check);
   ops.add("interpreter.print", print, Fact::effects);
-  ops.add("interpreter.probe", probe, Fact::effects);
+  ops.add("interpreter.probe", probe, Flow::forwarding | Fact::effects);
 }
 
 }  // namespace assay

@@ -29,7 +29,10 @@ uint64_t stepsFromZero(const Tensor& parts, int64_t position, bool isNegative) {
 void verifyComparable(const Tensor& got, const Tensor& want) {
   verify(got.type().is(kBoolean | kNumeric | kQuantized), "cannot compare values of type ", got);
   math::verifySameType(got, want);
-  if (got.shape() != want.shape()) throwError(ErrorKind::check, {"got ", got, ", want ", want});
+  if (got.shape() == want.shape()) return;
+  Error error(ErrorKind::check, concat("got ", got, ", want ", want));
+  error.isOptional = got.worstMark() == Mark::shapeless || want.worstMark() == Mark::shapeless;
+  throw error;
 }
 
 template <class Predicate>
@@ -43,7 +46,7 @@ void expectEach(const Context& context, const Tensor& got, const Tensor& want, P
   Misses open;
   for (int64_t i = got.size() - 1; i >= 0; --i) {
     if (holds(i)) continue;
-    Misses& misses = got.markAt(i) == Mark::defined && want.markAt(i) == Mark::defined ? certain : open;
+    Misses& misses = isOpen(got.markAt(i)) || isOpen(want.markAt(i)) ? open : certain;
     misses = {i, misses.count + 1};
   }
   const auto [first, count] = certain.count > 0 ? certain : open;
@@ -52,8 +55,10 @@ void expectEach(const Context& context, const Tensor& got, const Tensor& want, P
       concat("element ", math::indexAt(first, got.shape()), " is ", elementText(got, first), ", want ",
              elementText(want, first), rule, " (", count, " of ", counted(got.size(), "element"), " failed)");
   auto* listener = dynamic_cast<Listener*>(context.options().observer);
-  if (certain.count > 0 || listener == nullptr) throwError(ErrorKind::check, {message});
-  listener->onOpenCheck({ErrorKind::check, message});
+  Error error(ErrorKind::check, message);
+  error.isOptional = certain.count == 0;
+  if (!error.isOptional || listener == nullptr) throw error;
+  listener->onOpenCheck(std::move(error));
 }
 
 void expectWithin(const Context& context, const Tensor& got, const Tensor& want, double tolerance) {

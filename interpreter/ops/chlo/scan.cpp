@@ -4,6 +4,7 @@
 #include "interpreter/exec/registry.h"
 #include "interpreter/math/movement.h"
 #include "interpreter/ops/hlo/constraints.h"
+#include "interpreter/value/marks.h"
 
 namespace assay {
 namespace {
@@ -97,7 +98,7 @@ struct Scan {
       }
       if (reverse) std::ranges::reverse(slices[i]);
       results.push_back(math::stack(slices[i], axis));
-      if (std::ranges::any_of(slices[i], &Tensor::unspecified)) results.back().markUnspecified();
+      addMark(results.back(), loosened(worstMarkOf(slices[i])));
     }
     std::ranges::move(carries, std::back_inserter(results));
     return results;

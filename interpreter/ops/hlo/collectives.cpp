@@ -9,6 +9,7 @@
 #include "interpreter/ops/hlo/process_groups.h"
 #include "interpreter/ops/hlo/reducer.h"
 #include "interpreter/ops/hlo/scalar.h"
+#include "interpreter/value/marks.h"
 
 namespace assay {
 namespace {
@@ -41,7 +42,7 @@ class Exchange {
 
   // The executor sees only the marks on this process's operands.
   Tensor marked(Tensor result, size_t operand) const {
-    if (std::ranges::any_of(all(operand), &Tensor::unspecified)) result.markUnspecified();
+    addMark(result, loosened(worstMarkOf(all(operand))));
     return result;
   }
 

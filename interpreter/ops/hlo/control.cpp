@@ -3,9 +3,9 @@
 
 #include <re2/re2.h>
 
+#include "interpreter/exec/steering.h"
 #include "interpreter/ops/hlo/constraints.h"
 #include "interpreter/ops/hlo/definition.h"
-#include "interpreter/ops/unspecified.h"
 #include "interpreter/value/objects.h"
 
 namespace assay {
@@ -31,8 +31,8 @@ Kernel ifOp(OpView& op) {
   verifyScalar(op.operandType(0), dtype::i1, "the predicate");
   verify(op.regionCount() == 2, "needs two branches, got ", op.regionCount());
   return [branches = branchesOf(op)](Context& context, const Tensor& predicate) {
-    const bool unspecified = predicate.unspecified();
-    return markedIf(unspecified, branches[scalarBoolean(predicate) ? 0 : 1](context, {}));
+    steerBy(context, predicate);
+    return branches[scalarBoolean(predicate) ? 0 : 1](context, {});
   };
 }
 
@@ -41,9 +41,9 @@ Kernel caseOp(OpView& op) {
   verifyScalar(op.operandType(0), dtype::i32, "the index");
   verify(op.regionCount() > 0, "needs at least one branch");
   return [branches = branchesOf(op)](Context& context, const Tensor& index) {
-    const bool unspecified = index.unspecified();
+    steerBy(context, index);
     const size_t taken = std::min(static_cast<size_t>(scalarInteger(index)), branches.size() - 1);
-    return markedIf(unspecified, branches[taken](context, {}));
+    return branches[taken](context, {});
   };
 }
 
@@ -57,13 +57,12 @@ Kernel whileOp(OpView& op) {
   verifyTypes(body.resultTypes(), operandTypes(op), "the body's results");
   verifyTypes(resultTypes(op), operandTypes(op), "the results");
   return [=](Context& context, Tensors state) {
-    bool unspecified = false;
     Tensors verdict;
     while (true) {
       verdict = state;
       condition.transform(context, verdict);
-      unspecified = unspecified || verdict[0].unspecified();
-      if (!scalarBoolean(verdict[0])) return markedIf(unspecified, std::move(state));
+      steerBy(context, verdict[0]);
+      if (!scalarBoolean(verdict[0])) return state;
       body.transform(context, state);
     }
   };
@@ -118,7 +117,7 @@ Kernel getTupleElement(OpView& op) {
     const Tensors& values = tuple.object<Tuple>("a tuple").members;
     require(index < std::ssize(values), "the tuple has no member ", index);
     Tensor member = values[index];
-    if (tuple.unspecified()) member.markUnspecified();
+    addMark(member, tuple.worstMark());
     return member;
   };
 }

@@ -10,6 +10,7 @@
 #include "interpreter/ops/hlo/constraints.h"
 #include "interpreter/ops/hlo/definition.h"
 #include "interpreter/ops/hlo/quantized.h"
+#include "interpreter/ops/truncation.h"
 
 namespace assay {
 namespace hlo {
@@ -19,8 +20,9 @@ TensorTypes keepsShape(const TensorTypes& in) { return {{dtype::none, in[0].shap
 
 Kernel convertingTo(ElementType type) {
   // The imaginary part is dropped first, even on the way to a boolean.
-  return
-      [type](const Tensor& x) { return convertValues(type == dtype::i1 ? convert(x, x.type().component()) : x, type); };
+  return [type](const Tensor& x) {
+    return markingOverflows(convertValues(type == dtype::i1 ? convert(x, x.type().component()) : x, type), x);
+  };
 }
 
 Kernel convertOp(OpView& op) {

@@ -18,7 +18,7 @@ Tensors evaluateSelectAndScatter(Context& context, const Routine& select, const 
                                  const math::Window& window, const Tensors& operands);
 
 // The op's first `count` operands are the inputs, and the axis follows them.
-Kernel sortAlongOperand(const OpView& op, const Routine& comparator, size_t count);
+Kernel sortAlongOperand(const OpView& op, const Routine& comparator, size_t count, bool isStable);
 
 // The next state, and the bits. The algorithm is Threefry or else Philox.
 Tensors evaluateRngBitGenerator(bool threefry, const Tensor& state, ElementType type, const Shape& shape);

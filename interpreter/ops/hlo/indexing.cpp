@@ -1,13 +1,15 @@
 // Reading and writing windows at computed indices: gather and scatter.
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "interpreter/math/axes.h"
 #include "interpreter/math/indexed_windows.h"
+#include "interpreter/math/movement.h"
 #include "interpreter/ops/hlo/definition.h"
 #include "interpreter/ops/hlo/evaluation.h"
 #include "interpreter/ops/hlo/quantized.h"
 #include "interpreter/ops/hlo/reducer.h"
-#include "interpreter/ops/unspecified.h"
 
 namespace assay {
 namespace hlo {
@@ -23,7 +25,6 @@ IndexedWindows readWindows(const ir::Attribute& record, const std::array<std::st
 }
 
 IndexedWindows gatherWindows(OpView& op) {
-  op.ignore({"indices_are_sorted"});
   return readWindows(op.attr<ir::Attribute>("dimension_numbers"),
                      {"offset_dims", "collapsed_slice_dims", "operand_batching_dims", "start_indices_batching_dims",
                       "start_index_map"});
@@ -44,6 +45,35 @@ TensorTypes gatherRule(const TensorTypes& in, const IndexedWindows& windows, con
   return {{x.element, windows.windowsShape(in[1].shape, sizes)}};
 }
 
+// Within each batch, by the order of the index vector or by that of the operand's axes.
+bool areSorted(const Tensor& indices, const IndexedWindows& windows, int64_t rank) {
+  Ints ordered = windows.startAxes;
+  std::ranges::sort(ordered);
+  return std::ranges::any_of(std::array{windows.startAxes, ordered}, [&](const Ints& axes) {
+    bool holds = true;
+    std::map<Ints, Ints> lastOfBatch;
+    windows.forEachStart(indices, rank, [&](const Ints& start) {
+      Ints& last = lastOfBatch[math::pick(start, windows.operandBatchAxes)];
+      Ints next = math::pick(start, axes);
+      holds = holds && last <= next;
+      last = std::move(next);
+    });
+    return holds;
+  });
+}
+
+// The kernel of an op whose results are all free if it breaks its promise of sorted indices.
+Kernel heldToOrder(OpView& op, const IndexedWindows& windows, size_t position, Kernel kernel) {
+  if (!op.attr("indices_are_sorted", false)) return kernel;
+  const Arity arity = kernel.arity();
+  return Kernel::raw(arity, [=, kernel = std::move(kernel)](const Call& call) {
+    const Tensor indices = call.operand(position);
+    const int64_t rank = call.operand(0).rank();
+    kernel.invoke(call);
+    if (!areSorted(indices, windows, rank)) addMark(call.results, Mark::free);
+  });
+}
+
 Tensor gatherSlices(const Tensor& x, const Tensor& indices, const IndexedWindows& windows, const Shape& sizes) {
   Tensor result = math::gatherWindows(x, indices, windows, sizes);
   if (result.size() > 0 && elementCount(sizes) == 0) result.markUnspecified();
@@ -55,9 +85,12 @@ Kernel gather(OpView& op) {
   const auto sizes = op.attr<Ints>("slice_sizes");
   verify(std::ranges::all_of(sizes, [](int64_t size) { return size >= 0; }), "slice_sizes ", sizes,
          " cannot be negative");
+  const Kernel kernel = [=](const Tensor& x, const Tensor& indices) {
+    return gatherSlices(x, indices, windows, sizes);
+  };
   return constrained(
       op, [=](const TensorTypes& in) { return gatherRule(in, windows, sizes); },
-      moving(op, [=](const Tensor& x, const Tensor& indices) { return gatherSlices(x, indices, windows, sizes); }));
+      heldToOrder(op, windows, 1, moving(op, kernel)));
 }
 
 Kernel dynamicGather(OpView& op) {
@@ -68,7 +101,7 @@ Kernel dynamicGather(OpView& op) {
   return constrainedByValues(
       op,
       [=](const TensorTypes& in) { return gatherRule(in, windows, shapeOperand(in[2], in[0].rank(), "slice_sizes")); },
-      moving(op, kernel));
+      heldToOrder(op, windows, 1, moving(op, kernel)));
 }
 
 // Takes whole slices along one axis; the leading axes of the operand and the indices are a shared batch.
@@ -124,9 +157,33 @@ TensorTypes scatterRule(const TensorTypes& in, const IndexedWindows& windows, co
   return reducer.resultTypes(std::span(in).last(reducer.count()), shape);
 }
 
-// Windows are applied in the order of their indices. XLA skips a window that is partly outside the inputs, and the
-// specification only the part: the result is XLA's, marked as unspecified.
-Tensors scatterWindows(Context& context, const IndexedWindows& windows, const Reducer& reducer, Tensors operands) {
+// False only if no two windows share an element.
+bool mayOverlap(const IndexedWindows& windows, const Tensor& indices, const Shape& shape, const Shape& sizes) {
+  Ints corners;
+  windows.forEachStart(indices, std::ssize(shape),
+                       [&](const Ints& start) { corners.push_back(math::positionOf(start, shape)); });
+  std::ranges::sort(corners);
+  const bool slide = std::ranges::any_of(windows.startAxes, [&](int64_t axis) { return sizes[axis] > 1; });
+  return corners.size() > 1 && (slide || std::ranges::adjacent_find(corners) != corners.end());
+}
+
+// Marks the part of a window that is inside the results.
+void markWindow(Tensors& results, const Ints& start, Shape sizes) {
+  const Shape shape = results[0].shape();
+  Ints first(shape.size());
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    first[axis] = std::max<int64_t>(start[axis], 0);
+    sizes[axis] = std::min(start[axis] + sizes[axis], shape[axis]) - first[axis];
+  }
+  const Tensor inside = math::broadcastTo(fromScalar(dtype::u8, static_cast<int>(Mark::free)), sizes);
+  const Tensor mask = math::updateSlice(Tensor(dtype::u8, shape), inside, first);
+  for (Tensor& result : results) addMask(result, mask);
+}
+
+// Windows are applied in the order of their indices, which is not promised. XLA skips a window that is partly outside
+// the inputs, and the specification only the part outside: the result is XLA's, and the rest of the window is marked.
+Tensors scatterWindows(Context& context, const IndexedWindows& windows, const Reducer& reducer, bool promisesUnique,
+                       Tensors operands) {
   const Tensor indices = operands[reducer.count()];
   const Shape shape = operands.front().shape();
   const Shape updateShape = operands.back().shape();
@@ -144,7 +201,9 @@ Tensors scatterWindows(Context& context, const IndexedWindows& windows, const Re
   Shape batch = updateShape;
   for (const int64_t axis : windows.windowAxes) batch[axis] = 1;
   Ints index(batch.size());
-  bool straddles = false;
+  if ((promisesUnique || !reducer.commutes()) && mayOverlap(windows, indices, shape, sizes))
+    accumulation.treatRepeats(promisesUnique ? Accumulation::Repeats::areForbidden : Accumulation::Repeats::race);
+  std::set<Ints> straddling;
   windows.forEachStart(indices, std::ssize(shape), [&](const Ints& start) {
     bool inside = true;
     bool overlaps = true;
@@ -153,24 +212,26 @@ Tensors scatterWindows(Context& context, const IndexedWindows& windows, const Re
       overlaps = overlaps && start[axis] > -sizes[axis] && start[axis] < shape[axis];
     }
     if (inside) accumulation.combine(loops, math::positionOf(index, updateShape), math::positionOf(start, shape));
-    straddles = straddles || (overlaps && !inside);
+    if (overlaps && !inside) straddling.insert(start);
     math::advance(index, batch);
   });
-  return markedIf(straddles, std::move(accumulation).finish());
+  Tensors results = std::move(accumulation).finish();
+  for (const Ints& start : straddling) markWindow(results, start, sizes);
+  return results;
 }
 
 Kernel scatter(OpView& op) {
-  op.ignore({"indices_are_sorted", "unique_indices"});
   const IndexedWindows windows = readWindows(op.attr<ir::Attribute>("scatter_dimension_numbers"),
                                              {"update_window_dims", "inserted_window_dims", "input_batching_dims",
                                               "scatter_indices_batching_dims", "scatter_dims_to_operand_dims"});
   verify(op.operandCount() % 2 == 1, "takes inputs, indices and an update for each input");
   const Reducer reducer(op, op.region(0), op.operandCount() / 2);
+  const Kernel kernel = [=, isUnique = op.attr("unique_indices", false)](Context& context, Tensors operands) {
+    return scatterWindows(context, windows, reducer, isUnique, std::move(operands));
+  };
   return constrained(
       op, [=](const TensorTypes& in) { return scatterRule(in, windows, reducer); },
-      [=](Context& context, Tensors operands) {
-        return scatterWindows(context, windows, reducer, std::move(operands));
-      });
+      heldToOrder(op, windows, reducer.count(), kernel));
 }
 
 }  // namespace
@@ -183,7 +244,7 @@ Tensor evaluateGather(const Tensor& x, const Tensor& indices, const IndexedWindo
 
 Tensors evaluateScatter(Context& context, const Reducer& reducer, const IndexedWindows& windows, Tensors operands) {
   raisingAs(ErrorKind::runtime, [&] { scatterRule(typesOf(operands), windows, reducer); });
-  return scatterWindows(context, windows, reducer, std::move(operands));
+  return scatterWindows(context, windows, reducer, false, std::move(operands));
 }
 
 }  // namespace hlo
@@ -194,7 +255,8 @@ void addHloIndexing(Registry& ops) {
   add(ops, "gather", gather, kAny, moves({0}) | indexedBy({1}));
   add(ops, "dynamic_gather", dynamicGather, kAny, moves({0}) | indexedBy({1}));
   add(ops, "torch_index_select", torchIndexSelect, kAny, moves({0}) | indexedBy({1}));
-  add(ops, "scatter", scatter, kAny, indexedBy(OperandSet::middle) | Fact::appliesToElements | Fact::orderFree);
+  add(ops, "scatter", scatter, kAny,
+      Flow::forwarding | indexedBy(OperandSet::middle) | Fact::appliesToElements | Fact::orderFree);
 }
 
 }  // namespace assay

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "interpreter/math/axes.h"
+#include "interpreter/math/bases.h"
 #include "interpreter/math/copy.h"
 #include "interpreter/math/elementwise.h"
 #include "interpreter/math/factorize.h"
@@ -12,6 +13,7 @@
 #include "interpreter/math/tridiagonal.h"
 #include "interpreter/ops/hlo/linear_algebra.h"
 #include "interpreter/ops/hlo/targets.h"
+#include "interpreter/value/marks.h"
 
 namespace assay::hlo {
 namespace {
@@ -139,8 +141,10 @@ Tensor perturbedTridiagonalSolve(const Tensor& below, const Tensor& diagonal, co
 
 Kernel gesdd(OpView& op) {
   const auto vectors = static_cast<math::Svd::Vectors>(letterOf(op, "mode", "NSA"));
-  return [=, left = &op.resultType(2), right = &op.resultType(3)](const Tensor& x) {
-    const math::Svd svd(x, vectors);
+  return [=, left = &op.resultType(2), right = &op.resultType(3)](Context& context, const Tensor& x) {
+    const math::Svd svd = math::chooseBases(math::Svd(x, vectors), context.options().choice);
+    Tensor adjoint = math::adjoint(svd.v);
+    addMark(adjoint, svd.v.worstMark());
     // Vectors that are not asked for still have their room, full or thin.
     const auto room = [&](const Type* type, int64_t side) {
       Shape shape = x.shape();
@@ -149,14 +153,14 @@ Kernel gesdd(OpView& op) {
     };
     const bool wanted = vectors != math::Svd::Vectors::none;
     return Tensors{unpromised(x), convert(svd.values, x.type().component()), wanted ? svd.u : room(left, x.dim(-2)),
-                   wanted ? unpromised(math::adjoint(svd.v)) : room(right, x.dim(-1)), successes(x)};
+                   wanted ? adjoint : room(right, x.dim(-1)), successes(x)};
   };
 }
 
 Kernel syevd(OpView& op) {
   letterOf(op, "mode", "NV");
-  return [lower = usesLower(op)](const Tensor& x) {
-    const math::HermitianEigen eigen(lower ? x : math::adjoint(x));
+  return [lower = usesLower(op)](Context& context, const Tensor& x) {
+    const auto eigen = math::chooseBases(math::HermitianEigen(lower ? x : math::adjoint(x)), context.options().choice);
     return Tensors{eigen.vectors, convert(eigen.values, x.type().component()), successes(x)};
   };
 }

@@ -1,8 +1,11 @@
 // Applies the body of a reduction or scatter, one element at a time and in index order.
 #pragma once
 
+#include <unordered_map>
+
 #include "interpreter/math/fold_run.h"
 #include "interpreter/ops/hlo/constraints.h"
+#include "interpreter/value/marks.h"
 
 namespace assay::hlo {
 
@@ -14,6 +17,8 @@ class Reducer {
   Reducer(const OpView& op, Routine body, size_t count);
 
   size_t count() const { return elements_.size(); }
+  // Whether it is known to give the same in any order, apart from rounding.
+  bool commutes() const { return fold_ != nullptr; }
   // Checks the operands that the body is applied to, besides the first ones, and gives the types of the results.
   TensorTypes resultTypes(std::span<const TensorType> others, const Shape& shape) const;
 
@@ -29,23 +34,44 @@ class Reducer {
   ElementType folded_;  // the type that fold_ holds elements in
 };
 
-// Combines elements of the sources into those of the targets: target = body(target, source).
+// Combines elements of the sources into those of the targets: target = body(target, source). Marks go with them.
 class Accumulation {
  public:
   Accumulation(Context& context, const Reducer& reducer, Tensors targets, Tensors sources);
+
+  // From now on, a target that is combined more than once is marked: always, or only where the order matters.
+  enum class Repeats : uint8_t { areOrdered, race, areForbidden };
+  void treatRepeats(Repeats repeats) { repeats_ = repeats; }
 
   // The loops, from these positions, must stay inside the tensors.
   void combine(std::span<const math::Loop> loops, int64_t from, int64_t to);
   Tensors finish() &&;
 
  private:
+  // The last source that a target met, and what the target was before.
+  struct Update {
+    int64_t from;
+    Tensors before;
+  };
+
+  Tensors elementsOf(const Tensors& tensors, const std::vector<MarkBuffer>& marks, int64_t at) const;
+  void applyBody(Tensors& values, int64_t from) const;
   void callBody(int64_t from, int64_t to);
+  void noteRepeat(int64_t from, int64_t to);
 
   Context& context_;
   const Reducer& reducer_;
   Tensors targets_;
   Tensors sources_;
+  std::vector<MarkBuffer> targetMarks_;
+  std::vector<MarkBuffer> sourceMarks_;
   Tensors arguments_;
+  Repeats repeats_ = Repeats::areOrdered;
+  std::unordered_map<int64_t, Update> updates_;
+  std::vector<std::pair<int64_t, Mark>> raced_;  // marks that no later update takes away
 };
+
+// A reduction may meet its initial values any number of times. Marks the results that one more time would change.
+void markUnlessIdentity(Context& context, const Reducer& reducer, const Tensors& initial, Tensors& results);
 
 }  // namespace assay::hlo

@@ -37,7 +37,10 @@ Reducer reducerOfPairs(OpView& op) {
 // Leaves the inputs in `operands`, and gives their initial values spread over a shape.
 Tensors takeInitialValues(Tensors& operands, size_t count, const Shape& shape) {
   Tensors spread;
-  for (size_t i = 0; i < count; ++i) spread.push_back(math::broadcastTo(operands[count + i], shape));
+  for (size_t i = 0; i < count; ++i) {
+    spread.push_back(math::broadcastTo(operands[count + i], shape));
+    addMark(spread.back(), operands[count + i].worstMark());
+  }
   operands.resize(count);
   return spread;
 }
@@ -55,11 +58,15 @@ Tensors reduceAxes(Context& context, const Reducer& reducer, const Ints& axes, T
   for (const int64_t axis : axes) kept[axis] = 1;
   math::Layout to{0, math::stridesOf(kept)};
   for (const int64_t axis : axes) to.strides[axis] = 0;
+  const Tensors initial(operands.end() - static_cast<ptrdiff_t>(reducer.count()), operands.end());
   Tensors totals =
       takeInitialValues(operands, reducer.count(), math::pick(shape, math::otherAxes(axes, std::ssize(shape))));
   Accumulation accumulation(context, reducer, std::move(totals), std::move(operands));
-  if (elementCount(shape) > 0) accumulation.combine(math::mergedLoops({0, math::stridesOf(shape)}, to, shape), 0, 0);
-  return std::move(accumulation).finish();
+  if (elementCount(shape) == 0) return std::move(accumulation).finish();
+  accumulation.combine(math::mergedLoops({0, math::stridesOf(shape)}, to, shape), 0, 0);
+  Tensors results = std::move(accumulation).finish();
+  markUnlessIdentity(context, reducer, initial, results);
+  return results;
 }
 
 Kernel reduce(OpView& op) {
@@ -75,9 +82,12 @@ Kernel reduce(OpView& op) {
 Tensors reduceWindows(Context& context, const Reducer& reducer, const math::Window& window, Tensors operands) {
   const Shape places = placesOf(window, operands[0].shape());
   const bool empty = elementCount(places) == 0;
+  const auto count = static_cast<ptrdiff_t>(reducer.count());
+  const Tensors initial(operands.begin() + count, operands.begin() + 2 * count);
   for (size_t i = 0; i < reducer.count() && !empty; ++i) {
-    const Tensor initial = convertValues(operands[reducer.count() + i], operands[i].type());
-    operands[i] = math::padForWindow(operands[i], initial, window);
+    const Tensor x = operands[i];
+    operands[i] = math::padForWindow(withoutMarks(x), convertValues(initial[i], x.type()), window);
+    if (x.unspecified()) addMask(operands[i], math::padForWindow(maskOf(x), Tensor(dtype::u8), window));
   }
   const Ints strides = math::stridesOf(operands[0].shape());
   Tensors totals = takeInitialValues(operands, reducer.count(), places);
@@ -96,7 +106,9 @@ Tensors reduceWindows(Context& context, const Reducer& reducer, const math::Wind
     from.strides[places.size() + axis] = strides[axis] * window[axis].stride;
   }
   accumulation.combine(math::mergedLoops(from, to, walked), 0, 0);
-  return std::move(accumulation).finish();
+  Tensors results = std::move(accumulation).finish();
+  markUnlessIdentity(context, reducer, initial, results);
+  return results;
 }
 
 math::Window slidingWindow(const Shape& sizes, const WindowOptions& options) {
@@ -131,17 +143,21 @@ Tensors scatterToSelected(Context& context, const Routine& select, const Reducer
                           const Tensor& x, const Tensor& source, const Tensor& initial) {
   const Tensor compared = convertValues(x, select.argumentTypes()[0]->element);
   Accumulation accumulation(context, reducer, {math::broadcastTo(initial, x.shape())}, {source});
+  Mark ofChoices = Mark::defined;
   math::forEachWindow(x.shape(), window, [&](int64_t place, std::span<const int64_t> covered) {
     if (covered.empty()) return;
     int64_t selected = covered[0];
     for (const int64_t rival : covered.subspan(1)) {
       const Tensors keeps =
           select(context, {math::takeElement(compared, selected), math::takeElement(compared, rival)});
+      ofChoices = std::max(ofChoices, keeps[0].worstMark());
       if (!scalarBoolean(keeps[0])) selected = rival;
     }
     accumulation.combine(std::array{math::Loop{1, 1, 1}}, place, selected);
   });
-  return std::move(accumulation).finish();
+  Tensors results = std::move(accumulation).finish();
+  addMark(results, loosened(ofChoices));
+  return results;
 }
 
 Kernel selectAndScatter(OpView& op) {
@@ -174,14 +190,17 @@ Kernel map(OpView& op) {
     for (size_t i = 0; i < inputs.size(); ++i) inputs[i] = convertValues(inputs[i], body.argumentTypes()[i]->element);
     Tensor result = Tensor::uninitialized(element, inputs[0].shape());
     Tensors values;
+    MarkBuffer marks(result.size());
     for (int64_t position = 0; position < result.size(); ++position) {
       values.clear();
       for (const Tensor& input : inputs) values.push_back(math::takeElement(input, position));
       values = body(context, std::move(values));
       math::copyRun(values[0], 0, result, position, 1);
-      if (values[0].unspecified()) result.markUnspecified();
+      marks.set(position, values[0].worstMark());
     }
-    return convertValues(result, declared);
+    result = convertValues(result, declared);
+    marks.moveTo(result);
+    return result;
   });
 }
 
@@ -233,7 +252,7 @@ void addHloReduction(Registry& ops) {
   using namespace hlo;
   constexpr OpTraits kAny{.types = kTensorElements};
   add(ops, "reduce", reduce, kAny, alongAttribute("dimensions") | Fact::orderFree);
-  add(ops, "reduce_window", reduceWindow, kAny, Fact::orderFree);
+  add(ops, "reduce_window", reduceWindow, kAny, Flow::forwarding | Fact::orderFree);
   add(ops, "select_and_scatter", selectAndScatter, kAny, Fact::ordering | Fact::orderFree);
   add(ops, "map", map, kAny, Flow::elementwise);
 }

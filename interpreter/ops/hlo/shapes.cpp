@@ -7,6 +7,7 @@
 #include "interpreter/ops/hlo/constraints.h"
 #include "interpreter/ops/hlo/definition.h"
 #include "interpreter/ops/hlo/quantized.h"
+#include "interpreter/value/marks.h"
 
 namespace assay {
 namespace hlo {
@@ -244,7 +245,8 @@ Kernel setDimensionSize(OpView& op) {
     Ints added(x.rank());
     added[axis] = size - x.dim(axis);
     Tensor result = math::pad(x, Tensor(x.type()), Ints(x.rank()), added);
-    if (added[axis] > 0) result.markUnspecified();
+    if (added[axis] > 0)
+      addMask(result, math::pad(maskOf(x), fromScalar(dtype::u8, static_cast<int>(Mark::free)), Ints(x.rank()), added));
     return result;
   };
   return constrained(op, rule, moving(op, kernel));

@@ -1,4 +1,4 @@
-// Sorting by a comparator, and the greatest elements. Every sort is stable.
+// Sorting by a comparator, and the greatest elements.
 #include <algorithm>
 #include <numeric>
 
@@ -12,6 +12,8 @@
 #include "interpreter/ops/hlo/evaluation.h"
 #include "interpreter/ops/hlo/quantized.h"
 #include "interpreter/ops/hlo/targets.h"
+#include "interpreter/ops/hlo/ties.h"
+#include "interpreter/value/marks.h"
 
 namespace assay {
 namespace hlo {
@@ -73,7 +75,8 @@ Ints sortedPositions(const Shape& shape, int64_t axis, const Precedes& precedes)
 // A comparator that compares one key of each side is not called: the keys are made once, and give the same order.
 class Sorter {
  public:
-  Sorter(const OpView& op, Routine comparator, size_t count) : comparator_(std::move(comparator)) {
+  Sorter(const OpView& op, Routine comparator, size_t count, bool isStable)
+      : comparator_(std::move(comparator)), isStable_(isStable) {
     std::vector<ElementType> arguments;
     for (size_t i = 0; i < 2 * count; ++i) arguments.push_back(op.operandType(i / 2).element);
     verify(verifyScalarFunction(comparator_, arguments, "the comparator") == dtype::i1,
@@ -93,31 +96,36 @@ class Sorter {
       key_ = keyFunction(last.operands()[0], last.operands()[1], block);
   }
 
-  Tensors operator()(Context& context, Tensors inputs, int64_t axis) const {
-    bool unspecified = false;
-    const Ints positions = key_ ? byKeys(key_(inputs), axis) : byCalls(context, inputs, axis, unspecified);
-    for (Tensor& input : inputs) {
-      input = math::takeRuns(input, positions, 1, input.shape());
-      if (unspecified) input.markUnspecified();
-    }
-    return inputs;
+  Tensors operator()(Context& context, const Tensors& inputs, int64_t axis) const {
+    return key_ ? byKeys(context, inputs, axis) : byCalls(context, inputs, axis);
   }
 
  private:
-  Ints byKeys(const Tensor& given, int64_t axis) const {
-    const Tensor keys = comparison_->totalOrder ? totalOrderKeys(given) : given;
+  template <class Precedes>
+  Tensors sorted(const Context& context, Tensors inputs, int64_t axis, const Precedes& precedes) const {
+    const Ints positions = sortedPositions(inputs[0].shape(), axis, precedes);
+    for (Tensor& input : inputs) input = math::takeRuns(input, positions, 1, input.shape());
+    const auto tie = [&](int64_t a, int64_t b) {
+      return precedes(positions[a], positions[b]) == precedes(positions[b], positions[a]);
+    };
+    if (!isStable_) openTies(context, inputs, axis, tie);
+    return inputs;
+  }
+
+  Tensors byKeys(const Context& context, const Tensors& inputs, int64_t axis) const {
+    const Tensor keys = comparison_->totalOrder ? totalOrderKeys(key_(inputs)) : key_(inputs);
     const bool descending = comparison_->direction == Comparison::Direction::gt;
     return withComputeType<kBoolean | kInteger | kReal>(keys.type(), [&]<class T>() {
       const std::vector<T> values = toVector<T>(keys);
-      return sortedPositions(keys.shape(), axis, [&](int64_t a, int64_t b) {
-        return descending ? values[a] > values[b] : values[a] < values[b];
-      });
+      return sorted(context, inputs, axis,
+                    [&](int64_t a, int64_t b) { return descending ? values[a] > values[b] : values[a] < values[b]; });
     });
   }
 
-  Ints byCalls(Context& context, const Tensors& inputs, int64_t axis, bool& unspecified) const {
+  Tensors byCalls(Context& context, const Tensors& inputs, int64_t axis) const {
     Tensors values;
-    return sortedPositions(inputs[0].shape(), axis, [&](int64_t a, int64_t b) {
+    Mark worst = Mark::defined;
+    Tensors results = sorted(context, inputs, axis, [&](int64_t a, int64_t b) {
       values.clear();
       for (const Tensor& input : inputs) {
         for (const int64_t position : {a, b}) {
@@ -126,26 +134,27 @@ class Sorter {
         }
       }
       values = comparator_(context, std::move(values));
-      unspecified = unspecified || values[0].unspecified();
+      worst = std::max(worst, values[0].worstMark());
       return scalarBoolean(values[0]);
     });
+    addMark(results, loosened(worst));
+    return results;
   }
 
   Routine comparator_;
+  bool isStable_;
   std::optional<Comparison> comparison_;
   KeyFunction key_;
 };
 
 Kernel sort(OpView& op) {
-  op.ignore({"is_stable"});
   const auto axis = op.attr("dimension", -1);
-  const Sorter sorter(op, op.region(0), op.operandCount());
+  const Sorter sorter(op, op.region(0), op.operandCount(), op.attr("is_stable", false));
   const auto rule = [=](const TensorTypes& in) {
     math::wrapAxis(axis, std::ssize(mergeShapes(in, "the inputs")));
     return in;
   };
-  return constrained(op, rule,
-                     [=](Context& context, Tensors inputs) { return sorter(context, std::move(inputs), axis); });
+  return constrained(op, rule, [=](Context& context, const Tensors& inputs) { return sorter(context, inputs, axis); });
 }
 
 // The first `k` along an axis; `k` is kDynamic while it is unknown.
@@ -193,7 +202,7 @@ Kernel exactTopK(OpView& op, std::optional<int64_t> k) {
   const ir::Attribute aggregates = backendOption(op, "aggregate_to_topk");
   if (aggregates && !aggregates.as<bool>()) unsupported("aggregate_to_topk = false is not supported");
   const auto axis = backendOption(op, "reduction_dim").as<int64_t>();
-  const Sorter sorter(op, calledComputation(op), count);
+  const Sorter sorter(op, calledComputation(op), count, true);
   const auto rule = [=](TensorTypes in) {
     const int64_t kept = k ? countOf(*k) : countOf(in[2 * count]);
     in.resize(count);
@@ -204,8 +213,10 @@ Kernel exactTopK(OpView& op, std::optional<int64_t> k) {
   return constrainedByValues(op, rule, [=](Context& context, Tensors operands) {
     const int64_t kept = k ? *k : scalarInteger(operands[2 * count]);
     operands.resize(count);
-    Tensors results = sorter(context, std::move(operands), axis);
+    Tensors results = sorter(context, operands, axis);
+    const Mark mark = worstMarkOf(results);
     for (Tensor& result : results) result = math::sliceAlong(result, axis, 0, kept);
+    addMark(results, mark);
     return results;
   });
 }
@@ -227,10 +238,10 @@ Kernel approximateTopK(OpView& op) { return exactTopK(op, backendOption(op, "top
 
 Kernel dynamicApproximateTopK(OpView& op) { return exactTopK(op, std::nullopt); }
 
-Kernel sortAlongOperand(const OpView& op, const Routine& comparator, size_t count) {
-  return [sorter = Sorter(op, comparator, count)](Context& context, Tensors inputs, int64_t axis) {
+Kernel sortAlongOperand(const OpView& op, const Routine& comparator, size_t count, bool isStable) {
+  return [sorter = Sorter(op, comparator, count, isStable)](Context& context, const Tensors& inputs, int64_t axis) {
     for (const Tensor& input : inputs) math::requireSameShape(input, inputs[0]);
-    return sorter(context, std::move(inputs), axis);
+    return sorter(context, inputs, axis);
   };
 }
 

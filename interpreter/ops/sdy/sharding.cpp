@@ -10,6 +10,7 @@
 #include "interpreter/math/movement.h"
 #include "interpreter/ops/hlo/constraints.h"
 #include "interpreter/ops/hlo/process_grid.h"
+#include "interpreter/value/marks.h"
 
 namespace assay {
 namespace {
@@ -73,7 +74,7 @@ class Sharding {
       shape[axis] /= counts_[axis];
     }
     Tensor shard = math::slice(whole, startOf(shape, device), shape);
-    if (whole.unspecified()) shard.markUnspecified();
+    if (whole.unspecified()) addMask(shard, math::slice(maskOf(whole), startOf(shape, device), shape));
     return shard;
   }
 
@@ -90,10 +91,9 @@ class Sharding {
     for (int64_t device = 0; const Tensor& given : shards) {
       const Tensor kept = shardOf(whole, device++);
       const bool comparable = kept.type().isPlain() && kept.size() > 0;
-      if (given.unspecified() || (comparable && std::memcmp(kept.data(), given.data(), kept.byteSize()) != 0)) {
-        whole.markUnspecified();
-      }
+      if (comparable && std::memcmp(kept.data(), given.data(), kept.byteSize()) != 0) whole.markUnspecified();
     }
+    addMark(whole, loosened(worstMarkOf(shards)));
     return whole;
   }
 

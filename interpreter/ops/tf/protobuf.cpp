@@ -1,69 +1,55 @@
 #include "interpreter/ops/tf/protobuf.h"
 
-#include <llvm/Support/LEB128.h>
+#include <protozero/pbf_reader.hpp>
 
 #include "interpreter/value/error.h"
 
 namespace assay::tf {
 namespace {
 
-enum class WireType : uint8_t { varint = 0, fixed64 = 1, delimited = 2, fixed32 = 5 };
-
-std::string_view take(std::string_view& bytes, uint64_t count) {
-  require(count <= bytes.size(), "a protocol buffer ends in the middle of a field");
-  const std::string_view taken = bytes.substr(0, count);
-  bytes.remove_prefix(count);
-  return taken;
+[[noreturn]] void failMalformed(const protozero::exception& error) {
+  fail("a protocol buffer is malformed: ", error.what());
 }
 
-uint64_t takeVarint(std::string_view& bytes) {
-  const auto* start = reinterpret_cast<const uint8_t*>(bytes.data());
-  unsigned length = 0;
-  const char* error = nullptr;
-  const uint64_t value = llvm::decodeULEB128(start, &length, start + bytes.size(), &error);
-  require(error == nullptr, "a protocol buffer has a malformed integer");
-  bytes.remove_prefix(length);
-  return value;
-}
+std::string_view textOf(protozero::data_view bytes) { return {bytes.data(), bytes.size()}; }
 
-std::string_view takePayload(std::string_view& bytes, WireType type) {
-  switch (type) {
-    case WireType::varint: {
-      const std::string_view before = bytes;
-      takeVarint(bytes);
-      return before.substr(0, before.size() - bytes.size());
-    }
-    case WireType::fixed64:
-      return take(bytes, 8);
-    case WireType::delimited:
-      return take(bytes, takeVarint(bytes));
-    case WireType::fixed32:
-      return take(bytes, 4);
-  }
-  fail("a protocol buffer has a field of the unknown wire type ", static_cast<int>(type));
+// The bytes of the field's value, without the length of one that has a length.
+std::string_view takePayload(protozero::pbf_reader& reader) {
+  if (reader.wire_type() == protozero::pbf_wire_type::length_delimited) return textOf(reader.get_view());
+  const std::string_view rest = textOf(reader.data());
+  reader.skip();
+  return rest.substr(0, rest.size() - reader.length());
 }
 
 }  // namespace
 
-Message::Message(std::string_view bytes) {
-  while (!bytes.empty()) {
-    const uint64_t tag = takeVarint(bytes);
-    fields_.push_back({tag >> 3, takePayload(bytes, static_cast<WireType>(tag & 7))});
+Message::Message(std::string_view bytes) try {
+  for (protozero::pbf_reader reader(bytes.data(), bytes.size()); reader.next();) {
+    const uint64_t number = reader.tag();
+    fields_.push_back({number, takePayload(reader)});
   }
+} catch (const protozero::exception& error) {
+  failMalformed(error);
 }
 
-Ints Message::integers(uint64_t number) const {
+Ints Message::integers(uint64_t number) const try {
   Ints values;
-  for (std::string_view bytes : strings(number)) {
-    while (!bytes.empty()) values.push_back(static_cast<int64_t>(takeVarint(bytes)));
+  for (const std::string_view bytes : strings(number)) {
+    const char* const end = bytes.data() + bytes.size();
+    for (const char* next = bytes.data(); next != end;)
+      values.push_back(static_cast<int64_t>(protozero::decode_varint(&next, end)));
   }
   return values;
+} catch (const protozero::exception& error) {
+  failMalformed(error);
 }
 
 std::vector<float> Message::floats(uint64_t number) const {
+  using Floats = protozero::const_fixed_iterator<float>;
   std::vector<float> values;
-  for (std::string_view bytes : strings(number)) {
-    while (!bytes.empty()) take(bytes, 4).copy(reinterpret_cast<char*>(&values.emplace_back()), 4);
+  for (const std::string_view bytes : strings(number)) {
+    require(bytes.size() % sizeof(float) == 0, "a protocol buffer ends in the middle of a float");
+    values.insert(values.end(), Floats(bytes.data()), Floats(bytes.data() + bytes.size()));
   }
   return values;
 }

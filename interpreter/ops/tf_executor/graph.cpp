@@ -2,7 +2,9 @@
 // every node with a dead input, control edges included.
 #include <algorithm>
 
+#include "interpreter/exec/marking.h"
 #include "interpreter/exec/program.h"
+#include "interpreter/exec/steering.h"
 #include "interpreter/ops/tf/control/forwarding.h"
 #include "interpreter/ops/tf_executor/schedule.h"
 
@@ -103,11 +105,12 @@ Kernel graphOp(OpView& op) {
       for (OperandSlot& operand : step.operands) operand.lastUse = false;
     }
   }
-  return [&program = op.program(), &block, frames = std::move(frames)](Context& context) {
+  const Kernel kernel = [&program = op.program(), &block, frames = std::move(frames)](Context& context) {
     GraphRun run(context, program, frames);
     run.runFrame(frames[0]);
     return run.fetch(block.steps.back());
   };
+  return steered(kernel, op.program(), op.step(), false);
 }
 
 Kernel island(OpView& op) {
@@ -120,35 +123,42 @@ Kernel island(OpView& op) {
 }
 
 // The data goes to one result, and the others are dead.
-Tensors route(Tensor data, const Tensor& selector, size_t branch, size_t branches, const Type& type) {
+Tensors route(Context& context, Tensor data, const Tensor& selector, size_t branch, size_t branches, const Type& type) {
   Tensors results(branches + 1);
   results[branch] = forwarded(std::move(data), type);
-  if (selector.unspecified()) results[branch].markUnspecified();
+  steerBy(context, selector);
+  markWithShape(results[branch], type, selector.worstMark());
   results.back() = control();
   return results;
 }
 
 Kernel switchOp(OpView& op) {
-  return [&type = op.resultType()](Tensor data, const Tensor& predicate, const Tensors& /*controls*/) {
-    return route(std::move(data), predicate, scalarBoolean(predicate) ? 1 : 0, 2, type);
-  };
+  return
+      [&type = op.resultType()](Context& context, Tensor data, const Tensor& predicate, const Tensors& /*controls*/) {
+        return route(context, std::move(data), predicate, scalarBoolean(predicate) ? 1 : 0, 2, type);
+      };
 }
 
 Kernel switchN(OpView& op) {
   const auto branches = op.attr<int64_t>("num_outs");
   verify(branches > 0 && std::cmp_equal(branches + 1, op.resultCount()),
          "must have num_outs results and a control result");
-  return [branches, &type = op.resultType()](Tensor data, const Tensor& index, const Tensors& /*controls*/) {
-    return route(std::move(data), index, branchFor(scalarInteger(index), branches), branches, type);
+  return [branches, &type = op.resultType()](Context& context, Tensor data, const Tensor& index,
+                                             const Tensors& /*controls*/) {
+    return route(context, std::move(data), index, branchFor(scalarInteger(index), branches), branches, type);
   };
 }
 
+// What a Switch let through may be a mere control edge, so any marked condition of the graph so far marks the results.
 Kernel merge(OpView& op) {
-  return [&type = op.resultType()](Tensors inputs) {
+  return [&type = op.resultType()](Context& context, Tensors inputs) {
     const auto live = std::ranges::find_if(inputs, isData);
     require(live != inputs.end(), "has no live input");
-    return Tensors{forwarded(std::move(*live), type), Tensor::scalar(static_cast<int32_t>(live - inputs.begin())),
-                   control()};
+    Tensors results{forwarded(std::move(*live), type), Tensor::scalar(static_cast<int32_t>(live - inputs.begin())),
+                    control()};
+    markWithShape(results[0], type, SteeringScope::innermostMark(context));
+    addMark(results[1], SteeringScope::innermostMark(context));
+    return results;
   };
 }
 

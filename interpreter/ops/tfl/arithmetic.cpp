@@ -6,6 +6,7 @@
 #include "interpreter/math/scalar.h"
 #include "interpreter/ops/elementwise.h"
 #include "interpreter/ops/tfl/quantized.h"
+#include "interpreter/value/marks.h"
 
 namespace assay::tfl {
 namespace {
@@ -138,17 +139,17 @@ Tensor addN(Tensors terms) {
 
 // TFLite raises integers as doubles, so a power that does not fit is whatever its cast gives.
 Tensor power(const Tensor& base, const Tensor& exponent) {
-  bool fits = true;
   const math::Overloaded function{[]<Real T>(T x, T y) { return std::pow(math::wide(x), math::wide(y)); },
-                                  [&fits]<std::same_as<int64_t> T>(T x, T y, math::Width width) {
+                                  []<std::same_as<int64_t> T>(T x, T y) {
                                     require(y >= 0, "an integer cannot be raised to the power ", y);
-                                    const double limit = std::ldexp(1, width.bits - 1);
-                                    const double exact = std::pow(x, y);
-                                    fits = fits && exact >= -limit && exact < limit;
                                     return math::integerPower(x, static_cast<uint64_t>(y));
                                   }};
-  Tensor powers = Elementwise::binary(function)(base, exponent);
-  if (!fits) powers.markUnspecified();
+  const Elementwise raise = Elementwise::binary(function);
+  Tensor powers = raise(base, exponent);
+  if (!powers.type().is(kInteger)) return powers;
+  const double limit = std::ldexp(1, powers.type().bits() - 1);
+  const std::vector<double> exact = toVector<double>(raise(convert(base, dtype::f64), convert(exponent, dtype::f64)));
+  markWhere(powers, Mark::free, [&](int64_t at) { return exact[at] < -limit || exact[at] >= limit; });
   return powers;
 }
 

@@ -2,7 +2,7 @@
 #include <set>
 
 #include "interpreter/exec/registry.h"
-#include "interpreter/ops/unspecified.h"
+#include "interpreter/exec/steering.h"
 
 namespace assay::tfl {
 namespace {
@@ -24,7 +24,8 @@ Kernel conditional(OpView& op) {
   }
   return [branches](Context& context, const Tensor& condition) {
     const Routine& taken = branches[isTrue(condition) ? 0 : 1];
-    return markedIf(condition.unspecified(), taken ? taken(context, {}) : Tensors());
+    steerBy(context, condition);
+    return taken ? taken(context, {}) : Tensors();
   };
 }
 
@@ -35,10 +36,10 @@ Kernel loop(OpView& op) {
   condition.verifySignature("the loop condition", op.operandCount(), 1);
   body.verifySignature("the loop body", op.operandCount(), op.operandCount());
   return [condition, body](Context& context, Tensors state) {
-    for (bool unspecified = false;; state = body(context, std::move(state))) {
+    for (;; state = body(context, std::move(state))) {
       const Tensor again = condition(context, state)[0];
-      unspecified = unspecified || again.unspecified();
-      if (!isTrue(again)) return markedIf(unspecified, std::move(state));
+      steerBy(context, again);
+      if (!isTrue(again)) return state;
     }
   };
 }

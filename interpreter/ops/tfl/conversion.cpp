@@ -67,9 +67,7 @@ Kernel numericVerify(OpView& op) {
 Kernel cast(OpView& op) {
   return [type = op.resultType().element.storageType()](const Tensor& x) {
     // A complex number is true by its real part alone.
-    Tensor result = convert(type.is(kComplex) ? x : convert(x, x.type().component()), type);
-    if (x.type().is(kInexact) && type.is(kInteger) && !fitsInteger(x, type)) result.markUnspecified();
-    return result;
+    return markingOverflows(convert(type.is(kComplex) ? x : convert(x, x.type().component()), type), x);
   };
 }
 

@@ -9,6 +9,7 @@
 #include "interpreter/math/sort.h"
 #include "interpreter/math/suppression.h"
 #include "interpreter/ops/tfl/custom_options.h"
+#include "interpreter/value/marks.h"
 
 namespace assay::tfl {
 namespace {
@@ -61,7 +62,9 @@ class DetectionPostProcess {
       results[2].mutableElements<float>()[slot] = found[slot].score;
     }
     // TFLite leaves the other slots as it finds them.
-    if ((byClass_ ? limit_ : std::ssize(found)) < slots) std::ranges::for_each(results, &Tensor::markUnspecified);
+    const int64_t written = byClass_ ? limit_ : std::ssize(found);
+    for (Tensor& result : results)
+      markWhere(result, Mark::free, [&](int64_t at) { return at / (result.size() / slots) >= written; });
     results.push_back(fromVector(dtype::f32, Ints{std::ssize(found) / (byClass_ ? 1 : classesPerBox_)}));
     return results;
   }

@@ -5,6 +5,8 @@
 #include "interpreter/math/axes.h"
 #include "interpreter/math/copy.h"
 #include "interpreter/math/movement.h"
+#include "interpreter/value/cause.h"
+#include "interpreter/value/marks.h"
 #include "interpreter/value/objects.h"
 
 namespace assay::tfl {
@@ -38,7 +40,9 @@ Kernel varHandle(OpView& op) {
 }
 
 void assignVariable(const Tensor& handle, Tensor value) {
-  handle.object<Variable>("a variable").value = std::move(value);
+  auto& variable = handle.object<Variable>("a variable");
+  variable.value = std::move(value);
+  variable.unspecified = false;
 }
 
 // Quantized values are not rescaled on the way.
@@ -76,14 +80,19 @@ void hashtableImport(const Tensor& handle, const Tensor& keys, const Tensor& val
 
 Tensor hashtableFind(const Tensor& handle, const Tensor& keys, const Tensor& fallback) {
   const auto& table = handle.object<Table>("a table");
-  require(static_cast<bool>(table.values), "the table has not been imported");
+  if (!table.values) throwError(ErrorKind::runtime, Cause::uninitialized, {"the table has not been imported"});
   require(fallback.size() > 0 && fallback.type() == table.values.type(), fallback, " is no default for this table");
   Tensor found = math::broadcastTo(math::takeElement(fallback, 0), keys.shape());
+  MarkBuffer marks(found.size());
   for (int64_t position = 0; const std::string& key : keyTexts(keys)) {
     const auto entry = table.positions.find(key);
     if (entry != table.positions.end()) math::copyRun(table.values, entry->second, found, position, 1);
+    marks.set(position, entry != table.positions.end() ? table.values.markAt(entry->second) : fallback.markAt(0));
+    marks.add(position, keys.markAt(position));
     ++position;
   }
+  marks.moveTo(found);
+  if (coversShape(keys.worstMark())) addMark(found, keys.worstMark());
   return found;
 }
 
@@ -102,9 +111,9 @@ void addTflResource(Registry& ops) {
   using namespace tfl;
   ops.add("tfl.assign_variable", assignVariable, Fact::variable | Fact::writes | handsOn({1}) | takesContent(1));
   ops.add("tfl.hashtable", hashtable, Fact::table | Fact::namesResource);
-  ops.add("tfl.hashtable_find", hashtableFind, Fact::table | takesContent(2));
+  ops.add("tfl.hashtable_find", hashtableFind, Flow::forwarding | Fact::table | takesContent(2));
   ops.add("tfl.hashtable_import", hashtableImport,
-          Fact::table | Fact::writes | takesContent(2, OpFacts::Content::stacked));
+          handsOn({2}) | Fact::table | Fact::writes | takesContent(2, OpFacts::Content::stacked));
   ops.add("tfl.hashtable_size", hashtableSize, Fact::table);
   ops.add("tfl.read_variable", readVariable, Fact::variable | handsOn({0}) | givesContent(0));
   ops.add("tfl.var_handle", varHandle, Fact::variable | Fact::namesResource);

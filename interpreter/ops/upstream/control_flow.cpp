@@ -1,7 +1,9 @@
 // Structured control flow (`scf`) and branches between blocks (`cf`).
 #include <algorithm>
 
-#include "interpreter/ops/unspecified.h"
+#include "interpreter/exec/program.h"
+#include "interpreter/exec/steering.h"
+#include "interpreter/exec/writers.h"
 #include "interpreter/ops/upstream/words.h"
 
 namespace assay {
@@ -33,7 +35,8 @@ Kernel ifThenElse(OpView& op) {
   const Routine otherwise = hasElse ? regionOf(op, 1, 0, op.resultCount()) : Routine();
   return [then, otherwise](Context& context, const Tensor& condition) {
     const Routine& taken = scalarBoolean(condition) ? then : otherwise;
-    return markedIf(condition.unspecified(), taken ? taken(context, {}) : Tensors());
+    steerBy(context, condition);
+    return taken ? taken(context, {}) : Tensors();
   };
 }
 
@@ -50,7 +53,8 @@ Kernel indexSwitch(OpView& op) {
   std::vector<Routine> regions;
   for (size_t i = 0; i <= cases.size(); ++i) regions.push_back(regionOf(op, i, 0, op.resultCount()));
   return [cases, regions](Context& context, const Tensor& selector) {
-    return markedIf(selector.unspecified(), regions[chosenCase(cases, selector)](context, {}));
+    steerBy(context, selector);
+    return regions[chosenCase(cases, selector)](context, {});
   };
 }
 
@@ -59,14 +63,15 @@ Kernel forLoop(OpView& op) {
   const auto reading = op.attr("unsignedCmp", false) ? &Word::asUnsigned : &Word::asSigned;
   return
       [body, reading](Context& context, const Tensor& lower, const Tensor& upper, const Tensor& step, Tensors state) {
+        for (const Tensor* bound : {&lower, &upper, &step}) steerBy(context, *bound);
         const Exact end = scalarWord(upper).*reading;
         const Exact stride = scalarWord(step).*reading;
-        require(stride > 0, "the step must be positive, got ", static_cast<int64_t>(stride));
+        requireDefined(stride > 0, "the step must be positive, got ", static_cast<int64_t>(stride));
         for (Exact i = scalarWord(lower).*reading; i < end; i += stride) {
           state.insert(state.begin(), fromScalar(lower.type(), static_cast<int64_t>(i)));
           state = body(context, std::move(state));
         }
-        return markedIf(lower.unspecified() || upper.unspecified() || step.unspecified(), std::move(state));
+        return state;
       };
 }
 
@@ -75,12 +80,12 @@ Kernel whileLoop(OpView& op) {
   const Routine before = regionOf(op, 0, op.operandCount(), op.resultCount() + 1);
   const Routine after = regionOf(op, 1, op.resultCount(), op.operandCount());
   return [before, after](Context& context, Tensors state) {
-    for (bool unspecified = false;; state = after(context, std::move(state))) {
+    for (;; state = after(context, std::move(state))) {
       state = before(context, std::move(state));
       const bool goesOn = scalarBoolean(state.at(0));
-      unspecified = unspecified || state[0].unspecified();
+      steerBy(context, state[0]);
       state.erase(state.begin());
-      if (!goesOn) return markedIf(unspecified, std::move(state));
+      if (!goesOn) return state;
     }
   };
 }
@@ -95,9 +100,12 @@ Kernel branching(const OpView& op, const Ints& counts, std::function<size_t(cons
     ends.push_back(checkedAdd(ends.back(), count));
   }
   verify(std::cmp_equal(ends.back() + 1, op.operandCount()), "the numbers of operands ", counts, " do not add up");
-  return [ends, choose = std::move(choose)](const Tensor& selector, Tensors arguments) {
-    // No mark could follow the choice into the blocks that it leads to.
-    if (selector.unspecified()) unsupported("a branch on an unspecified value");
+  return [ends, choose = std::move(choose), &registry = op.program().registry(), owner = op.op().parent()](
+             Context& context, const Tensor& selector, Tensors arguments) {
+    steerBy(context, selector);
+    // No mark could reach what only the blocks that are passed over write.
+    if (isOpen(selector) && holdsWriter(registry, owner))
+      unsupported("a branch on an unspecified value, in a region that changes a resource");
     const size_t successor = choose(selector);
     const auto first = std::make_move_iterator(arguments.begin());
     return Jump{successor, Tensors(first + ends[successor], first + ends[successor + 1])};

@@ -4,9 +4,12 @@
 #include <cmath>
 
 #include "interpreter/math/axes.h"
+#include "interpreter/math/copy.h"
 #include "interpreter/math/scalar.h"
 #include "interpreter/ops/elementwise.h"
 #include "interpreter/ops/upstream/words.h"
+#include "interpreter/value/choice.h"
+#include "interpreter/value/marks.h"
 
 namespace assay {
 namespace {
@@ -23,9 +26,12 @@ struct FastMath {
       : noNaN(upstream::hasFlag(op, "fastmath", "fast") || upstream::hasFlag(op, "fastmath", "nnan")),
         noInfinity(upstream::hasFlag(op, "fastmath", "fast") || upstream::hasFlag(op, "fastmath", "ninf")) {}
 
-  bool isBrokenBy(const Tensor& x) const {
-    const auto breaks = [&](double value) { return (noNaN && std::isnan(value)) || (noInfinity && std::isinf(value)); };
-    return (noNaN || noInfinity) && x.type().is(kReal) && std::ranges::any_of(toVector<double>(x), breaks);
+  void markBreaches(const Tensor& x, MarkBuffer& marks) const {
+    if (!x.type().is(kReal)) return;
+    for (int64_t at = 0; const double value : toVector<double>(x)) {
+      if ((noNaN && std::isnan(value)) || (noInfinity && std::isinf(value))) marks.set(at, Mark::poison);
+      ++at;
+    }
   }
 
   bool noNaN;
@@ -33,29 +39,31 @@ struct FastMath {
 };
 
 // The floats below 8 bits have no infinity and no NaN, and nothing says what stands for them.
-bool leavesFiniteType(const Kernel& kernel, const Call& call) {
+void markBeyondFiniteType(const Kernel& kernel, const Call& call, MarkBuffer& marks) {
   Tensors values;
   for (size_t i = 0; i < call.operands.size(); ++i)
     values.push_back(call.operand(i).type().is(kReal) ? convert(call.operand(i), dtype::f64) : call.operand(i));
   std::ranges::move(kernel.run(call.context, values, call.results.size()), std::back_inserter(values));
-  return std::ranges::any_of(values, [](const Tensor& x) {
-    return !std::ranges::all_of(toVector<double>(x), [](double value) { return std::isfinite(value); });
-  });
+  for (const Tensor& x : values) {
+    for (int64_t at = 0; at < x.size(); ++at) {
+      if (!std::isfinite(elementAt<double>(x, at))) marks.set(at, Mark::poison);
+    }
+  }
 }
 
-// The operands must have one shape, and an operand or a result that breaks a promise makes the results poison.
+// The operands must have one shape. Where an operand or a result breaks a promise, the results are poison.
 Kernel checked(OpView& op, const Kernel& kernel) {
   const bool mayLeaveType = op.resultType().element.is(kReal) && op.resultType().element.bits() < 8;
   return Kernel::raw(kernel.arity(), [kernel, mayLeaveType, flags = FastMath(op)](const Call& call) {
-    bool poison = false;
-    for (size_t i = 0; i < call.operands.size(); ++i) {
-      math::requireSameShape(call.operand(0), call.operand(i));
-      poison = poison || flags.isBrokenBy(call.operand(i));
-    }
-    poison = poison || (mayLeaveType && leavesFiniteType(kernel, call));
+    for (size_t i = 1; i < call.operands.size(); ++i) math::requireSameShape(call.operand(0), call.operand(i));
+    if (!flags.noNaN && !flags.noInfinity && !mayLeaveType) return kernel.invoke(call);
+    MarkBuffer marks(call.operand(0).size());
+    for (size_t i = 0; i < call.operands.size(); ++i) flags.markBreaches(call.operand(i), marks);
+    if (mayLeaveType) markBeyondFiniteType(kernel, call, marks);
     kernel.invoke(call);
-    poison = poison || std::ranges::any_of(call.results, [&](const Tensor& x) { return flags.isBrokenBy(x); });
-    if (poison) std::ranges::for_each(call.results, &Tensor::markUnspecified);
+    for (const Tensor& result : call.results) flags.markBreaches(result, marks);
+    for (Tensor& result : call.results)
+      markWhere(result, Mark::poison, [&](int64_t at) { return marks.at(at) == Mark::poison; });
   });
 }
 
@@ -70,6 +78,24 @@ Kernel unary(double (*function)(double)) {
 
 Kernel binary(double (*function)(double, double)) {
   return elementwiseKernel(Elementwise::binary([function](Real auto x, Real auto y) { return function(x, y); }));
+}
+
+// Of two zeros, maxnumf and minnumf may give either.
+Kernel eitherZero(double (*function)(double, double)) {
+  return [kernel = binary(function)](Context& context, const Tensor& x, const Tensor& y) {
+    Tensor result = kernel.run(context, {x, y}, 1)[0];
+    const std::vector<double> first = toVector<double>(x);
+    const std::vector<double> second = toVector<double>(y);
+    const auto isTie = [&](int64_t at) {
+      return first[at] == second[at] && std::signbit(first[at]) != std::signbit(second[at]);
+    };
+    const uint64_t choice = context.options().choice;
+    if (choice == 0) markWhere(result, Mark::free, isTie);
+    for (int64_t at = 0; choice != 0 && at < result.size(); ++at) {
+      if (isTie(at)) math::copyRun(decidesOtherwise(choice, at) ? y : x, at, result, at, 1);
+    }
+    return result;
+  };
 }
 
 Kernel test(bool (*function)(double)) {
@@ -134,7 +160,7 @@ Kernel toInteger(OpView& op) {
     const auto fits = [&](double value) { return std::trunc(value) >= (IsSigned ? -end : 0) && value < end; };
     Tensor result = upstream::mapWords(convert(x, IsSigned ? dtype::i64 : dtype::u64), type,
                                        [](Word word) { return Outcome{word.asSigned}; });
-    if (!std::ranges::all_of(toVector<double>(x), fits)) result.markUnspecified();
+    markWhere(result, Mark::poison, [&, values = toVector<double>(x)](int64_t at) { return !fits(values[at]); });
     return result;
   };
 }
@@ -197,9 +223,9 @@ void addArith(Registry& ops) {
   ops.add("arith.fptosi", toInteger<true>, {.types = kReal}, Fact::conversion);
   ops.add("arith.fptoui", toInteger<false>, {.types = kReal}, Fact::conversion);
   addFloat(ops, "arith.maximumf", binary(math::maximum), Fact::extremum);
-  addFloat(ops, "arith.maxnumf", binary([](double x, double y) { return std::fmax(x, y); }), Fact::extremum);
+  addFloat(ops, "arith.maxnumf", eitherZero([](double x, double y) { return std::fmax(x, y); }), Fact::extremum);
   addFloat(ops, "arith.minimumf", binary(math::minimum), Fact::extremum);
-  addFloat(ops, "arith.minnumf", binary([](double x, double y) { return std::fmin(x, y); }), Fact::extremum);
+  addFloat(ops, "arith.minnumf", eitherZero([](double x, double y) { return std::fmin(x, y); }), Fact::extremum);
   addFloat(ops, "arith.mulf", binary([](double x, double y) { return x * y; }));
   addFloat(ops, "arith.negf", negation());
   addFloat(ops, "arith.remf", binary([](double x, double y) { return std::fmod(x, y); }), dividesBy({1}));

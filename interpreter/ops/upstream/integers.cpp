@@ -1,10 +1,11 @@
-// The `arith` and `math` ops on integers. Undefined behaviour is an error, and poison is unspecified.
+// The `arith` and `math` ops on integers.
 #include <algorithm>
 #include <bit>
 
 #include "interpreter/math/copy.h"
 #include "interpreter/math/scalar.h"
 #include "interpreter/ops/upstream/words.h"
+#include "interpreter/value/marks.h"
 
 namespace assay {
 namespace {
@@ -80,9 +81,9 @@ enum class Toward : int8_t { floor = -1, zero = 0, ceiling = 1 };
 template <Reading Read, Toward Rounding>
 Kernel divide(OpView& op) {
   return binary([exact = Rounding == Toward::zero && op.attr("isExact", false)](Word x, Word y) {
-    require(y.*Read != 0, "integer division by zero");
+    requireDefined(y.*Read != 0, "integer division by zero");
     Exact quotient = x.*Read / y.*Read;
-    require(Word(quotient, x.bits).*Read == quotient, "the lowest integer divided by -1 overflows");
+    requireDefined(Word(quotient, x.bits).*Read == quotient, "the lowest integer divided by -1 overflows");
     const bool inexact = x.*Read % y.*Read != 0;
     const int sign = (x.*Read < 0) == (y.*Read < 0) ? 1 : -1;
     if (inexact && sign == static_cast<int>(Rounding)) quotient += sign;
@@ -91,13 +92,13 @@ Kernel divide(OpView& op) {
 }
 
 Exact remainder(Exact x, Exact y) {
-  require(y != 0, "integer division by zero");
+  requireDefined(y != 0, "integer division by zero");
   return x % y;
 }
 
 // A negative power is the reciprocal, rounded toward zero.
 Exact power(Exact base, Exact exponent) {
-  require(base != 0 || exponent >= 0, "zero cannot be raised to a negative power");
+  requireDefined(base != 0 || exponent >= 0, "zero cannot be raised to a negative power");
   if (exponent < 0 && base != 1 && base != -1) return 0;
   return math::integerPower(static_cast<int64_t>(base), static_cast<uint64_t>(exponent));
 }
@@ -144,16 +145,9 @@ Kernel truncate(OpView& op) {
   };
 }
 
-// Poison in an operand that a scalar condition passes over does no harm.
 Tensor select(const Tensor& condition, const Tensor& onTrue, const Tensor& onFalse) {
-  if (condition.rank() > 0) {
-    Tensor result = math::select(condition, onTrue, onFalse);
-    if (condition.unspecified() || onTrue.unspecified() || onFalse.unspecified()) result.markUnspecified();
-    return result;
-  }
-  Tensor chosen = scalarBoolean(condition) ? onTrue : onFalse;
-  if (condition.unspecified()) chosen.markUnspecified();
-  return chosen;
+  if (condition.rank() > 0) return math::select(condition, onTrue, onFalse);
+  return scalarBoolean(condition) ? onTrue : onFalse;
 }
 
 uint64_t bitsOf(Word word) { return static_cast<uint64_t>(word.asUnsigned); }
@@ -185,7 +179,7 @@ void addUpstreamIntegers(Registry& ops) {
   ops.add("arith.ori", binary(kAsSigned, [](Exact x, Exact y) { return x | y; }), kOnWords);
   ops.add("arith.remsi", binary(kAsSigned, remainder), kOnWords, dividesBy({1}));
   ops.add("arith.remui", binary(kAsUnsigned, remainder), kOnWords, dividesBy({1}));
-  ops.add("arith.select", select, {.types = kBoolean}, Flow::forwarding);
+  ops.add("arith.select", select, {.types = kBoolean}, Flow::select);
   ops.add("arith.shli", shiftLeft, kOnWords);
   ops.add("arith.shrsi", shiftRight<kAsSigned>, kOnWords);
   ops.add("arith.shrui", shiftRight<kAsUnsigned>, kOnWords);

@@ -1,4 +1,4 @@
-// The `tensor` dialect. What it leaves undefined, such as an index out of bounds, is an error.
+// The `tensor` dialect. An index or a slice out of bounds is undefined behaviour, as are sizes that do not fit.
 #include <algorithm>
 #include <set>
 
@@ -6,6 +6,7 @@
 #include "interpreter/math/axes.h"
 #include "interpreter/math/copy.h"
 #include "interpreter/math/movement.h"
+#include "interpreter/value/marks.h"
 
 namespace assay {
 namespace {
@@ -32,6 +33,15 @@ class DynamicValues {
   std::span<const Tensor> operands_;
 };
 
+// For the loops of math/, whose run-time errors are all undefined behaviour here.
+template <class Function>
+Tensor withinBounds(const Function& function) try {
+  return function();
+} catch (const Error& error) {
+  if (error.kind != ErrorKind::runtime) throw;
+  undefined(error.message);
+}
+
 Shape declaredShape(const OpView& op) {
   const PartialShape& shape = op.resultType().shape;
   if (!shape) invalid("the result must be ranked");
@@ -40,22 +50,34 @@ Shape declaredShape(const OpView& op) {
 
 int64_t positionAt(const Tensor& x, const Tensors& indices) {
   const Ints index = DynamicValues(indices).fill(Ints(x.rank(), kFromOperand));
-  require(std::ranges::equal(index, x.shape(), [](int64_t i, int64_t length) { return i >= 0 && i < length; }) &&
-              indices.size() == index.size(),
-          "index ", index, " is not in ", x);
+  requireDefined(std::ranges::equal(index, x.shape(), [](int64_t i, int64_t length) { return i >= 0 && i < length; }) &&
+                     indices.size() == index.size(),
+                 "index ", index, " is not in ", x);
   return math::positionOf(index, x.shape());
 }
 
-Tensor extract(const Tensor& x, const Tensors& indices) { return math::takeElement(x, positionAt(x, indices)); }
+// These two move one mark, where the executor would move a whole mask.
+Tensor extract(const Tensor& x, const Tensors& indices) {
+  const int64_t position = positionAt(x, indices);
+  Tensor element = math::takeElement(x, position);
+  const Mark mark = x.markAt(position);
+  element.setMarks(coversShape(mark) ? loosened(mark) : mark);
+  return element;
+}
 
 Tensor insert(const Tensor& element, Tensor x, const Tensors& indices) {
   math::requireRank(element, 0, "the element");
-  math::copyRun(element, 0, x, positionAt(x, indices), 1);
+  const int64_t position = positionAt(x, indices);
+  math::copyRun(element, 0, x, position, 1);
+  if (x.markAt(position) == element.worstMark() || coversShape(x.worstMark())) return x;
+  MarkBuffer marks(x);
+  marks.set(position, element.worstMark());
+  marks.moveTo(x);
   return x;
 }
 
 Tensor dim(const Tensor& x, int64_t axis) {
-  require(axis >= 0, x, " has no axis ", axis);
+  requireDefined(axis >= 0 && axis < x.rank(), x, " has no axis ", axis);
   return fromScalar(dtype::index, x.dim(axis));
 }
 
@@ -81,13 +103,13 @@ Kernel fromElementList(OpView& op) {
 }
 
 // Writes what the body yields for an index to that element of `result`.
-void generateAt(Context& context, const Routine& body, const Ints& index, Tensor& result) {
+void generateAt(Context& context, const Routine& body, const Ints& index, Tensor& result, MarkBuffer& marks) {
   Tensors arguments;
   for (const int64_t i : index) arguments.push_back(fromScalar(dtype::index, i));
   const Tensor element = body(context, std::move(arguments)).at(0);
   math::requireRank(element, 0, "the yielded element");
   math::copyRun(element, 0, result, math::positionOf(index, result.shape()), 1);
-  if (element.unspecified()) result.markUnspecified();
+  marks.set(math::positionOf(index, result.shape()), element.worstMark());
 }
 
 Routine elementBody(OpView& op) {
@@ -100,7 +122,10 @@ Kernel generate(OpView& op) {
   return [type = op.resultType().element, shape = declaredShape(op), body = elementBody(op)](Context& context,
                                                                                              const Tensors& sizes) {
     Tensor result(type, DynamicValues(sizes).fill(shape, kDynamic));
-    math::forEachIndex(Shape(result.shape()), [&](const Ints& index) { generateAt(context, body, index, result); });
+    MarkBuffer marks(result.size());
+    math::forEachIndex(Shape(result.shape()),
+                       [&](const Ints& index) { generateAt(context, body, index, result, marks); });
+    marks.moveTo(result);
     return result;
   };
 }
@@ -112,19 +137,23 @@ Kernel pad(OpView& op) {
     DynamicValues values(amounts);
     const Ints low = values.fill(staticLow);
     const Ints high = values.fill(staticHigh);
-    Tensor result = math::pad(x, Tensor(x.type()), low, high);
+    Tensor result = math::pad(withoutMarks(x), Tensor(x.type()), low, high);
+    if (x.unspecified()) addMask(result, math::pad(maskOf(x), Tensor(dtype::u8), low, high));
+    MarkBuffer marks(result);
     math::forEachIndex(Shape(result.shape()), [&](const Ints& index) {
       for (size_t axis = 0; axis < index.size(); ++axis) {
         const int64_t inside = index[axis] - low[axis];
-        if (inside < 0 || inside >= x.shape()[axis]) return generateAt(context, body, index, result);
+        if (inside < 0 || inside >= x.shape()[axis]) return generateAt(context, body, index, result, marks);
       }
     });
+    marks.moveTo(result);
+    if (coversShape(x.worstMark())) addMark(result, x.worstMark());
     return result;
   };
 }
 
 Tensor reshape(const Tensor& x, const Ints& shape) {
-  require(elementCount(shape) == x.size(), "cannot reshape ", x, " to ", shape);
+  requireDefined(elementCount(shape) == x.size(), "cannot reshape ", x, " to ", shape);
   return x.reshaped(shape);
 }
 
@@ -154,13 +183,15 @@ Kernel expandShape(OpView& op) {
   return [groups = reassociation(op), sizes = op.attr<Ints>("static_output_shape")](const Tensor& x,
                                                                                     const Tensors& dynamic) {
     const Shape shape = DynamicValues(dynamic).fill(sizes);
-    require(collapsed(shape, groups) == x.shape(), "cannot expand ", x, " to ", shape);
+    requireDefined(collapsed(shape, groups) == x.shape(), "cannot expand ", x, " to ", shape);
     return reshape(x, shape);
   };
 }
 
 Kernel concatenate(OpView& op) {
-  return [axis = op.attr<int64_t>("dim")](const Tensors& parts) { return math::concatenate(parts, axis); };
+  return [axis = op.attr<int64_t>("dim")](const Tensors& parts) {
+    return withinBounds([&] { return math::concatenate(parts, axis); });
+  };
 }
 
 struct Slice {
@@ -191,15 +222,18 @@ Slice staticSlice(OpView& op, const Type& smaller) {
 Kernel extractSlice(OpView& op) {
   return [pattern = staticSlice(op, op.resultType())](const Tensor& x, const Tensors& dynamic) {
     const Slice slice = pattern.filled(dynamic);
-    return math::slice(x, slice.offsets, slice.sizes, slice.strides).reshaped(math::pick(slice.sizes, slice.kept));
+    const Tensor box = withinBounds([&] { return math::slice(x, slice.offsets, slice.sizes, slice.strides); });
+    return box.reshaped(math::pick(slice.sizes, slice.kept));
   };
 }
 
 Kernel insertSlice(OpView& op) {
   return [pattern = staticSlice(op, op.operandType(0))](const Tensor& update, Tensor x, const Tensors& dynamic) {
     const Slice slice = pattern.filled(dynamic);
-    require(update.shape() == math::pick(slice.sizes, slice.kept), update, " does not have the sizes ", slice.sizes);
-    return math::updateSlice(std::move(x), update.reshaped(slice.sizes), slice.offsets, slice.strides);
+    requireDefined(update.shape() == math::pick(slice.sizes, slice.kept), update, " does not have the sizes ",
+                   slice.sizes);
+    return withinBounds(
+        [&] { return math::updateSlice(std::move(x), update.reshaped(slice.sizes), slice.offsets, slice.strides); });
   };
 }
 
@@ -207,11 +241,12 @@ Kernel insertSlice(OpView& op) {
 struct IndexedSlices {
   IndexedSlices(const Tensor& x, const Tensor& indices, const Ints& axes) : sizes(x.shape()) {
     math::requireDistinctAxes(axes, x.rank(), "the indexed axes");
-    require(!axes.empty() && indices.dim(-1) == std::ssize(axes), indices, " must have an index for each of ", axes);
+    requireDefined(!axes.empty() && indices.dim(-1) == std::ssize(axes), indices, " must have an index for each of ",
+                   axes);
     for (const int64_t axis : axes) sizes[axis] = 1;
     for (size_t i = 0; const int64_t index : integers(indices)) {
       const int64_t axis = axes[i % axes.size()];
-      require(index >= 0 && index < x.dim(axis), "index ", index, " is out of range for axis ", axis, " of ", x);
+      requireDefined(index >= 0 && index < x.dim(axis), "index ", index, " is out of range for axis ", axis, " of ", x);
       if (i++ % axes.size() == 0) starts.emplace_back(x.rank());
       starts.back()[axis] = index;
     }
@@ -246,10 +281,10 @@ Kernel scatter(OpView& op) {
   verify(op.attr("unique", false), "the indices must be declared unique");
   return [axes = op.attr<Ints>("scatter_dims")](const Tensor& updates, Tensor x, const Tensor& indices) {
     const IndexedSlices slices(x, indices, axes);
-    require(updates.shape() == slices.whole || updates.shape() == slices.reduced, updates, " must have the shape ",
-            slices.whole, " or ", slices.reduced);
-    require(std::set(slices.starts.begin(), slices.starts.end()).size() == slices.starts.size(),
-            "an index is repeated");
+    requireDefined(updates.shape() == slices.whole || updates.shape() == slices.reduced, updates,
+                   " must have the shape ", slices.whole, " or ", slices.reduced);
+    requireDefined(std::set(slices.starts.begin(), slices.starts.end()).size() == slices.starts.size(),
+                   "an index is repeated");
     const Ints strides = math::stridesOf(slices.sizes);
     for (int64_t at = 0; const Ints& start : slices.starts) {
       const Tensor update = math::readStrided(updates, {at, strides}, slices.sizes);
@@ -269,14 +304,14 @@ void addUpstreamTensor(Registry& ops) {
   ops.add("tensor.dim", dim, measures({0}));
   ops.add("tensor.empty", empty);
   ops.add("tensor.expand_shape", expandShape, moves({0}));
-  ops.add("tensor.extract", extract, moves({0}) | indexedBy(OperandSet::from(1)));
+  ops.add("tensor.extract", extract, handsOn({0}) | indexedBy(OperandSet::from(1)));
   ops.add("tensor.extract_slice", extractSlice, moves({0}));
   ops.add("tensor.from_elements", fromElementList, Flow::movement);
   ops.add("tensor.gather", gather, moves({0}) | indexedBy({1}));
   ops.add("tensor.generate", generate, Fact::appliesToElements);
-  ops.add("tensor.insert", insert, moves({0, 1}) | indexedBy(OperandSet::from(2)));
+  ops.add("tensor.insert", insert, handsOn({0, 1}) | indexedBy(OperandSet::from(2)));
   ops.add("tensor.insert_slice", insertSlice, moves({0, 1}));
-  ops.add("tensor.pad", pad, Fact::appliesToElements);
+  ops.add("tensor.pad", pad, handsOn({0}) | Fact::appliesToElements);
   ops.add("tensor.rank", [](const Tensor& x) { return fromScalar(dtype::index, x.rank()); }, measures({0}));
   ops.add("tensor.reshape", reshape, moves({0}) | Fact::reshape);
   ops.add("tensor.scatter", scatter, moves({0, 1}) | indexedBy({2}));

@@ -3,6 +3,7 @@
 #include "interpreter/ir/terms.h"
 #include "interpreter/math/axes.h"
 #include "interpreter/math/scalar.h"
+#include "interpreter/value/marks.h"
 
 namespace assay::upstream {
 namespace {
@@ -13,12 +14,14 @@ template <class Function>
 Tensor generate(ElementType type, const Shape& shape, Function outcomeAt) {
   Tensor result = Tensor::uninitialized(type, shape);
   auto* const out = static_cast<std::byte*>(result.mutableData());
+  MarkBuffer marks(result.size());
   for (int64_t i = 0; i < result.size(); ++i) {
     const Outcome outcome = outcomeAt(i);
     const uint64_t bits = math::zeroExtended(static_cast<uint64_t>(outcome.value), type.bits());
     convertElements(dtype::u64, &bits, type, out + i * type.bytes(), 1);
-    if (outcome.poison) result.markUnspecified();
+    if (outcome.poison) marks.set(i, Mark::poison);
   }
+  marks.moveTo(result);
   return result;
 }
 

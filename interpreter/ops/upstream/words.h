@@ -27,7 +27,7 @@ struct Outcome {
   bool poison = false;
 };
 
-// The result has the operands' shape and is marked as unspecified if any element is poison.
+// The result has the operands' shape.
 Tensor mapWords(const Tensor& x, ElementType type, const std::function<Outcome(Word)>& function);
 Tensor mapWords(const Tensor& x, const Tensor& y, ElementType type, const std::function<Outcome(Word, Word)>& function);
 

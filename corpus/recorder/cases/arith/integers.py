@@ -29,9 +29,9 @@ for name in (*SIGNED, "maxui", "minui", "divui", "ceildivui", "remui"):
             pairs = [(x, y) for x, y in pairs if y != 0 and (x, y) != (-(1 << bits - 1), -1)]
         op(f"arith.{name}", f"{t}", operands(t, pairs))
     if divides:
-        upstream.op(f"arith.{name}", "by_zero", [[1], [0]], [[0]], error=True)
+        upstream.op(f"arith.{name}", "by_zero", [[1], [0]], [[0]], undefined=True)
     if name.endswith("divsi"):
-        upstream.op(f"arith.{name}", "overflows", [i8([-128]), i8([-1])], [i8([0])], error=True)
+        upstream.op(f"arith.{name}", "overflows", [i8([-128]), i8([-1])], [i8([0])], undefined=True)
 
 op("arith.addi", "keeps_its_promise", [i8([-1]), i8([1])], attributes={"overflowFlags": "#arith.overflow<nsw>"})
 op("arith.divsi", "exact", [[-6], [3]], attributes={"isExact": None})

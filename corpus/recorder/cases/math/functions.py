@@ -55,7 +55,7 @@ op("math.fpowi", "narrow_exponent", [f32([-2, 2]), i8([3, -2])], exact=True)
 
 op("math.ipowi", "wraps", [i8([-2, 3, 0, 5]), i8([3, 5, 0, 1])])
 op("math.ipowi", "negative_powers", [[1, -1, -1, 2], [-3, -3, -2, -1]])
-upstream.op("math.ipowi", "reciprocal_of_zero", [[0], [-1]], [[0]], error=True)
+upstream.op("math.ipowi", "reciprocal_of_zero", [[0], [-1]], [[0]], undefined=True)
 for t in (i4, i32, i64):
     for name in ("absi", "ctlz", "cttz", "ctpop"):
         op(f"math.{name}", f"{t}", [t([0, 6, -1, t.limits.min])])

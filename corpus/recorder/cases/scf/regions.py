@@ -50,7 +50,7 @@ for label, keyword in (("signed", ""), ("unsigned", "unsigned ")):
     case(f"{label}_steps", list(i8([1, 7, 3])), list(i8([2, 4])))
     case(f"{label}_negative_bound", list(i8([0, -1, 100])), list(i8([3, -56] if keyword else [0, 0])))
     case(f"{label}_stops_before_wrapping", list(i8([100, 127, 100])), list(i8([1, 100])))
-    case(f"{label}_zero_step", list(i8([0, 1, 0])), error=True)
+    case(f"{label}_zero_step", list(i8([0, 1, 0])), undefined=True)
 
 case = Program(
     "while",

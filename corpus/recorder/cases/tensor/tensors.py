@@ -23,17 +23,17 @@ single("rank %x : tensor<*xi32>", "%x: tensor<*xi32>", "index")("unranked", [CUB
 
 case = single("dim %x, %i : tensor<*xi32>", "%x: tensor<*xi32>, %i: index", "index")
 case("last", [MATRIX, i64(1)], [i64(4)])
-case("negative", [MATRIX, i64(-1)], error=True)
-case("past_the_end", [MATRIX, i64(2)], error=True)
+case("negative", [MATRIX, i64(-1)], undefined=True)
+case("past_the_end", [MATRIX, i64(2)], undefined=True)
 
 case = single("extract %x[%i, %j] : tensor<?x?xi32>", "%x: tensor<?x?xi32>, %i: index, %j: index", "i32")
 case("inside", [MATRIX, *i64([2, 1])], [10])
-case("past_a_row", [MATRIX, *i64([0, 4])], error=True)
-case("negative", [MATRIX, *i64([1, -1])], error=True)
+case("past_a_row", [MATRIX, *i64([0, 4])], undefined=True)
+case("negative", [MATRIX, *i64([1, -1])], undefined=True)
 
 case = single("insert %e into %x[%i] : tensor<?xi32>", "%e: i32, %x: tensor<?xi32>, %i: index", "tensor<?xi32>")
 case("inside", [9, [1, 2], i64(1)], [[1, 9]])
-case("past_the_end", [9, [1, 2], i64(2)], error=True)
+case("past_the_end", [9, [1, 2], i64(2)], undefined=True)
 
 case = single("from_elements %a, %b, %b, %a : tensor<2x2xi32>", "%a: i32, %b: i32", "tensor<2x2xi32>")
 case("matrix", [1, 2], [[[1, 2], [2, 1]]])
@@ -100,7 +100,7 @@ case = single(
     "tensor<3x?x2xi32>",
 )
 case("fits", [MATRIX, i64(2)], [MATRIX.reshape(3, 2, 2)])
-case("wrong_size", [MATRIX, i64(3)], error=True)
+case("wrong_size", [MATRIX, i64(3)], undefined=True)
 case = single(
     "expand_shape %x [] output_shape [1] : tensor<i32> into tensor<1xi32>", "%x: tensor<i32>", "tensor<1xi32>"
 )
@@ -115,7 +115,7 @@ case = single(
 )
 case("drops_an_axis", [MATRIX, *i64([2, 2])], [MATRIX[2, 1::2]])
 case("dynamic_size_of_one", [MATRIX, *i64([0, 1])], [[2]])
-case("past_the_end", [MATRIX, *i64([0, 3])], error=True)
+case("past_the_end", [MATRIX, *i64([0, 3])], undefined=True)
 case = single(
     "extract_slice %x[1, 0, 1] [1, 2, 1] [1, 1, 1] : tensor<2x3x2xi32> to tensor<2x1xi32>",
     "%x: tensor<2x3x2xi32>",
@@ -129,18 +129,18 @@ case = single(
     "tensor<2x3xi32>",
 )
 case("strided", [[8, 9], ramp(i32, 2, 3), *i64([1, 2])], [[[1, 2, 3], [8, 5, 9]]])
-case("wrong_size", [[8, 9], ramp(i32, 2, 3), *i64([1, 1])], error=True)
-case("past_the_end", [[8, 9], ramp(i32, 2, 3), *i64([2, 2])], error=True)
+case("wrong_size", [[8, 9], ramp(i32, 2, 3), *i64([1, 1])], undefined=True)
+case("past_the_end", [[8, 9], ramp(i32, 2, 3), *i64([2, 2])], undefined=True)
 
 INDICES = i64([[1, 0], [0, 1]])
 PICKED = CUBE[INDICES[:, 0], :, INDICES[:, 1]]
 GATHER = {"gather_dims": "array<i64: 0, 2>"}
 op("tensor.gather", "drops_axes", [CUBE, INDICES], [PICKED], GATHER)
 op("tensor.gather", "keeps_axes", [CUBE, INDICES], [PICKED.reshape(2, 1, 3, 1)], GATHER)
-op("tensor.gather", "out_of_range", [CUBE, INDICES + 1], [PICKED], GATHER, error=True)
+op("tensor.gather", "out_of_range", [CUBE, INDICES + 1], [PICKED], GATHER, undefined=True)
 
 SCATTER = {"scatter_dims": "array<i64: 0, 2>", "unique": None}
 negated = CUBE.copy()
 negated[INDICES[:, 0], :, INDICES[:, 1]] *= -1
 op("tensor.scatter", "slices", [-PICKED, CUBE, INDICES], [negated], SCATTER)
-op("tensor.scatter", "repeated", [-PICKED, CUBE, INDICES * 0], [CUBE], SCATTER, error=True)
+op("tensor.scatter", "repeated", [-PICKED, CUBE, INDICES * 0], [CUBE], SCATTER, undefined=True)

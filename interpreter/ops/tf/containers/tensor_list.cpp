@@ -7,6 +7,7 @@
 #include "interpreter/math/axes.h"
 #include "interpreter/math/movement.h"
 #include "interpreter/math/rows.h"
+#include "interpreter/value/marks.h"
 
 namespace assay {
 namespace {
@@ -232,7 +233,10 @@ Tensors concatenated(const TensorList& list, ElementType type, const PartialShap
     parts.push_back(item ? item : Tensor(type, shape));
     lengths.push_back(parts.back().dim(0));
   }
-  return {math::concatenate(parts, 0), fromVector(dtype::i64, lengths)};
+  Tensors results{math::concatenate(parts, 0), fromVector(dtype::i64, lengths)};
+  joinMarks(parts, results[0]);
+  if (coversShape(results[0].worstMark())) addMark(results[1], loosened(results[0].worstMark()));
+  return results;
 }
 
 Kernel concatV1(OpView& op) {
@@ -277,26 +281,28 @@ void addTfTensorList(Registry& ops) {
   const Registry::Shared all(ops, Fact::list);
   constexpr OpTraits kList{.types = kVariant};
   ops.add("tf.EmptyTensorList", empty);
-  ops.add("tf.TensorListConcat", concatV1, kList, givesContent(0, OpFacts::Content::flat));
-  ops.add("tf.TensorListConcatLists", concatLists, kList);
-  ops.add("tf.TensorListConcatV2", concatV2, kList, givesContent(0, OpFacts::Content::flat));
-  ops.add("tf.TensorListElementShape", elementShape, kList);
-  ops.add("tf.TensorListFromTensor", fromTensor);
-  ops.add("tf.TensorListGather", gather, kList, indexedBy({1}) | givesContent(0, OpFacts::Content::stacked));
-  ops.add("tf.TensorListGetItem", getItem, kList, indexedBy({1}) | givesContent(0));
-  ops.add("tf.TensorListLength", length, kList);
-  ops.add("tf.TensorListPopBack", popBack, kList, givesContent(1));
-  ops.add("tf.TensorListPushBack", pushBack, kList, takesContent(1));
-  ops.add("tf.TensorListPushBackBatch", pushBackBatch, kList, takesContent(1, OpFacts::Content::stacked));
+  ops.add("tf.TensorListConcat", concatV1, kList, handsOn({0}) | givesContent(0, OpFacts::Content::flat));
+  ops.add("tf.TensorListConcatLists", concatLists, kList, handsOn({0}));
+  ops.add("tf.TensorListConcatV2", concatV2, kList, handsOn({0}) | givesContent(0, OpFacts::Content::flat));
+  ops.add("tf.TensorListElementShape", elementShape, kList, measures({0}));
+  ops.add("tf.TensorListFromTensor", fromTensor, handsOn({0}));
+  ops.add("tf.TensorListGather", gather, kList,
+          handsOn({0}) | indexedBy({1}) | givesContent(0, OpFacts::Content::stacked));
+  ops.add("tf.TensorListGetItem", getItem, kList, handsOn({0}) | indexedBy({1}) | givesContent(0));
+  ops.add("tf.TensorListLength", length, kList, measures({0}));
+  ops.add("tf.TensorListPopBack", popBack, kList, handsOn({0}) | givesContent(1));
+  ops.add("tf.TensorListPushBack", pushBack, kList, handsOn({1}) | takesContent(1));
+  ops.add("tf.TensorListPushBackBatch", pushBackBatch, kList,
+          handsOn({1}) | takesContent(1, OpFacts::Content::stacked));
   ops.add("tf.TensorListReserve", reserve);
-  ops.add("tf.TensorListResize", resize, kList);
-  ops.add("tf.TensorListScatter", scatter, indexedBy({1}));
+  ops.add("tf.TensorListResize", resize, kList, handsOn({0}));
+  ops.add("tf.TensorListScatter", scatter, handsOn({0}) | indexedBy({1}));
   ops.add("tf.TensorListScatterIntoExistingList", scatterInto, kList,
-          indexedBy({2}) | takesContent(1, OpFacts::Content::stacked));
-  ops.add("tf.TensorListScatterV2", scatter, indexedBy({1}));
-  ops.add("tf.TensorListSetItem", setItem, kList, indexedBy({1}) | takesContent(2));
-  ops.add("tf.TensorListSplit", split);
-  ops.add("tf.TensorListStack", stack, kList, givesContent(0, OpFacts::Content::stacked));
+          handsOn({1}) | indexedBy({2}) | takesContent(1, OpFacts::Content::stacked));
+  ops.add("tf.TensorListScatterV2", scatter, handsOn({0}) | indexedBy({1}));
+  ops.add("tf.TensorListSetItem", setItem, kList, handsOn({2}) | indexedBy({1}) | takesContent(2));
+  ops.add("tf.TensorListSplit", split, handsOn({0}));
+  ops.add("tf.TensorListStack", stack, kList, handsOn({0}) | givesContent(0, OpFacts::Content::stacked));
 }
 
 }  // namespace assay

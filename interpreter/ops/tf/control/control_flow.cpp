@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "interpreter/exec/code.h"
+#include "interpreter/exec/steering.h"
 #include "interpreter/ops/tf/control/calling.h"
 #include "interpreter/ops/tf/control/forwarding.h"
 #include "interpreter/ops/tf/elementwise/elementwise.h"
@@ -27,9 +28,7 @@ class OutputShapes {
     verify(shapes_.empty() || shapes_.size() == op.resultCount(), "output_shapes must have one entry for each result");
   }
 
-  // Also marks the results if what chose them is unspecified.
-  Tensors checked(const Context& context, Tensors results, bool chosenBlindly) const {
-    if (chosenBlindly) std::ranges::for_each(results, &Tensor::markUnspecified);
+  Tensors checked(const Context& context, Tensors results) const {
     for (size_t i = 0; i < shapes_.size() && i < results.size(); ++i) {
       // For a handle the entry may describe what it points to.
       if (results[i].type().storage() == Storage::handle || compatible(results[i].shape(), shapes_[i])) continue;
@@ -58,8 +57,9 @@ Kernel branching(OpView& op, std::vector<Routine> branches, size_t (*choose)(con
   passOwnershipInward(op.step());
   return [branches = std::move(branches), choose, shapes = OutputShapes(op)](Context& context, const Tensor& selector,
                                                                              Tensors arguments) {
+    steerBy(context, selector);
     Tensors results = branches[choose(selector, branches.size())](context, std::move(arguments));
-    return shapes.checked(context, std::move(results), selector.unspecified());
+    return shapes.checked(context, std::move(results));
   };
 }
 
@@ -92,13 +92,12 @@ Kernel loop(OpView& op, const Routine& condition, const Routine& body) {
   condition.verifySignature("the condition", count, handsOn ? count + 1 : 1);
   body.verifySignature("the body", count, count);
   return [condition, body, handsOn, shapes = OutputShapes(op)](Context& context, Tensors state) {
-    bool endsBlindly = false;
     for (Tensors verdict;;) {
       verdict = state;
       condition.transform(context, verdict);
-      endsBlindly = endsBlindly || verdict[0].unspecified();
+      steerBy(context, verdict[0]);
       if (handsOn) std::move(verdict.begin() + 1, verdict.end(), state.begin());
-      if (!isTrue(verdict[0])) return shapes.checked(context, std::move(state), endsBlindly);
+      if (!isTrue(verdict[0])) return shapes.checked(context, std::move(state));
       body.transform(context, state);
     }
   };

@@ -5,6 +5,7 @@
 #include "interpreter/exec/registry.h"
 #include "interpreter/math/axes.h"
 #include "interpreter/math/movement.h"
+#include "interpreter/value/marks.h"
 
 namespace assay {
 namespace {
@@ -24,7 +25,7 @@ Kernel partitionedCall(OpView& op) {
 
 Tensor rowsOf(const Tensor& batch, const Ints& rows) {
   Tensor taken = math::takeAlong(batch, 0, rows);
-  if (batch.unspecified()) taken.markUnspecified();
+  if (batch.unspecified()) addMask(taken, math::takeAlong(maskOf(batch), 0, rows));
   return taken;
 }
 

@@ -50,7 +50,7 @@ Kernel printV2(OpView& op) {
 }  // namespace
 
 void addTfPrinting(Registry& ops) {
-  ops.add("tf.Assert", assertOp, Fact::effects);
+  ops.add("tf.Assert", assertOp, handsOn(OperandSet::from(1)) | Fact::effects);
   ops.add("tf.Print", print, Flow::forwarding | Fact::effects);
   ops.add("tf.PrintV2", printV2, Fact::effects);
 }

@@ -21,7 +21,7 @@ bool nextOfBatch(Cursor& input, Traversal& traversal, Tensors& element) {
   try {
     return input.next(traversal, element);
   } catch (const Error&) {
-    traversal.unspecified = true;
+    traversal.dependOn(Mark::free);
     throw;
   }
 }
@@ -85,7 +85,7 @@ Tensor stackPadded(const Tensors& items, const Shape& target, const Tensor& padd
 // After the size come a shape for each component, then a padding value for each, then in V2 whether to drop.
 Kernel paddedBatch(OpView& op) {
   op.ignore({"parallel_copy"});
-  const bool mayDrop = op.name().ends_with("V2");
+  const bool mayDrop = op.name() == "tf.PaddedBatchDatasetV2";
   verify(op.operandCount() >= 4 && op.operandCount() % 2 == (mayDrop ? 1 : 0),
          "takes a shape and a padding value for each component");
   return [mayDrop](const Tensor& dataset, int64_t size, const Tensors& operands) {

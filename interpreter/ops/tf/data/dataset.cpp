@@ -5,6 +5,7 @@
 #include <llvm/ADT/ScopeExit.h>
 
 #include "interpreter/exec/code.h"
+#include "interpreter/exec/marking.h"
 
 namespace assay {
 namespace {
@@ -50,10 +51,10 @@ void appendText(std::string& out, const ElementSpec& spec) {
   out += ")";
 }
 
-void Traversal::mark(std::span<Tensor> values) const {
-  if (!unspecified) return;
+void Traversal::markAll(std::span<Tensor> values) const {
+  if (mark == Mark::defined) return;
   context.sawUnspecified = true;
-  for (Tensor& value : values) value.markUnspecified();
+  addMark(values, withShape(mark));
 }
 
 std::string Dataset::describe() const { return spec == nullptr ? "dataset" : concat("dataset of ", *spec); }
@@ -141,15 +142,15 @@ void Iterator::stop() {
 bool Iterator::next(Context& context, Tensors& element) {
   require(started_, "the iterator is read before it has a dataset");
   require(!busy_, "the iterator is read by its own dataset");
-  Traversal traversal{context, unspecified};
+  Traversal traversal{context, stateMark(context, *this)};
   busy_ = true;
   const llvm::scope_exit leave([&] {
     busy_ = false;
-    unspecified = traversal.unspecified;
+    markState(context, *this, traversal.mark);
   });
   if (!cursor_.next(traversal, element)) return false;
   spec_.check(context, element);
-  traversal.mark(element);
+  traversal.markAll(element);
   return true;
 }
 

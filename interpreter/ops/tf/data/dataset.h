@@ -6,6 +6,7 @@
 
 #include "interpreter/exec/context.h"
 #include "interpreter/value/container.h"
+#include "interpreter/value/marks.h"
 
 namespace assay {
 
@@ -25,12 +26,13 @@ void appendText(std::string& out, const ElementSpec& spec);
 
 // What all the cursors of a pipeline share while one element is drawn from it.
 struct Traversal {
-  // Marks the values if the pipeline's are unspecified by now.
-  void mark(std::span<Tensor> values) const;
+  void dependOn(Mark other) { mark = std::max(mark, loosened(other)); }
+  // Gives the values the pipeline's mark.
+  void markAll(std::span<Tensor> values) const;
 
   Context& context;
-  // From here on the elements, their order or their number depend on an unspecified value.
-  bool unspecified = false;
+  // Of what the elements from here on, their order or their number depend on.
+  Mark mark = Mark::defined;
 };
 
 // Puts the next element in place of whatever the vector holds, or returns false at the end. After raising an error it

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "interpreter/exec/marking.h"
 #include "interpreter/ops/tf/data/kernel.h"
 #include "interpreter/ops/tf/state/resources.h"
 #include "interpreter/value/optional.h"
@@ -23,7 +24,7 @@ void finishPasses(Context& context) {
 }
 
 Kernel anonymousIterator(OpView& op) {
-  return [spec = declaredElement(op), count = op.name().ends_with("V2") ? 2U : 1U] {
+  return [spec = declaredElement(op), count = op.name() == "tf.AnonymousIteratorV2" ? 2U : 1U] {
     return withDeleter(makeResource(std::make_shared<Iterator>(spec)), count);
   };
 }
@@ -95,7 +96,7 @@ Kernel getNext(OpView& op) {
 Kernel getNextAsOptional(OpView& op) {
   return [spec = declaredElement(op)](Context& context, const Tensor& handle) {
     Tensor optional = makeOptional(draw(context, iteratorIn(handle), spec));
-    if (iteratorIn(handle).unspecified) optional.markUnspecified();
+    addMark(optional, stateMark(context, iteratorIn(handle)));
     return optional;
   };
 }
@@ -136,7 +137,7 @@ struct MultiDeviceIterator : Container {
 Kernel multiDeviceIterator(OpView& op) {
   const size_t devices = op.attr<std::vector<std::string>>("devices").size();
   return [devices, spec = declaredElement(op), name = ResourceName::privateUnlessShared(op),
-          anonymous = op.name().starts_with("tf.Anonymous")](Context& context) {
+          anonymous = op.name() == "tf.AnonymousMultiDeviceIteratorV3"](Context& context) {
     return makeResource(anonymous ? std::make_shared<MultiDeviceIterator>(spec, devices)
                                   : findOrCreate<MultiDeviceIterator>(context, name, spec, devices));
   };
@@ -180,7 +181,7 @@ Kernel reduce(OpView& op) {
   return [=, spec = declaredElement(op)](Context& context, const Tensor& dataset, Tensors state) {
     const Closure function{routine, {state.begin() + width, state.end()}};
     state.resize(width);
-    Traversal traversal{context, dataset.unspecified()};
+    Traversal traversal{context, loosened(dataset.worstMark())};
     Tensors element;
     for (Cursor input(datasetIn(dataset)); input.next(traversal, element);) {
       std::ranges::move(element, std::back_inserter(state));
@@ -188,14 +189,14 @@ Kernel reduce(OpView& op) {
     }
     finishPasses(traversal);
     spec.check(context, state);
-    traversal.mark(state);
+    traversal.markAll(state);
     return state;
   };
 }
 
 Kernel singleElement(OpView& op) {
   return [spec = declaredElement(op)](Context& context, const Tensor& dataset) {
-    Traversal traversal{context, dataset.unspecified()};
+    Traversal traversal{context};
     Cursor input(datasetIn(dataset));
     Tensors element;
     Tensors second;
@@ -203,7 +204,7 @@ Kernel singleElement(OpView& op) {
     require(!input.next(traversal, second), "the dataset has more than one element");
     finishPasses(traversal);
     spec.check(context, element);
-    traversal.mark(element);
+    traversal.markAll(element);
     return element;
   };
 }
@@ -241,7 +242,7 @@ void addTfIterator(Registry& ops) {
   ops.add("tf.MultiDeviceIteratorInit", multiDeviceStart, kValue, advances | Fact::dataset);
   ops.add("tf.MultiDeviceIteratorToStringHandle", toStringHandle, kHandle, Fact::iterator);
   ops.add("tf.OneShotIterator", oneShotIterator, Fact::iterator);
-  ops.add("tf.ReduceDataset", reduce, kValue, Fact::dataset);
+  ops.add("tf.ReduceDataset", reduce, kValue, Flow::forwarding | Fact::dataset);
 }
 
 }  // namespace assay

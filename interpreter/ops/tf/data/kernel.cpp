@@ -60,10 +60,9 @@ Kernel datasetKernel(OpView& op, Kernel make) {
 
 void Closure::operator()(Traversal& traversal, Tensors& values) const {
   values.insert(values.end(), captured.begin(), captured.end());
-  traversal.mark(values);
+  traversal.markAll(values);
   routine.transform(traversal.context, values);
-  if (traversal.context.sawUnspecified && std::ranges::any_of(values, &Tensor::unspecified))
-    traversal.unspecified = true;
+  traversal.dependOn(worstMarkOf(values));
 }
 
 Tensor Closure::single(Traversal& traversal, const Tensors& element, const char* role) const {
@@ -107,7 +106,7 @@ bool isSloppy(OpView& op) {
 Producer withOrder(bool sloppy, Producer producer) {
   if (!sloppy) return producer;
   return [producer = std::move(producer)](Traversal& traversal, Tensors& element) {
-    traversal.unspecified = true;
+    traversal.dependOn(Mark::free);
     return producer(traversal, element);
   };
 }

@@ -58,7 +58,7 @@ Tensor shuffled(const Tensor& dataset, int64_t bufferSize, const std::shared_ptr
         buffer.push_back(element);
       }
       if (buffer.empty()) return false;
-      if (seeds->unspecified && buffer.size() > 1) traversal.unspecified = true;
+      if (seeds->unspecified && buffer.size() > 1) traversal.dependOn(Mark::free);
       std::swap(buffer[stream.nextWord() % buffer.size()], buffer.front());
       element = std::move(buffer.front());
       buffer.pop_front();

@@ -153,6 +153,7 @@ struct MemoryCache : Object {
   std::string describe() const override { return "memory cache"; }
 
   std::optional<std::vector<Tensors>> elements;
+  Mark mark = Mark::defined;
 };
 
 Producer filling(const DatasetPointer& source, const std::shared_ptr<MemoryCache>& cache) {
@@ -164,7 +165,7 @@ Producer filling(const DatasetPointer& source, const std::shared_ptr<MemoryCache
     }
     if (!cache->elements && (!more || std::ssize(seen) == source->cardinality)) {
       cache->elements = std::exchange(seen, {});
-      cache->unspecified = traversal.unspecified;
+      cache->mark = traversal.mark;
     }
     return more;
   };
@@ -177,7 +178,7 @@ Tensor cache(const Tensor& dataset, const std::string& file, const Tensor* /*han
   return makeDataset(source->cardinality, [source, cache = std::make_shared<MemoryCache>()]() -> Producer {
     if (!cache->elements) return filling(source, cache);
     return [cache, position = size_t{0}](Traversal& traversal, Tensors& element) mutable {
-      traversal.unspecified = traversal.unspecified || cache->unspecified;
+      traversal.dependOn(cache->mark);
       if (position == cache->elements->size()) return false;
       element = (*cache->elements)[position++];
       return true;

@@ -103,7 +103,7 @@ class Generation {
 };
 
 Kernel generator(OpView& op) {
-  const bool inRegions = op.name().ends_with("Region");
+  const bool inRegions = op.name() == "tf.GeneratorDatasetRegion";
   const std::vector routines =
       inRegions ? std::vector{op.region(0), op.region(1), op.region(2)}
                 : std::vector{op.function("init_func"), op.function("next_func"), op.function("finalize_func")};

@@ -4,6 +4,7 @@
 #include "interpreter/math/axes.h"
 #include "interpreter/ops/tf/distributed/tiling.h"
 #include "interpreter/ops/tf/state/resources.h"
+#include "interpreter/value/marks.h"
 
 namespace assay {
 namespace {
@@ -13,7 +14,7 @@ class Partitioning {
  public:
   Partitioning(OpView& op, size_t tileCount) : tileCount_(static_cast<int64_t>(tileCount)) {
     verify(tileCount > 0, "there must be at least one partition");
-    if (!op.name().ends_with("V2")) {
+    if (op.name() == "tf.TPUPartitionedInput" || op.name() == "tf.TPUPartitionedOutput") {
       axis_ = op.attr("partition_dim", 0);
       return;
     }
@@ -77,19 +78,16 @@ class PartitionedVariable : public VariableView {
   Tensor read() const override {
     Tensors tiles(handles_.size());
     std::ranges::transform(handles_, tiles.begin(), readVariable);
-    Tensor whole = partitioning_.join(std::move(tiles));
-    const auto isMarked = [](const Tensor& handle) { return handle.handle()->unspecified; };
-    if (std::ranges::any_of(handles_, isMarked)) whole.markUnspecified();
+    Tensor whole = partitioning_.join(tiles);
+    addMark(whole, loosened(worstMarkOf(tiles)));
     return whole;
   }
 
   void write(Tensor value) override {
-    const Tensors tiles = partitioning_.split(value);
+    Tensors tiles = partitioning_.split(value);
+    addMark(tiles, loosened(value.worstMark()));
     if (tiles.size() != handles_.size()) unsupported("writing a packed variable that is tiled is not supported");
-    for (size_t i = 0; i < tiles.size(); ++i) {
-      writeVariable(handles_[i], tiles[i]);
-      if (unspecified) handles_[i].handle()->unspecified = true;
-    }
+    for (size_t i = 0; i < tiles.size(); ++i) writeVariable(handles_[i], tiles[i]);
   }
 
  private:

@@ -8,6 +8,7 @@
 #include "interpreter/ops/tf/distributed/spreading.h"
 #include "interpreter/ops/tf/distributed/tiling.h"
 #include "interpreter/ops/tf/unspecified.h"
+#include "interpreter/value/marks.h"
 
 namespace assay {
 namespace {
@@ -31,7 +32,7 @@ Tensor exchange(Context& context, const Ints& group, int64_t channel, const Tens
     values.push_back(std::move(brought[0]));
   }
   Tensor result = combine(values);
-  if (std::ranges::any_of(values, &Tensor::unspecified)) result.markUnspecified();
+  addMark(result, loosened(worstMarkOf(values)));
   return result;
 }
 
@@ -100,7 +101,7 @@ Kernel xlaReduceScatter(OpView& op) {
     const Ints group = groupOf(context, assignment);
     const Tensor whole = allReduce(context, group, 0, value, fold);
     Tensor part = share(whole, axis, std::ssize(group), placeIn(context, group));
-    if (whole.unspecified()) part.markUnspecified();
+    addMark(part, whole.worstMark());
     return part;
   };
 }

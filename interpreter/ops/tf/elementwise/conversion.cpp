@@ -44,9 +44,7 @@ Tensor cast(Tensor x, ElementType to, bool truncate) {
   if (isSingleOrDouble(from) && isSingleOrDouble(to) && from.component() != to.component()) {
     return tf::flushDenormals(convert(tf::flushDenormals(x), to));
   }
-  Tensor result = convert(x, to);
-  if (from.is(kInexact) && !to.is(kInexact) && !fitsInteger(x, to)) result.markUnspecified();
-  return result;
+  return markingOverflows(convert(x, to), x);
 }
 
 Kernel bindCast(OpView& op) {

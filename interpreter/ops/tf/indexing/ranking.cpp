@@ -5,20 +5,34 @@
 #include "interpreter/exec/registry.h"
 #include "interpreter/math/axes.h"
 #include "interpreter/math/movement.h"
+#include "interpreter/math/reduce.h"
 #include "interpreter/math/sort.h"
 #include "interpreter/ops/tf/elementwise/elementwise.h"
 #include "interpreter/ops/tf/unspecified.h"
-#include "interpreter/ops/unspecified.h"
+#include "interpreter/value/marks.h"
 
 namespace assay {
 namespace {
 
-// The engine sorts with `>`, under which NaN has no place. Unsorted results come in the order of its heap.
+// The engine sorts with `>`, under which NaN has no place. Marks what the results have for each row that holds one.
+Tensors markingNaNRows(const Tensor& rows, Tensors results) {
+  if (!tf::hasNaN(rows)) return results;
+  const Tensor flags = math::reduce(tf::nanFlags(rows), {rows.rank() - 1}, math::Fold::max);
+  for (Tensor& result : results) {
+    markWhere(result, Mark::free,
+              [&](int64_t at) { return flags.elements<float>()[at / (result.size() / flags.size())] > 0; });
+  }
+  return results;
+}
+
+// Unsorted results come in the order of the engine's heap.
 Tensors greatest(const Tensor& x, int64_t k, bool sorted, ElementType indexType) {
   require(static_cast<uint64_t>(x.dim(-1)) <= indexType.highestInteger(), "the rows of ", x,
           " are too long for indices of type ", indexType);
   const Tensor indices = math::topK(tf::flushDenormals(x), k).indices;
-  return markedIf((!sorted && k > 1) || tf::hasNaN(x), {math::takeInnermost(x, indices), convert(indices, indexType)});
+  Tensors results = markingNaNRows(x, {math::takeInnermost(x, indices), convert(indices, indexType)});
+  if (!sorted && k > 1) addMark(results, Mark::free);
+  return results;
 }
 
 Kernel topK(OpView& op) {
@@ -48,8 +62,10 @@ Kernel approxTopK(OpView& op) {
     std::swap(swap[axis], swap.back());
     const Tensor rows = math::transpose(x, swap);
     const Tensor indices = math::sortedIndices(rows, count, {.descending = descending});
-    return markedIf(!aggregate || tf::hasNaN(x), {math::transpose(math::takeInnermost(rows, indices), swap),
-                                                  convert(math::transpose(indices, swap), dtype::i32)});
+    Tensors results{math::transpose(math::takeInnermost(rows, indices), swap),
+                    convert(math::transpose(indices, swap), dtype::i32)};
+    if (!aggregate || tf::hasNaN(x)) addMark(results, Mark::free);
+    return results;
   };
 }
 
@@ -57,7 +73,7 @@ Kernel nthElement(OpView& op) {
   return [descending = op.attr("reverse", false)](const Tensor& x, int64_t n) {
     require(n >= 0 && n < x.dim(-1), "n = ", n, " is not in [0, ", x.dim(-1), ")");
     const Tensor indices = math::sortedIndices(x, n + 1, {.descending = descending});
-    return markedIf(tf::hasNaN(x), {math::takeInnermost(x, math::itemAlong(indices, x.rank() - 1, n))});
+    return markingNaNRows(x, {math::takeInnermost(x, math::itemAlong(indices, x.rank() - 1, n))});
   };
 }
 

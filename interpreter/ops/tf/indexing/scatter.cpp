@@ -6,7 +6,9 @@
 #include "interpreter/math/movement.h"
 #include "interpreter/math/rows.h"
 #include "interpreter/ops/tf/indexing/bad_indices.h"
+#include "interpreter/ops/tf/indexing/races.h"
 #include "interpreter/ops/tf/operands.h"
+#include "interpreter/value/marks.h"
 
 namespace assay {
 namespace {
@@ -18,7 +20,7 @@ Tensor scatterInto(Tensor x, const Tensor& indices, const Tensor& updates, Combi
   math::requireRankAtLeast(indices, 2, "the indices");
   require(indices.size() == 0 ? updates.size() == 0 : x.size() > 0, "cannot scatter ", updates, " at ", indices,
           " into ", x);
-  return math::scatterNd(std::move(x), indices, updates, combine, policy);
+  return tf::scatterNdUnordered(std::move(x), indices, updates, combine, policy);
 }
 
 template <Combine How>
@@ -93,11 +95,13 @@ Tensor dynamicStitch(const Tensors& operands) {
   const Tensor rows = math::concatenate(parts, 0);
   Shape shape = rows.shape();
   shape[0] = indices.empty() ? 0 : checkedAdd(std::max<int64_t>(std::ranges::max(indices), -1), 1);
-  Tensor result = math::scatter({rows.type(), shape}, fromVector(dtype::i64, indices), rows, Combine::replace);
+  const auto scatter = Parallel ? tf::scatterUnordered : math::scatter;
+  Tensor result = scatter({rows.type(), shape}, fromVector(dtype::i64, indices), rows, Combine::replace);
 
-  std::ranges::sort(indices);
-  const int64_t distinct = std::unique(indices.begin(), indices.end()) - indices.begin();
-  if (distinct < shape[0] || (Parallel && distinct < rows.dim(0))) result.markUnspecified();
+  if (result.size() == 0) return result;
+  std::vector<bool> isNamed(shape[0]);
+  for (const int64_t index : indices) isNamed[index] = true;
+  markWhere(result, Mark::free, [&, length = result.size() / shape[0]](int64_t at) { return !isNamed[at / length]; });
   return result;
 }
 

@@ -7,6 +7,7 @@
 #include "interpreter/math/movement.h"
 #include "interpreter/math/segment.h"
 #include "interpreter/ops/tf/unspecified.h"
+#include "interpreter/value/marks.h"
 
 namespace assay {
 namespace {
@@ -17,8 +18,12 @@ using math::Combine;
 enum class Divisor : uint8_t { one, count, rootOfCount };
 
 // Whether a NaN wins an extremum depends on where it stands and on how the engine's loop is vectorised.
-Tensor markedIfUnordered(Tensor result, const Tensor& x, Combine combine) {
-  if ((combine == Combine::min || combine == Combine::max) && tf::hasNaN(x)) result.markUnspecified();
+template <class Fold>
+Tensor markingNaNs(const Tensor& x, Combine combine, const Fold& fold) {
+  Tensor result = fold(x, combine);
+  if ((combine != Combine::min && combine != Combine::max) || !tf::hasNaN(x)) return result;
+  const Tensor counts = fold(tf::nanFlags(x), Combine::add);
+  markWhere(result, Mark::free, [&](int64_t at) { return counts.elements<float>()[at] > 0; });
   return result;
 }
 
@@ -38,7 +43,9 @@ Tensor divideSegments(Tensor x, const Tensor& ids, Divisor divisor) {
 
 template <Combine How>
 Tensor sorted(const Tensor& x, const Tensor& ids) {
-  return markedIfUnordered(math::foldSortedSegments(x, ids, math::sortedSegmentCount(ids), How), x, How);
+  return markingNaNs(x, How, [&](const Tensor& rows, Combine how) {
+    return math::foldSortedSegments(rows, ids, math::sortedSegmentCount(ids), how);
+  });
 }
 
 Tensor sortedMean(const Tensor& x, const Tensor& ids) {
@@ -47,7 +54,8 @@ Tensor sortedMean(const Tensor& x, const Tensor& ids) {
 
 template <Combine How>
 Tensor unsorted(const Tensor& x, const Tensor& ids, int64_t count) {
-  return markedIfUnordered(math::foldSegments(x, ids, count, How), x, How);
+  return markingNaNs(x, How,
+                     [&](const Tensor& rows, Combine how) { return math::foldSegments(rows, ids, count, how); });
 }
 
 // Only XLA runs these. It does not look at the order of the ids, and drops those out of range.
@@ -59,10 +67,10 @@ Tensor compiled(const Tensor& x, const Tensor& ids, int64_t count) {
 }
 
 // Of the rows that `indices` picks. Small floats accumulate in f32.
-template <Divisor By>
+template <Divisor By, bool TakesCount>
 Kernel sparse(OpView& op) {
   op.ignore({"sparse_gradient"});
-  verify(op.operandCount() == (op.name().ends_with("WithNumSegments") ? 4 : 3), "has the wrong number of operands");
+  verify(op.operandCount() == (TakesCount ? 4 : 3), "has the wrong number of operands");
   return [](const Tensor& x, const Tensor& indices, const Tensor& ids, const Tensor* count) {
     math::requireRank(indices, 1, "the indices");
     for (const int64_t index : integers(indices)) require(index >= 0 && index < x.dim(0), x, " has no row ", index);
@@ -110,10 +118,10 @@ void addFolds(Registry& ops, const std::string& fold, TypeSet types, const OpFac
 template <Divisor By>
 void addSparseFolds(Registry& ops, const std::string& fold, TypeSet types, Accuracy accuracy) {
   const Registry::Shared all(ops, indexedBy({1, 2}) | Fact::orderFree | Fact::sizedByValues | accuracy);
-  ops.add("tf.SparseSegment" + fold, sparse<By>, {.types = types}, accumulates({0}));
+  ops.add("tf.SparseSegment" + fold, sparse<By, false>, {.types = types}, accumulates({0}));
   ops.add("tf.SparseSegment" + fold + "Grad", sparseGradient<By>, {.types = kReal});
   ops.add("tf.SparseSegment" + fold + "GradV2", sparseGradientV2<By>, {.types = kReal});
-  ops.add("tf.SparseSegment" + fold + "WithNumSegments", sparse<By>, {.types = types}, accumulates({0}));
+  ops.add("tf.SparseSegment" + fold + "WithNumSegments", sparse<By, true>, {.types = types}, accumulates({0}));
 }
 
 }  // namespace

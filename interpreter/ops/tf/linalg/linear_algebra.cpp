@@ -1,6 +1,7 @@
 // Decompositions, determinants and linear systems.
 #include "interpreter/exec/registry.h"
 #include "interpreter/math/axes.h"
+#include "interpreter/math/bases.h"
 #include "interpreter/math/decompose.h"
 #include "interpreter/math/matrix_functions.h"
 #include "interpreter/math/movement.h"
@@ -65,8 +66,8 @@ Kernel lu(OpView& op) {
 }
 
 Kernel qr(OpView& op) {
-  return [full = op.attr("full_matrices", false)](const Tensor& x) -> Tensors {
-    const math::Qr factored(x, full);
+  return [full = op.attr("full_matrices", false)](Context& context, const Tensor& x) -> Tensors {
+    const math::Qr factored = math::chooseBases(math::Qr(x, full), context.options().choice);
     return {factored.q, factored.r};
   };
 }
@@ -75,19 +76,20 @@ Kernel svd(OpView& op) {
   using Vectors = math::Svd::Vectors;
   const Vectors wanted = op.attr("full_matrices", false) ? Vectors::full : Vectors::thin;
   const Vectors vectors = op.attr("compute_uv", true) ? wanted : Vectors::none;
-  return [vectors, &uType = op.resultType(1), &vType = op.resultType(2)](const Tensor& x) -> Tensors {
-    const math::Svd factored(x, vectors);
+  return [vectors, &uType = op.resultType(1), &vType = op.resultType(2)](Context& context, const Tensor& x) -> Tensors {
+    const math::Svd factored = math::chooseBases(math::Svd(x, vectors), context.options().choice);
     if (vectors == Vectors::none) return {factored.values, placeholder(uType), placeholder(vType)};
     return {factored.values, factored.u, factored.v};
   };
 }
 
 Kernel selfAdjointEig(OpView& op) {
-  return [vectors = op.attr("compute_v", true), &vType = op.resultType(1)](const Tensor& x) -> Tensors {
-    const math::HermitianEigen eigen(x);
-    require(eigen.converged, "the eigenvalues of ", x, " do not converge");
-    return {eigen.values, vectors ? eigen.vectors : placeholder(vType)};
-  };
+  return
+      [vectors = op.attr("compute_v", true), &vType = op.resultType(1)](Context& context, const Tensor& x) -> Tensors {
+        const auto eigen = math::chooseBases(math::HermitianEigen(x), context.options().choice);
+        require(eigen.converged, "the eigenvalues of ", x, " do not converge");
+        return {eigen.values, vectors ? eigen.vectors : placeholder(vType)};
+      };
 }
 
 Kernel eig(OpView& op) {

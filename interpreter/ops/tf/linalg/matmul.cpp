@@ -9,6 +9,7 @@
 #include "interpreter/math/elementwise.h"
 #include "interpreter/math/movement.h"
 #include "interpreter/ops/tf/nn/fusion.h"
+#include "interpreter/value/marks.h"
 
 namespace assay {
 namespace {
@@ -36,8 +37,7 @@ Kernel sparseMatMul(OpView& op) {
   op.ignore({"a_is_sparse", "b_is_sparse"});
   return [transposed = transposeAttributes(op)](const Tensor& a, const Tensor& b) {
     Tensor product = multiply(a, b, dtype::f32, transposed);
-    if (std::ranges::any_of(product.elements<float>(), [](float x) { return std::isnan(x); }))
-      product.markUnspecified();
+    markWhere(product, Mark::free, [values = product.elements<float>()](int64_t at) { return std::isnan(values[at]); });
     return product;
   };
 }

@@ -9,7 +9,7 @@
 #include "interpreter/ops/tf/nn/sliding.h"
 #include "interpreter/ops/tf/random/random_floats.h"
 #include "interpreter/ops/tf/unspecified.h"
-#include "interpreter/ops/unspecified.h"
+#include "interpreter/value/marks.h"
 
 namespace assay {
 namespace {
@@ -140,7 +140,9 @@ Kernel fractionalPool(OpView& op) {
       return draw(x.dim(axis), count, stream);
     };
     const Cells cells{x.shape(), boundaries(1), boundaries(2), overlapping};
-    return markedIf(open, {Pool(x, cells), fromVector(dtype::i64, cells.rows), fromVector(dtype::i64, cells.columns)});
+    Tensors results{Pool(x, cells), fromVector(dtype::i64, cells.rows), fromVector(dtype::i64, cells.columns)};
+    if (open) addMark(results, Mark::free);
+    return results;
   };
 }
 

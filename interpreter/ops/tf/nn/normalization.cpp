@@ -61,8 +61,9 @@ Tensor product(const Tensor& a, const Tensor& b) {
 Tensor reserveSpace(const Type& declared) { return {declared.element, concreteShape(declared.shape, 0)}; }
 
 // Gives y, the running mean and variance, and those of the batch. The running variance is the unbiased one.
+template <bool IsV3>
 Kernel fusedBatchNorm(OpView& op) {
-  const Type* reserved = op.name().ends_with("V3") ? &op.resultType(5) : nullptr;
+  const Type* reserved = IsV3 ? &op.resultType(5) : nullptr;
   return [attributes = BatchNormAttributes(op), factor = op.attr("exponential_avg_factor", 1.0), reserved](
              const Tensor& x, const Tensor& scale, const Tensor& offset, const Tensor& mean, const Tensor& variance) {
     const Ints axes = attributes.batchAxes(x);
@@ -96,9 +97,9 @@ Kernel fusedBatchNorm(OpView& op) {
 }
 
 // With respect to x, the scale and the offset, and then two empty placeholders.
+template <bool IsV3>
 Kernel fusedBatchNormGradient(OpView& op) {
-  verify(op.operandCount() == (op.name().ends_with("V3") ? 6 : 5), "cannot take ",
-         counted(op.operandCount(), "operand"));
+  verify(op.operandCount() == (IsV3 ? 6 : 5), "cannot take ", counted(op.operandCount(), "operand"));
   return [attributes = BatchNormAttributes(op)](const Tensor& gradient, const Tensor& x, const Tensor& scale,
                                                 const Tensor& mean, const Tensor& variance,
                                                 const Tensor* /*reserved*/) -> Tensors {
@@ -172,12 +173,12 @@ void addTfNormalization(Registry& ops) {
   ops.add("tf.BiasAdd", biasAdd, {.types = kNumeric}, Flow::elementwise | refinedBy(factsOfFormat));
   ops.add("tf.BiasAddGrad", biasAddGradient, {.types = kNumeric}, accumulates({0}) | Fact::orderFree);
   ops.add("tf.BiasAddV1", biasAdd, {.types = kNumeric}, Flow::elementwise | refinedBy(factsOfFormat));
-  ops.add("tf.FusedBatchNorm", fusedBatchNorm, kFloats, normalizes | refinedBy(factsOfBatchNorm));
-  ops.add("tf.FusedBatchNormGrad", fusedBatchNormGradient, kFloats, normalizes | Fact::orderFree);
-  ops.add("tf.FusedBatchNormGradV2", fusedBatchNormGradient, kFloats, normalizes | Fact::orderFree);
-  ops.add("tf.FusedBatchNormGradV3", fusedBatchNormGradient, kFloats, normalizes | Fact::orderFree);
-  ops.add("tf.FusedBatchNormV2", fusedBatchNorm, kFloats, normalizes | refinedBy(factsOfBatchNorm));
-  ops.add("tf.FusedBatchNormV3", fusedBatchNorm, kFloats, normalizes | refinedBy(factsOfBatchNorm));
+  ops.add("tf.FusedBatchNorm", fusedBatchNorm<false>, kFloats, normalizes | refinedBy(factsOfBatchNorm));
+  ops.add("tf.FusedBatchNormGrad", fusedBatchNormGradient<false>, kFloats, normalizes | Fact::orderFree);
+  ops.add("tf.FusedBatchNormGradV2", fusedBatchNormGradient<false>, kFloats, normalizes | Fact::orderFree);
+  ops.add("tf.FusedBatchNormGradV3", fusedBatchNormGradient<true>, kFloats, normalizes | Fact::orderFree);
+  ops.add("tf.FusedBatchNormV2", fusedBatchNorm<false>, kFloats, normalizes | refinedBy(factsOfBatchNorm));
+  ops.add("tf.FusedBatchNormV3", fusedBatchNorm<true>, kFloats, normalizes | refinedBy(factsOfBatchNorm));
   ops.add("tf.LRN", localResponseNormalization, kFloats, alongLast(1, OperandSet::all) | Accuracy::element);
   ops.add("tf.LRNGrad", localResponseGradient, kFloats, alongLast(1, OperandSet::all) | Accuracy::element);
 }

@@ -8,6 +8,7 @@
 #include "interpreter/math/copy.h"
 #include "interpreter/math/elementwise.h"
 #include "interpreter/ops/tf/nn/sliding.h"
+#include "interpreter/value/marks.h"
 
 namespace assay {
 namespace {
@@ -74,9 +75,8 @@ Ints firstMaxima(const Tensor& x, const math::Window& window) {
 // Whether the engine keeps a NaN depends on where it falls in a vector register.
 Tensor largest(const Tensor& x, const math::Window& window) {
   Tensor maxima = math::pool(x, window, math::Pooling::max);
-  if (std::ranges::any_of(toVector<double>(maxima), [](double value) { return std::isnan(value); })) {
-    maxima.markUnspecified();
-  }
+  const std::vector<double> values = toVector<double>(maxima);
+  markWhere(maxima, Mark::free, [&](int64_t at) { return std::isnan(values[at]); });
   return maxima;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "interpreter/math/axes.h"
+#include "interpreter/value/marks.h"
 
 namespace assay {
 
@@ -39,9 +40,8 @@ Tensor storeLevels(const Tensor& levels, ElementType type) {
   const auto lowest = static_cast<double>(type.lowestInteger());
   const auto highest = static_cast<double>(type.highestInteger());
   Tensor stored = convert(levels, type);
-  if (!std::ranges::all_of(toVector<double>(levels), [&](double x) { return x >= lowest && x <= highest; })) {
-    stored.markUnspecified();
-  }
+  const std::vector<double> values = toVector<double>(levels);
+  markWhere(stored, Mark::free, [&](int64_t at) { return !(values[at] >= lowest && values[at] <= highest); });
   return stored;
 }
 

@@ -7,6 +7,7 @@
 #include "interpreter/math/movement.h"
 #include "interpreter/math/quantize.h"
 #include "interpreter/ops/tf/quantization/uniform_parameters.h"
+#include "interpreter/value/marks.h"
 
 namespace assay {
 namespace {
@@ -26,7 +27,7 @@ Kernel quantize(OpView& op) {
     });
     const Tensor levels = storeLevels(quotients, dtype::qint32);
     Tensor result = stored(levels, output, type);
-    if (levels.unspecified()) result.markUnspecified();
+    copyMarks(levels, result);
     return result;
   };
 }

@@ -11,8 +11,8 @@ namespace assay {
 namespace {
 
 // The alignment of the V3 ops, which names that of the upper diagonals first. The V2 ops align all to the left.
-math::Band alignment(OpView& op) {
-  if (!op.name().ends_with("V3")) return {};
+math::Band alignment(OpView& op, bool isV3) {
+  if (!isV3) return {};
   const size_t align = op.choice("align", {"LEFT_LEFT", "LEFT_RIGHT", "RIGHT_LEFT", "RIGHT_RIGHT"}, "RIGHT_LEFT");
   return {.upperAtEnd = align / 2 == 1, .lowerAtEnd = align % 2 == 1};
 }
@@ -46,17 +46,19 @@ Tensor matricesFrom(const Tensor& packed, const math::Band& band, int64_t rows, 
 
 Tensor matrixDiag(const Tensor& diagonal) { return matricesFrom(diagonal, {}, -1, -1, Tensor(diagonal.type())); }
 
+template <bool IsV3>
 Kernel bandedMatrixDiag(OpView& op) {
-  return [aligned = alignment(op)](const Tensor& packed, const Ints& k, int64_t rows, int64_t columns,
-                                   const Tensor& padding) {
+  return [aligned = alignment(op, IsV3)](const Tensor& packed, const Ints& k, int64_t rows, int64_t columns,
+                                         const Tensor& padding) {
     return matricesFrom(packed, bandOf(aligned, k), rows, columns, padding);
   };
 }
 
 Tensor matrixDiagPart(const Tensor& x) { return math::readDiagonals(x, {}, Tensor(x.type())); }
 
+template <bool IsV3>
 Kernel bandedMatrixDiagPart(OpView& op) {
-  return [aligned = alignment(op)](const Tensor& x, const Ints& k, const Tensor& padding) {
+  return [aligned = alignment(op, IsV3)](const Tensor& x, const Ints& k, const Tensor& padding) {
     require(padding.size() == 1, "the padding value must have one element, got ", padding);
     return math::readDiagonals(x, bandOf(aligned, k), padding.reshaped({}));
   };
@@ -64,8 +66,9 @@ Kernel bandedMatrixDiagPart(OpView& op) {
 
 Tensor matrixSetDiag(Tensor x, const Tensor& diagonal) { return math::writeDiagonals(std::move(x), diagonal); }
 
+template <bool IsV3>
 Kernel bandedMatrixSetDiag(OpView& op) {
-  return [aligned = alignment(op)](Tensor x, const Tensor& packed, const Ints& k) {
+  return [aligned = alignment(op, IsV3)](Tensor x, const Tensor& packed, const Ints& k) {
     return math::writeDiagonals(std::move(x), packed, bandOf(aligned, k));
   };
 }
@@ -103,13 +106,13 @@ void addTfDiagonals(Registry& ops) {
   ops.add("tf.MatrixBandPart", matrixBandPart, kNumbers);
   ops.add("tf.MatrixDiag", matrixDiag, kNumbers);
   ops.add("tf.MatrixDiagPart", matrixDiagPart, kNumbers);
-  ops.add("tf.MatrixDiagPartV2", bandedMatrixDiagPart, kNumbers, moves({0, 2}));
-  ops.add("tf.MatrixDiagPartV3", bandedMatrixDiagPart, kNumbers, moves({0, 2}));
-  ops.add("tf.MatrixDiagV2", bandedMatrixDiag, kNumbers, moves({0, 4}));
-  ops.add("tf.MatrixDiagV3", bandedMatrixDiag, kNumbers, moves({0, 4}));
+  ops.add("tf.MatrixDiagPartV2", bandedMatrixDiagPart<false>, kNumbers, moves({0, 2}));
+  ops.add("tf.MatrixDiagPartV3", bandedMatrixDiagPart<true>, kNumbers, moves({0, 2}));
+  ops.add("tf.MatrixDiagV2", bandedMatrixDiag<false>, kNumbers, moves({0, 4}));
+  ops.add("tf.MatrixDiagV3", bandedMatrixDiag<true>, kNumbers, moves({0, 4}));
   ops.add("tf.MatrixSetDiag", matrixSetDiag, kNumbers, moves({0, 1}));
-  ops.add("tf.MatrixSetDiagV2", bandedMatrixSetDiag, kNumbers, moves({0, 1}));
-  ops.add("tf.MatrixSetDiagV3", bandedMatrixSetDiag, kNumbers, moves({0, 1}));
+  ops.add("tf.MatrixSetDiagV2", bandedMatrixSetDiag<false>, kNumbers, moves({0, 1}));
+  ops.add("tf.MatrixSetDiagV3", bandedMatrixSetDiag<true>, kNumbers, moves({0, 1}));
 }
 
 }  // namespace assay

@@ -5,6 +5,7 @@
 #include "interpreter/math/axes.h"
 #include "interpreter/math/movement.h"
 #include "interpreter/ops/tf/operands.h"
+#include "interpreter/value/marks.h"
 
 namespace assay {
 namespace {
@@ -145,10 +146,9 @@ Kernel dataFormatDimMap(OpView& op) {
   return [positions = letterPositions(source, target)](const Tensor& x) {
     const int64_t rank = std::ssize(positions);
     Ints axes = integers(x);
-    const bool defined = std::ranges::all_of(axes, [&](int64_t axis) { return axis >= -rank; });
     for (int64_t& axis : axes) axis = positions[(axis % rank + rank) % rank];
     Tensor result = fromVector(x.type(), x.shape(), axes);
-    if (!defined) result.markUnspecified();
+    markWhere(result, Mark::free, [&](int64_t at) { return elementAt<int64_t>(x, at) < -rank; });
     return result;
   };
 }

@@ -1,6 +1,10 @@
 // Lookup tables. The handle of a V2 op is a resource; that of an older one is a reference to the table's name.
 #include <algorithm>
 
+#include "interpreter/exec/marking.h"
+#include "interpreter/exec/op_facts.h"
+#include "interpreter/exec/program.h"
+#include "interpreter/exec/steering.h"
 #include "interpreter/math/rows.h"
 #include "interpreter/ops/tf/data/dataset.h"
 #include "interpreter/ops/tf/state/resources.h"
@@ -45,7 +49,7 @@ Kernel create(OpView& op) {
   verify(keyType.is(kInteger | kString) && valueType.is(kBoolean | kNumeric | kString | kVariant), "no table maps ",
          keyType, " to ", valueType);
   verify(op.operandCount() == kReservedKeys, "takes ", counted(kReservedKeys, "operand"), ", got ", op.operandCount());
-  const bool anonymous = op.name().starts_with("tf.Anonymous");
+  const bool anonymous = !factsOf(op.program().registry(), op.op()).is(Fact::namesResource);
   const bool byReference = op.resultType().element == dtype::string;
   return [=, valueShape = valueShape.value_or(Shape()), name = ResourceName::privateUnlessShared(op)](
              Context& context, const Tensors& reserved) {
@@ -65,15 +69,16 @@ Kernel create(OpView& op) {
   };
 }
 
-// The executor spreads marks only to the tables behind resource handles, so the ops do it for both kinds.
-Tensor marked(const LookupTable& table, Tensor result) {
-  if (table.unspecified) result.markUnspecified();
+// The executor sees only the tables behind resource handles, so the ops mark both kinds. Values keep their own marks,
+// and a marked key leaves open what any key finds.
+Tensor marked(Context& context, const LookupTable& table, Tensor result) {
+  addMark(result, stateMark(context, table));
   return result;
 }
 
-LookupTable& tableToChange(Context& context, const Tensor& handle, const Tensor& keys, const Tensor& values) {
+LookupTable& tableToChange(Context& context, const Tensor& handle, const Tensor& keys) {
   LookupTable& table = tableIn(context, handle);
-  table.unspecified = table.unspecified || keys.unspecified() || values.unspecified();
+  markState(context, table, std::max({handle.worstMark(), keys.worstMark(), steeringMark(context)}));
   return table;
 }
 
@@ -83,22 +88,24 @@ void refuseBuckets(const LookupTable& table) {
 
 Tensor find(Context& context, const Tensor& handle, const Tensor& keys, const Tensor& fallback) {
   const LookupTable& table = tableIn(context, handle);
-  return marked(table, table.find(keys, fallback));
+  return marked(context, table, table.find(keys, fallback));
 }
 
 Tensor size(Context& context, const Tensor& handle) {
   const LookupTable& table = tableIn(context, handle);
-  return marked(table, Tensor::scalar(table.size()));
+  return marked(context, table, Tensor::scalar(table.size()));
 }
 
 void insert(Context& context, const Tensor& handle, const Tensor& keys, const Tensor& values) {
-  tableToChange(context, handle, keys, values).insert(keys, values);
+  tableToChange(context, handle, keys).insert(keys, values);
 }
 
-void removeKeys(Context& context, const Tensor& handle, const Tensor& keys) { tableIn(context, handle).remove(keys); }
+void removeKeys(Context& context, const Tensor& handle, const Tensor& keys) {
+  tableToChange(context, handle, keys).remove(keys);
+}
 
 void importAll(Context& context, const Tensor& handle, const Tensor& keys, const Tensor& values) {
-  LookupTable& table = tableToChange(context, handle, keys, values);
+  LookupTable& table = tableToChange(context, handle, keys);
   refuseBuckets(table);
   require(keys.size() > 0 || table.kind() != Kind::fixed, "a table cannot be initialized with no keys");
   table.fill(keys, values);
@@ -112,7 +119,7 @@ void initialize(Context& context, const Tensor& handle, const Tensor& keys, cons
 
 void initializeFromDataset(Context& context, const Tensor& handle, const Tensor& dataset) {
   LookupTable& table = tableIn(context, handle);
-  Traversal traversal{context, dataset.unspecified()};
+  Traversal traversal{context};
   Tensors keys;
   Tensors values;
   Tensors element;
@@ -122,7 +129,7 @@ void initializeFromDataset(Context& context, const Tensor& handle, const Tensor&
     keys.push_back(element[0]);
     values.push_back(element[1]);
   }
-  table.unspecified = table.unspecified || traversal.unspecified;
+  markState(context, table, traversal.mark);
   initialize(context, handle, math::fromRows(table.keyType(), {}, keys), math::fromRows(table.valueType(), {}, values));
 }
 
@@ -131,7 +138,7 @@ Tensors exportAll(Context& context, const Tensor& handle) {
   const LookupTable& table = tableIn(context, handle);
   refuseBuckets(table);
   Tensors results = table.exported();
-  if (table.size() > 1 || table.unspecified) std::ranges::for_each(results, &Tensor::markUnspecified);
+  addMark(results, table.size() > 1 ? Mark::free : stateMark(context, table));
   return results;
 }
 
@@ -149,13 +156,14 @@ void addTfLookupTable(Registry& ops) {
   ops.add("tf.AnonymousMutableHashTableOfTensors", create<Kind::changeable>);
   addBoth("tf.HashTable", create<Kind::fixed>, Fact::namesResource);
   addBoth("tf.InitializeTable", initialize,
-          Fact::writes | Fact::initializes | takesContent(2, OpFacts::Content::stacked));
+          Flow::forwarding | Fact::writes | Fact::initializes | takesContent(2, OpFacts::Content::stacked));
   ops.add("tf.InitializeTableFromDataset", initializeFromDataset, {.types = kResource},
           Fact::writes | Fact::initializes | Fact::dataset);
   addBoth("tf.LookupTableExport", exportAll, Fact::sizedByValues);
-  addBoth("tf.LookupTableFind", find, takesContent(2));
-  addBoth("tf.LookupTableImport", importAll, Fact::writes | takesContent(2, OpFacts::Content::stacked));
-  addBoth("tf.LookupTableInsert", insert, Fact::writes | takesContent(2, OpFacts::Content::stacked));
+  addBoth("tf.LookupTableFind", find, Flow::forwarding | takesContent(2));
+  addBoth("tf.LookupTableImport", importAll,
+          Flow::forwarding | Fact::writes | takesContent(2, OpFacts::Content::stacked));
+  addBoth("tf.LookupTableInsert", insert, Flow::forwarding | Fact::writes | takesContent(2, OpFacts::Content::stacked));
   ops.add("tf.LookupTableRemoveV2", removeKeys, {.types = kResource}, Fact::writes);
   addBoth("tf.LookupTableSize", size);
   ops.add("tf.MutableDenseHashTableV2", create<Kind::changeable, 2>, Fact::namesResource);

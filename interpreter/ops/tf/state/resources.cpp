@@ -5,11 +5,10 @@
 #include <tuple>
 
 #include "interpreter/exec/code.h"
+#include "interpreter/value/cause.h"
 
 namespace assay {
 namespace {
-
-constexpr std::string_view kOutOfRange = "out of range: ";
 
 struct NamedResources {
   std::map<std::tuple<std::string, std::string, const void*>, Handle> handles;
@@ -59,6 +58,7 @@ void writeVariable(const Tensor& handle, Tensor value) {
   if (value.type() == dtype::resource) unsupported("a variable that holds resource handles is not supported");
   if (Variable* variable = plainVariable(handle)) {
     variable->value = std::move(value);
+    variable->unspecified = false;
   } else {
     viewOf(handle).write(std::move(value));
   }
@@ -102,10 +102,10 @@ void addWithReferenceTwin(Registry& ops, std::string resourceName, std::string r
   ops.add(std::move(referenceName), twin, {.references = references});
 }
 
-void failOutOfRange(std::string_view reason) { fail(kOutOfRange, reason); }
-
-bool isOutOfRange(const Error& error) {
-  return error.kind == ErrorKind::runtime && error.message.starts_with(kOutOfRange);
+void failOutOfRange(std::string_view reason) {
+  throwError(ErrorKind::runtime, Cause::endOfSequence, {"out of range: ", reason});
 }
+
+bool isOutOfRange(const Error& error) { return error.cause == Cause::endOfSequence; }
 
 }  // namespace assay

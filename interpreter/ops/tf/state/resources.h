@@ -4,8 +4,8 @@
 #include <functional>
 
 #include "interpreter/exec/registry.h"
-#include "interpreter/value/container.h"
 #include "interpreter/value/objects.h"
+#include "interpreter/value/variable_view.h"
 
 namespace assay {
 
@@ -48,13 +48,6 @@ class DeclaredHandle {
  private:
   const Type* type_;
   ir::Op op_;
-};
-
-// A variable whose value is kept somewhere else than in a Variable.
-struct VariableView : Container {
-  virtual bool initialized() const = 0;
-  virtual Tensor read() const = 0;
-  virtual void write(Tensor value) = 0;
 };
 
 // These take a resource handle or a reference. Reading an uninitialized variable is a run-time error.

@@ -69,8 +69,8 @@ void addTfStack(Registry& ops) {
   const Registry::Shared all(ops, Fact::array);
   constexpr OpTraits kHandle{.types = kResource};
   ops.add("tf.StackCloseV2", close, kHandle, Fact::writes);
-  ops.add("tf.StackPopV2", pop, kHandle, Fact::writes);
-  ops.add("tf.StackPushV2", push, kHandle, Fact::writes);
+  ops.add("tf.StackPopV2", pop, kHandle, Flow::forwarding | Fact::writes);
+  ops.add("tf.StackPushV2", push, kHandle, Flow::forwarding | Fact::writes);
   ops.add("tf.StackV2", create);
 }
 

@@ -4,6 +4,8 @@
 #include <cstring>
 
 #include "interpreter/math/rows.h"
+#include "interpreter/value/cause.h"
+#include "interpreter/value/marks.h"
 
 namespace assay {
 namespace {
@@ -11,6 +13,10 @@ namespace {
 bool sameElements(const Tensor& a, const Tensor& b) {
   if (a.type() == dtype::string) return std::ranges::equal(a.elements<std::string>(), b.elements<std::string>());
   return a.byteSize() == b.byteSize() && std::memcmp(a.data(), b.data(), a.byteSize()) == 0;
+}
+
+[[noreturn]] void failUninitialized(const char* use) {
+  throwError(ErrorKind::runtime, Cause::uninitialized, {"the table is ", use, " before it is initialized"});
 }
 
 // The parts of `x` that its last `rank` axes span.
@@ -50,13 +56,15 @@ Tensor LookupTable::find(const Tensor& keys, const Tensor& fallback) const {
   const Shape shape = valuesShapeFor(keys);
   require(fallback.type() == valueType_ && (fallback.shape() == valueShape_ || fallback.shape() == shape), fallback,
           " cannot be the default of a ", describe());
-  require(initialized_, "the table is searched before it is initialized");
+  if (!initialized_) failUninitialized("searched");
   const Tensors fallbacks = split(fallback, valueShape_.size());
   // Only a table that TensorFlow keeps in a plain map looks past the first default.
   const bool eachOwn = fallbacks.size() > 1 && kind_ == Kind::changeable && reservedKeys.empty();
   for (size_t index = 0; index < values.size(); ++index) {
     const Tensor* found = contents_.find(values[index]);
+    const Mark ofKey = values[index].worstMark();
     values[index] = found != nullptr ? *found : fallbacks[eachOwn ? index : 0];
+    addMark(values[index], ofKey);
   }
   return math::fromRows(valueType_, valueShape_, values).reshaped(shape);
 }
@@ -92,7 +100,7 @@ void LookupTable::remove(const Tensor& keys) {
 }
 
 Tensors LookupTable::exported() const {
-  require(initialized_, "the table is exported before it is initialized");
+  if (!initialized_) failUninitialized("exported");
   Tensors keys;
   Tensors values;
   for (const auto& [key, value] : contents_.entries()) {

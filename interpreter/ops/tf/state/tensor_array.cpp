@@ -7,6 +7,7 @@
 #include "interpreter/math/rows.h"
 #include "interpreter/ops/tf/containers/variant_arithmetic.h"
 #include "interpreter/ops/tf/state/resources.h"
+#include "interpreter/value/marks.h"
 #include "interpreter/value/tensor_list.h"
 
 namespace assay {
@@ -48,7 +49,13 @@ class TensorArray : public Container {
     if (state.shape) {
       require(isGradient_, "item ", index, " is written twice");
       require(*state.shape == value.shape(), "cannot add ", value, " to item ", index, ", of shape ", *state.shape);
-      if (const Tensor& earlier = values_.items()[index]) value = addValues(earlier, value);
+      if (const Tensor& earlier = values_.items()[index]) {
+        Tensor sum = addValues(withoutMarks(earlier), withoutMarks(value));
+        for (const Tensor* term : std::array<const Tensor*, 2>{&earlier, &value}) {
+          if (term->unspecified()) addMarks(sum, marksOf(*term));
+        }
+        value = std::move(sum);
+      }
       aggregated_ = true;
     }
     state.shape = value.shape();
@@ -220,7 +227,10 @@ Kernel concatenate(OpView& op) {
     }
     if (items.empty()) items.emplace_back(type, math::joinShapes({0}, staticShape(rowShape)));
     math::mergeShapes(rowShape, math::rowShapeOf(items[0]));
-    return Tensors{math::concatenate(items, 0), fromVector(dtype::i64, lengths)};
+    Tensors results{math::concatenate(items, 0), fromVector(dtype::i64, lengths)};
+    joinMarks(items, results[0]);
+    if (coversShape(results[0].worstMark())) addMark(results[1], loosened(results[0].worstMark()));
+    return results;
   };
 }
 
@@ -234,16 +244,16 @@ void addTfTensorArray(Registry& ops) {
   const Registry::Shared all(ops, Fact::array);
   constexpr OpTraits kHandle{.types = kResource};
   ops.add("tf.TensorArrayCloseV3", close, kHandle, Fact::writes);
-  ops.add("tf.TensorArrayConcatV3", concatenate, kHandle);
-  ops.add("tf.TensorArrayGatherV3", gather, kHandle, indexedBy({1}));
+  ops.add("tf.TensorArrayConcatV3", concatenate, kHandle, handsOn({0}));
+  ops.add("tf.TensorArrayGatherV3", gather, kHandle, handsOn({0}) | indexedBy({1}));
   ops.add("tf.TensorArrayGradV3", gradient, kHandle);
   ops.add("tf.TensorArrayGradWithShape", gradient, kHandle);
-  ops.add("tf.TensorArrayReadV3", read, kHandle, indexedBy({1}));
-  ops.add("tf.TensorArrayScatterV3", scatter, kHandle, Fact::writes | indexedBy({1}));
+  ops.add("tf.TensorArrayReadV3", read, kHandle, handsOn({0}) | indexedBy({1}));
+  ops.add("tf.TensorArrayScatterV3", scatter, kHandle, handsOn({2}) | Fact::writes | indexedBy({1}));
   ops.add("tf.TensorArraySizeV3", size, kHandle);
-  ops.add("tf.TensorArraySplitV3", split, kHandle, Fact::writes);
+  ops.add("tf.TensorArraySplitV3", split, kHandle, handsOn({1}) | Fact::writes);
   ops.add("tf.TensorArrayV3", create);
-  ops.add("tf.TensorArrayWriteV3", write, kHandle, Fact::writes | indexedBy({1}));
+  ops.add("tf.TensorArrayWriteV3", write, kHandle, handsOn({2}) | Fact::writes | indexedBy({1}));
 }
 
 }  // namespace assay

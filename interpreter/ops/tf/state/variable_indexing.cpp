@@ -1,7 +1,9 @@
 // Reads and updates parts of a variable.
+#include "interpreter/exec/marking.h"
 #include "interpreter/math/axes.h"
 #include "interpreter/math/gather.h"
 #include "interpreter/ops/tf/indexing/bad_indices.h"
+#include "interpreter/ops/tf/indexing/races.h"
 #include "interpreter/ops/tf/shapes/slicing.h"
 #include "interpreter/ops/tf/state/resources.h"
 
@@ -43,10 +45,12 @@ void verifyUpdates(OpView& op, Combine combine) {
 template <Combine How>
 Kernel scatter(OpView& op) {
   verifyUpdates(op, How);
-  return [](const Tensor& handle, const Tensor& indices, const Tensor& updates) {
+  return [](Context& context, const Tensor& handle, const Tensor& indices, const Tensor& updates) {
     updateVariable(handle, [&](Tensor value) {
       requireVariableType(value, updates.type());
-      return math::scatter(std::move(value), indices, updates, How);
+      value = tf::scatterUnordered(std::move(value), indices, updates, How);
+      noteMarks(context, value);
+      return value;
     });
   };
 }
@@ -54,14 +58,17 @@ Kernel scatter(OpView& op) {
 template <Combine How>
 Kernel scatterNd(OpView& op) {
   verifyUpdates(op, How);
-  return [policy = tf::badIndexPolicy(op)](const Tensor& handle, const Tensor& indices, const Tensor& updates) {
+  return [policy = tf::badIndexPolicy(op)](Context& context, const Tensor& handle, const Tensor& indices,
+                                           const Tensor& updates) {
     updateVariable(handle, [&](Tensor value) {
       requireVariableType(value, updates.type());
       math::requireRankAtLeast(value, 1, "the variable");
       // TensorFlow checks a vector as a list of rows, but then updates only the first.
       if (indices.rank() == 1 && indices.size() > 1) unsupported("a vector of several indices is not supported");
       const Tensor vectors = indices.rank() == 1 ? indices.reshaped({indices.size(), 1}) : indices;
-      return math::scatterNd(std::move(value), vectors, updates, How, policy);
+      value = tf::scatterNdUnordered(std::move(value), vectors, updates, How, policy);
+      noteMarks(context, value);
+      return value;
     });
   };
 }

@@ -3,13 +3,16 @@
 
 #include "interpreter/exec/registry.h"
 #include "interpreter/math/axes.h"
+#include "interpreter/math/bases.h"
 #include "interpreter/math/contract.h"
 #include "interpreter/math/convolve.h"
 #include "interpreter/math/decompose.h"
+#include "interpreter/math/identical.h"
 #include "interpreter/math/movement.h"
 #include "interpreter/math/sort.h"
 #include "interpreter/ops/hlo/conversion.h"
 #include "interpreter/ops/hlo/evaluation.h"
+#include "interpreter/ops/hlo/ties.h"
 #include "interpreter/ops/hlo/window.h"
 #include "interpreter/ops/tf/protobuf.h"
 
@@ -119,17 +122,19 @@ Tensor ascendingIndices(const Tensor& keys) { return math::sortedIndices(keys, k
 
 Tensor sort(const Tensor& x) { return math::takeInnermost(x, ascendingIndices(x)); }
 
-Tensors keyValueSort(const Tensor& keys, const Tensor& values) {
+Tensors keyValueSort(Context& context, const Tensor& keys, const Tensor& values) {
   math::requireSameShape(keys, values);
   const Tensor indices = ascendingIndices(keys);
-  return {math::takeInnermost(keys, indices), math::takeInnermost(values, indices)};
+  const Tensor ordered = math::takeInnermost(keys, indices);
+  Tensors sorted{ordered, math::takeInnermost(values, indices)};
+  hlo::openTies(context, sorted, -1, [&](int64_t a, int64_t b) { return math::areIdentical(ordered, a, ordered, b); });
+  return sorted;
 }
 
 Kernel variadicSort(OpView& op) {
-  op.ignore({"is_stable"});
   verify(op.resultCount() > 0 && op.operandCount() == op.resultCount() + 1,
          "needs an input for each result, and an axis");
-  return hlo::sortAlongOperand(op, op.function("comparator"), op.resultCount());
+  return hlo::sortAlongOperand(op, op.function("comparator"), op.resultCount(), op.attr("is_stable", false));
 }
 
 Tensor pad(const Tensor& x, const Tensor& value, const Ints& low, const Ints& high, const Ints& interior) {
@@ -173,16 +178,16 @@ Tensors broadcastHelper(const Tensor& lhs, const Tensor& rhs, const Ints& axes) 
 
 Kernel svd(OpView& op) {
   op.ignore({"max_iter", "epsilon", "precision_config"});
-  return [](const Tensor& x) {
-    const math::Svd parts(x, math::Svd::Vectors::full);
+  return [](Context& context, const Tensor& x) {
+    const math::Svd parts = math::chooseBases(math::Svd(x, math::Svd::Vectors::full), context.options().choice);
     return Tensors{parts.values, parts.u, parts.v};
   };
 }
 
 Kernel selfAdjointEig(OpView& op) {
   op.ignore({"max_iter", "epsilon"});
-  return [lower = op.attr<bool>("lower")](const Tensor& x) {
-    const math::HermitianEigen parts(lower ? x : math::adjoint(x));
+  return [lower = op.attr<bool>("lower")](Context& context, const Tensor& x) {
+    const auto parts = math::chooseBases(math::HermitianEigen(lower ? x : math::adjoint(x)), context.options().choice);
     return Tensors{parts.values, parts.vectors};
   };
 }
@@ -234,7 +239,7 @@ void addTfXla(Registry& ops) {
   ops.add("tf.XlaReducePrecision", reducePrecision, {.types = kReal}, Flow::elementwise);
   ops.add("tf.XlaReduceWindow", reduceWindow, kNumbers, folds);
   ops.add("tf.XlaRngBitGenerator", rngBitGenerator, Fact::random);
-  ops.add("tf.XlaScatter", scatter, kNumbers, folds | indexedBy({1}));
+  ops.add("tf.XlaScatter", scatter, kNumbers, folds | Flow::forwarding | indexedBy({1}));
   ops.add("tf.XlaSelectAndScatter", selectAndScatter, kNumbers, folds | Fact::ordering);
   ops.add("tf.XlaSelfAdjointEig", selfAdjointEig, {.types = kInexact}, alongLast(2) | Accuracy::matrix);
   ops.add("tf.XlaSetBound", setBound);

@@ -1,0 +1,155 @@
+#include "interpreter/exec/probes.h"
+
+#include "interpreter/math/copy.h"
+#include "interpreter/math/identical.h"
+#include "interpreter/math/movement.h"
+#include "interpreter/value/convert.h"
+#include "interpreter/value/marks.h"
+
+namespace assay {
+namespace {
+
+// One of two values of the type. Those of a quantized type are far apart, so that requantizing keeps them distinct.
+Tensor level(ElementType type, bool isHigh) {
+  if (type == dtype::string) return Tensor::scalar(std::string(isHigh ? "1" : ""));
+  if (!type.is(kQuantized)) return isHigh ? fromScalar(type, 1) : Tensor(type);
+  return fromScalar(type.storageType(), isHigh ? type.quantization().max : type.quantization().min).retyped(type);
+}
+
+Tensor filled(const Tensor& like, bool isHigh) { return math::broadcastTo(level(like.type(), isHigh), like.shape()); }
+
+// `background` but where the mark is `least` or more.
+Tensor standingOut(const Tensor& x, Mark least, bool background) {
+  Tensor isMarked(dtype::i1, x.shape());
+  for (int64_t at = 0; bool& flag : isMarked.mutableElements<bool>()) flag = x.markAt(at++) >= least;
+  return math::select(isMarked, filled(x, !background), filled(x, background));
+}
+
+// Whether a sum of ones in this type is never taken for zero.
+bool counts(ElementType type) {
+  return type == dtype::i1 || (type.is(kInteger) && type.bits() >= 32) ||
+         (type.is(kInexact) && type.component().bits() >= 16);
+}
+
+class Probe {
+ public:
+  explicit Probe(const Flowing& run) : run_(run) {
+    for (size_t i = 0; i < run.operands.size(); ++i) {
+      const size_t count = run.operands.size();
+      if (!run.operands[i]) continue;
+      if (run.facts.data.contains(i, count)) factors_.push_back(i);
+      if (run.facts.data.contains(i, count) || run.facts.addends.contains(i, count)) data_.push_back(i);
+    }
+  }
+
+  void operator()() const {
+    std::array<bool, static_cast<size_t>(Mark::shapeless) + 1> occurs{};
+    Mark least = Mark::shapeless;
+    Mark worst = Mark::defined;
+    for (const size_t i : data_) {
+      const Tensor& x = run_.operands[i];
+      Mark leastHere = x.size() > 0 ? x.worstMark() : Mark::defined;
+      for (int64_t at = 0; x.unspecified() && at < x.size(); ++at) {
+        occurs[static_cast<size_t>(x.markAt(at))] = true;
+        leastHere = std::min(leastHere, x.markAt(at));
+      }
+      least = std::min(least, leastHere);
+      worst = std::max(worst, x.worstMark());
+    }
+    if (worst == Mark::defined) return;
+    // Only a result that is larger has room for fillers that matter.
+    if (least == worst && (run_.facts.flow != Flow::movement || !grows())) return markAll(exact(worst));
+    if (!canTellApart()) return markAll(loosened(worst));
+    try {
+      for (size_t mark = 1; mark < occurs.size(); ++mark) {
+        if (occurs[mark]) markDependents(static_cast<Mark>(mark));
+      }
+    } catch (const Error&) {
+      markAll(loosened(worst));
+    }
+  }
+
+ private:
+  Mark exact(Mark mark) const { return run_.facts.flow == Flow::movement ? mark : loosened(mark); }
+
+  void markAll(Mark mark) const {
+    for (Tensor* result : run_.results) addMark(*result, mark);
+  }
+
+  bool grows() const {
+    return std::ranges::any_of(run_.results,
+                               [&](const Tensor* x) { return x->size() > run_.operands[data_[0]].size(); });
+  }
+
+  bool canTellApart() const {
+    const OpFacts& facts = run_.facts;
+    const auto holds = [&](TypeSet types) {
+      return std::ranges::any_of(data_, [&](size_t i) { return run_.operands[i].type().is(types); });
+    };
+    if (holds(kAnyType & ~(kBoolean | kNumeric | kQuantized | kQint | kString))) return false;
+    if (facts.flow == Flow::movement || facts.is(Fact::ordering)) return true;
+    // A mean of integers rounds a single one away.
+    const bool divides = facts.accuracy != Accuracy::exact && facts.accuracy != Accuracy::narrowSum;
+    return !holds(kQuantized | kQint) && std::ranges::all_of(run_.results, [&](const Tensor* result) {
+      return counts(result->type()) && !(divides && result->type().is(kInteger));
+    });
+  }
+
+  Tensors uniform(bool isHigh) const {
+    Tensors operands = run_.operands;
+    for (Tensor& operand : operands) operand.setMarks(Mark::defined);
+    for (const size_t i : data_) operands[i] = filled(operands[i], isHigh);
+    return operands;
+  }
+
+  void markDependents(Mark mark) const {
+    const Flow flow = run_.facts.flow;
+    // Ones stand out in a sum or a maximum, and zeros in a product or a minimum.
+    for (const bool background : {false, true}) {
+      if (background && flow != Flow::accumulation) break;
+      const Tensors plain = uniform(background);
+      const Tensors baseline = flow == Flow::contraction ? zeroResults() : run_.rerun(plain);
+      Tensors together = plain;
+      for (const size_t i : data_) {
+        if (run_.operands[i].worstMark() < mark) continue;
+        together[i] = standingOut(run_.operands[i], mark, background);
+        if (flow != Flow::movement) markChanges(baseline, alone(plain, i, together[i]), loosened(mark));
+      }
+      if (flow == Flow::movement) markChanges(baseline, std::move(together), mark);
+    }
+  }
+
+  // The masks of two operands could cancel in a difference, and a factor shows only beside ones.
+  Tensors alone(Tensors operands, size_t position, const Tensor& mask) const {
+    if (run_.facts.flow == Flow::contraction && std::ranges::count(factors_, position) > 0) {
+      for (const size_t i : factors_) operands[i] = filled(operands[i], true);
+    }
+    operands[position] = mask;
+    return operands;
+  }
+
+  Tensors zeroResults() const {
+    Tensors zeros;
+    for (const Tensor* result : run_.results) zeros.emplace_back(result->type(), result->shape());
+    return zeros;
+  }
+
+  void markChanges(const Tensors& baseline, Tensors operands, Mark mark) const {
+    const Tensors changed = run_.rerun(std::move(operands));
+    for (size_t i = 0; i < changed.size(); ++i) {
+      Tensor& result = *run_.results[i];
+      require(changed[i].size() == result.size() && baseline[i].size() == result.size(), "a shape follows the data");
+      markWhere(result, mark, [&](int64_t at) { return !math::areIdentical(changed[i], at, baseline[i], at); });
+    }
+  }
+
+  const Flowing& run_;
+  std::vector<size_t> factors_;
+  std::vector<size_t> data_;  // the factors and the addends
+};
+
+}  // namespace
+
+void probeMarks(const Flowing& run) { Probe{run}(); }
+
+}  // namespace assay
