@@ -9,6 +9,7 @@ namespace assay::reports {
 namespace {
 
 constexpr size_t kBranchesShown = 8;
+constexpr size_t kSidesShown = 4;
 constexpr int64_t kElementsShown = 64;
 constexpr const char* kDrift = "; no op is wrong alone, so quantized values may just have drifted";
 
@@ -29,6 +30,18 @@ std::string missedText(const std::vector<MissedBranch>& missed) {
   return missed.size() > kBranchesShown ? concat(text, " and ", missed.size() - kBranchesShown, " more") : text;
 }
 
+std::string unseenText(const std::vector<UnseenSide>& unseen) {
+  std::string text;
+  for (size_t i = 0; i < unseen.size() && i < kSidesShown; ++i) {
+    const auto& [isInAfter, op, line, operand, side, other, bend] = unseen[i];
+    const char* relation = side == Side::below ? " < " : side == Side::above ? " > " : " = ";
+    text += concat(i == 0 ? "; never seen: " : ", ", "operand ", operand, relation,
+                   other ? concat("operand ", *other) : concat(bend), " in ", op, " (", isInAfter ? "AFTER" : "BEFORE",
+                   " line ", line, ")");
+  }
+  return unseen.size() > kSidesShown ? concat(text, " and ", unseen.size() - kSidesShown, " more") : text;
+}
+
 std::string equivalenceText(const Coverage& coverage, bool isForFinite) {
   if (coverage.compared == 0)
     return "equivalent on 1 input, on which both raise an error; " + missedText(coverage.missed);
@@ -40,7 +53,8 @@ std::string equivalenceText(const Coverage& coverage, bool isForFinite) {
     if (number > 0) parts += concat(parts.empty() ? " (" : ", ", number, what);
   }
   return concat(isForFinite ? "equivalent for finite numbers on " : "equivalent on ",
-                counted(coverage.compared, "input"), parts, parts.empty() ? "; " : "); ", missedText(coverage.missed));
+                counted(coverage.compared, "input"), parts, parts.empty() ? "; " : "); ", missedText(coverage.missed),
+                unseenText(coverage.unseenSides));
 }
 
 std::string failureText(const Finding& finding) {

@@ -40,6 +40,21 @@ struct MissedBranch {
   int line = 0;
 };
 
+enum class Side : uint8_t { below, on, above };
+
+// A side of a comparison or a clamp that no input was on.
+struct UnseenSide {
+  bool isInAfter = false;
+  std::string op;
+  int line = 0;
+  int operand = 0;
+  Side side = Side::on;
+  std::optional<int> other;  // the operand that it is held against, or else
+  double bend = 0;
+
+  auto operator<=>(const UnseenSide&) const = default;
+};
+
 // Counts of inputs.
 struct Coverage {
   int compared = 0;
@@ -48,6 +63,7 @@ struct Coverage {
   int special = 0;  // equal but for special values
   int clipped = 0;  // not among those compared
   std::vector<MissedBranch> missed;
+  std::vector<UnseenSide> unseenSides;
 };
 
 // The search for the first op at which an engine parts from the oracle.

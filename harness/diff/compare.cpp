@@ -1,52 +1,17 @@
 #include "harness/diff/compare.h"
 
 #include <algorithm>
-#include <chrono>
-#include <cmath>
 
 #include "harness/diff/counterexample.h"
 #include "harness/diff/uninterpreted.h"
 #include "harness/diff/verdict.h"
 #include "harness/inputs/entry.h"
-#include "harness/inputs/search.h"
+#include "harness/inputs/explorer.h"
 #include "interpreter/ops/builtin.h"
 #include "interpreter/read/literal.h"
 
 namespace assay {
 namespace {
-
-constexpr size_t kMostRounds = 136;
-constexpr int64_t kLeastRounds = 4;  // for which the work may be this many times the usual
-constexpr int64_t kMostWork = 8'000'000;
-
-// A flavor of input, and what becomes of its numbers then.
-struct Round {
-  Flavor flavor;
-  double scale = 1;
-  bool repeats = false;  // each float tensor holds one value
-  bool spreadsIntegers = false;
-  double sprinkled = 0;  // if it is not 0, about a third of the floats become this, with their own sign
-};
-constexpr double kExtreme = 1e10;
-constexpr std::array<Round, 17> kRounds{{
-    {Flavor::hostile},
-    {Flavor::tame},
-    {Flavor::special},
-    {Flavor::ordinary, 1.0 / 64},
-    {Flavor::ordinary},
-    {Flavor::hostile},
-    {Flavor::ordinary, 8},
-    {.flavor = Flavor::tame, .spreadsIntegers = true},
-    {Flavor::special},
-    {.flavor = Flavor::ordinary, .spreadsIntegers = true},
-    {Flavor::hostile},
-    {Flavor::ordinary, kExtreme, true},
-    {.flavor = Flavor::ordinary, .sprinkled = NAN},
-    {Flavor::hostile, 1, true},
-    {.flavor = Flavor::ordinary, .sprinkled = INFINITY},
-    {.flavor = Flavor::tame, .sprinkled = NAN},
-    {Flavor::tame, kExtreme, true},
-}};
 
 template <class Change>
 Tensors withFloats(Tensors leaves, Change change) {
@@ -54,18 +19,6 @@ Tensors withFloats(Tensors leaves, Change change) {
     if (!leaf.type().is(kReal) || leaf.size() == 0) continue;
     std::vector<double> values = toVector<double>(leaf);
     for (const double first = values[0]; double& value : values) value = change(value, first, leaf.type());
-    leaf = fromVector(leaf.type(), leaf.shape(), values);
-  }
-  return leaves;
-}
-
-// Integers of every magnitude, at which products and sums begin to wrap, in about half of the tensors.
-Tensors withSpreadIntegers(Tensors leaves, Random& random) {
-  for (Tensor& leaf : leaves) {
-    if (!leaf.type().is(kInteger) || random.chance(0.5)) continue;
-    Ints values(leaf.size());
-    for (int64_t& value : values)
-      value = static_cast<int64_t>(random.bits()) >> random.between(64 - leaf.type().bits(), 62);
     leaf = fromVector(leaf.type(), leaf.shape(), values);
   }
   return leaves;
@@ -127,8 +80,8 @@ ir::Op loweredUnknownOp(ir::Function before, ir::Function after) {
   return {};
 }
 
-// Chooses the inputs, and hands their trials to the verdict.
-class Sampler {
+// Runs the given inputs and those that an explorer chooses, and hands their trials to the verdict.
+class Sampler : Examiner {
  public:
   Sampler(ir::Function before, ir::Function after, const CompareOptions& options, ModuleCache& cache)
       : before_(before),
@@ -144,6 +97,7 @@ class Sampler {
     // A run that was cut short proves nothing.
     checkCancelled(options_.run);
     Comparison comparison = verdict_.conclude(pair_);
+    comparison.conclusion.coverage.unseenSides = std::move(unseenSides_);
     for (const Subject* subject : {&pair_.before(), &pair_.after()}) {
       for (const auto& [op, types] : subject->usage()) comparison.conclusion.ops[op].insert(types.begin(), types.end());
     }
@@ -151,13 +105,6 @@ class Sampler {
   }
 
  private:
-  // Work decides, so that the seed decides all. Only a program that would otherwise time out is cut short by the clock.
-  bool hasBudget(int64_t round) const {
-    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start_;
-    return pair_.work() < kMostWork * (round < kLeastRounds ? kLeastRounds : 1) &&
-           elapsed.count() < options_.run.maxSeconds / 4;
-  }
-
   void add(Trial trial, const Pair::Builder& build, bool shrinks) {
     if (verdict_.wouldShow(trial)) {
       if (shrinks && trial.agreement != Agreement::unstable) trial = shrunk(std::move(trial), pair_, build);
@@ -186,44 +133,42 @@ class Sampler {
   }
 
   void tryGenerated() {
+    for (const Tensors& sample : options_.samples) {
+      if (!verdict_.isSettled()) tryGiven(sample);
+    }
     verdict_.isGiven = false;
-    InputSearch search(before_, options_.run, registry_);
-    const Pair::Builder build = [&](const Tensors& leaves) { return search.blueprint().build(leaves); };
-    if (!search.findFirst()) return verdict_.noteNoInput(search.obstacle().value_or(*search.bestError()));
-    search.coverBranches();
-    for (const Tensors& leaves : search.found()) {
-      if (!verdict_.isSettled()) add(pair_.attempt(leaves, build), build, true);
-    }
-    Random random(options_.run.seed);
-    for (size_t i = 0; i < kMostRounds && !verdict_.isSettled() && hasBudget(i); ++i) {
-      const Round& round = kRounds[i % kRounds.size()];
-      std::optional<Tensors> leaves = search.another(round.flavor);
-      if (!leaves) continue;
-      const bool guessed = round.scale != 1 || round.repeats || round.spreadsIntegers || round.sprinkled != 0;
-      if (round.spreadsIntegers) leaves = withSpreadIntegers(std::move(*leaves), random);
-      const auto varied = [&](double x, double first, ElementType) {
-        if (round.sprinkled != 0 && random.chance(1.0 / 3)) return std::copysign(round.sprinkled, x);
-        return (round.repeats ? first : x) * round.scale;
-      };
-      Trial trial = pair_.attempt(guessed ? withFloats(*leaves, varied) : *leaves, build, guessed);
-      const bool mayBeDropped = guessed || (round.flavor == Flavor::special && !options_.ieee);
-      if (mayBeDropped && (trial.before.error || trial.standing == Trial::Standing::stuck)) continue;
-      if (round.scale == kExtreme && std::ranges::any_of(*leaves, [](const Tensor& x) { return x.type().is(kReal); })) {
-        trial.needsSpecial = true;
-        if (trial.agreement == Agreement::wrong) trial.agreement = Agreement::special;
-      }
-      add(std::move(trial), build, round.scale != kExtreme);
-    }
-    // An op that is not supported may lie in a branch that the inputs above went around.
-    if (search.obstacle() && !search.unreached().empty()) verdict_.noteObstacle(*search.obstacle());
+    Explorer::Options exploring{options_.run, options_.domains, options_.samples, options_.engine != nullptr};
+    if (std::optional<Tensors> declared = inputsInAttributes(before_))
+      exploring.samples.push_back(std::move(*declared));
+    Explorer explorer(before_, pair_.after().function(), registry_, std::move(exploring));
+    build_ = std::bind_front(&Explorer::build, &explorer);
+    if (!explorer.explore(*this)) verdict_.noteNoInput(explorer.failure());
+    if (explorer.obstacle()) verdict_.noteObstacle(*explorer.obstacle());
+    unseenSides_ = explorer.unseenSides();
   }
+
+  std::optional<int64_t> examine(const Tensors& leaves, Origin origin) override {
+    const int64_t workBefore = pair_.work();
+    Trial trial = pair_.attempt(leaves, build_, origin != Origin::healthy);
+    const int64_t work = pair_.work() - workBefore;
+    const std::optional<Error>& error = trial.before.error ? trial.before.error : trial.after.error;
+    if (origin != Origin::healthy && error && error->kind == ErrorKind::limit) return std::nullopt;
+    // Any two roundings part at a boundary that the search has put a trial on.
+    if (origin == Origin::aimed && trial.agreement == Agreement::unstable) return work;
+    add(std::move(trial), build_, true);
+    return work;
+  }
+
+  bool isSettled() const override { return verdict_.isSettled(); }
+  bool wantsSpecial() const override { return options_.ieee; }
 
   ir::Function before_;
   const CompareOptions& options_;
   const Registry& registry_;
   Pair pair_;
   Verdict verdict_;
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  Pair::Builder build_;  // of the explorer's trials
+  std::vector<reports::UnseenSide> unseenSides_;
 };
 
 }  // namespace

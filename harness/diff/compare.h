@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/diff/pair.h"
+#include "harness/inputs/domain.h"
 #include "reports/conclusion.h"
 
 namespace assay {
@@ -13,6 +14,8 @@ struct CompareOptions {
   // Passes change signatures on purpose, so that a changed one is inconclusive instead of a finding.
   bool signaturesMayChange = false;
   std::optional<Tensors> inputs;  // to try alone, in place of generated ones
+  std::vector<Domain> domains;    // that generated inputs keep to
+  std::vector<Tensors> samples;   // to try, and to generate inputs like
   Engine* engine = nullptr;       // that runs AFTER, if the interpreter does not
 };
 

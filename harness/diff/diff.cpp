@@ -1,5 +1,7 @@
 #include "harness/diff/diff.h"
 
+#include <algorithm>
+
 #include "harness/diff/backend.h"
 #include "harness/diff/counterexample.h"
 #include "harness/inputs/entry.h"
@@ -12,7 +14,11 @@ class ProgramDiff {
  public:
   ProgramDiff(const ir::Source& program, const DiffOptions& options)
       : options_(options), before_(ir::load(program)), wantsRepro_(options.makesRepro) {
-    const bool hasOneEntry = !options.entry.empty() || options.compare.inputs || before_.functions().empty();
+    const CompareOptions& compare = options.compare;
+    const bool namesInputs =
+        compare.inputs || !compare.samples.empty() ||
+        std::ranges::any_of(compare.domains, [](const Domain& one) { return one.input.has_value(); });
+    const bool hasOneEntry = !options.entry.empty() || namesInputs || before_.functions().empty();
     functions_ = hasOneEntry ? std::vector{findEntry(before_, options.entry)} : comparedFunctions(before_);
   }
 

@@ -14,6 +14,8 @@ ir::Function findEntry(const ir::Module& module, std::string_view name);
 Tensor readInput(const std::string& value);
 // Nothing if there are no values.
 std::optional<Tensors> readInputs(const std::vector<std::string>& values);
+// Each folder holds input_0.npy and so on, as a case folder does, or holds such folders.
+std::vector<Tensors> readSamples(const std::vector<std::string>& folders);
 
 // What its assay.input attributes say: for each input its value, which is absent where the attribute is.
 Tensors declaredInputs(ir::Function entry);

@@ -75,7 +75,7 @@ std::shared_ptr<const Attempt> InputSearch::attempt(const Tensors& trial) {
   options.maxTensorBytes = std::min(options.maxTensorBytes, maxTensorBytes_);
   options.maxCallDepth = std::min(options.maxCallDepth, maxCallDepth_);
   auto result = std::make_shared<const Attempt>(
-      program_, entry_, [&] { return blueprint_.build(trial); }, options, presetsState_);
+      program_, entry_, [&] { return blueprint_.build(confined(trial, ranges_)); }, options, presetsState_);
   ++tries_;
   work_ += result->work;
   evidence_.add(*result);
@@ -137,9 +137,9 @@ std::optional<Tensors> InputSearch::another(Flavor flavor) {
   return std::nullopt;
 }
 
-void InputSearch::coverBranches() {
+void InputSearch::coverBranches(bool drawsSpecial) {
   if (best_.empty()) return;
-  for (const Flavor flavor : {Flavor::hostile, Flavor::special}) {
+  for (const Flavor flavor : {Flavor::hostile, drawsSpecial ? Flavor::special : Flavor::hostile}) {
     if (work_ < kMostWork / 20) attempt(mutator_.varied(best_, *bestAttempt_, flavor));
   }
   for (int i = 0; i < kBranchTries && hasBudget(); ++i) {

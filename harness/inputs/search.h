@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "harness/inputs/domain.h"
 #include "harness/inputs/evidence.h"
 #include "harness/inputs/flow.h"
 #include "harness/inputs/mutation.h"
@@ -17,10 +18,13 @@ class InputSearch {
   // From now on the variables and tables that the function names count as set up before it runs, as by a caller.
   void presetState() { presetsState_ = true; }
 
+  // From now on each trial is confined to these ranges before it runs.
+  void confineTo(LeafRanges ranges) { ranges_ = std::move(ranges); }
+
   // Repairs failing trials until one runs. Returns whether one did.
   bool findFirst();
   // After findFirst: varies what ran, hostilely too, until every branch has been entered or the budget is spent.
-  void coverBranches();
+  void coverBranches(bool drawsSpecial = true);
   // After findFirst: another trial of this flavor that runs, if a few tries give one.
   std::optional<Tensors> another(Flavor flavor);
 
@@ -37,6 +41,7 @@ class InputSearch {
   std::optional<Error> wrongDeclaration() const { return evidence_.wrongDeclaration(); }
   std::vector<Branch> unreached() const;
   int tries() const { return tries_; }
+  int64_t work() const { return work_; }
   const OpUsage& usage() const { return program_.usage(); }
 
  private:
@@ -55,6 +60,7 @@ class InputSearch {
   int64_t maxSteps_;
   int64_t maxCallDepth_;
   bool presetsState_ = false;
+  LeafRanges ranges_;
 
   std::vector<Tensors> found_;
   Tensors best_;

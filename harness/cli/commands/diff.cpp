@@ -29,7 +29,14 @@ struct Arguments : Limits {
         .excludes(second)
         .excludes(pass);
     flags.add("--entry", entry, "The function to compare; all public ones by default");
-    flags.add("--input", inputs, "A .npy file or an MLIR literal, once for each argument").takes("VALUE");
+    const Flag input =
+        flags.add("--input", inputs, "A .npy file or an MLIR literal, once for each argument").takes("VALUE");
+    flags.add("--domain", domains, "The range that generated values of an input keep to, as in 0=-1:1 or floats=0:")
+        .takes("INPUT=LOW:HIGH")
+        .excludes(input);
+    flags.add("--samples", samples, "Inputs to try and to search around: input_N.npy files, or folders of them")
+        .takes("FOLDER")
+        .excludes(input);
     comparing.define(flags);
     comparing.defineUninterpreted(flags);
     flags.add("--repro", repro, "Write a finding as a case").takes("FILE.mlir");
@@ -43,6 +50,8 @@ struct Arguments : Limits {
   std::string backend;
   std::string entry;
   std::vector<std::string> inputs;
+  std::vector<std::string> domains;
+  std::vector<std::string> samples;
   ComparingArguments comparing;
   std::string repro;
   std::string report;
@@ -92,7 +101,9 @@ int act(const Arguments& arguments, const Flags&, const Console& console) {
   const DiffOptions options{.compare = {.run = arguments.run,
                                         .ieee = arguments.comparing.ieee(),
                                         .uninterpreted = arguments.comparing.uninterpreted,
-                                        .inputs = readInputs(arguments.inputs)},
+                                        .inputs = readInputs(arguments.inputs),
+                                        .domains = parseDomains(arguments.domains),
+                                        .samples = readSamples(arguments.samples)},
                             .entry = arguments.entry,
                             .makesRepro = !arguments.repro.empty(),
                             .onProgress = onProgress};

@@ -1,0 +1,277 @@
+#include "harness/inputs/dataflow.h"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include <llvm/Support/xxhash.h>
+
+#include "harness/inputs/constants.h"
+#include "harness/inputs/flow.h"
+#include "harness/inputs/random.h"
+#include "interpreter/exec/program.h"
+
+namespace assay {
+namespace {
+
+// Past these, calls are not expanded: recursion would not end, and a tower of calls doubles with each floor.
+constexpr int kDeepestCall = 24;
+constexpr size_t kMostNodes = 200'000;
+
+uint64_t mixed(uint64_t digest, uint64_t part) { return Random(Random(digest).bits() ^ part).bits(); }
+
+uint64_t digestOf(const ir::Attribute& attribute) {
+  const Tensor value = attribute.kind() == ir::Attribute::Kind::elements ? literalIn(attribute) : Tensor();
+  if (!value || !value.type().isPlain()) return llvm::xxh3_64bits(attribute.text());
+  return llvm::xxh3_64bits(std::string_view(static_cast<const char*>(value.data()), value.byteSize()));
+}
+
+// Of the op alone. What a symbol names counts by its body.
+uint64_t digestOf(ir::Op op) {
+  uint64_t digest = llvm::xxh3_64bits(op.name());
+  for (const ir::Attribute& attribute : op.attributes()) {
+    if (attribute.kind() != ir::Attribute::Kind::symbol) digest = mixed(digest, digestOf(attribute));
+  }
+  for (const ir::Value result : op.results()) digest = mixed(digest, llvm::xxh3_64bits(result.type().text));
+  return digest;
+}
+
+bool carries(const OpFacts& facts, size_t operand, size_t count) {
+  if (facts.is(Fact::variable)) return !facts.indices.contains(operand, count);
+  if (facts.flow == Flow::select) return operand > 0;
+  if (facts.flow == Flow::forwarding) return !facts.is(Fact::appliesToElements);
+  return (facts.flow == Flow::elementwise || facts.flow == Flow::movement) && facts.data.contains(operand, count);
+}
+
+// The one of `from` that stands at `position` of `count`. A longer list starts with bounds or a condition.
+std::optional<Dataflow::Node> linedUp(const std::vector<Dataflow::Node>& from, size_t position, size_t count) {
+  if (from.size() > count) position += from.size() - count;
+  return position < from.size() ? std::optional(from[position]) : std::nullopt;
+}
+
+}  // namespace
+
+Dataflow::Dataflow(ir::Function entry, const Registry& registry, std::vector<size_t> inputOfLeaf)
+    : registry_(registry), inputOfLeaf_(std::move(inputOfLeaf)) {
+  anyInput_ = add({});
+  Nodes arguments;
+  for (size_t i = 0; i < entry.argumentTypes().size(); ++i) arguments.push_back(add({}));
+  for (size_t input = 0; const size_t position : inputPositions(registry, entry)) {
+    nodes_[arguments[position]] = {.digest = mixed(0, input), .input = input, .varies = true};
+    nodes_[anyInput_].others.push_back(arguments[position]);
+    ++input;
+  }
+  Frame frame{entry, kNoCaller, 0};
+  addRegion(entry.regions()[0], arguments, frame, false);
+  spreadVariation();
+}
+
+Dataflow::Node Dataflow::add(Vertex vertex) {
+  for (const Node node : vertex.carried) vertex.digest = mixed(vertex.digest, nodes_[node].digest);
+  for (const Node node : vertex.others) vertex.digest = mixed(vertex.digest, nodes_[node].digest);
+  nodes_.push_back(std::move(vertex));
+  return static_cast<Node>(nodes_.size() - 1);
+}
+
+// Gives what its last block yields.
+Dataflow::Nodes Dataflow::addRegion(ir::Region region, const Nodes& arguments, Frame& frame, bool isFolded) {
+  Nodes yielded;
+  for (bool isFirst = true; const ir::Block block : region.blocks()) {
+    for (const ir::Value argument : block.arguments()) {
+      const size_t position = argument.position();
+      frame.nodes[argument.impl()] = isFirst && position < arguments.size() ? arguments[position] : anyInput_;
+    }
+    isFirst = false;
+    for (const ir::Op op : block.ops()) {
+      const size_t instance = instances_.size();
+      addOp(op, frame, isFolded);
+      yielded = instances_[instance].operands;
+    }
+  }
+  return yielded;
+}
+
+Dataflow::Nodes Dataflow::addCall(ir::Function callee, const Nodes& arguments, const Frame& frame, size_t caller,
+                                  bool isFolded) {
+  if (frame.depth >= kDeepestCall || nodes_.size() >= kMostNodes || callee == frame.function) return {};
+  Frame inner{callee, caller, frame.depth + 1};
+  return addRegion(callee.regions()[0], arguments, inner, isFolded);
+}
+
+// Gives what each region and callee yields.
+std::vector<Dataflow::Nodes> Dataflow::addBodies(size_t instance, Frame& frame) {
+  const auto [op, facts, operands, result, wasFolded] = Instance(instances_[instance]);
+  const bool isFolded =
+      wasFolded || (facts.is(Fact::appliesToElements) && (facts.is(Fact::orderFree) || facts.is(Fact::ordering)));
+  std::vector<Nodes> taken;
+  const auto argumentsOf = [&](ir::Region region) {
+    const size_t count = region.blocks().empty() ? 0 : region.blocks()[0].arguments().size();
+    Nodes arguments;
+    for (size_t i = 0; i < count; ++i) {
+      const std::optional<Node> operand = isFolded ? std::nullopt : linedUp(operands, i, count);
+      arguments.push_back(operand ? add({.carried = {*operand}}) : add({.others = operands}));
+    }
+    return taken.emplace_back(std::move(arguments));
+  };
+  std::vector<Nodes> yields;
+  for (const ir::Region region : op.regions())
+    yields.push_back(addRegion(region, argumentsOf(region), frame, isFolded));
+  for (const ir::Function callee : places_.at(op.impl()).callees)
+    yields.push_back(addCall(callee, argumentsOf(callee.regions()[0]), frame, instance, isFolded));
+  if (!facts.is(Fact::loop)) return yields;
+  // A loop's values come round again, and depend on what ends it.
+  for (const Nodes& arguments : taken) {
+    for (size_t i = 0; i < arguments.size(); ++i) {
+      Vertex& argument = nodes_[arguments[i]];
+      for (const Nodes& yielded : yields) {
+        if (yielded.size() >= arguments.size()) argument.carried.push_back(*linedUp(yielded, i, arguments.size()));
+        if (yielded.size() != arguments.size() && !yielded.empty()) argument.others.push_back(yielded[0]);
+      }
+      if (operands.size() > arguments.size())
+        argument.others.insert(argument.others.end(), operands.begin(), operands.end());
+    }
+  }
+  return yields;
+}
+
+void Dataflow::addOp(ir::Op op, Frame& frame, bool isFolded) {
+  const auto [entry, isNew] = places_.try_emplace(op.impl());
+  Place& place = entry->second;
+  if (isNew) place = {frame.function, calleesOf(op), factsOf(registry_, op), digestOf(op)};
+  const OpFacts& facts = place.facts;
+  Nodes operands;
+  for (const ir::Value operand : op.operands()) {
+    const auto found = frame.nodes.find(operand.impl());
+    operands.push_back(found == frame.nodes.end() ? anyInput_ : found->second);
+  }
+  const size_t instance = instances_.size();
+  instances_.push_back({op, facts, operands, anyInput_, isFolded});
+  instanceByCaller_[{op.impl(), frame.caller}] = instance;
+
+  const std::vector<ir::Value> results = op.results();
+  const bool isCall = facts.is(Fact::call) && place.callees.size() == 1;
+  const Nodes returned = isCall ? addCall(place.callees[0], operands, frame, instance, isFolded) : Nodes();
+  const std::vector<Nodes> yields = isCall ? std::vector<Nodes>() : addBodies(instance, frame);
+  const bool handsOnYields = !yields.empty() && facts.flow == Flow::forwarding && !facts.is(Fact::appliesToElements);
+  const auto vertexOf = [&](size_t position) {
+    Vertex vertex{.digest = mixed(place.digest, position), .instance = instance};
+    for (size_t i = 0; i < operands.size(); ++i)
+      (!handsOnYields && carries(facts, i, operands.size()) ? vertex.carried : vertex.others).push_back(operands[i]);
+    for (const Nodes& yielded : yields) {
+      const std::optional<Node> own = handsOnYields ? linedUp(yielded, position, results.size()) : std::nullopt;
+      if (own) vertex.carried.push_back(*own);
+      if (!own) vertex.others.insert(vertex.others.end(), yielded.begin(), yielded.end());
+    }
+    return vertex;
+  };
+  for (size_t i = 0; i < std::max<size_t>(results.size(), 1); ++i) {
+    const Node node = i < returned.size() ? returned[i] : add(vertexOf(i));
+    if (i == 0) instances_[instance].result = node;
+    if (i >= results.size()) break;
+    frame.nodes[results[i].impl()] = node;
+    nodes_[node].isBoolean = results[i].type().element.is(kBoolean);
+  }
+  // What is read from an object depends on what was written to it.
+  for (size_t i = 0; facts.is(Fact::writes) && i < operands.size(); ++i) {
+    if (op.operands()[i].type().element.storage() == Storage::handle)
+      nodes_[operands[i]].others.push_back(instances_[instance].result);
+  }
+}
+
+void Dataflow::spreadVariation() {
+  const auto isVaried = [&](Node node) { return varies(node); };
+  for (bool spreads = true; spreads;) {
+    spreads = false;
+    for (Vertex& vertex : nodes_) {
+      if (vertex.varies) continue;
+      vertex.varies = std::ranges::any_of(vertex.carried, isVaried) || std::ranges::any_of(vertex.others, isVaried);
+      spreads = spreads || vertex.varies;
+    }
+  }
+}
+
+std::optional<size_t> Dataflow::instanceOf(ir::Op op, size_t caller) const {
+  const auto found = instanceByCaller_.find({op.impl(), caller});
+  return found == instanceByCaller_.end() ? std::nullopt : std::optional(found->second);
+}
+
+const Dataflow::Place* Dataflow::placeOf(ir::Op op) const {
+  const auto found = places_.find(op.impl());
+  return found == places_.end() ? nullptr : &found->second;
+}
+
+std::vector<Dataflow::Source> Dataflow::sourcesOf(const std::vector<Node>& nodes) const {
+  std::vector<std::pair<Node, bool>> queue;
+  std::vector<bool> seen(2 * nodes_.size());
+  const auto visit = [&](Node node, bool isDirect) {
+    if (!varies(node) || seen[2 * node + (isDirect ? 1 : 0)]) return;
+    seen[2 * node + (isDirect ? 1 : 0)] = true;
+    queue.emplace_back(node, isDirect);
+  };
+  for (const Node node : nodes) visit(node, true);
+  std::vector<Source> sources;
+  std::vector<bool> isListed(inputOfLeaf_.size());
+  std::vector<Node> origins;
+  for (size_t next = 0; next < queue.size();) {
+    const auto [node, isDirect] = queue[next++];
+    const Vertex& vertex = nodes_[node];
+    for (const Node operand : vertex.carried) visit(operand, isDirect);
+    for (const Node operand : vertex.others) visit(operand, false);
+    if (vertex.input) origins.push_back(node);
+  }
+  for (const Node node : origins) {
+    const auto own = std::ranges::equal_range(inputOfLeaf_, *nodes_[node].input);
+    for (auto at = own.begin(); at != own.end(); ++at) {
+      const auto leaf = static_cast<size_t>(at - inputOfLeaf_.begin());
+      if (!isListed[leaf]) sources.push_back({leaf, seen[2 * node + 1]});
+      isListed[leaf] = true;
+    }
+  }
+  return sources;
+}
+
+std::vector<size_t> Dataflow::comparisonsBehind(Node node) const {
+  std::vector<size_t> comparisons;
+  std::vector<Node> queue{node};
+  std::unordered_set<Node> seen{node};
+  for (size_t next = 0; next < queue.size();) {
+    const Vertex& vertex = nodes_[queue[next++]];
+    if (vertex.instance && instances_[*vertex.instance].facts.is(Fact::comparison)) {
+      comparisons.push_back(*vertex.instance);
+      continue;
+    }
+    for (const Nodes* operands : {&vertex.carried, &vertex.others}) {
+      for (const Node operand : *operands) {
+        if (nodes_[operand].isBoolean && varies(operand) && seen.insert(operand).second) queue.push_back(operand);
+      }
+    }
+  }
+  return comparisons;
+}
+
+std::vector<int> Dataflow::distancesFromChange(const Dataflow& other) const {
+  std::unordered_set<uint64_t> known;
+  for (const Vertex& vertex : other.nodes_) known.insert(vertex.digest);
+  for (const auto& [op, place] : other.places_) known.insert(place.digest);
+  const auto isChanged = [&](Node node) { return !known.contains(nodes_[node].digest); };
+  const auto forOperands = [&](Node node, const auto& visit) {
+    std::ranges::for_each(nodes_[node].carried, visit);
+    std::ranges::for_each(nodes_[node].others, visit);
+  };
+  std::vector<int> distances(nodes_.size(), kFar);
+  for (Node node = 0; node < nodes_.size(); ++node) {
+    if (!isChanged(node)) continue;
+    std::optional<int> nearest;
+    forOperands(node, [&](Node operand) {
+      if (operand < node && isChanged(operand)) nearest = std::min(nearest.value_or(kFar), distances[operand] + 1);
+    });
+    const std::optional<size_t> instance = nodes_[node].instance;
+    const bool isNewOp = instance && !known.contains(placeOf(instances_[*instance].op)->digest);
+    distances[node] = isNewOp ? 0 : nearest.value_or(0);
+  }
+  // What feeds a change, such as the condition of a changed select, decides whether it shows.
+  for (auto node = static_cast<Node>(nodes_.size()); node-- > 0;)
+    forOperands(node, [&](Node operand) { distances[operand] = std::min(distances[operand], distances[node] + 1); });
+  return distances;
+}
+
+}  // namespace assay

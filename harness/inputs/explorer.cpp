@@ -1,0 +1,224 @@
+#include "harness/inputs/explorer.h"
+
+#include <algorithm>
+
+#include "harness/inputs/health.h"
+
+namespace assay {
+namespace {
+
+// The budget is the work of this many healthy trials, within these bounds.
+constexpr int64_t kTrialsOfWork = 200;
+constexpr int64_t kLeastWork = 30'000'000;
+constexpr int64_t kMostWork = 400'000'000;
+// Whatever they cost, as long as there is time.
+constexpr int kLeastTrials = 16;
+constexpr int kMostDraws = 300;
+constexpr int kMostSlowDraws = 64;
+constexpr int kMostSlowTrials = 160;
+// Before the first aim. They show which boundaries need none.
+constexpr int kOpeningDraws = 8;
+constexpr int kMostOverlong = 3;
+constexpr size_t kTriesPerConjunction = 6;
+
+// As the leaves of a trial, if each input is one leaf.
+std::optional<Tensors> leavesOf(const Tensors& sample, const std::vector<Leaf>& leaves) {
+  Tensors trial;
+  for (size_t i = 0; i < sample.size() && i < leaves.size(); ++i) {
+    trial.push_back(adoptElementType(sample[i], leaves[i].element));
+    if (trial[i].type() != leaves[i].element || !compatible(trial[i].shape(), leaves[i].shape)) return std::nullopt;
+  }
+  return sample.size() == leaves.size() ? std::optional(trial) : std::nullopt;
+}
+
+}  // namespace
+
+Explorer::Explorer(ir::Function before, ir::Function after, const Registry& registry, Options options)
+    : options_(std::move(options)),
+      random_(options_.run.seed),
+      search_(before, options_.run, registry),
+      leaves_(search_.blueprint().leaves()),
+      ranges_(rangesOfLeaves(options_.domains, leaves_, before)),
+      probes_{Probe(before, registry, options_.run, inputOfEachLeaf(leaves_, before),
+                    std::bind_front(&Explorer::build, this)),
+              Probe(after, registry, options_.run, inputOfEachLeaf(leaves_, before),
+                    std::bind_front(&Explorer::build, this))},
+      targets_{Targets(probes_[0].flow(), probes_[1].flow()), Targets(probes_[1].flow(), probes_[0].flow())},
+      constants_(probes_[0].flow(), probes_[1].flow()),
+      drawer_(leaves_, constants_, random_) {
+  search_.confineTo(ranges_);
+}
+
+int64_t Explorer::work() const { return ownWork_ + search_.work() + probes_[0].work() + probes_[1].work(); }
+
+// Work decides, so that the seed decides all. Only a program that would otherwise time out is cut short by the clock.
+bool Explorer::hasBudget() const {
+  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start_;
+  if (examiner_->isSettled() || elapsed.count() > options_.run.maxSeconds / 2) return false;
+  return (work() < mostWork_ || compared_ < kLeastTrials) && (!options_.isSlow || compared_ < kMostSlowTrials);
+}
+
+void Explorer::findBases() {
+  Listener deaf;
+  const auto limitProbes = [&](const Tensors& model) {
+    for (Probe& probe : probes_) {
+      if (probe.work() > 0) continue;
+      probe.run(model, deaf);
+      probe.limitToLastRun();
+    }
+  };
+  for (const Tensors& sample : options_.samples) {
+    const std::optional<Tensors> model = leavesOf(sample, leaves_);
+    if (!model) continue;
+    limitProbes(*model);
+    if (!probes_[0].run(*model, deaf)) samples_.push_back({*model, sampledPriors(*model)});
+  }
+  if (!search_.findFirst()) return;
+  search_.coverBranches(examiner_->wantsSpecial());
+  limitProbes(search_.found()[0]);
+  const std::vector<Prior> priors = healthyPriors(probes_[0], search_.found()[0], ranges_, constants_, random_.bits());
+  for (const Tensors& model : search_.found()) bases_.push_back({model, priors});
+}
+
+const Base& Explorer::nextBase() {
+  if (bases_.empty() || (!samples_.empty() && random_.chance(0.6))) return random_.pick(samples_);
+  return random_.chance(0.7) ? bases_[0] : random_.pick(bases_);
+}
+
+// Returns whether BEFORE runs on it.
+bool Explorer::offer(Tensors trial, Origin origin) {
+  const auto leaves = std::make_shared<const Tensors>(confined(std::move(trial), ranges_));
+  for (const Tensor& leaf : *leaves) ownWork_ += leaf.size();
+  for (Targets& targets : targets_) targets.dropRun();
+  if (const std::optional<Error> error = probes_[0].run(*leaves, targets_[0])) {
+    if (error->kind == ErrorKind::limit && ++overlong_ == kMostOverlong) drawer_.keepIntegersSmall();
+    return false;
+  }
+  const std::optional<int64_t> spent = examiner_->examine(*leaves, origin);
+  if (!spent || examiner_->isSettled()) return true;
+  ownWork_ += *spent;
+  ++compared_;
+  if (targets_[1].areOpen()) probes_[1].run(*leaves, targets_[1]);
+  for (Targets& targets : targets_) targets.keepRun(leaves);
+  return true;
+}
+
+// Returns whether there was anything left to draw.
+bool Explorer::draw() {
+  const Base& base = nextBase();
+  const int turn = draws_++;
+  if (turn >= (options_.isSlow ? kMostSlowDraws : kMostDraws)) {
+    const std::optional<Tensors> sweep = drawer_.nextSweep(bases_.empty() ? base : bases_[0]);
+    if (sweep) offer(*sweep, Origin::drawn);
+    return sweep.has_value();
+  }
+  // Only a search that repairs its failures can vary what steers shapes.
+  const bool isPinned = std::ranges::any_of(base.priors, &Prior::isPinned);
+  const bool isStaticAll = std::ranges::all_of(leaves_, [](const Leaf& leaf) { return isStatic(leaf.shape); });
+  if (!bases_.empty() && ((isPinned && turn % 3 == 1) || (!isStaticAll && turn % 6 == 1))) {
+    const Flavor wildest = examiner_->wantsSpecial() ? Flavor::special : Flavor::hostile;
+    const std::optional<Tensors> other =
+        search_.another(random_.pick({Flavor::ordinary, Flavor::tame, Flavor::hostile, wildest}));
+    if (other && offer(*other, Origin::drawn)) return true;
+  }
+  if (const std::optional<Base> other = turn % 3 == 2 ? drawer_.nextResized(base) : std::nullopt) {
+    const Tensors trial = turn % 4 == 0 ? drawer_.next(*other, false) : drawer_.inStyle(*other, Style::healthy);
+    if (offer(trial, Origin::drawn)) return true;
+  }
+  const Tensors trial = drawer_.next(base, examiner_->wantsSpecial());
+  if (!offer(trial, Origin::drawn)) offer(drawer_.calmed(trial, base), Origin::drawn);
+  return true;
+}
+
+// Round numbers make a boundary that is met exactly likelier, and healthy ones a difference that shows.
+void Explorer::aimAt(Probe& probe, Target& target) {
+  const Base& base = nextBase();
+  Aim aim(probe, leaves_, base.priors, random_);
+  const int beside = target.isNearChange() ? 4 : 2;
+  const Tensors fresh = drawer_.inStyle(base, target.attempts % 3 == 1 ? Style::coarse : Style::healthy);
+  const std::vector<Tensors> trials = aim.around(target.boundary, {fresh, *target.reacher}, target.attempts++, beside);
+  target.hits += trials.empty() ? 0 : 1;
+  for (size_t i = 0; i < trials.size() && !examiner_->isSettled(); ++i) offer(trials[i], Origin::aimed);
+}
+
+// All true, all false, and then at random.
+bool Explorer::conjoin() {
+  const size_t inBefore = targets_[0].conjunctions().size();
+  const size_t count = inBefore + targets_[1].conjunctions().size();
+  if (conjoined_ == count * kTriesPerConjunction) return false;
+  const size_t round = conjoined_ / count;
+  const size_t which = conjoined_++ % count;
+  const size_t side = which < inBefore ? 0 : 1;
+  std::vector<Boundary> comparisons = targets_[side].conjunctions()[which - side * inBefore];
+  if (round >= 2) random_.shuffle(comparisons);
+  std::vector<bool> wanted;
+  while (wanted.size() < comparisons.size()) wanted.push_back(round < 2 ? round == 0 : random_.chance(0.6));
+  const Base& base = nextBase();
+  Aim aim(probes_[side], leaves_, base.priors, random_);
+  offer(aim.satisfying(comparisons, wanted, drawer_.inStyle(base, Style::healthy)), Origin::aimed);
+  return true;
+}
+
+// Returns whether there was anything left to aim at.
+bool Explorer::aim() {
+  if (random_.chance(0.2) && conjoin()) return true;
+  std::optional<std::tuple<int, size_t, Target*>> first;
+  // A backend's function is BEFORE itself.
+  for (size_t side = 0; side < (options_.isSlow ? 1 : 2); ++side) {
+    for (Target& target : targets_[side].all()) {
+      const std::optional<int> rank = target.rank();
+      if (rank && (!first || *rank < std::get<0>(*first))) first = {*rank, side, &target};
+    }
+  }
+  if (first) aimAt(probes_[std::get<1>(*first)], *std::get<2>(*first));
+  return first || conjoin();
+}
+
+bool Explorer::explore(Examiner& examiner) {
+  examiner_ = &examiner;
+  findBases();
+  if (bases_.empty() && samples_.empty()) return false;
+  const int64_t prepared = work();
+  offer(drawer_.inStyle(bases_.empty() ? samples_[0] : bases_[0], Style::healthy), Origin::healthy);
+  mostWork_ = prepared + std::clamp(kTrialsOfWork * (work() - prepared), kLeastWork, kMostWork);
+  for (const Base& base : bases_) {
+    if (!examiner.isSettled()) offer(base.model, Origin::healthy);
+  }
+  // Drawing and aiming share the work evenly while both have something left.
+  int64_t lead = 0;
+  for (bool canDraw = !leaves_.empty(), canAim = canDraw; (canDraw || canAim) && hasBudget();) {
+    const int64_t before = work();
+    const bool aims = canAim && before < mostWork_ && (!canDraw || (draws_ >= kOpeningDraws && lead >= 0));
+    if (!aims && !canDraw) break;
+    // A draw may reach a boundary that none did before.
+    canAim = !aims || aim();
+    if (!aims) canDraw = draw();
+    lead += aims ? before - work() : work() - before;
+  }
+  // An op that is not supported may lie in a branch that the trials went around.
+  if (search_.obstacle() && !search_.unreached().empty()) obstacle_ = search_.obstacle();
+  return true;
+}
+
+std::vector<reports::UnseenSide> Explorer::unseenSides() const {
+  std::multimap<int, reports::UnseenSide> byDistance;
+  for (size_t side = 0; side < (options_.isSlow ? 1 : 2); ++side) {
+    for (const Target& target : targets_[side].all()) {
+      const auto& [instance, kind, left, right, level] = target.boundary;
+      if (kind > Boundary::Kind::clamp || target.sides == 0) continue;
+      const ir::Op op = probes_[side].flow().instances()[instance].op;
+      const std::optional<int> other = right == Boundary::kLevel ? std::nullopt : std::optional(right);
+      for (const Side missed : target.unseenSides())
+        byDistance.insert(
+            {target.distance, {side == 1, std::string(op.name()), op.location().line, left, missed, other, level}});
+    }
+  }
+  std::vector<reports::UnseenSide> unseen;
+  std::set<reports::UnseenSide> listed;
+  for (const auto& [distance, side] : byDistance) {
+    if (listed.insert(side).second) unseen.push_back(side);
+  }
+  return unseen;
+}
+
+}  // namespace assay

@@ -1,0 +1,110 @@
+#include "harness/inputs/targets.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+namespace assay {
+namespace {
+
+using Kind = Boundary::Kind;
+
+constexpr int kNear = 6;
+constexpr int kMostAttemptsNear = 8;
+constexpr int kMostHitsNear = 4;
+constexpr int kMostAttemptsFar = 4;
+constexpr size_t kMostConjoined = 6;
+constexpr size_t kMostConjunctions = 8;
+
+}  // namespace
+
+std::vector<Side> Target::unseenSides() const {
+  std::vector<Side> wanted{Side::below, Side::on, Side::above};
+  const bool hasTwoSides = boundary.kind == Kind::clamp || boundary.kind == Kind::magnitude;
+  std::erase_if(wanted, [&](Side side) {
+    return hasSeen(side) || (boundary.kind != Kind::comparison && hasTwoSides == (side == Side::on));
+  });
+  return wanted;
+}
+
+bool Target::isNearChange() const { return distance <= kNear; }
+
+// Having been on each side of a change is not enough, since what follows it may have hidden the difference.
+std::optional<int> Target::rank() const {
+  const bool isOpen = !unseenSides().empty();
+  const bool isDue = isNearChange() ? attempts < kMostAttemptsNear && (isOpen || hits < kMostHitsNear)
+                                    : attempts < kMostAttemptsFar && isOpen;
+  if (!isDue || reacher == nullptr) return std::nullopt;
+  const bool isEither = boundary.kind == Kind::level || boundary.kind == Kind::whole;
+  return (attempts + 1) * (distance + (isOpen ? 1 : 2) + (isEither ? 1 : 0));
+}
+
+Targets::Targets(const Dataflow& flow, const Dataflow& other) : flow_(flow) {
+  const std::vector<int> distances = flow.distancesFromChange(other);
+  for (const Boundary& boundary : boundariesOf(flow)) {
+    firstOf_.resize(boundary.instance + 1, targets_.size());
+    targets_.push_back({boundary, distances[flow.instances()[boundary.instance].result]});
+  }
+  firstOf_.resize(flow.instances().size() + 1, targets_.size());
+  open_ = targets_.size();
+  isOpen_.assign(open_, true);
+  findConjunctions(distances);
+}
+
+void Targets::findConjunctions(const std::vector<int>& distances) {
+  std::map<size_t, Boundary> comparisons;
+  std::vector<size_t> nearest;
+  for (const Target& target : targets_) {
+    if (target.boundary.kind != Kind::comparison) continue;
+    comparisons.emplace(target.boundary.instance, target.boundary);
+    if (target.isNearChange()) nearest.push_back(target.boundary.instance);
+  }
+  const auto distanceOf = [&](size_t instance) { return distances[flow_.instances()[instance].result]; };
+  std::ranges::stable_sort(nearest, {}, distanceOf);
+  std::multimap<int, std::vector<size_t>> groups;
+  for (size_t i = 0; i < flow_.instances().size(); ++i) {
+    const auto& [op, facts, operands, result, isFolded] = flow_.instances()[i];
+    const bool decides = facts.flow == Flow::select || facts.is(Fact::branch) || facts.is(Fact::terminator);
+    if (decides && !isFolded && !operands.empty()) groups.emplace(distanceOf(i), flow_.comparisonsBehind(operands[0]));
+  }
+  groups.emplace(0, nearest);
+  std::set<std::vector<size_t>> seen;
+  for (auto& [distance, group] : groups) {
+    std::erase_if(group, [&](size_t instance) { return !comparisons.contains(instance); });
+    group.resize(std::min(group.size(), kMostConjoined));
+    std::ranges::sort(group);
+    if (group.size() < 2 || conjunctions_.size() == kMostConjunctions || !seen.insert(group).second) continue;
+    std::vector<Boundary>& conjunction = conjunctions_.emplace_back();
+    for (const size_t instance : group) conjunction.push_back(comparisons.at(instance));
+  }
+}
+
+void Targets::note(size_t instance, Operands operands, bool isResult) {
+  for (size_t i = firstOf_[instance]; i < firstOf_[instance + 1]; ++i) {
+    const Boundary& boundary = targets_[i].boundary;
+    if (!isOpen_[i] || isResult != (boundary.left == Boundary::kResult)) continue;
+    reading_.lefts.clear();
+    reading_.rights.clear();
+    reading_.add(boundary, flow_.instances()[instance], operands);
+    unsigned sides = 0;
+    for (size_t k = 0; k < reading_.size(); ++k) {
+      const double margin = reading_.margin(k);
+      if (std::isfinite(margin))
+        sides |= 1U << static_cast<int>(margin < 0 ? Side::below : margin > 0 ? Side::above : Side::on);
+    }
+    if (sides != 0) shown_[i] |= sides;
+  }
+}
+
+void Targets::keepRun(const std::shared_ptr<const Tensors>& trial) {
+  for (const auto [i, sides] : shown_) {
+    Target& target = targets_[i];
+    target.sides |= sides;
+    if (target.reacher == nullptr) target.reacher = trial;
+    isOpen_[i] = !target.unseenSides().empty();
+    open_ -= isOpen_[i] ? 0 : 1;
+  }
+  shown_.clear();
+}
+
+}  // namespace assay
