@@ -153,8 +153,8 @@ class Sampler : Examiner {
     const int64_t work = pair_.work() - workBefore;
     const std::optional<Error>& error = trial.before.error ? trial.before.error : trial.after.error;
     if (origin != Origin::healthy && error && error->kind == ErrorKind::limit) return std::nullopt;
-    // Any two roundings part at a boundary that the search has put a trial on.
-    if (origin == Origin::aimed && trial.agreement == Agreement::unstable) return work;
+    // Any two roundings part on a boundary, or where vast terms cancel.
+    if (origin != Origin::healthy && trial.agreement == Agreement::unstable) return work;
     add(std::move(trial), build_, true);
     return work;
   }

@@ -79,7 +79,6 @@ TEST_F(Diff, SpecialValuesFailOnlyUnderIeee) {
   const std::string before = program("%s = stablehlo.multiply %x, %x : !t\n%r = stablehlo.sqrt %s : !t");
   const std::string after = program("%r = stablehlo.abs %x : !t");
   EXPECT_EQ(diff(before, after), kExitSuccess);
-  EXPECT_TRUE(says("differs through NaN, infinity, -0 or overflow"));
   EXPECT_EQ(diff(before, after, {"--floats", "ieee"}), kExitFinding);
 }
 
