@@ -1,5 +1,7 @@
 #include "interpreter/exec/probes.h"
 
+#include <cmath>
+
 #include "interpreter/math/copy.h"
 #include "interpreter/math/identical.h"
 #include "interpreter/math/movement.h"
@@ -19,10 +21,13 @@ Tensor level(ElementType type, bool isHigh) {
 Tensor filled(const Tensor& like, bool isHigh) { return math::broadcastTo(level(like.type(), isHigh), like.shape()); }
 
 // `background` but where the mark is `least` or more.
-Tensor standingOut(const Tensor& x, Mark least, bool background) {
+Tensor standingOut(const Tensor& x, Mark least, bool background, Flow flow) {
   Tensor isMarked(dtype::i1, x.shape());
   for (int64_t at = 0; bool& flag : isMarked.mutableElements<bool>()) flag = x.markAt(at++) >= least;
-  return math::select(isMarked, filled(x, !background), filled(x, background));
+  // A weight that meets only the zeros of a padding still makes a NaN of them if it is infinite.
+  const bool isInfinite = flow == Flow::contraction && x.type().is(kInexact) && x.type().bits() >= 16;
+  const Tensor other = isInfinite ? fromScalar(x.type(), INFINITY) : level(x.type(), !background);
+  return math::select(isMarked, math::broadcastTo(other, x.shape()), filled(x, background));
 }
 
 // Whether a sum of ones in this type is never taken for zero.
@@ -112,7 +117,7 @@ class Probe {
       Tensors together = plain;
       for (const size_t i : data_) {
         if (run_.operands[i].worstMark() < mark) continue;
-        together[i] = standingOut(run_.operands[i], mark, background);
+        together[i] = standingOut(run_.operands[i], mark, background, flow);
         if (flow != Flow::movement) markChanges(baseline, alone(plain, i, together[i]), loosened(mark));
       }
       if (flow == Flow::movement) markChanges(baseline, std::move(together), mark);

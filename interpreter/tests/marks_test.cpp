@@ -87,6 +87,12 @@ TEST(Marks, FollowEachFlow) {
   EXPECT_EQ(marks("tensor<3xf32>", concat("%r = \"stablehlo.reduce_window\"(%x, %zero) ", body("add"),
                                           " {window_dimensions = array<i64: 2>} : (!x, !f) -> tensor<3xf32>")),
             "ff.");
+  EXPECT_EQ(marks("tensor<1x1x1x2xf32>", R"(%w = stablehlo.reshape %x : (!x) -> tensor<1x2x1x2xf32>
+    %v = stablehlo.reverse %w, dims = [1] : tensor<1x2x1x2xf32>
+    %image = arith.constant dense<1.0> : tensor<1x1x1x1xf32>
+    %r = "tf.Conv2D"(%image, %v) {padding = "SAME", strides = [1, 1, 1, 1]}
+        : (tensor<1x1x1x1xf32>, tensor<1x2x1x2xf32>) -> tensor<1x1x1x2xf32>)"),
+            ".f");  // the weight meets only padding
   EXPECT_EQ(marks("!f", R"(%r = "tf.L2Loss"(%x) : (!x) -> !f)"), "f");
 }
 

@@ -119,6 +119,9 @@ TEST(Run, RaisesLocatedErrorsOfEachKind) {
   EXPECT_EQ(errorOf([&] { interpreter.run(unary("tf.Neg"), {Tensor()}); }).kind, ErrorKind::invalid);
   EXPECT_EQ(errorOf([&] { interpreter.run(unary("tf.Shape"), {pair()}); }).kind, ErrorKind::contradiction);
   EXPECT_EQ(errorOf([&] { interpreter.run(unary("tf.InvertPermutation"), {pair()}); }).kind, ErrorKind::runtime);
+  const Program byZero =
+      Program::parse("func.func @main() { %0 = arith.constant 0 : i8\n arith.divsi %0, %0 : i8\n return }");
+  EXPECT_EQ(errorOf([&] { interpreter.run(byZero); }).kind, ErrorKind::undefined);
   interpreter.setMaxSteps(100);
   EXPECT_CONTAINS(errorOf([&] { interpreter.run(Program::parse(kEndless)); }).message, "100 steps");
   EXPECT_EQ(errorOf([&] { interpreter.setMaxCallDepth(1'000'000); }).kind, ErrorKind::invalid);
