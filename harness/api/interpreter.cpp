@@ -70,7 +70,7 @@ assay::Kernel observed(assay::Kernel kernel, OpView& view, const OpFacts& facts,
     std::vector<Tensor> operands;
     for (size_t i = 0; i < call.operands.size(); ++i) operands.push_back(Access::wrap(call.operand(i)));
     call.context.sawUnspecified ? invokeMarking(kernel, facts, step, call) : kernel.invoke(call);
-    const std::vector<Tensor> results = wrapAll({call.results.begin(), call.results.end()});
+    const std::vector<Tensor> results = wrapAll(Tensors(call.results.begin(), call.results.end()));
     callHost([&] { observer(Access::wrap(step.op), operands, results); });
   });
 }
