@@ -62,7 +62,7 @@ void Closure::operator()(Traversal& traversal, Tensors& values) const {
   values.insert(values.end(), captured.begin(), captured.end());
   traversal.markAll(values);
   routine.transform(traversal.context, values);
-  traversal.dependOn(worstMarkOf(values));
+  if (traversal.context.sawUnspecified) traversal.dependOn(worstMarkOf(values));
 }
 
 Tensor Closure::single(Traversal& traversal, const Tensors& element, const char* role) const {
