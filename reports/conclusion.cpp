@@ -12,6 +12,8 @@ constexpr size_t kBranchesShown = 8;
 constexpr size_t kSidesShown = 4;
 constexpr int64_t kElementsShown = 64;
 constexpr const char* kDrift = "; no op is wrong alone, so quantized values may just have drifted";
+constexpr const char* kNeedsSpecial =
+    "  note: this needs a special input or a zero's sign; --floats finite tries ordinary finite inputs only\n";
 
 std::string firstLine(const std::string& text) { return text.substr(0, text.find('\n')); }
 
@@ -42,19 +44,27 @@ std::string unseenText(const std::vector<UnseenSide>& unseen) {
   return unseen.size() > kSidesShown ? concat(text, " and ", unseen.size() - kSidesShown, " more") : text;
 }
 
+std::string openText(const std::vector<Observable>& open) {
+  if (open.empty()) return "";
+  return concat("not compared: the unspecified elements of ", observableText(open[0]),
+                open.size() > 1 ? concat(" and ", open.size() - 1, " more") : "", "; ");
+}
+
 std::string equivalenceText(const Coverage& coverage, bool isForFinite) {
   if (coverage.compared == 0)
     return "equivalent on 1 input, on which both raise an error; " + missedText(coverage.missed);
   std::string parts;
   for (const auto& [number, what] : {std::pair(coverage.withinRounding, " within rounding"),
                                      {coverage.withinQuantization, " within quantization noise"},
+                                     {coverage.unspecified, " equal but for unspecified elements"},
                                      {coverage.special, " equal but for special values"},
-                                     {coverage.clipped, " more outside the quantized range"}}) {
+                                     {coverage.clipped, " partly outside the quantized range"},
+                                     {coverage.unstable, " partly too sensitive to rounding to compare"}}) {
     if (number > 0) parts += concat(parts.empty() ? " (" : ", ", number, what);
   }
   return concat(isForFinite ? "equivalent for finite numbers on " : "equivalent on ",
-                counted(coverage.compared, "input"), parts, parts.empty() ? "; " : "); ", missedText(coverage.missed),
-                unseenText(coverage.unseenSides));
+                counted(coverage.compared, "input"), parts, parts.empty() ? "; " : "); ", openText(coverage.open),
+                missedText(coverage.missed), unseenText(coverage.unseenSides));
 }
 
 std::string failureText(const Finding& finding) {
@@ -91,16 +101,18 @@ std::string reasonOf(const Conclusion& conclusion) {
       return failureText(example->finding);
     case Doubt::unstable:
       return "rounding alone can make them differ: " + findingText(example->finding);
-    case Doubt::unseenObject:
-      return observableText(*conclusion.unseen) + " is an object whose contents cannot be compared";
-    case Doubt::specialUnderMark:
-      return "they differ on special values, for which BEFORE is unspecified";
     case Doubt::mostlyClipped:
-      return "most inputs lie outside the range that AFTER was quantized for";
-    case Doubt::hardlyFinite:
-      return "hardly any input keeps to finite numbers, and it " + failureText(example->finding);
-    case Doubt::allUnspecified:
-      return "all that BEFORE gives is unspecified";
+      return "most inputs lie outside the range that AFTER was quantized for: " + findingText(example->finding);
+    case Doubt::unspecified:
+      return observableText(*conclusion.uncompared) + " is unspecified in BEFORE, and so was not compared";
+    case Doubt::specialOnly:
+      return observableText(*conclusion.uncompared) + " depends on special values, and so was not compared";
+    case Doubt::onlyNaN:
+      return observableText(*conclusion.uncompared) + " is NaN in both programs on nearly every input";
+    case Doubt::unseenObject:
+      return observableText(*conclusion.uncompared) + " is an object whose contents cannot be compared";
+    case Doubt::tooFewInputs:
+      return concat("only ", counted(conclusion.coverage.compared, "input"), " could be compared");
     case Doubt::givenInputRaises:
       return "BEFORE does not run: " + conclusion.error->summary();
     case Doubt::noInput:
@@ -123,6 +135,7 @@ std::string exampleText(const Example& example) {
     text += concat("  input ", i, ": ", shown(dereferenced(example.inputs[i])), "\n");
   if (example.before) text += concat("  before:  ", shown(example.before), "\n");
   if (example.after) text += concat("  after:   ", shown(example.after), "\n");
+  if (example.finding.needsSpecial) text += kNeedsSpecial;
   return text;
 }
 
@@ -137,7 +150,8 @@ void recordConclusion(const Conclusion& conclusion, CaseResult& result) {
   result.reason = reasonOf(conclusion);
   for (const auto& [op, types] : conclusion.ops) result.ops[op].insert(types.begin(), types.end());
   if (const std::optional<Example>& example = conclusion.example) {
-    if (conclusion.status == Status::pass) result.detail += concat("  note: it ", failureText(example->finding), "\n");
+    if (conclusion.status == Status::pass)
+      result.detail += concat("  note: with special values, ", findingText(example->finding), "\n");
     result.detail += exampleText(*example);
     if (conclusion.status == Status::fail) {
       result.finding = example->finding;

@@ -11,12 +11,15 @@ enum class Doubt : uint8_t {
   none,
   noCounterpart,
   changedSignature,
-  unstable,          // rounding alone can explain the example
-  unseenObject,      // such as a dataset
-  specialUnderMark,  // they differ on special values, for which BEFORE is unspecified
-  mostlyClipped,     // by the range that AFTER was quantized for
-  hardlyFinite,
-  allUnspecified,
+  // Too few inputs compared a value, because
+  unstable,       // rounding alone can explain the example
+  mostlyClipped,  // they lie outside the range that AFTER was quantized for
+  unspecified,    // BEFORE leaves it open
+  specialOnly,    // it depends on special values for which nothing is promised
+  onlyNaN,
+  unseenObject,  // it is one such as a dataset
+
+  tooFewInputs,
   givenInputRaises,
   noInput,
   loweredOp,  // an unknown op is gone, so the example may mean nothing
@@ -60,8 +63,13 @@ struct Coverage {
   int compared = 0;
   int withinRounding = 0;
   int withinQuantization = 0;
-  int special = 0;  // equal but for special values
-  int clipped = 0;  // not among those compared
+  // Those on which some elements could not be compared.
+  int unspecified = 0;
+  int special = 0;
+  int clipped = 0;
+  int unstable = 0;
+
+  std::vector<Observable> open;  // values with elements that BEFORE never promised
   std::vector<MissedBranch> missed;
   std::vector<UnseenSide> unseenSides;
 };
@@ -86,7 +94,7 @@ struct Conclusion {
   std::optional<Example> example;
   // What stopped the comparison; or with a doubt, what BEFORE raises.
   std::optional<Error> error;
-  std::optional<Observable> unseen;
+  std::optional<Observable> uncompared;
   std::string loweredOp;
   std::optional<Divergence> divergence;
   Coverage coverage;

@@ -1,22 +1,24 @@
-// How far from correct rounding an engine's own arithmetic may be.
+// How far from correct rounding another implementation of an op may be.
 #pragma once
 
-#include "checkers/equivalence.h"
 #include "harness/inputs/random.h"
+#include "interpreter/exec/facts.h"
 #include "interpreter/ir/op.h"
 
 namespace assay {
 
-// A float or complex result of `op` as an engine might give it. A computed zero may have either sign. IEEE 754 binds
-// sums and products; any other function may be off by a few units in the last place, even where it is exact.
-Tensor approximated(ir::Op op, const Tensor& result, Random& random);
+// A float or complex result of `op` as an engine might give it. IEEE 754 binds sums and products; any other function
+// may be off by a few units in the last place, even where it is exact. `operand` is the op's first.
+Tensor approximated(const OpFacts& facts, const Tensor& operand, const Tensor& result, Random& random);
 
 // The first operand of an op that scales it to levels or to a phase, as an engine might see it once it has. So a tie
-// may fall either way. Absent for any other op.
-Tensor approximatedOperand(ir::Op op, std::span<const Tensor* const> operands, Random& random);
+// may fall either way.
+Tensor approximatedLevels(const Tensor& operand, Random& random);
 
-// An engine may round more often than the oracle does, and cannot be run with jitter to see how much. This stands in
-// for that: the engine's result `got`, moved by a few dozen units in the last place of f32, or of f64 if it is that.
-Roundings roundingsOfEngine(const Tensor& want, const Tensor& got, const Tensors& inputs);
+// Matrices near these, relative to each one's norm. A stable decomposition is the exact one of such a matrix.
+Tensor approximatedMatrices(const Tensor& matrices, Random& random);
+
+// The bits of a result that another order of its terms leaves alone. Those of a long sum are fewer than its type's.
+int bitsOfSum(const OpFacts& facts, std::span<const Tensor> operands, const Tensor& result);
 
 }  // namespace assay

@@ -12,7 +12,7 @@ Comparison compareWithBackend(Engine& backend, ir::Function function, CompareOpt
   Comparison comparison = compareFunctions(function, function, options, cache);
   reports::Conclusion& conclusion = comparison.conclusion;
   if (comparison.counterexample) {
-    conclusion.divergence = findDivergence(backend, function, *comparison.counterexample, options.run);
+    conclusion.divergence = findDivergence(backend, function, *comparison.counterexample, options.run, options.leeway);
     checkCancelled(options.run);
     if (mayHaveDrifted(function, *comparison.counterexample, *conclusion.divergence, cache)) {
       conclusion.status = reports::Status::inconclusive;

@@ -3,6 +3,7 @@
 #include "interpreter/math/movement.h"
 #include "interpreter/ops/tf/state/table.h"
 #include "interpreter/value/literal.h"
+#include "interpreter/value/marks.h"
 #include "interpreter/value/objects.h"
 #include "interpreter/value/optional.h"
 #include "interpreter/value/tensor_list.h"
@@ -20,7 +21,7 @@ void Behavior::observe(const Observable& name, const Tensor& value, bool optiona
   if (value.size() == 0) return;
   const Object* object = value.elements<Handle>()[0].get();
   const auto inside = [&](const Observable& inner, Tensor content) {
-    if (value.unspecified() || object->unspecified) content.markUnspecified();
+    addMark(content, object->unspecified ? Mark::free : loosened(value.worstMark()));
     observe(inner, content, optional);
   };
   const auto part = [&](Observable::Part step, Tensor content) {

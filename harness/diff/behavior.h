@@ -31,10 +31,8 @@ struct Behavior {
   int64_t steps = 0;
   int64_t largestTensor = 0;  // in bytes
   int64_t work = 0;           // in elements made, with a share for each op
-  bool madeNaN = false;       // from operands that had none
-  bool leftRange = false;     // an op overflowed or underflowed
   bool quantizes = false;
-  bool saturated = false;  // a quantized value lay at an end of its range
+  bool leavesOpen = false;  // some element, on the way or among the values
 
  private:
   std::map<Observable, size_t> positions_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "harness/diff/counterexample.h"
+#include "harness/diff/special.h"
 #include "harness/diff/uninterpreted.h"
 #include "harness/diff/verdict.h"
 #include "harness/inputs/entry.h"
@@ -87,8 +88,7 @@ class Sampler : Examiner {
       : before_(before),
         options_(options),
         registry_(options.uninterpreted ? cache.uninterpretedOps(before) : builtinOps()),
-        pair_(before, after, registry_, options.run, cache, options.engine),
-        verdict_(options.ieee) {}
+        pair_(before, after, registry_, options.run, cache, options.engine, options.leeway) {}
 
   Comparison run() {
     const std::optional<Tensors> given = options_.inputs ? options_.inputs : inputsInAttributes(before_);
@@ -107,7 +107,7 @@ class Sampler : Examiner {
  private:
   void add(Trial trial, const Pair::Builder& build, bool shrinks) {
     if (verdict_.wouldShow(trial)) {
-      if (shrinks && trial.agreement != Agreement::unstable) trial = shrunk(std::move(trial), pair_, build);
+      if (shrinks && trial.isFinding()) trial = shrunk(std::move(trial), pair_, build);
       trial.inputs = build(trial.leaves);
     }
     verdict_.add(std::move(trial));
@@ -123,7 +123,7 @@ class Sampler : Examiner {
     Trial trial = pair_.attempt(leaves, build);
     verdict_.isGiven = true;
     // A NaN in one place must not excuse a wrong value in another.
-    if (trial.agreement == Agreement::special) {
+    if (trial.agreement == Agreement::special || trial.agreement == Agreement::excused) {
       const auto calm = [](double x, double, ElementType type) { return isSpecial(x, type) ? 1 : x; };
       Trial calmer = pair_.attempt(withFloats(leaves, calm), build, true);
       if (calmer.standing == Trial::Standing::compared && calmer.agreement == Agreement::wrong)
@@ -153,14 +153,12 @@ class Sampler : Examiner {
     const int64_t work = pair_.work() - workBefore;
     const std::optional<Error>& error = trial.before.error ? trial.before.error : trial.after.error;
     if (origin != Origin::healthy && error && error->kind == ErrorKind::limit) return std::nullopt;
-    // Any two roundings part on a boundary, or where vast terms cancel.
-    if (origin != Origin::healthy && trial.agreement == Agreement::unstable) return work;
     add(std::move(trial), build_, true);
     return work;
   }
 
   bool isSettled() const override { return verdict_.isSettled(); }
-  bool wantsSpecial() const override { return options_.ieee; }
+  bool wantsSpecial() const override { return options_.leeway.ieee && !verdict_.hasFinding(); }
 
   ir::Function before_;
   const CompareOptions& options_;

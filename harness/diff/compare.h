@@ -9,7 +9,7 @@ namespace assay {
 
 struct CompareOptions {
   RunOptions run;
-  bool ieee = false;  // a difference that needs special values is a finding
+  Leeway leeway;
   bool uninterpreted = false;
   // Passes change signatures on purpose, so that a changed one is inconclusive instead of a finding.
   bool signaturesMayChange = false;

@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "harness/inputs/shrink.h"
+#include "interpreter/math/copy.h"
 #include "interpreter/ops/builtin.h"
 #include "interpreter/rewrite/comment.h"
+#include "interpreter/value/marks.h"
 #include "interpreter/value/objects.h"
 #include "reports/finding.h"
 
@@ -19,14 +21,26 @@ const Variable* variableIn(const Tensor& value) {
   return isState ? dynamic_cast<const Variable*>(value.handle().get()) : nullptr;
 }
 
+// BEFORE's value, with the elements of `own` where it is open.
+Tensor filledIn(Tensor was, const Tensor& own) {
+  if (was.type() != own.type() || was.shape() != own.shape() || was.type().storage() == Storage::handle) return own;
+  const std::vector<Mark> marks = marksOf(was);
+  for (int64_t at = 0; at < was.size(); ++at) {
+    if (isOpen(marks[at])) math::copyRun(own, at, was, at, 1);
+  }
+  return was;
+}
+
 ir::CaseAttributes caseOf(const Trial& trial, ir::Function function, const Behavior& own) {
   ir::CaseAttributes attributes;
   const std::vector<size_t> positions = inputPositions(builtinOps(), function);
   for (size_t i = 0; i < trial.before.results.size(); ++i) {
     // What BEFORE leaves open, each side expects of itself.
     const Tensor& was = trial.before.results[i];
-    const bool keepsOwn = i < own.results.size() && was.unspecified();
-    attributes.expected.push_back(keepsOwn ? own.results[i] : was);
+    const bool isPlain = was.type().storage() != Storage::handle;
+    const Tensor promised = isPlain ? trial.before.find({Observable::Kind::result, i}) : was;
+    attributes.expected.push_back(i < own.results.size() && isOpen(promised) ? filledIn(promised, own.results[i])
+                                                                             : was);
   }
   for (size_t i = 0; i < positions.size(); ++i) {
     attributes.inputs.emplace_back(positions[i], trial.inputs[i]);
@@ -51,10 +65,11 @@ Trial shrunk(Trial trial, Pair& pair, const Pair::Builder& build) {
   const auto keep = [&](const Tensors& leaves) {
     ++tries;
     Trial next = pair.attempt(leaves, build, true);
-    const bool holds = next.standing == Trial::Standing::compared && next.agreement == trial.agreement &&
-                       next.finding.kind == trial.finding.kind && next.needsSpecial == trial.needsSpecial;
-    if (holds) trial = std::move(next);
-    return holds;
+    // Only two finite floats have an allowed error. Zeros would often turn one of them into a NaN that says less.
+    const bool isAlike = next.standing == Trial::Standing::compared && next.agreement == trial.agreement &&
+                         next.finding.kind == trial.finding.kind && (next.allowed > 0) == (trial.allowed > 0);
+    if (isAlike) trial = std::move(next);
+    return isAlike;
   };
   shrink(trial.leaves, keep, [&] { return tries < kMostTries && pair.work() < lastWork; });
   return trial;

@@ -23,6 +23,7 @@ constexpr int kDeepestCall = 16;
 struct Quest {
   Engine& backend;
   const RunOptions& options;
+  const Leeway& leeway;
   bool wantsSpecial;  // the finding needs special values, so an op's difference may too
   Clock::time_point start = Clock::now();
 
@@ -117,7 +118,7 @@ class Search {
     const std::optional<Tensors> inputs = tensorsOf(slice.inputs);
     if (!inputs) return {Trial::Standing::stuck};
     ModuleCache cache;
-    return attemptOn(quest_.backend, slice.entry, *inputs, quest_.options, cache);
+    return attemptOn(quest_.backend, slice.entry, *inputs, quest_.options, cache, quest_.leeway);
   } catch (const Error&) {
     return {Trial::Standing::stuck};
   }
@@ -141,13 +142,14 @@ class Search {
 }  // namespace
 
 Trial attemptOn(Engine& engine, ir::Function entry, const Tensors& inputs, const RunOptions& options,
-                ModuleCache& cache) {
-  return Pair(entry, entry, builtinOps(), options, cache, &engine)
+                ModuleCache& cache, const Leeway& leeway) {
+  return Pair(entry, entry, builtinOps(), options, cache, &engine, leeway)
       .attempt(adoptInputs(entry, inputs), [](const Tensors& leaves) { return leaves; });
 }
 
-Divergence findDivergence(Engine& backend, ir::Function entry, const Trial& trial, const RunOptions& options) {
-  const Quest quest{backend, options, trial.agreement == Agreement::special};
+Divergence findDivergence(Engine& backend, ir::Function entry, const Trial& trial, const RunOptions& options,
+                          const Leeway& leeway) {
+  const Quest quest{backend, options, leeway, trial.agreement == Agreement::special};
   return Search(quest, entry, 0).run(trial.before.arguments);
 }
 

@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include "interpreter/math/movement.h"
-#include "interpreter/value/convert.h"
 
 namespace assay {
 namespace {
@@ -14,30 +13,24 @@ namespace {
 int droppedBits(int precision) { return precision >= 24 ? 3 : precision >= 8 ? 1 : 0; }
 
 bool goesUp(double value, uint64_t seed) {
-  return Random(Random(seed).bits() ^ std::bit_cast<uint64_t>(std::abs(value))).chance(0.5);
+  return ((Random(Random(seed / 2).bits() ^ std::bit_cast<uint64_t>(std::abs(value))).bits() ^ seed) & 1) != 0;
 }
 
 }  // namespace
 
-Tensor jitterFloats(const Tensor& x, uint64_t seed) {
+Tensor jitterFloats(const Tensor& x, uint64_t seed, int keptBits) {
   const int precision = x.type().precision();
   if (droppedBits(precision) == 0) return x;
-  const uint64_t step = uint64_t{1} << (dtype::f64.precision() - precision + droppedBits(precision));
+  const int kept = std::min(keptBits > 0 ? keptBits : precision, precision - droppedBits(precision));
+  const uint64_t step = uint64_t{1} << (dtype::f64.precision() - kept);
   const double largest = x.type().largestFinite();
-  const auto moved = [&](double value) {
+  return changeParts(x, [&](double value) {
     const auto bits = std::bit_cast<uint64_t>(std::abs(value));
-    if (bits % step == 0 || !std::isfinite(value)) return value;
-    const uint64_t rounded = bits - bits % step + (goesUp(value, seed) ? step : 0);
+    const uint64_t rest = bits & (step - 1);
+    if (rest == 0 || !std::isfinite(value)) return value;
+    const uint64_t rounded = bits - rest + (goesUp(value, seed) ? step : 0);
     return std::copysign(std::min(std::bit_cast<double>(rounded), largest), value);
-  };
-  if (x.type().is(kComplex)) {
-    std::vector<Complex128> values = toVector<Complex128>(x);
-    for (Complex128& value : values) value = {moved(value.real()), moved(value.imag())};
-    return fromVector(x.type(), x.shape(), values);
-  }
-  std::vector<double> values = toVector<double>(x);
-  std::ranges::transform(values, values.begin(), moved);
-  return fromVector(x.type(), x.shape(), values);
+  });
 }
 
 Tensor jitterSum(const Tensor& sum, const Tensor& x, const Tensor& y, uint64_t seed) {
@@ -55,6 +48,13 @@ Tensor jitterSum(const Tensor& sum, const Tensor& x, const Tensor& y, uint64_t s
     if (rounded && values[i] == sums[i]) values[i] *= 1 + (goesUp(sums[i], seed) ? unit : -unit);
   }
   return fromVector(sum.type(), sum.shape(), values);
+}
+
+Tensor loosenFloats(const Tensor& x, Random& random, bool mirrored) {
+  const int precision = x.type().precision();
+  if (droppedBits(precision) == 0) return x;
+  const double most = std::ldexp(mirrored ? -2.0 : 2.0, droppedBits(precision) - precision);
+  return changeParts(x, [&](double value) { return value * (1 + most * (2 * random.unit() - 1)); });
 }
 
 Tensor jitterQuantized(const Tensor& x, Random& random) {

@@ -2,26 +2,37 @@
 #pragma once
 
 #include "harness/inputs/random.h"
-#include "interpreter/value/tensor.h"
+#include "interpreter/value/convert.h"
 
 namespace assay {
 
-struct Jitter {
-  uint64_t seed = 0;          // 0 for a true run
-  bool approximates = false;  // functions such as tanh err as an engine's may
-};
-
-// Rounds each float to a few bits less, up or down as its value and the seed decide. So equal values stay equal,
-// a value that is only handed on moves once, and short ones such as 2.5 stay exact.
-Tensor jitterFloats(const Tensor& x, uint64_t seed);
+// Rounds each float to `keptBits` of significand, or by default to a few less than it has, up or down as its value and
+// the seed decide. So equal values stay equal, a value that is only handed on moves once, and short ones such as 2.5
+// stay exact. The seeds 2n and 2n + 1 round each value opposite ways.
+Tensor jitterFloats(const Tensor& x, uint64_t seed, int keptBits = 0);
 
 // The same for the real sum or difference of x and y, where a short element moves too if it was rounded.
 Tensor jitterSum(const Tensor& sum, const Tensor& x, const Tensor& y, uint64_t seed);
+
+// Moves each float as far, but by itself and however short it is.
+Tensor loosenFloats(const Tensor& x, Random& random, bool mirrored);
 
 // Moves about half of the elements by one step.
 Tensor jitterQuantized(const Tensor& x, Random& random);
 
 // Moves floats by up to one step of the 8-bit quantization that would cover them.
 Tensor jitterActivations(const Tensor& x, Random& random);
+
+// Changes each float, or each part of a complex number. `change` is called with a float or a double.
+template <class Change>
+Tensor changeParts(const Tensor& x, Change change) {
+  const bool isDouble = x.type().component() == dtype::f64;
+  Tensor parts = convert(x, x.type().is(kComplex) || isDouble ? x.type() : dtype::f32);
+  const auto changeAll = [&]<class T>(T* first) {
+    for (T& part : std::span(first, parts.byteSize() / sizeof(T))) part = change(part);
+  };
+  isDouble ? changeAll(static_cast<double*>(parts.mutableData())) : changeAll(static_cast<float*>(parts.mutableData()));
+  return convert(parts, x.type());
+}
 
 }  // namespace assay

@@ -60,8 +60,10 @@ ir::Function ModuleCache::widened(ir::Function function) {
     const std::vector<ir::Op> copies = wide.copy->module.root().nestedOps();
     for (size_t i = 0; const ir::Op op : rootOf(function).nestedOps()) wide.ops.emplace(op.impl(), copies.at(i++));
   }
-  return ir::Function(wide.ops.at(function.impl()));
+  return ir::Function(widenedOp(function));
 }
+
+ir::Op ModuleCache::widenedOp(ir::Op op) const { return wide_.at(rootOf(op).impl()).ops.at(op.impl()); }
 
 bool ModuleCache::isQuantized(ir::Function function) {
   const auto [entry, isNew] = quantized_.try_emplace(function.parent().impl());

@@ -32,6 +32,8 @@ class ModuleCache {
   const Registry& uninterpretedOps(ir::Function function);
   // The function in the wide mode; none if it has no such mode.
   ir::Function widened(ir::Function function);
+  // The op in that mode, once a function of its module has been widened.
+  ir::Op widenedOp(ir::Op op) const;
   // Whether the function's module computes any quantized value.
   bool isQuantized(ir::Function function);
   Verifier& verifier() { return verifier_; }

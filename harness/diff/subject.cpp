@@ -31,31 +31,33 @@ Tensor widenedInput(const Tensor& value) {
 
 }  // namespace
 
-Behavior Subject::runJittered(Tensors inputs, const RunOptions& options, Jitter jitter) {
+Behavior Subject::run(Tensors inputs, const RunOptions& options) {
+  return watch(std::move(inputs), options, engine_, &reached_);
+}
+
+Behavior Subject::runVaried(Tensors inputs, const RunOptions& options, Perturber* perturber) {
+  RunOptions varied = options;
+  varied.perturber = perturber;
+  return watch(std::move(inputs), std::move(varied), nullptr, nullptr);
+}
+
+Behavior Subject::watch(Tensors inputs, RunOptions options, Engine* engine, std::unordered_set<void*>* reached) {
   Behavior behavior;
-  std::unordered_set<void*> discarded;
-  Watcher watcher(function_, behavior, jitter.seed == 0 ? reached_ : discarded, jitter);
-  RunOptions watched = options;
-  watched.observer = &watcher;
-  if (jitter.seed != 0) watched.perturber = &watcher;
+  Watcher watcher(function_, behavior, reached);
   try {
     const std::vector<const Type*> types = inputTypes(function_);
     for (size_t i = 0; i < inputs.size() && i < types.size(); ++i) inputs[i] = fitted(inputs[i], *types[i]);
     behavior.arguments = inputs;
-    // The interpreter runs beside an engine, to show which branches and which special values an input reaches.
-    if (hasEngine()) behavior.results = engine_->run(function_, inputs, options);
-    try {
-      Tensors results = program_.run(function_, std::move(inputs), std::move(watched));
-      if (!hasEngine()) behavior.results = std::move(results);
-    } catch (const Error&) {
-      if (!hasEngine()) throw;
-    }
+    if (engine == nullptr) options.observer = &watcher;
+    behavior.results = engine != nullptr ? engine->run(function_, inputs, options)
+                                         : program_.run(function_, std::move(inputs), std::move(options));
   } catch (...) {
     behavior.error = currentError();
     return behavior;
   }
   for (size_t i = 0; i < behavior.results.size(); ++i)
     behavior.observe({Observable::Kind::result, i}, behavior.results[i]);
+  if (engine != nullptr) return behavior;
   const size_t unseenResults = behavior.unseen.size();
   for (size_t i = 0; i < behavior.arguments.size(); ++i) {
     const ElementType type = behavior.arguments[i].type();
@@ -67,15 +69,19 @@ Behavior Subject::runJittered(Tensors inputs, const RunOptions& options, Jitter 
   return behavior;
 }
 
-Behavior Subject::runWide(Tensors inputs, const RunOptions& options) {
+Behavior Subject::runWide(Tensors inputs, const RunOptions& options, const Decisions* decisions) {
   const ir::Function wide = cache_.widened(function_);
   if (!wide) return {};
   if (wide_ == nullptr) wide_ = std::make_unique<Subject>(wide, program_.registry(), cache_);
   std::ranges::transform(inputs, inputs.begin(), widenedInput);
-  return wide_->run(std::move(inputs), options);
+  if (decisions == nullptr) return wide_->runVaried(std::move(inputs), options, nullptr);
+  const Decisions wideDecisions = decisions->translated([&](ir::Op op) { return cache_.widenedOp(op); });
+  Replayer replayer(wideDecisions, nullptr);
+  return wide_->runVaried(std::move(inputs), options, &replayer);
 }
 
 std::vector<Branch> Subject::unreached() const {
+  if (hasEngine()) return {};
   std::vector<Branch> missing = branchesOf(function_);
   std::erase_if(missing, [&](const Branch& branch) {
     if (mayBeBypassed(branch, program_.registry())) return true;

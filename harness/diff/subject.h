@@ -4,7 +4,7 @@
 #include <unordered_set>
 
 #include "harness/diff/behavior.h"
-#include "harness/diff/jitter.h"
+#include "harness/diff/decisions.h"
 #include "harness/diff/modules.h"
 #include "harness/engines/engine.h"
 #include "harness/inputs/flow.h"
@@ -19,18 +19,21 @@ class Subject {
       : function_(function), program_(registry), cache_(cache), engine_(engine) {}
 
   // The inputs are quantized or dequantized where the function takes them so. A run changes the objects among them.
-  Behavior run(Tensors inputs, const RunOptions& options) { return runJittered(std::move(inputs), options, {}); }
-  Behavior runJittered(Tensors inputs, const RunOptions& options, Jitter jitter);
-  // Has no values if the function has no wide mode.
-  Behavior runWide(Tensors inputs, const RunOptions& options);
+  Behavior run(Tensors inputs, const RunOptions& options);
+  // In the interpreter, and the branches that it takes do not count as reached. The perturber may be null.
+  Behavior runVaried(Tensors inputs, const RunOptions& options, Perturber* perturber);
+  // Has no values if the function has no wide mode. It keeps to the decisions, unless they are null.
+  Behavior runWide(Tensors inputs, const RunOptions& options, const Decisions* decisions);
 
   ir::Function function() const { return function_; }
   bool hasEngine() const { return engine_ != nullptr; }
   const OpUsage& usage() const { return program_.usage(); }
-  // By the true runs so far.
+  // By the true runs so far. Nothing is known of an engine's.
   std::vector<Branch> unreached() const;
 
  private:
+  Behavior watch(Tensors inputs, RunOptions options, Engine* engine, std::unordered_set<void*>* reached);
+
   ir::Function function_;
   Program program_;
   ModuleCache& cache_;

@@ -1,6 +1,10 @@
 #include "harness/diff/verdict.h"
 
+#include <algorithm>
+
 #include "harness/diff/counterexample.h"
+#include "harness/diff/special.h"
+#include "interpreter/value/cause.h"
 
 namespace assay {
 namespace {
@@ -8,8 +12,6 @@ namespace {
 using reports::Doubt;
 using reports::Status;
 using Standing = Trial::Standing;
-
-constexpr int kMostSpecialPerFinite = 8;
 
 reports::MissedBranch missed(const Branch& branch, bool isInAfter) {
   const ir::Op owner = branch.block.parent();
@@ -21,95 +23,88 @@ reports::MissedBranch missed(const Branch& branch, bool isInAfter) {
 
 }  // namespace
 
-std::optional<Trial> Verdict::* Verdict::placeOf(const Trial& trial) const {
-  if (trial.standing != Standing::compared) return nullptr;
-  switch (trial.agreement) {
-    case Agreement::wrong:
-      return &Verdict::wrong_;
-    case Agreement::special:
-      return &Verdict::special_;
-    case Agreement::unstable:
-      return trial.needsSpecial && !ieee_ ? &Verdict::special_ : &Verdict::unstable_;
-    default:
-      return nullptr;
-  }
+bool Verdict::wouldShow(const Trial& trial) const {
+  return trial.standing == Standing::compared && trial.agreement > Agreement::open && !exampleAt(trial.agreement);
 }
-
-bool Verdict::wouldShow(const Trial& trial) const { return placeOf(trial) != nullptr && !(this->*placeOf(trial)); }
 
 void Verdict::noteObstacle(const Error& error) {
   if (!obstacle_) obstacle_ = error;
 }
 
 void Verdict::add(Trial trial) {
-  specialUnderMark_ = specialUnderMark_ || (trial.differsUnderMark && trial.needsSpecial);
   if (!trial.before.unseen.empty()) unseen_ = trial.before.unseen[0];
-  switch (trial.standing) {
-    case Standing::raised:
-      if (trial.before.error->kind == ErrorKind::runtime && trial.after.error &&
-          trial.after.error->kind == ErrorKind::runtime) {
-        ++bothRaised_;
-      }
-      return noteNoInput(*trial.before.error);
-    case Standing::unspecified:
-      wasUnspecified_ = true;
-      return;
-    case Standing::clipped:
-      ++clipped_;
-      return;
-    case Standing::stuck:
-      return noteObstacle(trial.before.error ? *trial.before.error : *trial.after.error);
-    case Standing::compared:
-      break;
+  if (trial.standing == Standing::stuck) {
+    const Error& error = trial.before.error ? *trial.before.error : *trial.after.error;
+    // A kernel refuses a special value for which its engine has no meaning.
+    const bool isRefusedValue =
+        error.kind == ErrorKind::unsupported && error.cause != Cause::unknownOp && holdsSpecial(trial.leaves);
+    return isRefusedValue && !isGiven ? noteNoInput(error) : noteObstacle(error);
+  }
+  if (trial.standing == Standing::raised) {
+    const auto mustRaise = [](const std::optional<Error>& error) {
+      return error && error->kind == ErrorKind::runtime && !error->isOptional;
+    };
+    bothRaised_ += mustRaise(trial.before.error) && mustRaise(trial.after.error) ? 1 : 0;
+    return noteNoInput(*trial.before.error);
   }
   ++compared_;
-  ++counts_[static_cast<size_t>(placeOf(trial) == &Verdict::special_ ? Agreement::special : trial.agreement)];
-  if (trial.agreement < Agreement::special && !trial.needsSpecial) ++finiteAgreed_;
-  trial.finding.needsSpecial = placeOf(trial) == &Verdict::special_;
-  if (wouldShow(trial)) this->*placeOf(trial) = std::move(trial);
+  ++counts_[static_cast<size_t>(trial.agreement)];
+  takesElements_ = takesElements_ || std::ranges::any_of(trial.before.arguments, &Tensor::size);
+  ledger_.add(trial);
+  if (wouldShow(trial)) examples_[static_cast<size_t>(trial.agreement)] = std::move(trial);
 }
 
 bool Verdict::isSettled() const {
-  return wrong_ || (obstacle_ && (compared_ == 0 || obstacle_->kind == ErrorKind::limit));
+  return exampleAt(Agreement::wrong) || (obstacle_ && (compared_ == 0 || obstacle_->kind == ErrorKind::limit));
 }
 
 // Why no finding does not amount to equivalence, if it does not.
-Doubt Verdict::doubt() const {
-  if (unstable_) return Doubt::unstable;
-  if (unseen_) return Doubt::unseenObject;
-  if (ieee_ && specialUnderMark_) return Doubt::specialUnderMark;
-  if (clipped_ > compared_) return Doubt::mostlyClipped;
-  if (special_ && kMostSpecialPerFinite * finiteAgreed_ < count(Agreement::special) &&
-      (!isGiven || special_->leaves.empty()))
-    return Doubt::hardlyFinite;
-  if (compared_ > 0 || (isGiven && bothRaised_ > 0)) return Doubt::none;
-  if (wasUnspecified_) return Doubt::allUnspecified;
-  return isGiven ? Doubt::givenInputRaises : Doubt::noInput;
+void Verdict::addDoubt(reports::Conclusion& conclusion) const {
+  const bool hasAllInputs = isGiven || !takesElements_;
+  if (const std::optional<Ledger::Gap> gap = ledger_.gap(hasAllInputs)) {
+    conclusion.doubt = gap->doubt;
+    conclusion.uncompared = gap->value;
+  } else if (unseen_) {
+    conclusion.doubt = Doubt::unseenObject;
+    conclusion.uncompared = unseen_;
+  } else if (compared_ == 0 && !(isGiven && bothRaised_ > 0)) {
+    conclusion.doubt = isGiven ? Doubt::givenInputRaises : Doubt::noInput;
+    conclusion.error = noInput_;
+  } else if (compared_ < kLeastInputs && !hasAllInputs) {
+    conclusion.doubt = Doubt::tooFewInputs;
+  }
+  if (conclusion.doubt != Doubt::none) conclusion.status = Status::inconclusive;
 }
 
 reports::Coverage Verdict::coverage(const Pair& pair) const {
-  reports::Coverage coverage{compared_, count(Agreement::rounding), count(Agreement::quantization),
-                             count(Agreement::special), clipped_};
+  reports::Coverage coverage{.compared = compared_,
+                             .withinRounding = count(Agreement::rounding),
+                             .withinQuantization = count(Agreement::quantization),
+                             .unspecified = count(Agreement::open),
+                             .special = count(Agreement::excused),
+                             .clipped = count(Agreement::clipped),
+                             .unstable = count(Agreement::unstable),
+                             .open = ledger_.alwaysOpen()};
   for (const Branch& branch : pair.before().unreached()) coverage.missed.push_back(missed(branch, false));
   for (const Branch& branch : pair.after().unreached()) coverage.missed.push_back(missed(branch, true));
   return coverage;
 }
 
 Comparison Verdict::conclude(const Pair& pair) {
-  if (wrong_ || (ieee_ && special_)) {
-    Trial& trial = wrong_ ? *wrong_ : *special_;
+  if (hasFinding()) {
+    Trial& trial = *examples_[static_cast<size_t>(exampleAt(Agreement::wrong) ? Agreement::wrong : Agreement::special)];
     return {{.status = Status::fail, .example = exampleOf(trial)}, std::move(trial)};
   }
   if (compared_ == 0 && noInput_ && (noInput_->kind == ErrorKind::unsupported || noInput_->kind == ErrorKind::internal))
     noteObstacle(*noInput_);
   if (obstacle_) return {reports::stoppedBy(*obstacle_)};
 
-  reports::Conclusion conclusion{.doubt = doubt(), .unseen = unseen_, .coverage = coverage(pair)};
-  if (conclusion.doubt != Doubt::none) {
-    conclusion.status = Status::inconclusive;
-    conclusion.error = noInput_;
-  }
-  if (unstable_ || special_) conclusion.example = exampleOf(unstable_ ? *unstable_ : *special_);
+  reports::Conclusion conclusion{.coverage = coverage(pair)};
+  addDoubt(conclusion);
+  const std::optional<Trial>& example = exampleAt(conclusion.doubt == Doubt::unstable        ? Agreement::unstable
+                                                  : conclusion.doubt == Doubt::mostlyClipped ? Agreement::clipped
+                                                                                             : Agreement::excused);
+  if (example) conclusion.example = exampleOf(*example);
   return {std::move(conclusion)};
 }
 

@@ -2,12 +2,14 @@
 #pragma once
 
 #include "harness/diff/compare.h"
+#include "harness/diff/ledger.h"
 
 namespace assay {
 
 class Verdict {
  public:
-  explicit Verdict(bool ieee) : ieee_(ieee) {}
+  // Fewer inputs than this show no equivalence, unless they are given.
+  static constexpr int kLeastInputs = 8;
 
   // Whether the trial would be kept as an example, and so is worth shrinking.
   bool wouldShow(const Trial& trial) const;
@@ -17,32 +19,31 @@ class Verdict {
 
   // No further input can change it.
   bool isSettled() const;
+  // One that needs a special input does not settle it, since another may do without.
+  bool hasFinding() const { return exampleAt(Agreement::wrong) || exampleAt(Agreement::special); }
 
   Comparison conclude(const Pair& pair);
 
-  bool isGiven = false;  // the user chose the inputs, or the function takes none
+  bool isGiven = false;  // the user chose the inputs, or there are no others
 
  private:
-  // Where a trial with a difference is kept as an example, if anywhere.
-  std::optional<Trial> Verdict::* placeOf(const Trial& trial) const;
+  static constexpr size_t kAgreements = static_cast<size_t>(Agreement::wrong) + 1;
+
+  const std::optional<Trial>& exampleAt(Agreement agreement) const { return examples_[static_cast<size_t>(agreement)]; }
   int count(Agreement agreement) const { return counts_[static_cast<size_t>(agreement)]; }
-  reports::Doubt doubt() const;
+  void addDoubt(reports::Conclusion& conclusion) const;
   reports::Coverage coverage(const Pair& pair) const;
 
-  bool ieee_;
-  std::array<int, static_cast<size_t>(Agreement::wrong) + 1> counts_{};  // of the trials that were compared
+  // By agreement, of the trials that were compared.
+  std::array<int, kAgreements> counts_{};
+  std::array<std::optional<Trial>, kAgreements> examples_;
+  Ledger ledger_;
   int compared_ = 0;
-  int finiteAgreed_ = 0;
   int bothRaised_ = 0;
-  int clipped_ = 0;
-  std::optional<Trial> wrong_;
-  std::optional<Trial> special_;
-  std::optional<Trial> unstable_;
+  bool takesElements_ = false;  // some input had any
   std::optional<Error> obstacle_;
   std::optional<Error> noInput_;
   std::optional<Observable> unseen_;
-  bool wasUnspecified_ = false;
-  bool specialUnderMark_ = false;
 };
 
 }  // namespace assay

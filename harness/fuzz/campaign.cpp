@@ -71,7 +71,8 @@ void Campaign::tryProgram(uint64_t seed) {
   std::string text;
   Progress progress;
   try {
-    text = stock_ ? stock_->mutant(seed, suspect_.ieee) : generateProgram(options_.dialect, seed, suspect_.ieee);
+    text = stock_ ? stock_->mutant(seed, suspect_.leeway.ieee)
+                  : generateProgram(options_.dialect, seed, suspect_.leeway.ieee);
     Verdict verdict = judgeAccepted(text, seed);
     progress = {verdict.fate, firstLine(verdict.reason)};
     if (verdict.failure) {
@@ -123,7 +124,7 @@ Campaign::Verdict Campaign::judgeFurther(ir::Function entry, uint64_t seed) cons
   }
   Verdict first = judge(entry, declaredInputs(entry));
   if (first.fate > Fate::inconclusive) return first;
-  for (const Tensors& inputs : furtherInputs(options_.dialect, entry, seed, suspect_.ieee)) {
+  for (const Tensors& inputs : furtherInputs(options_.dialect, entry, seed, suspect_.leeway.ieee)) {
     Verdict verdict = judge(entry, inputs);
     if (verdict.failure) return verdict;
     if (verdict.fate == Fate::inconclusive) first = std::move(verdict);

@@ -135,7 +135,7 @@ std::string Failure::signature() const {
 }
 
 std::optional<Failure> failureOf(ir::Function entry, const std::optional<Tensors>& inputs, const Suspect& suspect) {
-  const CompareOptions options{.run = suspect.run, .ieee = suspect.ieee, .inputs = inputs};
+  const CompareOptions options{.run = suspect.run, .leeway = suspect.leeway, .inputs = inputs};
   std::optional<Failure> failure = suspect.test                 ? failureOfTest(entry, options, suspect)
                                    : suspect.backend != nullptr ? failureOfBackend(entry, options, suspect)
                                                                 : failureOfPasses(entry, options, suspect);

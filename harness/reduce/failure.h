@@ -1,6 +1,7 @@
 // How a pass, a backend or a test fails on one program.
 #pragma once
 
+#include "harness/diff/leeway.h"
 #include "harness/engines/commands.h"
 #include "reports/conclusion.h"
 
@@ -12,7 +13,7 @@ struct Suspect {
   Engine* backend = nullptr;
   Predicate test;
   RunOptions run;
-  bool ieee = false;  // a difference that needs special values is a failure
+  Leeway leeway;
   // Is told whenever a comparison shows neither a failure nor agreement.
   std::function<void(const reports::Conclusion&)> onInconclusive;
 };

@@ -255,7 +255,7 @@ func.func @f(%x: tensor<f32> {assay.input = dense<1.0> : tensor<f32>})
   EXPECT_EQ(check("sed -i s/5.000000e-01/0.5001/ $program", text).at(0).status, Status::fail);
 }
 
-TEST_F(Backends, OnlyAnApproximatedOpMayMissAnExactResult) {
+TEST_F(Backends, AnExactResultMayBeMissedByRoundingAlone) {
   // The logarithm of 1, which the mock makes one of 1 - 2^-24 or of 0.9999.
   const auto logOf = [&](const char* op, const char* constant) {
     const std::string text = concat(R"(
@@ -270,7 +270,7 @@ func.func @f() -> (tensor<f32> {assay.expect = dense<0.0> : tensor<f32>}) {
   };
   EXPECT_EQ(logOf("sqrt", "0.9999999"), Status::inconclusive);
   EXPECT_EQ(logOf("sqrt", "0.9999"), Status::fail);
-  EXPECT_EQ(logOf("abs", "0.9999999"), Status::fail);
+  EXPECT_EQ(logOf("abs", "0.9999999"), Status::inconclusive);
 }
 
 TEST_F(Backends, AQuantizerMayBreakOnlyATieEitherWay) {

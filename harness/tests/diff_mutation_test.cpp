@@ -131,7 +131,7 @@ TEST(DiffMutation, CatchesWhatChangesTheMeaningAndNothingElse) {
     const ir::Module after = ir::load({"after", textOf(mutant)});
     ModuleCache cache;
     const reports::Conclusion result =
-        compareFunctions(before.functions()[0], after.functions()[0], {}, cache).conclusion;
+        compareFunctions(before.functions()[0], after.functions()[0], {.leeway = {.ieee = false}}, cache).conclusion;
     if (meanTheSame(program, mutant, random)) {
       EXPECT_EQ(result.status, reports::Status::pass) << reasonOf(result) << "\n" << textOf(program) << textOf(mutant);
     } else {

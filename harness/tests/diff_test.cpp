@@ -61,8 +61,8 @@ TEST_F(Diff, ReassociationIsRoundingInEveryFloatType) {
     const std::string after = program(
         "%a = stablehlo.multiply %x, %x : !t\n%b = stablehlo.multiply %y, %x : !t\n%r = stablehlo.add %a, %b : !t",
         type);
-    EXPECT_NE(diff(before, after), kExitFinding) << type << output;
-    if (std::string_view(type) != "tensor<4xf16>") EXPECT_TRUE(says("within rounding")) << type;
+    EXPECT_EQ(diff(before, after, {"--floats", "finite"}), kExitSuccess) << type << output;
+    EXPECT_TRUE(says("within rounding")) << type;
   }
 }
 
@@ -75,11 +75,21 @@ TEST_F(Diff, ATermTooSmallToShowMayComeBack) {
   EXPECT_EQ(diff(before, program("%r = stablehlo.log_plus_one %y : !t"), inputs), kExitFinding) << output;
 }
 
-TEST_F(Diff, SpecialValuesFailOnlyUnderIeee) {
+TEST_F(Diff, SpecialValuesFailUnlessFloatsAreFinite) {
   const std::string before = program("%s = stablehlo.multiply %x, %x : !t\n%r = stablehlo.sqrt %s : !t");
   const std::string after = program("%r = stablehlo.abs %x : !t");
-  EXPECT_EQ(diff(before, after), kExitSuccess);
-  EXPECT_EQ(diff(before, after, {"--floats", "ieee"}), kExitFinding);
+  EXPECT_EQ(diff(before, after), kExitFinding);
+  EXPECT_TRUE(says("needs a special input"));
+  EXPECT_TRUE(says("--floats finite"));
+  EXPECT_EQ(diff(before, after, {"--floats", "finite"}), kExitSuccess);
+}
+
+TEST_F(Diff, TakesAToleranceThatIsNotNegative) {
+  const std::string before = program("%r = stablehlo.convert %x : !t");
+  const std::string after = program("%c = stablehlo.constant dense<0.999> : !t\n%r = stablehlo.multiply %x, %c : !t");
+  EXPECT_EQ(diff(before, after, {"--rtol", "1e-4"}), kExitFinding);
+  EXPECT_EQ(diff(before, after, {"--rtol", "1e-2"}), kExitSuccess);
+  EXPECT_EQ(diff(before, after, {"--atol", "-1"}), kExitUsage);
 }
 
 TEST_F(Diff, EverySeedFindsWhatNeedsANaNBesideANumber) {

@@ -121,8 +121,9 @@ int actOnCheck(const CheckArguments& arguments, const Flags& flags, const Consol
     CheckOptions options = optionsOf("check", arguments, flags, caseOptions(arguments));
     options.selection = selection;
     if (arguments.diff) {
-      options.passes = {
-          .run = arguments.run, .ieee = arguments.comparing.ieee(), .uninterpreted = arguments.comparing.uninterpreted};
+      options.passes = {.run = arguments.run,
+                        .leeway = arguments.comparing.leeway(),
+                        .uninterpreted = arguments.comparing.uninterpreted};
     }
     return checkWithProgress(std::move(options), console);
   });

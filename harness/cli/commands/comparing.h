@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/cli/flags.h"
+#include "harness/diff/leeway.h"
 
 namespace assay {
 
@@ -10,9 +11,12 @@ struct ComparingArguments {
   // For the commands that can do without an op's meaning.
   void defineUninterpreted(Flags& flags);
 
-  bool ieee() const { return floats == "ieee"; }
+  Leeway leeway() const;
 
-  std::string floats = "finite";
+  std::string floats = "ieee";
+  double rtol = 0;
+  double atol = 0;
+  std::string matmulPrecision = "f32";
   bool uninterpreted = false;
 };
 

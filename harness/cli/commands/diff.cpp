@@ -99,7 +99,7 @@ int act(const Arguments& arguments, const Flags&, const Console& console) {
       console.err(concat("warning: ", arguments.repro, " is not written: ", diff.whyNoRepro->message, "\n"));
   };
   const DiffOptions options{.compare = {.run = arguments.run,
-                                        .ieee = arguments.comparing.ieee(),
+                                        .leeway = arguments.comparing.leeway(),
                                         .uninterpreted = arguments.comparing.uninterpreted,
                                         .inputs = readInputs(arguments.inputs),
                                         .domains = parseDomains(arguments.domains),

@@ -124,7 +124,8 @@ int act(const Arguments& arguments, const Flags& flags, const Console& console) 
     for (const std::string& path : discover(arguments.paths)) options.cases.push_back(programOf(path));
     verify(!options.cases.empty(), "--mutate: there is no case");
   }
-  Suspect suspect{.passes = commandPasses(arguments.passes), .run = arguments.run, .ieee = arguments.comparing.ieee()};
+  Suspect suspect{
+      .passes = commandPasses(arguments.passes), .run = arguments.run, .leeway = arguments.comparing.leeway()};
   std::optional<Backend> backend;
   if (!arguments.backend.empty()) suspect.backend = &backend.emplace(arguments.backend, suspect.run);
 

@@ -44,7 +44,8 @@ struct Arguments : Limits {
 
 int reduceEntry(ir::Function entry, const Arguments& arguments, const Flags& flags, const Console& console) {
   const std::optional<Tensors> inputs = readInputs(arguments.inputs);
-  Suspect suspect{.passes = commandPasses(arguments.passes), .run = arguments.run, .ieee = arguments.comparing.ieee()};
+  Suspect suspect{
+      .passes = commandPasses(arguments.passes), .run = arguments.run, .leeway = arguments.comparing.leeway()};
   suspect.run.isCancelled = isInterrupted;
   if (!arguments.test.empty()) suspect.test = commandPredicate(arguments.test);
   std::optional<Backend> backend;

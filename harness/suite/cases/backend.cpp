@@ -59,17 +59,18 @@ void judgeMiss(ir::Function entry, ir::Function computed, const Tensors& inputs,
   ModuleCache cache;
   const Trial trial = attemptOn(replay, computed, inputs, options.run, cache);
   if (trial.before.error) return;
-  if (trial.agreement == Agreement::wrong || trial.agreement == Agreement::special) {
+  if (trial.isFinding()) {
     const reports::Divergence divergence = findDivergence(*options.backend, entry, trial, options.run);
     recordDivergence(divergence, result);
     if (mayHaveDrifted(entry, trial, divergence, cache)) recordDrift(result);
-  } else if (trial.agreement == Agreement::identical && std::ranges::any_of(trial.before.results, holdsUnspecified) &&
-             passes(trial.before.results)) {
+  } else if ((trial.agreement == Agreement::identical || trial.agreement == Agreement::open) &&
+             std::ranges::any_of(trial.before.results, holdsUnspecified) && passes(trial.before.results)) {
     result.status = Status::inconclusive;
     result.reason += "; but the value is unspecified";
   } else if (passes(trial.before.results)) {
     result.status = Status::inconclusive;
     result.reason += trial.agreement == Agreement::quantization ? "; quantization noise can explain that"
+                     : trial.agreement == Agreement::excused    ? "; nothing is promised for such special inputs"
                                                                 : "; rounding can explain that";
   } else {
     result.detail += concat(entry.location(), ": note: assay agrees with the backend, not with the case\n");

@@ -1,0 +1,56 @@
+// Counts, for each element of each value, the inputs on which it was compared and those on which it could not be.
+#pragma once
+
+#include <map>
+
+#include "harness/diff/trial.h"
+#include "reports/conclusion.h"
+
+namespace assay {
+
+class Ledger {
+ public:
+  // A value that too few inputs have compared.
+  struct Gap {
+    reports::Doubt doubt;
+    Observable value;
+  };
+
+  // The trial must have been compared.
+  void add(const Trial& trial);
+
+  // With `isGiven` there are no other inputs to wait for, so one comparison is enough.
+  std::optional<Gap> gap(bool isGiven) const;
+  // The values with elements that BEFORE left open on every input.
+  std::vector<Observable> alwaysOpen() const;
+
+ private:
+  // Of inputs, for one element.
+  struct Counts {
+    int64_t compared = 0;
+    int64_t clipped = 0;
+    int64_t unstable = 0;
+    int64_t free = 0;  // where it differed, and was not what it was on the first input, as a mere filler would be
+  };
+
+  struct Account {
+    void add(const Tensor& value, const std::vector<Agreement>& agreements);
+    reports::Doubt doubt(bool isGiven) const;
+
+    int inputs = 0;
+    int comparing = 0;  // inputs that compared a number in it
+    // Inputs that compared none, and why.
+    int open = 0;
+    int excused = 0;
+    int onlyNaN = 0;
+    int partlyOpen = 0;
+    Tensor first;
+    bool isPooled = false;    // its elements are not the same from one input to the next, and share one count
+    int64_t allCompared = 0;  // inputs that compared every element, and are not among the counts
+    std::vector<Counts> counts;
+  };
+
+  std::map<Observable, Account> accounts_;
+};
+
+}  // namespace assay

@@ -1,0 +1,16 @@
+// What the user accepts between two programs, beyond rounding.
+#pragma once
+
+namespace assay {
+
+struct Leeway {
+  // Otherwise a difference that needs a special input, or the sign of a zero, is no finding.
+  bool ieee = true;
+  // Floats also agree if |after - before| <= atol + rtol |before|.
+  double rtol = 0;
+  double atol = 0;
+  // The bits of significand to which a matrix product or a convolution may round its f32 factors; 0 for all of them.
+  int matmulBits = 0;
+};
+
+}  // namespace assay

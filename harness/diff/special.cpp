@@ -1,0 +1,89 @@
+#include "harness/diff/special.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "interpreter/ops/builtin.h"
+#include "interpreter/value/convert.h"
+
+namespace assay {
+namespace {
+
+struct Bounds {
+  explicit Bounds(ElementType of) : type(of) {
+    // The smallest floats have few values besides their ends, and the least normal f16 is an everyday number.
+    if (type.component().bits() <= 8) return;
+    most = std::sqrt(type.largestFinite());
+    least = type == dtype::f16 ? 0 : std::sqrt(type.smallestNormal());
+  }
+
+  ElementType type;
+  double least = 0;
+  double most = INFINITY;
+};
+
+bool hasFastMath(ir::Op op, std::initializer_list<std::string_view> flags) {
+  const ir::Attribute attribute = op.attribute("fastmath");
+  if (!attribute) return false;
+  const std::string text = attribute.text();
+  const auto isSet = [&](std::string_view flag) { return text.find(flag, text.find('<')) != std::string::npos; };
+  return isSet("fast") || std::ranges::any_of(flags, isSet);
+}
+
+// What is left of the correctly rounded functions of two floats, without those that add or choose; and quotients.
+bool isProduct(ir::Op op) {
+  if (!op || op.operands().size() != 2 || op.results().size() != 1) return false;
+  const OpFacts facts = factsOf(op);
+  return facts.flow == Flow::elementwise && (facts.accuracy == Accuracy::exact || facts.divisors) &&
+         !facts.is(Fact::sum) && !facts.is(Fact::extremum) && !facts.is(Fact::comparison);
+}
+
+bool isInChainOfProducts(ir::Op op) {
+  return isProduct(op) && (std::ranges::any_of(op.operands(), isProduct, &ir::Value::definingOp) ||
+                           std::ranges::any_of(op.results()[0].users(), isProduct));
+}
+
+}  // namespace
+
+bool isExtreme(double x, ElementType type) {
+  thread_local Bounds bounds(type);
+  if (bounds.type != type) bounds = Bounds(type);
+  return x != 0 && std::isfinite(x) && (std::abs(x) > bounds.most || std::abs(x) < bounds.least);
+}
+
+bool isSpecial(double x, ElementType type) {
+  return !std::isfinite(x) || (x == 0 && std::signbit(x)) || isExtreme(x, type);
+}
+
+bool holds(const Tensor& x, bool (*test)(double, ElementType)) {
+  if (x.type().is(kReal))
+    return std::ranges::any_of(toVector<double>(x), [&](double value) { return test(value, x.type()); });
+  return x.type().is(kComplex) && std::ranges::any_of(toVector<Complex128>(x), [&](Complex128 value) {
+           return test(value.real(), x.type()) || test(value.imag(), x.type());
+         });
+}
+
+bool holdsSpecial(const Tensors& values) {
+  return std::ranges::any_of(values, [](const Tensor& value) { return holds(value, isSpecial); });
+}
+
+Licence::Licence(ir::Op op, const OpFacts& facts) {
+  const std::string_view dialect = op.dialect();
+  const bool isTensorFlow = dialect == "tf" || dialect == "tfl";
+  const bool computes = facts.flow != Flow::movement && facts.flow != Flow::forwarding && facts.flow != Flow::select;
+  flushesSubnormals = computes && (isTensorFlow || dialect == "stablehlo" || dialect == "mhlo" || dialect == "chlo");
+  // Which of two zeros TensorFlow's kernels take for the greater depends on where in the tensor they stand.
+  const bool chooses = facts.is(Fact::extremum) || facts.is(Fact::ordering) || facts.bends.count > 0;
+  losesZeroSign = facts.is(Fact::orderFree) || facts.accuracy == Accuracy::matrix || (isTensorFlow && chooses) ||
+                  hasFastMath(op, {"nsz"});
+  if (dialect == "tfl" && computes) {
+    range = Range::specials;
+  } else if (facts.flow == Flow::contraction || facts.accuracy == Accuracy::matrix || isInChainOfProducts(op) ||
+             hasFastMath(op, {"reassoc", "arcp", "contract", "afn"})) {
+    range = Range::extremes;
+  } else if (facts.is(Fact::sum) || facts.is(Fact::orderFree)) {
+    range = Range::hugeTerms;
+  }
+}
+
+}  // namespace assay
