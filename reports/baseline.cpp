@@ -99,7 +99,8 @@ std::vector<Change> Baseline::compare(Report& report, const Scope& inScope) cons
     const Entry* entry = matching.entries[i];
     result.expected = entry == nullptr ? Status::pass : entry->status;
     result.isChange = entry == nullptr ? result.status != Status::pass : !entry->admits(result);
-    if (result.isChange) changes.push_back({result.id, *result.expected, entry ? entry->manner : "", &result});
+    if (result.isChange)
+      changes.push_back({result.id, *result.expected, entry ? entry->manner : "", &result, entry != nullptr});
     if (entry == nullptr && result.status == Status::pass) ++report.unlistedPasses;
   }
   for (size_t i = 0; i < entries_.size(); ++i) {

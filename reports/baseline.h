@@ -15,6 +15,7 @@ struct Change {
   Status expected;
   std::string expectedManner;
   const CaseResult* result;  // none if the case has vanished
+  bool isListed = true;
 };
 
 class Baseline {

@@ -101,11 +101,12 @@ std::string changesText(const std::vector<Change>& changes, Palette palette) {
   std::string text =
       std::to_string(changes.size()) + (changes.size() == 1 ? " change" : " changes") + " from the baseline:\n";
   std::string diagnostics;
-  for (const auto& [id, expected, expectedManner, result] : changes) {
+  for (const auto& [id, expected, expectedManner, result, isListed] : changes) {
     std::string now = result == nullptr ? "vanished" : palette.paint(result->status, statusName(result->status));
     const bool keepsStatus = result != nullptr && result->status == expected;
     if (keepsStatus) now += " in another way";
-    text += "  " + std::string(statusName(expected)) + " -> " + now + ": " + printable(id) + "\n";
+    text +=
+        "  " + std::string(isListed ? statusName(expected) : "unlisted") + " -> " + now + ": " + printable(id) + "\n";
     if (keepsStatus)
       text += concat("    was: ", printable(expectedManner), "\n    now: ", printable(result->manner), "\n");
     if (result != nullptr && result->status != Status::pass) diagnostics += caseText(*result, palette);

@@ -44,6 +44,8 @@ Backend::Backend(const std::string& specification, const RunOptions& options)
   }
   const std::optional<std::string> program = findProgram(command_[0]);
   if (!program) {
+    verify(!llvm::sys::fs::is_regular_file(command_[0]), "--backend: ", command_[0],
+           " is not an executable path or a program on PATH; name what runs it, as in 'python3 ", command_[0], "'");
     std::string adapters;
     for (const std::string_view adapter : kAdapters) adapters += concat(adapters.empty() ? "" : ", ", adapter);
     invalid("--backend: there is no program ", command_[0], "; the adapters are ", adapters);

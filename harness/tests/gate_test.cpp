@@ -55,6 +55,8 @@ TEST_F(Baselines, AnyChangeIsRedAndComesFirst) {
            {negation("good") + negation("bad"), "fail -> pass: tests/a.mlir::@bad"},
            {negation("good") + negation("bad", 0, "tf.Unheard"), "fail -> unsupported: tests/a.mlir::@bad"},
            {negation("good") + negation("bad", 0, "tf.Abs"), "fail -> fail in another way: tests/a.mlir::@bad"},
+           {negation("good") + negation("bad", 0) + negation("new", 0, "tf.Abs"),
+            "unlisted -> fail: tests/a.mlir::@new"},
            {negation("good"), "fail -> vanished: tests/a.mlir::@bad"}}) {
     EXPECT_EQ(compare(steady + text), 1);
     EXPECT_TRUE(out.starts_with("1 change from the baseline:\n  " + change)) << out;
