@@ -19,7 +19,7 @@ constexpr size_t kLongestDiagnostics = 4000;
 std::string programOf(const std::vector<std::string>& words) {
   verify(!words.empty(), "the command is empty");
   const std::optional<std::string> program = findProgram(words[0]);
-  verify(program.has_value(), "there is no program ", words[0]);
+  verify(program.has_value(), "there is no executable program ", words[0]);
   return *program;
 }
 

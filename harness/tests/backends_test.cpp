@@ -5,6 +5,7 @@
 
 #include "harness/cli/cli.h"
 #include "interpreter/value/file.h"
+#include "reports/ids.h"
 #include "reports/json.h"
 
 namespace assay {
@@ -340,7 +341,7 @@ TEST_F(Backends, MergeSetsThemSideBySide) {
             kExitFinding);
   EXPECT_TRUE(printed("stablehlo.multiply  0/1 (1 failed)  1/1\n")) << output_;
   EXPECT_TRUE(printed("::@f  fail  pass\n")) << output_;
-  EXPECT_EQ(report().cases.at(0).id, "bad:" + path + "::@f");
+  EXPECT_EQ(report().cases.at(0).id, "bad:" + reports::idPath(path) + "::@f");
   EXPECT_EQ(report().cases.at(1).backend, "good");
   EXPECT_NE(readFile(folder_ + "matrix.html").find("&lt;b&gt;.mlir"), std::string::npos);
   EXPECT_EQ(assay({"merge", folder_ + "good.json", folder_ + "good.json"}), kExitUsage);

@@ -216,6 +216,20 @@ TEST(Marks, AriseInAScatterOnlyWhereItsOrderMattersOrAPromiseIsBroken) {
             "...f");
 }
 
+TEST(Marks, AriseOnlyWhereSlidingWindowsOfAScatterMeet) {
+  const auto slid = [](std::string_view starts) {
+    return marks(
+        "!x", concat("%at = arith.constant dense<", starts, "> : tensor<2x1xi32>\n",
+                     "%u = arith.constant dense<[[5.0, 6.0], [7.0, 8.0]]> : !m\n",
+                     "%r = \"stablehlo.scatter\"(%ones, %at, %u) ", body(""),
+                     " {scatter_dimension_numbers = #stablehlo.scatter<update_window_dims = [1], "
+                     "scatter_dims_to_operand_dims = [0], index_vector_dim = 1>} : (!x, tensor<2x1xi32>, !m) -> !x"));
+  };
+  EXPECT_EQ(slid("[[2], [0]]"), "....");
+  EXPECT_EQ(slid("[[0], [1]]"), ".f..");
+  EXPECT_EQ(slid("[[2], [1]]"), "..f.");
+}
+
 TEST(Marks, AriseInAReductionThatAnotherInitialValueWouldChange) {
   const auto reduced = [](std::string_view op, std::string_view initial) {
     return marks("!f",

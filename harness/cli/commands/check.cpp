@@ -67,7 +67,7 @@ CaseOptions caseOptions(const CheckArguments& arguments) {
     verify(!name.empty() && !command.trim().empty(), "--tool takes NAME=COMMAND, got ", quoted(std::string_view(tool)));
     std::vector<std::string> words = splitWords(command);
     const std::optional<std::string> program = findProgram(words[0]);
-    verify(program.has_value(), "--tool ", name.str(), ": there is no program ", words[0]);
+    verify(program.has_value(), "--tool ", name.str(), ": there is no executable program ", words[0]);
     words[0] = *program;
     options.tools[name.str()] = std::move(words);
     options.features.insert(name.str());

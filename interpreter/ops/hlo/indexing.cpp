@@ -157,14 +157,43 @@ TensorTypes scatterRule(const TensorTypes& in, const IndexedWindows& windows, co
   return reducer.resultTypes(std::span(in).last(reducer.count()), shape);
 }
 
-// False only if no two windows share an element.
+// Windows that share an element start in the same cell of a grid of their size, or in neighbouring ones.
+bool slidingWindowsOverlap(const IndexedWindows& windows, const Tensor& indices, const Shape& shape, const Shape& sizes,
+                           const Ints& sliding) {
+  std::map<Ints, Ints> startInCell;
+  bool overlap = false;
+  windows.forEachStart(indices, std::ssize(shape), [&](const Ints& start) {
+    if (overlap || !std::ranges::equal(start, shape, [](int64_t at, int64_t size) { return at >= 0 && at < size; }))
+      return;
+    Ints cell = start;
+    for (const int64_t axis : sliding) cell[axis] /= sizes[axis];
+    const Shape around(sliding.size(), 3);
+    Ints step(sliding.size());
+    for (int64_t i = 0; i < elementCount(around); ++i, math::advance(step, around)) {
+      Ints neighbour = cell;
+      for (size_t k = 0; k < sliding.size(); ++k) neighbour[sliding[k]] += step[k] - 1;
+      const auto other = startInCell.find(neighbour);
+      overlap = overlap || (other != startInCell.end() && std::ranges::all_of(sliding, [&](int64_t axis) {
+                              return std::abs(other->second[axis] - start[axis]) < sizes[axis];
+                            }));
+    }
+    startInCell.emplace(std::move(cell), start);
+  });
+  return overlap;
+}
+
+// False only if no two windows that are applied share an element.
 bool mayOverlap(const IndexedWindows& windows, const Tensor& indices, const Shape& shape, const Shape& sizes) {
+  constexpr size_t kMostSlidingAxes = 4;
+  Ints sliding = windows.startAxes;
+  std::erase_if(sliding, [&](int64_t axis) { return sizes[axis] <= 1; });
+  if (!sliding.empty())
+    return sliding.size() > kMostSlidingAxes || slidingWindowsOverlap(windows, indices, shape, sizes, sliding);
   Ints corners;
   windows.forEachStart(indices, std::ssize(shape),
                        [&](const Ints& start) { corners.push_back(math::positionOf(start, shape)); });
   std::ranges::sort(corners);
-  const bool slide = std::ranges::any_of(windows.startAxes, [&](int64_t axis) { return sizes[axis] > 1; });
-  return corners.size() > 1 && (slide || std::ranges::adjacent_find(corners) != corners.end());
+  return std::ranges::adjacent_find(corners) != corners.end();
 }
 
 // Marks the part of a window that is inside the results.
