@@ -3,6 +3,7 @@
 
 #include "harness/fuzz/draft.h"
 #include "interpreter/ir/op.h"
+#include "interpreter/math/axes.h"
 
 namespace assay::fuzz {
 
@@ -22,15 +23,6 @@ struct Dialect {
 const Dialect& tfDialect();
 const Dialect& stablehloDialect();
 
-// Ops of one form, and the element types that engines have kernels for.
-struct Family {
-  TypeSet types;
-  std::vector<const char*> ops;
-};
-
-// One of the ops whose family and whose row in the op table both admit the type. Unsupported if there is none.
-std::string pickOp(Random& random, std::string_view prefix, const std::vector<Family>& families, ElementType type);
-
 // One of elementwiseOps in probe.h. Unsupported if there is none.
 std::string pickElementwise(Random& random, std::string_view prefix, int arity, ElementType type);
 
@@ -38,9 +30,8 @@ std::string pickElementwise(Random& random, std::string_view prefix, int arity, 
 // Unsupported where blocks nest too deeply.
 Value grown(Draft& draft, const Value& x);
 
-// 0, 1, ..., rank - 1.
-Ints allAxes(int64_t rank);
+// Unsupported for a scalar.
+int64_t anyAxis(Draft& draft, const Value& x);
 Shape withoutAxis(Shape shape, int64_t axis);
-Shape permuted(const Shape& shape, const Ints& permutation);
 
 }  // namespace assay::fuzz

@@ -5,36 +5,21 @@
 
 #include "harness/fuzz/dialect.h"
 #include "harness/fuzz/probe.h"
-#include "interpreter/read/literal.h"
 #include "interpreter/value/convert.h"
-#include "interpreter/value/literal.h"
 
 namespace assay::fuzz {
 namespace {
 
-template <class List, class Text>
-std::string joined(const List& list, Text text) {
-  std::string out;
-  for (const auto& item : list) out += concat(out.empty() ? "" : ", ", text(item));
-  return out;
+std::vector<int> numbersOf(const Values& values) {
+  std::vector<int> numbers;
+  for (const Value& value : values) numbers.push_back(value.number);
+  return numbers;
 }
 
-std::string namesOf(const Values& values) {
-  return joined(values, [](const Value& value) { return value.name; });
-}
-
-std::string typesOf(const Values& values) {
-  return joined(values, [](const Value& value) { return value.type(); });
-}
-
-std::string declarationsOf(const Values& values) {
-  return joined(values, [](const Value& value) { return concat(value.name, ": ", value.type()); });
-}
-
-std::string functionText(std::string_view head, std::string_view arguments, std::string_view ops,
-                         const Values& results) {
-  return concat("func.func ", head, "(", arguments, ") -> (", typesOf(results), ") {\n", ops, "  return ",
-                namesOf(results), results.empty() ? "" : " : ", typesOf(results), "\n}\n");
+std::vector<ir::ValueSketch> sketchesOf(const Values& values) {
+  std::vector<ir::ValueSketch> sketches;
+  for (const Value& value : values) sketches.push_back({value.number, value.type()});
+  return sketches;
 }
 
 Tensor splat(const Value& like, double number) {
@@ -43,17 +28,13 @@ Tensor splat(const Value& like, double number) {
 
 }  // namespace
 
-bool suitsSteps(const Value& value) { return value.declared.empty() && value.element.is(kNumeric | kBoolean); }
+bool suitsSteps(const Value& value) { return !value.declared && value.element.is(kNumeric | kBoolean); }
 
-std::string Value::type() const {
-  if (!declared.empty()) return declared;
+ir::TypeSketch Value::type() const {
+  if (declared) return *declared;
   Shape extents = shape;
   if (dynamic && !extents.empty()) extents[0] = kDynamic;
-  return tensorTypeText(extents, element.name());
-}
-
-std::string listText(const Ints& numbers) {
-  return joined(numbers, [](int64_t number) { return number; });
+  return {element, extents};
 }
 
 Value Draft::pick() const {
@@ -85,11 +66,11 @@ Value Draft::argument(Value like) {
 
 Value Draft::argumentOf(const Tensor& input, Value like) {
   if (std::ranges::any_of(blocks_, &Block::isIsolated)) return constantOf(input);
-  Value value = named(std::move(like));
+  Value value = numbered(std::move(like));
   value.sample = input;
   if (suitsSteps(value)) blocks_[0].usable.push_back(value);
-  arguments_ +=
-      concat(arguments_.empty() ? "" : ",\n    ", declarationsOf({value}), " {assay.input = ", literalText(input), "}");
+  blocks_[0].region.arguments.push_back({value.number, value.type()});
+  inputs_.push_back({{"assay.input", input}});
   return value;
 }
 
@@ -101,15 +82,10 @@ Value Draft::constant(const Value& like) {
   return constantOf(random_->chance(0.2) ? splat(like, drawnNumber(like.element)) : drawn(like.element, like.shape));
 }
 
-Value Draft::constant(const Value& like, std::string_view elements) {
-  return constantOf(ir::parseLiteral(concat("dense<", elements, "> : ", Value{like.element, like.shape}.type())));
-}
-
 Value Draft::constantOf(const Tensor& tensor) {
-  Value value = named({tensor.type(), tensor.shape()});
+  Value value = numbered({tensor.type(), tensor.shape()});
   value.sample = tensor;
-  blocks_.back().ops += concat("  ", value.name, " = \"", dialect_->constantOp, "\"() {value = ", literalText(tensor),
-                               "} : () -> ", value.type(), "\n");
+  append({dialect_->constantOp, {}, sketchesOf({value}), {{"value", tensor}}});
   return value;
 }
 
@@ -135,40 +111,44 @@ Tensor Draft::drawn(ElementType type, const Shape& shape) const {
   return fromVector(type, shape, numbers);
 }
 
-Value Draft::emit(std::string_view op, const Values& operands, Value result, std::string_view extra) {
-  return emitAll(op, operands, {std::move(result)}, extra)[0];
+Value Draft::emit(std::string_view op, const Values& operands, Value result, ir::Attributes attributes,
+                  ir::Regions regions) {
+  return emitAll(op, operands, {std::move(result)}, std::move(attributes), std::move(regions))[0];
 }
 
-Values Draft::emitAll(std::string_view op, const Values& operands, Values results, std::string_view extra) {
+Values Draft::emitAll(std::string_view op, const Values& operands, Values results, ir::Attributes attributes,
+                      ir::Regions regions) {
   for (Value& result : results) result.sample = {};
-  return write(op, operands, std::move(results), extra);
+  return write({std::string(op), {}, {}, std::move(attributes), std::move(regions)}, operands, std::move(results));
 }
 
-Value Draft::apply(std::string_view op, const Values& operands, std::string_view extra, ElementType element) {
+Value Draft::apply(std::string_view op, const Values& operands, ir::Attributes attributes, ElementType element,
+                   ir::Regions regions) {
   if (element == dtype::none) element = operands.at(0).element;
-  return applyAll(op, operands, {tensorTypeText(std::nullopt, element.name())}, extra)[0];
+  return applyAll(op, operands, {ir::TypeSketch{element}}, std::move(attributes), std::move(regions))[0];
 }
 
-Values Draft::applyAll(std::string_view op, const Values& operands, const std::vector<std::string>& resultTypes,
-                       std::string_view extra) {
+Values Draft::applyAll(std::string_view op, const Values& operands, const std::vector<ir::TypeSketch>& resultTypes,
+                       ir::Attributes attributes, ir::Regions regions) {
+  ir::OpSketch sketch{std::string(op), {}, {}, std::move(attributes), std::move(regions)};
   Tensors inputs;
   for (const Value& operand : operands) inputs.push_back(operand.sample ? operand.sample : splat(operand, 1));
   const bool dynamic = std::ranges::any_of(operands, [](const Value& x) { return x.dynamic && x.rank() > 0; });
   Values results;
-  for (const Tensor& result : runAlone(op, inputs, resultTypes, extra))
-    results.push_back({result.type(), result.shape(), dynamic && result.rank() > 0, "", result});
-  return write(op, operands, std::move(results), extra);
+  for (const Tensor& result : runAlone(sketch, inputs, resultTypes, others_.origin))
+    results.push_back({result.type(), result.shape(), dynamic && result.rank() > 0, -1, result});
+  return write(std::move(sketch), operands, std::move(results));
 }
 
 void Draft::keep(const Value& value) {
-  if (std::ranges::count(kept_, value.name, &Value::name) == 0) kept_.push_back(value);
-  std::erase_if(unused_, [&](const Value& other) { return other.name == value.name; });
+  if (std::ranges::count(kept_, value.number, &Value::number) == 0) kept_.push_back(value);
+  std::erase_if(unused_, [&](const Value& other) { return other.number == value.number; });
 }
 
 Values Draft::open(Values arguments) {
   blocks_.emplace_back();
-  for (Value& argument : arguments) argument = named(argument);
-  blocks_.back().arguments = arguments;
+  for (Value& argument : arguments) argument = numbered(argument);
+  blocks_.back().region.arguments = sketchesOf(arguments);
   std::copy_if(arguments.rbegin(), arguments.rend(), std::back_inserter(blocks_.back().usable), suitsSteps);
   return arguments;
 }
@@ -179,41 +159,48 @@ Values Draft::openIsolated(Values arguments) {
   return arguments;
 }
 
-std::string Draft::closeRegion(std::string_view terminator, const Values& results) {
-  const Block block = std::move(blocks_.back());
+ir::RegionSketch Draft::closeRegion(std::string_view terminator, const Values& results) {
+  append({std::string(terminator), numbersOf(results)});
+  ir::RegionSketch region = std::move(blocks_.back().region);
   blocks_.pop_back();
-  const std::string label = block.arguments.empty() ? "" : concat("  ^bb0(", declarationsOf(block.arguments), "):\n");
-  return concat("{\n", label, block.ops, "  \"", terminator, "\"(", namesOf(results), ") : (", typesOf(results),
-                ") -> ()\n  }");
+  return region;
 }
 
-std::string Draft::closeFunction(const Values& results) {
-  std::string symbol = concat("@block", names_++);
-  functions_ +=
-      functionText("private " + symbol, declarationsOf(blocks_.back().arguments), blocks_.back().ops, results);
+ir::Symbol Draft::closeFunction(const Values& results) {
+  ir::Symbol symbol{concat("block", numbers_++)};
+  others_.members.emplace_back(
+      ir::FunctionSketch{symbol.name, true, std::move(blocks_.back().region), numbersOf(results)});
   blocks_.pop_back();
   return symbol;
 }
 
-std::string Draft::text() const {
+ir::Module Draft::build() const {
   Values results = kept_;
   results.insert(results.end(), unused_.begin(), unused_.end());
-  return functionText("@main", arguments_, blocks_[0].ops, results.empty() ? blocks_[0].usable : results) + functions_;
+  ir::ModuleSketch module = others_;
+  module.members.emplace(module.members.begin(),
+                         ir::FunctionSketch{"main", false, blocks_[0].region,
+                                            numbersOf(results.empty() ? blocks_[0].usable : results), inputs_});
+  return ir::buildModule(module);
 }
 
-Value Draft::named(Value value) {
-  value.name = concat("%v", names_++);
+Value Draft::numbered(Value value) {
+  value.number = numbers_++;
   return value;
 }
 
-Values Draft::write(std::string_view op, const Values& operands, Values results, std::string_view extra) {
-  for (Value& result : results) result = named(result);
+void Draft::append(ir::OpSketch op) {
+  blocks_.back().region.ops.push_back(std::make_shared<ir::OpSketch>(std::move(op)));
+}
+
+Values Draft::write(ir::OpSketch op, const Values& operands, Values results) {
+  for (Value& result : results) result = numbered(result);
   ++size_;
-  blocks_.back().ops +=
-      concat("  ", namesOf(results), results.empty() ? "\"" : " = \"", op, "\"(", namesOf(operands), ") ", extra,
-             extra.empty() ? "" : " ", ": (", typesOf(operands), ") -> (", typesOf(results), ")\n");
+  op.operands = numbersOf(operands);
+  op.results = sketchesOf(results);
+  append(std::move(op));
   for (const Value& operand : operands)
-    std::erase_if(unused_, [&](const Value& value) { return value.name == operand.name; });
+    std::erase_if(unused_, [&](const Value& value) { return value.number == operand.number; });
   // The first result becomes the latest value.
   std::copy_if(results.rbegin(), results.rend(), std::back_inserter(blocks_.back().usable), suitsSteps);
   if (depth() == 0) std::ranges::copy_if(results, std::back_inserter(unused_), suitsSteps);

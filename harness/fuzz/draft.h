@@ -1,42 +1,40 @@
-// A program that is being generated: its text so far, and the values that further ops can use.
+// A program that is being generated: its ops so far, and the values that further ops can use.
 #pragma once
 
 #include <string>
 #include <vector>
 
 #include "harness/inputs/random.h"
-#include "interpreter/value/tensor.h"
+#include "interpreter/rewrite/sketch.h"
 
 namespace assay::fuzz {
 
 struct Dialect;
 
 struct Value {
-  std::string type() const;
+  ir::TypeSketch type() const;
   Value withElement(ElementType other) const { return {other, shape, dynamic}; }
   int64_t rank() const { return std::ssize(shape); }
 
   ElementType element;
   Shape shape;           // at run time
   bool dynamic = false;  // its type leaves the first dimension open
-  std::string name;
+  int number = -1;       // by which ops name it
   Tensor sample;         // what it holds, if that is known
-  std::string declared;  // its type, where the fields above cannot spell it; no step is given such a value
+  std::optional<ir::TypeSketch>
+      declared;  // its type, where the fields above cannot give it; no step is given such a value
 };
 using Values = std::vector<Value>;
 
 // Whether steps can go on from it.
 bool suitsSteps(const Value& value);
 
-// "1, 2, 3".
-std::string listText(const Ints& numbers);
-
 // A copy is a snapshot to go back to.
 class Draft {
  public:
-  // With `specials`, floats may be NaN, infinite or -0.
-  Draft(Random& random, const Dialect& dialect, bool specials)
-      : random_(&random), dialect_(&dialect), specials_(specials) {}
+  // With `specials`, floats may be NaN, infinite or -0. Parts of the module of `origin` may be copied while it lives.
+  Draft(Random& random, const Dialect& dialect, bool specials, ir::Op origin = {})
+      : random_(&random), dialect_(&dialect), specials_(specials), others_{.origin = origin} {}
 
   Random& random() const { return *random_; }
   const Dialect& dialect() const { return *dialect_; }
@@ -59,57 +57,57 @@ class Draft {
   Value argumentOf(const Tensor& input, Value like);
   // Often a splat of 0, 1 or -1.
   Value constant(const Value& like);
-  Value constant(const Value& like, std::string_view elements);
   Value constantOf(const Tensor& tensor);
   // Elements as arguments get them: small, often whole, now and then at the limits of an integer type.
   Tensor drawn(ElementType type, const Shape& shape) const;
 
-  // `extra` is the op's regions and attributes, in generic form.
-  Value emit(std::string_view op, const Values& operands, Value result, std::string_view extra = "");
-  Values emitAll(std::string_view op, const Values& operands, Values results, std::string_view extra = "");
+  Value emit(std::string_view op, const Values& operands, Value result, ir::Attributes attributes = {},
+             ir::Regions regions = {});
+  Values emitAll(std::string_view op, const Values& operands, Values results, ir::Attributes attributes = {},
+                 ir::Regions regions = {});
 
   // Like emit, but the oracle runs the op to find its result, which is dynamic if an operand is. Unsupported if it
-  // does not take the op. Ones stand in for what an operand is not known to hold. `extra` can name no other value or
-  // function. Where the op reads its result's element type, that is `element` or else the first operand's.
-  Value apply(std::string_view op, const Values& operands, std::string_view extra = "", ElementType element = {});
-  Values applyAll(std::string_view op, const Values& operands, const std::vector<std::string>& resultTypes,
-                  std::string_view extra = "");
+  // does not take the op. Ones stand in for what an operand is not known to hold. The op can name no other value or
+  // function. Where it reads its result's element type, that is `element` or else the first operand's.
+  Value apply(std::string_view op, const Values& operands, ir::Attributes attributes = {}, ElementType element = {},
+              ir::Regions regions = {});
+  Values applyAll(std::string_view op, const Values& operands, const std::vector<ir::TypeSketch>& resultTypes,
+                  ir::Attributes attributes = {}, ir::Regions regions = {});
 
   // The entry returns the value even if ops use it.
   void keep(const Value& value);
-  // A function or another op of the module.
-  void define(std::string_view text) { functions_ += concat(text, "\n"); }
+  // Copies a function or another op of the origin's module.
+  void define(ir::Op op) { others_.members.emplace_back(op); }
 
   // Ops go into a new block, which is given these arguments, until it is closed as a region or a function.
   Values open(Values arguments);
   // Likewise, for a block that sees no value from outside.
   Values openIsolated(Values arguments);
-  std::string closeRegion(std::string_view terminator, const Values& results);
-  // Returns its symbol.
-  std::string closeFunction(const Values& results);
+  ir::RegionSketch closeRegion(std::string_view terminator, const Values& results);
+  ir::Symbol closeFunction(const Values& results);
 
   // A module whose @main holds its inputs as a case does, and returns every value that no op uses.
-  std::string text() const;
+  ir::Module build() const;
 
  private:
   struct Block {
-    Values arguments;
+    ir::RegionSketch region;
     Values usable;
     bool isIsolated = false;
-    std::string ops;
   };
 
-  Value named(Value value);
-  Values write(std::string_view op, const Values& operands, Values results, std::string_view extra);
+  Value numbered(Value value);
+  void append(ir::OpSketch op);
+  Values write(ir::OpSketch op, const Values& operands, Values results);
   double drawnNumber(ElementType type) const;
 
   Random* random_;
   const Dialect* dialect_;
   bool specials_;
-  int names_ = 0;
+  int numbers_ = 0;
   int size_ = 0;
-  std::string arguments_;
-  std::string functions_;
+  std::vector<ir::Attributes> inputs_;
+  ir::ModuleSketch others_;  // all but the entry
   std::vector<Block> blocks_{1};
   Values unused_;
   Values kept_;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "harness/fuzz/probe.h"
 #include "harness/inputs/entry.h"
@@ -10,8 +9,6 @@
 #include "harness/inputs/values.h"
 #include "interpreter/exec/program.h"
 #include "interpreter/ops/builtin.h"
-#include "interpreter/read/literal.h"
-#include "interpreter/read/load.h"
 #include "interpreter/rewrite/slice.h"
 #include "interpreter/value/convert.h"
 
@@ -68,18 +65,6 @@ bool tryStep(Draft& draft, const Value& x, bool (*accepts)(const Draft&)) {
 
 }  // namespace
 
-std::string pickOp(Random& random, std::string_view prefix, const std::vector<Family>& families, ElementType type) {
-  std::vector<std::string> names;
-  for (const Family& family : families) {
-    for (const char* op : family.ops) {
-      const OpRow* row = builtinOps().find(concat(prefix, op));
-      if (row != nullptr && type.is(family.types & row->traits.types)) names.push_back(row->name);
-    }
-  }
-  if (names.empty()) unsupported("no such op takes ", type);
-  return random.pick(names);
-}
-
 std::string pickElementwise(Random& random, std::string_view prefix, int arity, ElementType type) {
   const std::vector<std::string>& names = elementwiseOps(prefix, arity, type);
   if (names.empty()) unsupported("no elementwise op takes ", type);
@@ -94,21 +79,14 @@ Value grown(Draft& draft, const Value& x) {
   return draft.latest(x);
 }
 
-Ints allAxes(int64_t rank) {
-  Ints axes(rank);
-  std::iota(axes.begin(), axes.end(), 0);
-  return axes;
+int64_t anyAxis(Draft& draft, const Value& x) {
+  if (x.rank() == 0) unsupported("a scalar has no axis");
+  return draft.random().between(0, x.rank() - 1);
 }
 
 Shape withoutAxis(Shape shape, int64_t axis) {
   shape.erase(shape.begin() + axis);
   return shape;
-}
-
-Shape permuted(const Shape& shape, const Ints& permutation) {
-  Shape result;
-  for (const int64_t axis : permutation) result.push_back(shape[axis]);
-  return result;
 }
 
 std::vector<Tensors> furtherInputs(const Dialect& dialect, ir::Function generated, uint64_t seed, bool specials) {
@@ -142,8 +120,7 @@ bool isWellDefined(const Dialect& dialect, ir::Function entry, Tensors inputs, b
 }
 
 bool isWellDefined(const Draft& draft) {
-  const std::string text = draft.text();
-  const ir::Module module = ir::load({"generated", text});
+  const ir::Module module = draft.build();
   const ir::Function entry = module.functions().front();
   return isWellDefined(draft.dialect(), entry, declaredInputs(entry), draft.specials());
 }
@@ -168,7 +145,7 @@ std::string generateProgram(const Dialect& dialect, uint64_t seed, bool specials
   if (!shape.empty() && dialect.startsEmpty && random.chance(0.03)) shape[random.between(0, std::ssize(shape) - 1)] = 0;
   draft.argument({random.pick(dialect.types), shape, random.chance(0.25)});
   extend(draft, random.between(2, dialect.mostSteps));
-  return draft.text();
+  return draft.build().print();
 }
 
 }  // namespace assay::fuzz

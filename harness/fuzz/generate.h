@@ -10,7 +10,7 @@ namespace assay::fuzz {
 // Without `specials`, no value in it is NaN or infinite.
 std::string generateProgram(const Dialect& dialect, uint64_t seed, bool specials);
 
-// Whether the draft's text is such a module. Raises the program's error, if it has one.
+// Whether the draft is such a module. Raises the program's error, if it has one.
 bool isWellDefined(const Draft& draft);
 // Likewise, for a function and any inputs.
 bool isWellDefined(const Dialect& dialect, ir::Function entry, Tensors inputs, bool specials);

@@ -41,7 +41,8 @@ bool isPlainTensor(const Type* type) {
   return type->form == Type::Form::tensor && type->element.storage() != Storage::handle && !type->element.is(kOpaque);
 }
 
-// With one boolean flipped, or one whole number a little larger or smaller.
+// With one boolean flipped, or one whole number a little larger or smaller. The attribute may be of a dialect that
+// nothing here knows, so its text is all that there is to change.
 std::string nudged(std::string text, Random& random) {
   static const RE2 kWord(R"(\b(true|false|\d{1,9})\b)");
   std::vector<re2::StringPiece> words;
@@ -66,7 +67,7 @@ class Replay {
   bool run() {
     const ir::Function entry = specimen_.entry();
     for (const ir::Op other : entry.parent().regions()[0].blocks()[0].ops()) {
-      if (other != entry) draft_.define(other.text());
+      if (other != entry) draft_.define(other);
     }
     for (const ir::Value argument : entry.regions()[0].blocks()[0].arguments()) addArgument(argument);
     const std::vector<ir::Op> line = specimen_.line();
@@ -87,8 +88,9 @@ class Replay {
     const Type& type = value.type();
     const Tensor tensor = specimen_.traced(value);
     const bool dynamic = type.shape && !type.shape->empty() && type.shape->front() == kDynamic;
-    Value like{type.element, tensor ? tensor.shape() : Shape(), dynamic, "", tensor};
-    if (!tensor || like.type() != type.text) like.declared = type.text;
+    Value like{type.element, tensor ? tensor.shape() : Shape(), dynamic, -1, tensor};
+    if (!tensor || tensorTypeText(like.type().shape, type.element.name()) != type.text)
+      like.declared = ir::TypeSketch{.like = value};
     return like;
   }
 
@@ -108,22 +110,15 @@ class Replay {
     const Tensor input = varied(like.sample);
     const bool folds = random_.chance(constants_) && input.type().is(kNumeric | kBoolean | kString);
     changed_ = changed_ || folds;
-    name(argument, concat("%arg", argument.position()),
-         folds ? draft_.constantOf(input) : draft_.argumentOf(input, like));
+    values_[argument.impl()] = folds ? draft_.constantOf(input) : draft_.argumentOf(input, like);
   }
 
   void addOp(ir::Op op) {
-    static const RE2 kResult(R"(^(%[\w$.-]+))");
-    const std::string text = op.text();
-    const std::vector<ir::Value> results = op.results();
-    const Values made = rewritten(op, text);
-    std::string first;
-    RE2::PartialMatch(text, kResult, &first);
-    for (size_t i = 0; i < results.size(); ++i)
-      name(results[i], results.size() == 1 ? first : concat(first, "#", i), made[i]);
+    const Values made = rewritten(op);
+    for (const ir::Value result : op.results()) values_[result.impl()] = made[result.position()];
   }
 
-  Values rewritten(ir::Op op, const std::string& text) {
+  Values rewritten(ir::Op op) {
     Values results;
     for (const ir::Value result : op.results()) results.push_back(likeOf(result));
     if (op.name() == draft_.dialect().constantOp && results.at(0).element.is(kNumeric | kBoolean) && results[0].sample)
@@ -131,20 +126,22 @@ class Replay {
     Values operands;
     for (const ir::Value operand : op.operands()) operands.push_back(values_.at(operand.impl()));
     const std::string chosen = op == swapped_ ? otherName(op) : std::string(op.name());
-    std::string extra = regionsOf(op, text) + " {";
-    for (const auto& [key, value] : op == retuned_ ? otherAttributes(op) : attributesOf(op))
-      extra += concat(extra.back() == '{' ? "\"" : ", \"", key, "\" = ", value);
-    extra += "}";
+    ir::Attributes attributes;
+    bool namesSymbol = false;
+    for (const auto& [key, text] : op == retuned_ ? otherAttributes(op) : attributesOf(op)) {
+      attributes.push_back({key, ir::Printed{text}});
+      namesSymbol = namesSymbol || text.find('@') != std::string::npos;
+    }
     const auto isKnown = [](const Value& value) { return static_cast<bool>(value.sample); };
-    if (results.empty() || !op.regions().empty() || extra.find('@') != std::string::npos ||
-        !std::ranges::all_of(operands, isKnown) || !std::ranges::all_of(results, isKnown)) {
-      Values made = draft_.emitAll(chosen, operands, results, extra);
+    if (results.empty() || !op.regions().empty() || namesSymbol || !std::ranges::all_of(operands, isKnown) ||
+        !std::ranges::all_of(results, isKnown)) {
+      Values made = draft_.emitAll(chosen, operands, results, attributes, regionsOf(op));
       for (size_t i = 0; i < made.size(); ++i) made[i].sample = results[i].sample;
       return made;
     }
-    std::vector<std::string> types;
+    std::vector<ir::TypeSketch> types;
     for (const Value& result : results) types.push_back(result.type());
-    return draft_.applyAll(chosen, operands, types, extra);
+    return draft_.applyAll(chosen, operands, types, attributes);
   }
 
   std::string otherName(ir::Op op) {
@@ -170,21 +167,13 @@ class Replay {
     return attributes;
   }
 
-  // From the op's text, with the new names of the values that they use from outside.
-  std::string regionsOf(ir::Op op, const std::string& text) const {
-    static const RE2 kNext(R"((?s)(.*?)(%[\w$.-]+(?:#\d+)?))");
-    if (op.regions().empty()) return "";
-    const size_t start = text.find(" ({\n") + 1;
-    re2::StringPiece rest(text.data() + start, text.rfind("\n})") + std::string_view("\n})").size() - start);
-    std::string regions;
-    for (std::string before, used; RE2::Consume(&rest, kNext, &before, &used);)
-      regions += before + (names_.contains(used) ? names_.at(used) : used);
-    return regions + std::string(rest);
-  }
-
-  void name(ir::Value old, std::string printed, const Value& value) {
-    values_[old.impl()] = value;
-    names_[std::move(printed)] = value.name;
+  ir::Regions regionsOf(ir::Op op) const {
+    ir::Regions regions;
+    for (const ir::Region region : op.regions()) {
+      regions.push_back({.original = region});
+      for (const auto& [old, value] : values_) regions.back().captures.emplace_back(ir::Value(old), value.number);
+    }
+    return regions;
   }
 
   const Stock& stock_;
@@ -197,7 +186,6 @@ class Replay {
   ir::Op retuned_;
   bool changed_ = false;
   std::map<void*, Value> values_;
-  std::map<std::string, std::string> names_;
 };
 
 }  // namespace
@@ -258,20 +246,21 @@ std::string Stock::mutant(uint64_t seed, bool specials) const {
   const Case* chosen = nullptr;
   for (int attempt = 0; attempt < kMostAttempts; ++attempt) {
     if (attempt % kAttemptsPerCase == 0) chosen = &random.pick(cases_);
-    Draft draft(random, dialect_, specials);
+    std::optional<Specimen> specimen;
+    std::optional<Draft> draft;
     bool changed = false;
     try {
-      const Specimen specimen(chosen->text, chosen->inputs, {.maxSteps = kMostOracleSteps});
-      changed = Replay(*this, specimen, draft).run();
-      if (!isWellDefined(draft)) continue;
+      specimen.emplace(chosen->text, chosen->inputs, RunOptions{.maxSteps = kMostOracleSteps});
+      changed = Replay(*this, *specimen, draft.emplace(random, dialect_, specials, specimen->entry())).run();
+      if (!isWellDefined(*draft)) continue;
     } catch (const Error& error) {
       if (error.kind == ErrorKind::internal) throw;
       continue;
     }
-    const int size = draft.size();
-    if (!changed || random.chance(0.3)) extend(draft, random.between(1, 2));
-    if (changed || draft.size() > size)
-      return concat("// A mutant of ", assay::quoted(chosen->origin), "\n", draft.text());
+    const int size = draft->size();
+    if (!changed || random.chance(0.3)) extend(*draft, random.between(1, 2));
+    if (changed || draft->size() > size)
+      return concat("// A mutant of ", assay::quoted(chosen->origin), "\n", draft->build().print());
   }
   unsupported("the cases have no mutant that is well defined");
 }

@@ -5,7 +5,6 @@
 
 #include "interpreter/exec/program.h"
 #include "interpreter/ops/builtin.h"
-#include "interpreter/read/load.h"
 #include "interpreter/value/convert.h"
 #include "interpreter/value/literal.h"
 
@@ -33,11 +32,11 @@ bool isElementwise(const std::string& op, int arity, ElementType type) {
     operands.push_back(fromVector(type, {2, 3}, elements));
     movedOperands.push_back(moved(operands.back()));
   }
-  const std::vector<std::string> declared{tensorTypeText(std::nullopt, type.name())};
+  const std::vector declared{ir::TypeSketch{type}};
   try {
-    const Tensor result = runAlone(op, operands, declared)[0];
+    const Tensor result = runAlone({op}, operands, declared)[0];
     if (result.unspecified() || !result.type().is(kNumeric | kBoolean) || result.shape() != Shape{2, 3}) return false;
-    const Tensor other = runAlone(op, movedOperands, declared)[0];
+    const Tensor other = runAlone({op}, movedOperands, declared)[0];
     return other.shape() == Shape{3, 2} && literalText(other) == literalText(moved(result));
   } catch (const Error& error) {
     if (error.kind != ErrorKind::unsupported) throw;
@@ -47,27 +46,21 @@ bool isElementwise(const std::string& op, int arity, ElementType type) {
 
 }  // namespace
 
-Tensors runAlone(std::string_view op, const Tensors& operands, const std::vector<std::string>& resultTypes,
-                 std::string_view extra) {
-  std::string arguments;
-  std::string names;
-  std::string types;
-  for (size_t i = 0; i < operands.size(); ++i) {
-    arguments += concat(i == 0 ? "" : ", ", "%x", i, ": ", operands[i]);
-    names += concat(i == 0 ? "" : ", ", "%x", i);
-    types += concat(i == 0 ? "" : ", ", operands[i]);
+Tensors runAlone(ir::OpSketch op, const Tensors& operands, const std::vector<ir::TypeSketch>& resultTypes,
+                 ir::Op origin) {
+  ir::FunctionSketch entry{"main"};
+  int number = 0;
+  for (const Tensor& operand : operands) {
+    op.operands.push_back(number);
+    entry.body.arguments.push_back({number++, {operand.type(), operand.shape()}});
   }
-  std::string results;
-  std::string declared;
-  for (size_t i = 0; i < resultTypes.size(); ++i) {
-    results += concat(i == 0 ? "" : ", ", "%y", i);
-    declared += concat(i == 0 ? "" : ", ", resultTypes[i]);
+  for (const ir::TypeSketch& type : resultTypes) {
+    entry.results.push_back(number);
+    op.results.push_back({number++, type});
   }
-  const std::string text =
-      concat("func.func @main(", arguments, ") -> (", declared, ") {\n", results, " = \"", op, "\"(", names, ") ",
-             extra, " : (", types, ") -> (", declared, ")\nreturn ", results, " : ", declared, "\n}\n");
+  entry.body.ops.push_back(std::make_shared<ir::OpSketch>(std::move(op)));
   try {
-    const ir::Module module = ir::load({"generated", text});
+    const ir::Module module = ir::buildModule({{std::move(entry)}, origin});
     return Program(builtinOps())
         .run(module.functions().front(), operands, {.maxSteps = kMostSteps, .onContradiction = [](const Error&) {}});
   } catch (const Error& error) {

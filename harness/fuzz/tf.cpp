@@ -33,14 +33,7 @@ Value table(Draft& draft, const Shape& shape, const Ints& numbers, ElementType t
 
 ElementType indexType(Draft& draft) { return draft.random().chance(0.15) ? dtype::i64 : dtype::i32; }
 
-int64_t anyAxis(Draft& draft, const Value& x) {
-  if (x.rank() == 0) unsupported("a scalar has no axis");
-  return draft.random().between(0, x.rank() - 1);
-}
-
 int64_t spelled(Draft& draft, int64_t axis, int64_t rank) { return draft.random().chance(0.3) ? axis - rank : axis; }
-
-const char* coin(Draft& draft, double probability) { return draft.random().chance(probability) ? "true" : "false"; }
 
 Value broadcasting(Draft& draft, const Value& x) {
   Random& random = draft.random();

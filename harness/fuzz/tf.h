@@ -17,11 +17,8 @@ Value list(Draft& draft, const Ints& numbers, ElementType type = dtype::i32);
 Value table(Draft& draft, const Shape& shape, const Ints& numbers, ElementType type = dtype::i32);
 ElementType indexType(Draft& draft);
 
-// Unsupported for a scalar.
-int64_t anyAxis(Draft& draft, const Value& x);
 // The axis, now and then as counted from the end.
 int64_t spelled(Draft& draft, int64_t axis, int64_t rank);
-const char* coin(Draft& draft, double probability = 0.5);
 
 // Any shape that broadcasts with that of `x`, mostly to that of `x`.
 Value broadcasting(Draft& draft, const Value& x);

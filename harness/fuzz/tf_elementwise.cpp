@@ -129,29 +129,30 @@ void select(Draft& draft, const Value& x) {
   if (random.chance(0.3)) mask = draft.apply("tf.LogicalNot", {mask});
   if (random.chance(0.15)) return;
   if (random.chance(0.15)) {
-    eitherWay(draft, "tf.Mul", x, draft.apply("tf.Cast", {mask}, "", x.element));
+    eitherWay(draft, "tf.Mul", x, draft.apply("tf.Cast", {mask}, {}, x.element));
     return;
   }
   Values operands{mask, x, random.chance(0.5) ? y : draft.partner(broadcasting(draft, x))};
   if (random.chance(0.4)) std::swap(operands[1], operands[2]);
-  draft.apply(random.chance(0.25) ? "tf.Select" : "tf.SelectV2", operands, "", x.element);
+  draft.apply(random.chance(0.25) ? "tf.Select" : "tf.SelectV2", operands, {}, x.element);
 }
 
 void cast(Draft& draft, const Value& x) {
   Random& random = draft.random();
   const char* op = random.chance(0.1) ? "tf.Bitcast" : "tf.Cast";
-  const Value y = draft.apply(op, {x}, "", random.pick(draft.dialect().types));
+  const Value y = draft.apply(op, {x}, {}, random.pick(draft.dialect().types));
   if (random.chance(0.3))
-    draft.apply("tf.Cast", {y}, "", random.chance(0.5) ? x.element : random.pick(draft.dialect().types));
+    draft.apply("tf.Cast", {y}, {}, random.chance(0.5) ? x.element : random.pick(draft.dialect().types));
 }
 
 void fakeQuantize(Draft& draft, const Value& x) {
   if (x.element != dtype::f32) return;
   Random& random = draft.random();
-  const std::string range = concat("min = ", random.pick({"-1.0", "0.0", "-6.0", "-0.3"}),
-                                   " : f32, max = ", random.pick({"1.0", "6.0", "2.7"}));
   draft.apply("tf.FakeQuantWithMinMaxArgs", {x},
-              concat("{", range, " : f32, num_bits = ", random.pick({8, 8, 4}), ", narrow_range = ", coin(draft), "}"));
+              {{"min", random.pick({-1.0F, 0.0F, -6.0F, -0.3F})},
+               {"max", random.pick({1.0F, 6.0F, 2.7F})},
+               {"num_bits", random.pick({8, 8, 4})},
+               {"narrow_range", random.chance(0.5)}});
 }
 
 }  // namespace
@@ -165,8 +166,7 @@ Value activated(Draft& draft, const Value& x) {
   Random& random = draft.random();
   if (random.chance(0.25)) return clamped(draft, x);
   if (random.chance(0.15))
-    return draft.apply("tf.LeakyRelu", {x},
-                       concat("{alpha = ", random.pick({"0.1", "0.0", "1.0", "2.0", "-0.5"}), " : f32}"));
+    return draft.apply("tf.LeakyRelu", {x}, {{"alpha", random.pick({0.1F, 0.0F, 1.0F, 2.0F, -0.5F})}});
   return draft.apply(random.pick({"tf.Relu", "tf.Relu", "tf.Relu6", "tf.Relu6", "tf.Tanh", "tf.Sigmoid", "tf.Elu"}),
                      {x});
 }

@@ -34,7 +34,7 @@ int64_t units(Draft& draft, const Value& x) {
 }
 
 Ints someAxes(Draft& draft, const Value& x) {
-  Ints axes = allAxes(x.rank());
+  Ints axes = math::sequence(x.rank());
   if (draft.random().chance(0.3) && x.rank() > 0) return {spelled(draft, x.rank() - 1, x.rank())};
   draft.random().shuffle(axes);
   axes.resize(draft.random().chance(0.05) ? 0 : anyAxis(draft, x) + 1);
@@ -42,27 +42,27 @@ Ints someAxes(Draft& draft, const Value& x) {
   return axes;
 }
 
-Value reduced(Draft& draft, const char* op, const Value& x, const Ints& axes, const char* keeps = "true") {
+Value reduced(Draft& draft, const char* op, const Value& x, const Ints& axes, bool keeps = true) {
   const ElementType type = indexType(draft);
   const bool isScalar = axes.size() == 1 && draft.random().chance(0.4);
   return draft.apply(op, {x, isScalar ? scalar(draft, axes[0], type) : list(draft, axes, type)},
-                     concat("{keep_dims = ", keeps, "}"));
+                     {{"keep_dims", keeps}});
 }
 
 // One number for each axis of an image or a volume, which is 1 for the batch and the channels.
-std::string spatial(Draft& draft, int64_t axes, int64_t most, bool mustBeSquare = false) {
+Ints spatial(Draft& draft, int64_t axes, int64_t most, bool mustBeSquare = false) {
   Ints numbers(axes + 2, 1);
   const bool isSquare = mustBeSquare || draft.random().chance(0.6);
   for (int64_t i = 1; i <= axes; ++i) numbers[i] = isSquare && i > 1 ? numbers[1] : draft.random().between(1, most);
-  return concat("[", listText(numbers), "]");
+  return numbers;
 }
 
-std::string padding(Draft& draft, bool mayBeExplicit) {
+ir::Attributes padding(Draft& draft, bool mayBeExplicit) {
   Random& random = draft.random();
-  if (!mayBeExplicit || random.chance(0.85)) return concat("padding = \"", random.pick({"SAME", "VALID"}), "\"");
+  if (!mayBeExplicit || random.chance(0.85)) return {{"padding", random.pick({"SAME", "VALID"})}};
   Ints margins(8);
   for (int i = 2; i < 6; ++i) margins[i] = random.between(0, 2);
-  return concat("padding = \"EXPLICIT\", explicit_paddings = [", listText(margins), "]");
+  return {{"padding", "EXPLICIT"}, {"explicit_paddings", margins}};
 }
 
 void product(Draft& draft, const Value& given) {
@@ -80,8 +80,8 @@ void product(Draft& draft, const Value& given) {
   shape.insert(shape.end(), matrix.begin(), matrix.end());
   Value other = weights(draft, x, shape);
   if (random.chance(0.15)) other = random.chance(0.5) ? transposed(draft, other) : withConstant(draft, other);
-  const std::string flips = concat(isBatched ? "{adj_x = " : "{transpose_a = ", flipsLeft ? "true" : "false",
-                                   isBatched ? ", adj_y = " : ", transpose_b = ", flipsRight ? "true}" : "false}");
+  const ir::Attributes flips{{isBatched ? "adj_x" : "transpose_a", flipsLeft},
+                             {isBatched ? "adj_y" : "transpose_b", flipsRight}};
   epilogue(draft, draft.apply(isBatched ? "tf.BatchMatMulV2" : "tf.MatMul",
                               comesSecond ? Values{other, x} : Values{x, other}, flips));
 }
@@ -102,8 +102,7 @@ void einsum(Draft& draft, const Value& x) {
   Shape shape;
   for (const char label : right) shape.push_back(label == 'z' ? units(draft, x) : x.shape[label - 'a']);
   const Value other = weights(draft, x, shape);
-  epilogue(draft,
-           draft.apply("tf.Einsum", {x, other}, concat("{equation = \"", left, ",", right, "->", result, "\"}")));
+  epilogue(draft, draft.apply("tf.Einsum", {x, other}, {{"equation", concat(left, ",", right, "->", result)}}));
 }
 
 void convolution(Draft& draft, const Value& given) {
@@ -119,9 +118,9 @@ void convolution(Draft& draft, const Value& given) {
   shape.insert(shape.end(), {x.shape.back() / groups, isDepthwise ? random.between(1, 2) : groups * units(draft, x)});
   const Value filter = weights(draft, x, shape);
   const bool dilates = !isDepthwise && axes == 2 && random.chance(0.25);
-  std::string attributes = concat("{", padding(draft, axes == 2));
-  attributes += concat(", strides = ", spatial(draft, axes, dilates ? 1 : 2, isDepthwise));
-  attributes += concat(", dilations = ", spatial(draft, axes, dilates ? 3 : 1), "}");
+  ir::Attributes attributes = padding(draft, axes == 2);
+  attributes.push_back({"strides", spatial(draft, axes, dilates ? 1 : 2, isDepthwise)});
+  attributes.push_back({"dilations", spatial(draft, axes, dilates ? 3 : 1)});
   const char* op = isDepthwise ? "tf.DepthwiseConv2dNative" : "tf.Conv2D";
   epilogue(draft, draft.apply(axes == 3 ? "tf.Conv3D" : op, {x, filter}, attributes));
 }
@@ -137,10 +136,8 @@ void transposedConvolution(Draft& draft, const Value& given) {
   for (const int i : {1, 2})
     sizes[i] = (x.shape[i] - 1) * strides[i] + (isSame ? 1 : shape[i - 1]) + random.between(0, strides[i] - 1);
   const Values operands{list(draft, sizes), weights(draft, x, shape), x};
-  epilogue(draft,
-           draft.apply("tf.Conv2DBackpropInput", operands,
-                       concat("{padding = \"", isSame ? "SAME" : "VALID", "\", strides = [", listText(strides), "]}"),
-                       x.element));
+  epilogue(draft, draft.apply("tf.Conv2DBackpropInput", operands,
+                              {{"padding", isSame ? "SAME" : "VALID"}, {"strides", strides}}, x.element));
 }
 
 // A dilated convolution, as TensorFlow's Python writes it.
@@ -160,7 +157,7 @@ void atrous(Draft& draft, const Value& given) {
   }
   const Value blocks = draft.apply("tf.SpaceToBatchND", {x, list(draft, {2, 2}), table(draft, {2, 2}, margins)});
   const char* op = random.pick({"tf.Conv2D", "tf.DepthwiseConv2dNative"});
-  const Value y = draft.apply(op, {blocks, weights(draft, x, shape)}, R"({padding = "VALID", strides = [1, 1, 1, 1]})");
+  const Value y = draft.apply(op, {blocks, weights(draft, x, shape)}, {{"padding", "VALID"}, {"strides", Ints(4, 1)}});
   epilogue(draft, draft.apply("tf.BatchToSpaceND", {y, list(draft, {2, 2}), table(draft, {2, 2}, crops)}));
 }
 
@@ -168,9 +165,8 @@ void pool(Draft& draft, const Value& given) {
   Random& random = draft.random();
   const int64_t axes = random.chance(0.1) ? 3 : 2;
   const Value x = prologue(draft, withRank(draft, given, axes + 2));
-  std::string attributes = concat("{", padding(draft, false));
-  attributes += concat(", ksize = ", spatial(draft, axes, 3));
-  attributes += concat(", strides = ", spatial(draft, axes, 3), "}");
+  ir::Attributes attributes = padding(draft, false);
+  for (const char* name : {"ksize", "strides"}) attributes.push_back({name, spatial(draft, axes, 3)});
   const char* op = random.pick({"tf.MaxPool", "tf.AvgPool"});
   epilogue(draft, draft.apply(concat(op, axes == 3 ? "3D" : ""), {x}, attributes));
 }
@@ -180,7 +176,8 @@ void resize(Draft& draft, const Value& given) {
   const Value x = withRank(draft, given, 4);
   const Ints size =
       random.chance(0.4) ? Ints{2 * x.shape[1], 2 * x.shape[2]} : Ints{random.between(1, 6), random.between(1, 6)};
-  const char* mode = random.pick({"", "{align_corners = true}", "{half_pixel_centers = true}"});
+  const auto mode = random.pick(
+      {ir::Attributes(), ir::Attributes{{"align_corners", true}}, ir::Attributes{{"half_pixel_centers", true}}});
   const bool blends = random.chance(0.5);
   draft.apply(blends ? "tf.ResizeBilinear" : "tf.ResizeNearestNeighbor", {x, list(draft, size)}, mode,
               blends ? dtype::f32 : x.element);
@@ -193,7 +190,7 @@ void reduction(Draft& draft, const Value& given) {
                                           : random.pick({"tf.Sum", "tf.Sum", "tf.Mean", "tf.Prod", "tf.Max", "tf.Min"});
   do {
     const Ints axes = someAxes(draft, y);
-    y = reduced(draft, op, y, axes, coin(draft));
+    y = reduced(draft, op, y, axes, random.chance(0.5));
   } while (y.rank() > 0 && random.chance(0.2));
   if (random.chance(0.4)) epilogue(draft, y);
 }
@@ -206,14 +203,14 @@ void alongAxis(Draft& draft, const Value& given) {
   if (form == 0) {
     const char* op = random.pick({"tf.ArgMax", "tf.ArgMin"});
     const Value dimension = scalar(draft, axis);
-    draft.apply(op, {x, dimension}, "", random.pick({dtype::i32, dtype::i64}));
+    draft.apply(op, {x, dimension}, {}, random.pick({dtype::i32, dtype::i64}));
   } else if (form == 1) {
     const char* op = random.pick({"tf.Cumsum", "tf.Cumsum", "tf.Cumprod"});
     const Value dimension = scalar(draft, axis);
-    draft.apply(op, {x, dimension}, concat("{exclusive = ", coin(draft), ", reverse = ", coin(draft), "}"));
+    draft.apply(op, {x, dimension}, {{"exclusive", random.chance(0.5)}, {"reverse", random.chance(0.5)}});
   } else if (form == 2) {
     draft.applyAll("tf.TopKV2", {x, scalar(draft, random.between(1, std::max<int64_t>(1, x.shape.back())))},
-                   {tensorTypeText(std::nullopt, x.element.name()), "tensor<*xi32>"});
+                   {{x.element}, {dtype::i32}});
   } else {
     Ints segments(x.shape[0]);
     for (int64_t& segment : segments) segment = random.between(-1, 2);
@@ -233,7 +230,7 @@ void softmax(Draft& draft, const Value& x) {
     const Ints axes = someAxes(draft, x);
     if (random.chance(0.6)) y = draft.apply("tf.Sub", {x, reduced(draft, "tf.Max", x, axes)});
     y = draft.apply("tf.Exp", {y});
-    y = draft.apply("tf.RealDiv", {y, reduced(draft, "tf.Sum", y, axes, coin(draft, 0.85))});
+    y = draft.apply("tf.RealDiv", {y, reduced(draft, "tf.Sum", y, axes, random.chance(0.85))});
   }
   if (random.chance(0.3)) draft.apply("tf.Log", {y});
 }
@@ -242,7 +239,7 @@ void normalisation(Draft& draft, const Value& x) {
   if (!x.element.is(kReal)) return;
   Random& random = draft.random();
   const Ints axes = someAxes(draft, x);
-  const char* keeps = coin(draft, 0.85);
+  const bool keeps = random.chance(0.85);
   const Value y = random.chance(0.35) ? draft.apply("tf.Sub", {x, reduced(draft, "tf.Mean", x, axes, keeps)}) : x;
   const Value squares = random.chance(0.7) ? draft.apply("tf.Square", {y}) : draft.apply("tf.Mul", {y, y});
   Value norm = reduced(draft, random.pick({"tf.Sum", "tf.Sum", "tf.Mean"}), squares, axes, keeps);
@@ -261,19 +258,18 @@ void fusedNormalisation(Draft& draft, const Value& given) {
   const Value x = withRank(draft, given, 4);
   if (random.chance(0.2)) {
     draft.apply("tf.LRN", {x},
-                concat("{depth_radius = ", random.between(0, 2),
-                       ", alpha = 0.3 : f32, beta = ", random.pick({"0.5", "0.75", "1.0"}), " : f32}"));
+                {{"depth_radius", random.between(0, 2)}, {"alpha", 0.3F}, {"beta", random.pick({0.5F, 0.75F, 1.0F})}});
     return;
   }
   const bool channelsFirst = random.chance(0.2);
   Values operands{x};
   for (int i = 0; i < 4; ++i) operands.push_back(weights(draft, x, {x.shape[channelsFirst ? 1 : 3]}));
   operands.back() = draft.apply("tf.Abs", {operands.back()});
-  const std::string attributes =
-      concat("{epsilon = ", random.pick({"0.001", "0.1"}), " : f32, is_training = ", coin(draft, 0.25),
-             ", data_format = \"", channelsFirst ? "NCHW" : "NHWC", "\"}");
+  const ir::Attributes attributes{{"epsilon", random.pick({0.001F, 0.1F})},
+                                  {"is_training", random.chance(0.25)},
+                                  {"data_format", channelsFirst ? "NCHW" : "NHWC"}};
   // The other results are for the gradient.
-  Values results(6, Value{.element = dtype::f32, .declared = "tensor<*xf32>"});
+  Values results(6, Value{.element = dtype::f32, .declared = ir::TypeSketch{dtype::f32}});
   results[0] = x;
   epilogue(draft, draft.emitAll("tf.FusedBatchNormV3", operands, results, attributes)[0]);
 }

@@ -37,11 +37,10 @@ Value reshaped(Draft& draft, const Value& x) {
 
 Value expanded(Draft& draft, const Value& x) {
   Ints ones;
-  for (const int64_t axis : allAxes(x.rank())) {
+  for (const int64_t axis : math::sequence(x.rank())) {
     if (x.shape[axis] == 1 && draft.random().chance(0.7)) ones.push_back(spelled(draft, axis, x.rank()));
   }
-  if (!ones.empty() && draft.random().chance(0.7))
-    return draft.apply("tf.Squeeze", {x}, concat("{squeeze_dims = [", listText(ones), "]}"));
+  if (!ones.empty() && draft.random().chance(0.7)) return draft.apply("tf.Squeeze", {x}, {{"squeeze_dims", ones}});
   return draft.apply("tf.ExpandDims", {x, scalar(draft, draft.random().between(-x.rank() - 1, x.rank()))});
 }
 
@@ -56,7 +55,7 @@ Value joined(Draft& draft, const Value& x) {
     parts.push_back(draft.partner(like));
   }
   random.shuffle(parts);
-  if (packs) return draft.apply("tf.Pack", parts, concat("{axis = ", spelled(draft, axis, x.rank() + 1), "}"));
+  if (packs) return draft.apply("tf.Pack", parts, {{"axis", spelled(draft, axis, x.rank() + 1)}});
   parts.push_back(scalar(draft, spelled(draft, axis, x.rank())));
   return draft.apply("tf.ConcatV2", parts);
 }
@@ -67,12 +66,12 @@ Value split(Draft& draft, const Value& x) {
   const int64_t axis = anyAxis(draft, x);
   const int64_t extent = x.shape[axis];
   if (extent == 0 || extent > 4) unsupported("there would be no parts, or many");
-  const auto types = [&](int64_t count) { return std::vector(count, tensorTypeText(std::nullopt, x.element.name())); };
+  const auto types = [&](int64_t count) { return std::vector(count, ir::TypeSketch{x.element}); };
   const int64_t given = spelled(draft, axis, x.rank());
   const int64_t form = random.between(0, 2);
   Values parts;
   if (form == 0) {
-    parts = draft.applyAll("tf.Unpack", {x}, types(extent), concat("{axis = ", given, "}"));
+    parts = draft.applyAll("tf.Unpack", {x}, types(extent), {{"axis", given}});
   } else if (form == 1) {
     parts = draft.applyAll("tf.Split", {scalar(draft, given), x}, types(random.pick<int64_t>({1, 2, extent})));
   } else {
@@ -83,7 +82,7 @@ Value split(Draft& draft, const Value& x) {
   if (random.chance(0.5)) return parts[0];
   if (random.chance(0.4)) random.shuffle(parts);
   const int64_t along = random.chance(0.6) ? axis : anyAxis(draft, x);
-  if (form == 0 || parts.size() == 1) return draft.apply("tf.Pack", parts, concat("{axis = ", along, "}"));
+  if (form == 0 || parts.size() == 1) return draft.apply("tf.Pack", parts, {{"axis", along}});
   parts.push_back(scalar(draft, along));
   return draft.apply("tf.ConcatV2", parts);
 }
@@ -92,7 +91,7 @@ Value sliced(Draft& draft, const Value& x) {
   Random& random = draft.random();
   Ints begin(x.rank());
   Ints size = x.shape;
-  for (const int64_t axis : allAxes(x.rank())) {
+  for (const int64_t axis : math::sequence(x.rank())) {
     if (x.shape[axis] > 0 && random.chance(0.5)) {
       begin[axis] = random.between(0, x.shape[axis] - 1);
       size[axis] = random.between(random.chance(0.05) ? 0 : 1, x.shape[axis] - begin[axis]);
@@ -118,14 +117,13 @@ Value strided(Draft& draft, const Value& x) {
     begin.push_back(low - (random.chance(0.2) ? extent : 0));
     end.push_back(high - (random.chance(0.2) ? extent + 1 : 0));
   }
-  std::string masks;
+  ir::Attributes masks;
   for (const auto& [name, often] : {std::pair("begin", 0.5), {"end", 0.5}, {"shrink_axis", 0.3}, {"new_axis", 0.2}})
-    masks += concat(name, "_mask = ", random.chance(often) ? random.between(0, (1 << count) - 1) : 0, ", ");
-  const int64_t ellipsis = random.chance(0.2) ? 1 << random.between(0, count - 1) : 0;
+    masks.push_back({concat(name, "_mask"), random.chance(often) ? random.between(0, (1 << count) - 1) : 0});
+  masks.push_back({"ellipsis_mask", random.chance(0.2) ? 1 << random.between(0, count - 1) : 0});
   const ElementType type = indexType(draft);
   return draft.apply("tf.StridedSlice",
-                     {x, list(draft, begin, type), list(draft, end, type), list(draft, strides, type)},
-                     concat("{", masks, "ellipsis_mask = ", ellipsis, "}"));
+                     {x, list(draft, begin, type), list(draft, end, type), list(draft, strides, type)}, masks);
 }
 
 Value repeated(Draft& draft, const Value& x) {
@@ -145,7 +143,7 @@ Value gathered(Draft& draft, const Value& x) {
   for (int64_t more = random.pick({0, 1, 1, 2}); more > 0; --more) shape.push_back(random.between(1, 4));
   const Value indices = indexOperand(draft, shape, indicesBelow(draft, elementCount(shape), x.shape[axis]));
   return draft.apply("tf.GatherV2", {x, indices, scalar(draft, spelled(draft, axis, x.rank()))},
-                     concat("{batch_dims = ", batch, "}"));
+                     {{"batch_dims", batch}});
 }
 
 Value scattered(Draft& draft, const Value& x) {
@@ -163,7 +161,7 @@ Value scattered(Draft& draft, const Value& x) {
   shape.insert(shape.begin(), count);
   const Value updates = draft.partner({x.element, shape});
   if (random.chance(0.2))
-    return draft.apply("tf.ScatterNd", {indices, updates, list(draft, x.shape, indices.element)}, "", x.element);
+    return draft.apply("tf.ScatterNd", {indices, updates, list(draft, x.shape, indices.element)}, {}, x.element);
   // Of updates to one place, any may come last.
   const char* op = count == 1 ? "Update" : random.pick({"Add", "Sub", "Max", "Min"});
   return draft.apply(concat("tf.TensorScatter", op), {x, indices, updates});
@@ -171,7 +169,7 @@ Value scattered(Draft& draft, const Value& x) {
 
 Value reversed(Draft& draft, const Value& x) {
   Random& random = draft.random();
-  Ints axes = allAxes(x.rank());
+  Ints axes = math::sequence(x.rank());
   random.shuffle(axes);
   axes.resize(anyAxis(draft, x) + 1);
   for (int64_t& axis : axes) axis = spelled(draft, axis, x.rank());
@@ -184,7 +182,7 @@ Value reversed(Draft& draft, const Value& x) {
 Value blocked(Draft& draft, const Value& x) {
   const Value image = withRank(draft, x, 4);
   if (draft.random().chance(0.5))
-    return draft.apply(draft.random().pick({"tf.SpaceToDepth", "tf.DepthToSpace"}), {image}, "{block_size = 2}");
+    return draft.apply(draft.random().pick({"tf.SpaceToDepth", "tf.DepthToSpace"}), {image}, {{"block_size", 2}});
   const Value margins = table(draft, {2, 2}, {image.shape[1] % 2, 0, 0, image.shape[2] % 2});
   return draft.apply(draft.random().pick({"tf.SpaceToBatchND", "tf.BatchToSpaceND"}),
                      {image, list(draft, {2, 2}), margins});
@@ -234,10 +232,10 @@ void oneHot(Draft& draft, const Value& x) {
   Random& random = draft.random();
   const Value indices = x.element.is(kInteger)
                             ? x
-                            : draft.apply("tf.ArgMax", {x, scalar(draft, anyAxis(draft, x))}, "", indexType(draft));
+                            : draft.apply("tf.ArgMax", {x, scalar(draft, anyAxis(draft, x))}, {}, indexType(draft));
   const Value like{random.pick(draft.dialect().types)};
   draft.apply("tf.OneHot", {indices, scalar(draft, random.between(1, 4)), draft.partner(like), draft.partner(like)},
-              concat("{axis = ", random.between(-1, indices.rank()), "}"), like.element);
+              {{"axis", random.between(-1, indices.rank())}}, like.element);
 }
 
 void runTimeShape(Draft& draft, const Value& x) {
@@ -245,14 +243,14 @@ void runTimeShape(Draft& draft, const Value& x) {
   const ElementType type = indexType(draft);
   const int64_t form = random.between(0, 4);
   if (form == 0) {
-    const Value count = draft.apply(random.pick({"tf.Size", "tf.Rank"}), {x}, "", dtype::i32);
-    draft.apply("tf.Mul", {x, draft.apply("tf.Cast", {count}, "", x.element)});
+    const Value count = draft.apply(random.pick({"tf.Size", "tf.Rank"}), {x}, {}, dtype::i32);
+    draft.apply("tf.Mul", {x, draft.apply("tf.Cast", {count}, {}, x.element)});
     return;
   }
   Value shape = draft.emit("tf.Shape", {x}, {type, {x.rank()}});
   shape.sample = fromVector(type, x.shape);
   if (form == 1) {
-    withConstant(draft, draft.apply("tf.Fill", {shape, draft.partner({x.element})}, "", x.element));
+    withConstant(draft, draft.apply("tf.Fill", {shape, draft.partner({x.element})}, {}, x.element));
   } else if (form == 2) {
     const Value like = broadcasting(draft, x);
     draft.apply("tf.Sub", {x, draft.apply("tf.BroadcastTo", {draft.partner(like), shape})});
@@ -260,7 +258,7 @@ void runTimeShape(Draft& draft, const Value& x) {
     const int64_t axis = anyAxis(draft, x);
     const Value extent =
         draft.apply("tf.StridedSlice", {shape, list(draft, {axis}), list(draft, {axis + 1}), list(draft, {1})},
-                    "{shrink_axis_mask = 1}");
+                    {{"shrink_axis_mask", 1}});
     if (form == 3) {
       Values extents{extent, scalar(draft, -1, type)};
       random.shuffle(extents);
@@ -293,7 +291,7 @@ Value withRank(Draft& draft, const Value& x, int64_t rank) {
 }
 
 Value transposed(Draft& draft, const Value& x) {
-  Ints order = allAxes(x.rank());
+  Ints order = math::sequence(x.rank());
   if (x.rank() >= 2 && draft.random().chance(0.4)) {
     std::swap(order[x.rank() - 1], order[x.rank() - 2]);
   } else {
@@ -307,7 +305,7 @@ Value padded(Draft& draft, const Value& x) {
   const bool isSpatial = x.rank() == 4 && random.chance(0.7);
   const bool isEven = random.chance(0.4);
   Ints margins;
-  for (const int64_t axis : allAxes(x.rank())) {
+  for (const int64_t axis : math::sequence(x.rank())) {
     const bool stays = isSpatial ? axis == 0 || axis == 3 : random.chance(0.4);
     margins.push_back(stays ? 0 : random.pick({0, 1, 1, 2}));
     margins.push_back(stays || isEven ? margins.back() : random.pick({0, 1, 1, 2}));
@@ -315,7 +313,7 @@ Value padded(Draft& draft, const Value& x) {
   const Value paddings = table(draft, {x.rank(), 2}, margins, indexType(draft));
   if (random.chance(0.55)) return draft.apply("tf.Pad", {x, paddings});
   if (random.chance(0.6)) return draft.apply("tf.PadV2", {x, paddings, draft.partner({x.element})});
-  return draft.apply("tf.MirrorPad", {x, paddings}, random.pick({R"({mode = "REFLECT"})", R"({mode = "SYMMETRIC"})"}));
+  return draft.apply("tf.MirrorPad", {x, paddings}, {{"mode", random.pick({"REFLECT", "SYMMETRIC"})}});
 }
 
 std::vector<Step> shapeSteps() {

@@ -1,5 +1,6 @@
 #include "harness/fuzz/generate.h"
 #include "harness/tests/workspace.h"
+#include "interpreter/value/convert.h"
 
 namespace assay {
 namespace {
@@ -35,18 +36,18 @@ TEST(FuzzStablehlo, EveryFamilyOfStepsShowsInPrograms) {
 }
 
 TEST(FuzzStablehlo, WhatEachEngineMayChooseIsNotWellDefined) {
-  const auto isWellDefined = [](const char* op, const char* second) {
+  const auto isWellDefined = [](const char* op, int64_t second) {
     Random random(0);
     fuzz::Draft draft(random, fuzz::stablehloDialect(), false);
-    const fuzz::Value x = draft.constant({dtype::i32}, "3");
-    draft.apply(op, {x, draft.constant(x, second)});
+    const fuzz::Value x = draft.constantOf(fromScalar(dtype::i32, int64_t{3}));
+    draft.apply(op, {x, draft.constantOf(fromScalar(dtype::i32, second))});
     return fuzz::isWellDefined(draft);
   };
-  EXPECT_TRUE(isWellDefined("stablehlo.divide", "64"));
-  EXPECT_FALSE(isWellDefined("stablehlo.divide", "0"));
-  EXPECT_FALSE(isWellDefined("chlo.broadcast_remainder", "0"));
-  EXPECT_TRUE(isWellDefined("stablehlo.power", "0"));
-  EXPECT_FALSE(isWellDefined("stablehlo.power", "64"));
+  EXPECT_TRUE(isWellDefined("stablehlo.divide", 64));
+  EXPECT_FALSE(isWellDefined("stablehlo.divide", 0));
+  EXPECT_FALSE(isWellDefined("chlo.broadcast_remainder", 0));
+  EXPECT_TRUE(isWellDefined("stablehlo.power", 0));
+  EXPECT_FALSE(isWellDefined("stablehlo.power", 64));
 }
 
 }  // namespace

@@ -67,7 +67,8 @@ TEST_F(Fuzz, MutantsChangeInputsOpsAndAttributes) {
   write("cases/sum.mlir", kSum);
   write("cases/other.mlir", replaced(replaced(kSum, "tf.Sum", "tf.EuclideanNorm"), "7.5", "0x7FC00000"));
   const std::string text = mutants(fuzz::Stock(discover({path("cases")}), fuzz::tfDialect()));
-  for (const char* part : {"\"keep_dims\" = true", "@main() ->", "(tensor<3xf32>)", "tf.EuclideanNorm", "tf.Mul"})
+  for (const char* part :
+       {"keep_dims = true", "function_type = () ->", "-> tensor<3xf32>", "tf.EuclideanNorm", "tf.Mul"})
     EXPECT_CONTAINS(text, part);
 }
 

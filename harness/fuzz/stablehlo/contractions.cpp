@@ -48,32 +48,23 @@ Value dot(Draft& draft, const Value& input) {
   right.value = operandFor(draft, {x.element, shape});
   if (random.chance(0.1)) right = left;
   if (random.chance(0.4)) std::swap(left, right);
-  const std::string numbers =
-      concat("{dot_dimension_numbers = #stablehlo.dot<", listField("lhs_batching_dimensions", left.batching), ", ",
-             listField("rhs_batching_dimensions", right.batching), ", ",
-             listField("lhs_contracting_dimensions", left.contracting), ", ",
-             listField("rhs_contracting_dimensions", right.contracting), ">}");
-  const Value y =
-      draft.apply("stablehlo.dot_general", {left.value, right.value}, numbers, accumulatorOf(draft, x.element));
+  const ir::Record numbers{"stablehlo",
+                           "dot",
+                           {{"lhs_batching_dimensions", left.batching},
+                            {"rhs_batching_dimensions", right.batching},
+                            {"lhs_contracting_dimensions", left.contracting},
+                            {"rhs_contracting_dimensions", right.contracting}}};
+  const Value y = draft.apply("stablehlo.dot_general", {left.value, right.value}, {{"dot_dimension_numbers", numbers}},
+                              accumulatorOf(draft, x.element));
   return random.chance(0.15) ? reduced(draft, y, someAxes(draft, y.rank())) : finished(draft, y);
 }
 
 // Where the two named axes lie, and then the spatial ones.
 Ints anyLayout(Draft& draft, int64_t rank) {
   if (draft.random().chance(0.3)) return shuffledAxes(draft, rank);
-  Ints layout = allAxes(rank);
+  Ints layout = math::sequence(rank);
   if (draft.random().chance(0.5)) std::rotate(layout.begin() + 1, layout.end() - 1, layout.end());
   return layout;
-}
-
-// "[b, 0, 1, f]".
-std::string layoutText(const Ints& layout, std::string_view letters) {
-  std::string text;
-  for (const int64_t axis : allAxes(std::ssize(layout))) {
-    const int64_t role = std::ranges::find(layout, axis) - layout.begin();
-    text += concat(axis == 0 ? "[" : ", ", role < 2 ? std::string(letters.substr(role, 1)) : concat(role - 2));
-  }
-  return text + "]";
 }
 
 int64_t anyDivisor(Random& random, int64_t number) {
@@ -101,22 +92,24 @@ Value convolution(Draft& draft, const Value& input) {
   Ints padding;
   Ints inputDilations;
   Ints kernelDilations;
-  std::string reversals;
+  Ints reversals;
   for (int64_t i = 2; i < x.rank(); ++i) {
     kernel[of[i]] = random.between(1, std::min<int64_t>(3, x.shape[in[i]] + 1));
     strides.push_back(random.pick({1, 1, 1, 2, 3}));
     for (int side = 0; side < 2; ++side) padding.push_back(random.chance(0.5) ? random.between(-2, 3) : 0);
     inputDilations.push_back(random.chance(0.15) ? 2 : 1);
     kernelDilations.push_back(random.chance(0.15) ? 2 : 1);
-    reversals += concat(i == 2 ? "" : ", ", random.chance(0.1) ? "true" : "false");
+    reversals.push_back(random.chance(0.1) ? 1 : 0);
   }
-  const std::string fields =
-      concat("{dimension_numbers = #stablehlo.conv<", layoutText(in, "bf"), "x", layoutText(of, "oi"), "->",
-             layoutText(random.chance(0.7) ? in : anyLayout(draft, x.rank()), "bf"), ">, ",
-             arrayField("window_strides", strides), ", ", paddingField(padding), ", ",
-             arrayField("lhs_dilation", inputDilations), ", ", arrayField("rhs_dilation", kernelDilations),
-             ", window_reversal = array<i1: ", reversals, ">, feature_group_count = ", featureGroups,
-             " : i64, batch_group_count = ", batchGroups, " : i64}");
+  const ir::Attributes fields{
+      {"dimension_numbers", ir::ConvolutionLayouts{in, of, random.chance(0.7) ? in : anyLayout(draft, x.rank())}},
+      {"window_strides", ir::Array{strides}},
+      paddingOf(padding),
+      {"lhs_dilation", ir::Array{inputDilations}},
+      {"rhs_dilation", ir::Array{kernelDilations}},
+      {"window_reversal", ir::Array{.values = reversals, .isBoolean = true}},
+      {"feature_group_count", featureGroups},
+      {"batch_group_count", batchGroups}};
   const Value weights = operandFor(draft, {x.element, kernel});
   const Value y = draft.apply("stablehlo.convolution", {x, weights}, fields, accumulatorOf(draft, x.element));
   need(elementCount(y.shape) > 0 || random.chance(0.1));

@@ -11,14 +11,14 @@ Value branch(Draft& draft, const Value& x) {
   Random& random = draft.random();
   const bool byIndex = random.chance(0.5);
   Value choice{byIndex ? dtype::i32 : dtype::i1};
-  choice = random.chance(0.25) ? converted(draft, reduced(draft, x, allAxes(x.rank())), choice.element)
+  choice = random.chance(0.25) ? converted(draft, reduced(draft, x, math::sequence(x.rank())), choice.element)
                                : draft.partner(choice);
-  std::string arms;
+  ir::Regions arms;
   for (int64_t i = byIndex ? random.between(1, 3) : 2; i > 0; --i) {
     draft.open({});
-    arms += concat(arms.empty() ? "" : ", ", draft.closeRegion(kReturn, {random.chance(0.3) ? x : grown(draft, x)}));
+    arms.push_back(draft.closeRegion(kReturn, {random.chance(0.3) ? x : grown(draft, x)}));
   }
-  return draft.emit(byIndex ? "stablehlo.case" : "stablehlo.if", {choice}, x, concat("(", arms, ")"));
+  return draft.emit(byIndex ? "stablehlo.case" : "stablehlo.if", {choice}, x, {}, arms);
 }
 
 // Reads the row at the counter and writes what comes of it to that row or the first, as a scan does.
@@ -30,7 +30,7 @@ Value scanned(Draft& draft, const Value& x, const Value& counter) {
   Values operands(x.rank() + 1, filled(draft, counter, 0));
   operands[0] = x;
   operands[axis + 1] = counter;
-  row = draft.emit("stablehlo.dynamic_slice", operands, row, concat("{", arrayField("slice_sizes", row.shape), "}"));
+  row = draft.emit("stablehlo.dynamic_slice", operands, row, {{"slice_sizes", ir::Array{row.shape}}});
   if (draft.random().chance(0.3)) operands[axis + 1] = apply(draft, "add", {counter, draft.constant(counter)});
   operands.insert(operands.begin() + 1, grown(draft, row));
   return draft.emit("stablehlo.dynamic_update_slice", operands, x);
@@ -54,8 +54,9 @@ Value loop(Draft& draft, const Value& x) {
   const Value limit = holding(draft, fromScalar(index.element, end));
   const bool isMirrored = random.chance(0.2);
   const char* direction = (stride > 0) != isMirrored ? random.pick({"LT", "LT", "LE"}) : random.pick({"GT", "GE"});
-  const std::string condition = draft.closeRegion(kReturn, {isMirrored ? compared(draft, limit, inner[1], direction)
-                                                                       : compared(draft, inner[1], limit, direction)});
+  const ir::RegionSketch condition = draft.closeRegion(
+      kReturn,
+      {isMirrored ? compared(draft, limit, inner[1], direction) : compared(draft, inner[1], limit, direction)});
 
   // The body's arguments hold other values on each trip.
   for (Value& value : state) value.sample = {};
@@ -64,14 +65,12 @@ Value loop(Draft& draft, const Value& x) {
   next[0] = random.chance(0.25) ? scanned(draft, inner[0], inner[1]) : grown(draft, inner[0]);
   next[1] = apply(draft, "add", {inner[1], filled(draft, index, static_cast<double>(stride))});
   if (swaps) next[2] = std::exchange(next[0], inner[2]);
-  const std::string body = draft.closeRegion(kReturn, next);
-  return draft.emitAll("stablehlo.while", state, state, concat("(", condition, ", ", body, ")"))[0];
+  return draft.emitAll("stablehlo.while", state, state, {}, {condition, draft.closeRegion(kReturn, next)})[0];
 }
 
 Value call(Draft& draft, const Value& x) {
   const Value argument = draft.openIsolated({x})[0];
-  const std::string callee = draft.closeFunction({grown(draft, argument)});
-  return draft.emit("func.call", {x}, x, concat("{callee = ", callee, "}"));
+  return draft.emit("func.call", {x}, x, {{"callee", draft.closeFunction({grown(draft, argument)})}});
 }
 
 }  // namespace

@@ -29,8 +29,8 @@ Value bitcast(Draft& draft, const Value& x) {
 
 Value reducePrecision(Draft& draft, const Value& x) {
   return apply(draft, "reduce_precision", {x},
-               concat("exponent_bits = ", draft.random().pick({4, 5, 8, 11}),
-                      " : i32, mantissa_bits = ", draft.random().pick({1, 2, 3, 7, 10, 23, 52}), " : i32"));
+               {{"exponent_bits", ir::Integer{draft.random().pick({4, 5, 8, 11}), dtype::i32}},
+                {"mantissa_bits", ir::Integer{draft.random().pick({1, 2, 3, 7, 10, 23, 52}), dtype::i32}}});
 }
 
 Value compare(Draft& draft, const Value& x) {
@@ -68,9 +68,8 @@ Value map(Draft& draft, const Value& x) {
   const Value y = operandFor(draft, x);
   const Values pair = draft.openIsolated({{x.element}, {x.element}});
   const Value result = combined(draft, pair[0], pair[1]);
-  const std::string body = draft.closeRegion(kReturn, {result});
   return draft.emit("stablehlo.map", {x, y}, x.withElement(result.element),
-                    concat("(", body, ") {", arrayField("dimensions", allAxes(x.rank())), "}"));
+                    {{"dimensions", ir::Array{math::sequence(x.rank())}}}, {draft.closeRegion(kReturn, {result})});
 }
 
 Value rarely(Draft& draft, const Value& x) {
@@ -93,10 +92,10 @@ Value compared(Draft& draft, const Value& x, const Value& y, const char* directi
   Random& random = draft.random();
   if (direction == nullptr)
     direction = x.element.is(kComplex) ? random.pick({"EQ", "NE"}) : random.pick({"EQ", "NE", "LT", "LE", "GT", "GE"});
-  const bool isTotal = x.element.is(kReal) && random.chance(0.1);
-  return draft.emit("stablehlo.compare", {x, y}, x.withElement(dtype::i1),
-                    concat("{comparison_direction = #stablehlo<comparison_direction ", direction, ">",
-                           isTotal ? ", compare_type = #stablehlo<comparison_type TOTALORDER>}" : "}"));
+  ir::Attributes attributes{{"comparison_direction", ir::Enum{"stablehlo", "comparison_direction", direction}}};
+  if (x.element.is(kReal) && random.chance(0.1))
+    attributes.push_back({"compare_type", ir::Enum{"stablehlo", "comparison_type", "TOTALORDER"}});
+  return draft.emit("stablehlo.compare", {x, y}, x.withElement(dtype::i1), attributes);
 }
 
 Value converted(Draft& draft, const Value& x, ElementType type) {

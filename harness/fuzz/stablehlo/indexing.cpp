@@ -33,7 +33,7 @@ Values startsOf(Draft& draft, const Value& x, const Shape& window) {
   const ElementType type = anyIndexType(draft);
   const bool strays = draft.random().chance(0.4);
   Values starts;
-  for (const int64_t axis : allAxes(x.rank())) {
+  for (const int64_t axis : math::sequence(x.rank())) {
     const int64_t start = anyIndex(draft.random(), type, x.shape[axis] - window[axis], strays);
     starts.push_back(draft.random().chance(0.1) ? draft.partner({type}) : holding(draft, fromScalar(type, start)));
   }
@@ -42,8 +42,7 @@ Values startsOf(Draft& draft, const Value& x, const Shape& window) {
 
 Value readAt(Draft& draft, const Value& x, const Shape& window, Values starts) {
   starts.insert(starts.begin(), x);
-  return draft.emit("stablehlo.dynamic_slice", starts, {x.element, window},
-                    concat("{", arrayField("slice_sizes", window), "}"));
+  return draft.emit("stablehlo.dynamic_slice", starts, {x.element, window}, {{"slice_sizes", ir::Array{window}}});
 }
 
 Value writtenAt(Draft& draft, const Value& x, const Value& update, Values starts) {
@@ -102,11 +101,16 @@ Value afterWrite(Draft& draft, const Value& x) {
 struct Windows {
   Windows(Draft& draft, const Value& x);
 
-  // The fields of the dimension numbers, under one op's names for them.
-  std::string fields(const std::array<const char*, 5>& names) const {
-    return concat(listField(names[0], offsets), ", ", listField(names[1], collapsed), ", ",
-                  listField(names[2], batching), ", ", listField(names[3], batchingOfIndices), ", ",
-                  listField(names[4], indexed), ", index_vector_dim = ", vectorAxis);
+  // The dimension numbers, under one op's names for their fields.
+  ir::Record record(const char* op, const std::array<const char*, 5>& names) const {
+    return {"stablehlo",
+            op,
+            {{names[0], offsets},
+             {names[1], collapsed},
+             {names[2], batching},
+             {names[3], batchingOfIndices},
+             {names[4], indexed},
+             {"index_vector_dim", vectorAxis}}};
   }
 
   Shape sizes;
@@ -138,7 +142,7 @@ Windows::Windows(Draft& draft, const Value& x) : sizes(windowIn(draft, x.shape))
       if (random.chance(0.6)) sizes[axis] = 1;
     }
   }
-  for (const int64_t axis : otherAxes(x.rank(), batching)) {
+  for (const int64_t axis : math::otherAxes(batching, x.rank())) {
     const bool collapses = sizes[axis] == 1 && random.chance(0.7);
     collapses ? collapsed.push_back(axis) : kept.push_back(sizes[axis]);
   }
@@ -172,11 +176,10 @@ Windows::Windows(Draft& draft, const Value& x) : sizes(windowIn(draft, x.shape))
 }
 
 Value gathered(Draft& draft, const Value& x, const Windows& windows, const Value& indices) {
+  const ir::Record numbers = windows.record("gather", {"offset_dims", "collapsed_slice_dims", "operand_batching_dims",
+                                                       "start_indices_batching_dims", "start_index_map"});
   return draft.emit("stablehlo.gather", {x, indices}, {x.element, windows.shape},
-                    concat("{dimension_numbers = #stablehlo.gather<",
-                           windows.fields({"offset_dims", "collapsed_slice_dims", "operand_batching_dims",
-                                           "start_indices_batching_dims", "start_index_map"}),
-                           ">, ", arrayField("slice_sizes", windows.sizes), "}"));
+                    {{"dimension_numbers", numbers}, {"slice_sizes", ir::Array{windows.sizes}}});
 }
 
 Value gather(Draft& draft, const Value& x) {
@@ -193,7 +196,7 @@ Value scatter(Draft& draft, const Value& x) {
                                              : hidden(draft, windows.indices);
   const Value updates =
       random.chance(0.25) ? gathered(draft, x, windows, indices) : operandFor(draft, {x.element, windows.shape});
-  std::string body;
+  ir::RegionSketch body;
   if (windows.areDisjoint && random.chance(0.7)) {
     const Values pair = draft.openIsolated({{x.element}, {x.element}});
     const Value result = random.chance(0.7) ? pair[1] : combined(draft, pair[0], pair[1]);
@@ -202,11 +205,12 @@ Value scatter(Draft& draft, const Value& x) {
   } else {
     body = anyFold(draft, x.element).body;
   }
+  const ir::Record numbers =
+      windows.record("scatter", {"update_window_dims", "inserted_window_dims", "input_batching_dims",
+                                 "scatter_indices_batching_dims", "scatter_dims_to_operand_dims"});
+  const bool isUnique = windows.areDisjoint && random.chance(0.5);
   return draft.emit("stablehlo.scatter", {x, indices, updates}, x,
-                    concat("(", body, ") {scatter_dimension_numbers = #stablehlo.scatter<",
-                           windows.fields({"update_window_dims", "inserted_window_dims", "input_batching_dims",
-                                           "scatter_indices_batching_dims", "scatter_dims_to_operand_dims"}),
-                           ">, unique_indices = ", windows.areDisjoint && random.chance(0.5) ? "true}" : "false}"));
+                    {{"scatter_dimension_numbers", numbers}, {"unique_indices", isUnique}}, {body});
 }
 
 }  // namespace

@@ -31,13 +31,14 @@ Shape regrouped(Random& random, Shape shape) {
 }
 
 Value joined(Draft& draft, const Values& parts, int64_t axis) {
-  return apply(draft, "concatenate", parts, concat("dimension = ", axis, " : i64"));
+  return apply(draft, "concatenate", parts, {{"dimension", axis}});
 }
 
 Value padded(Draft& draft, const Value& x, const Ints& low, const Ints& high, const Ints& interior) {
   return apply(draft, "pad", {x, draft.partner({x.element})},
-               concat(arrayField("edge_padding_low", low), ", ", arrayField("edge_padding_high", high), ", ",
-                      arrayField("interior_padding", interior)));
+               {{"edge_padding_low", ir::Array{low}},
+                {"edge_padding_high", ir::Array{high}},
+                {"interior_padding", ir::Array{interior}}});
 }
 
 // For each axis, mostly 0.
@@ -56,7 +57,7 @@ Value transpose(Draft& draft, const Value& x) {
 
 Value reverse(Draft& draft, const Value& x) {
   const Ints axes = draft.random().chance(0.5) ? Ints{anyAxis(draft, x)} : someAxes(draft, x.rank());
-  return apply(draft, "reverse", {x}, arrayField("dimensions", axes));
+  return apply(draft, "reverse", {x}, {{"dimensions", ir::Array{axes}}});
 }
 
 Value slice(Draft& draft, const Value& x) {
@@ -70,9 +71,9 @@ Value slice(Draft& draft, const Value& x) {
     if (random.chance(0.5)) limit[axis] = random.between(start[axis] + least, x.shape[axis]);
     strides[axis] = random.pick({1, 1, 2, 3});
   }
-  return apply(draft, "slice", {x},
-               concat(arrayField("start_indices", start), ", ", arrayField("limit_indices", limit), ", ",
-                      arrayField("strides", strides)));
+  return apply(
+      draft, "slice", {x},
+      {{"start_indices", ir::Array{start}}, {"limit_indices", ir::Array{limit}}, {"strides", ir::Array{strides}}});
 }
 
 Value pad(Draft& draft, const Value& x) {
@@ -159,12 +160,11 @@ Value withRearranged(Draft& draft, const Value& x) { return combined(draft, x, r
 // The shape of `x` as a run finds it.
 Value extentsOf(Draft& draft, const Value& x) {
   Values extents;
-  for (const int64_t axis : allAxes(x.rank())) {
-    const Value size =
-        draft.emit("stablehlo.get_dimension_size", {x}, {dtype::i32}, concat("{dimension = ", axis, " : i64}"));
+  for (const int64_t axis : math::sequence(x.rank())) {
+    const Value size = draft.emit("stablehlo.get_dimension_size", {x}, {dtype::i32}, {{"dimension", axis}});
     extents.push_back(reshaped(draft, size, {1}));
   }
-  return draft.emit("stablehlo.concatenate", extents, {dtype::i32, {x.rank()}}, "{dimension = 0 : i64}");
+  return draft.emit("stablehlo.concatenate", extents, {dtype::i32, {x.rank()}}, {{"dimension", 0}});
 }
 
 // The ops that JAX exports for symbolic shapes.
@@ -175,15 +175,16 @@ Value withComputedShape(Draft& draft, const Value& x) {
   switch (random.between(0, 4)) {
     case 0: {
       const Ints axes = someAxes(draft, x.rank());
-      const Values operands{draft.partner({x.element, permuted(x.shape, axes)}), extentsOf(draft, x)};
-      return combined(draft, x,
-                      draft.emit("stablehlo.dynamic_broadcast_in_dim", operands, x,
-                                 concat("{", arrayField("broadcast_dimensions", axes), "}")));
+      const Values operands{draft.partner({x.element, math::pick(x.shape, axes)}), extentsOf(draft, x)};
+      return combined(
+          draft, x,
+          draft.emit("stablehlo.dynamic_broadcast_in_dim", operands, x, {{"broadcast_dimensions", ir::Array{axes}}}));
     }
     case 1: {
       need(x.element.is(kNumeric));
-      const std::string axis = concat("{iota_dimension = ", anyAxis(draft, x), " : i64}");
-      return combined(draft, x, draft.emit("stablehlo.dynamic_iota", {extentsOf(draft, x)}, x, axis));
+      const int64_t axis = anyAxis(draft, x);
+      return combined(draft, x,
+                      draft.emit("stablehlo.dynamic_iota", {extentsOf(draft, x)}, x, {{"iota_dimension", axis}}));
     }
     case 2: {
       const Value flat = reshaped(draft, x, {elementCount(x.shape)});
@@ -219,7 +220,7 @@ Value reshaped(Draft& draft, const Value& x, const Shape& shape) {
 }
 
 Value transposed(Draft& draft, const Value& x, const Ints& permutation) {
-  return apply(draft, "transpose", {x}, arrayField("permutation", permutation));
+  return apply(draft, "transpose", {x}, {{"permutation", ir::Array{permutation}}});
 }
 
 Value sliced(Draft& draft, const Value& x, int64_t axis, int64_t start, int64_t limit) {
@@ -228,17 +229,17 @@ Value sliced(Draft& draft, const Value& x, int64_t axis, int64_t start, int64_t 
   starts[axis] = start;
   limits[axis] = limit;
   return apply(draft, "slice", {x},
-               concat(arrayField("start_indices", starts), ", ", arrayField("limit_indices", limits), ", ",
-                      arrayField("strides", Ints(x.rank(), 1))));
+               {{"start_indices", ir::Array{starts}},
+                {"limit_indices", ir::Array{limits}},
+                {"strides", ir::Array{Ints(x.rank(), 1)}}});
 }
 
 Value broadcast(Draft& draft, const Value& x, const Shape& shape, const Ints& axes) {
-  return draft.emit("stablehlo.broadcast_in_dim", {x}, {x.element, shape},
-                    concat("{", arrayField("broadcast_dimensions", axes), "}"));
+  return draft.emit("stablehlo.broadcast_in_dim", {x}, {x.element, shape}, {{"broadcast_dimensions", ir::Array{axes}}});
 }
 
 Value iota(Draft& draft, const Value& like, int64_t axis) {
-  return draft.emit("stablehlo.iota", {}, {like.element, like.shape}, concat("{iota_dimension = ", axis, " : i64}"));
+  return draft.emit("stablehlo.iota", {}, {like.element, like.shape}, {{"iota_dimension", axis}});
 }
 
 std::vector<Step> movementSteps() {

@@ -16,7 +16,7 @@ Tensor identityOf(std::string_view op, ElementType type) {
 }
 
 // A comparison of the first pair of the arguments, which are two of each type.
-std::string comparator(Draft& draft, const Values& operands, const char* direction) {
+ir::RegionSketch comparator(Draft& draft, const Values& operands, const char* direction) {
   need(!operands[0].element.is(kComplex));
   Values arguments;
   for (const Value& operand : operands) arguments.insert(arguments.end(), 2, {operand.element});
@@ -33,7 +33,7 @@ Value reduce(Draft& draft, const Value& x) {
 // Joins each element with the fold of its row, as a softmax or a normalisation does.
 Value normalize(Draft& draft, const Value& x) {
   const Ints axes{anyAxis(draft, x)};
-  return combined(draft, x, broadcast(draft, reduced(draft, x, axes), x.shape, otherAxes(x.rank(), axes)));
+  return combined(draft, x, broadcast(draft, reduced(draft, x, axes), x.shape, math::otherAxes(axes, x.rank())));
 }
 
 // The extreme element and its first position.
@@ -47,11 +47,12 @@ Value argExtreme(Draft& draft, const Value& x) {
   const Values in = draft.openIsolated({{x.element}, {dtype::i32}, {x.element}, {dtype::i32}});
   const Value tie = apply(draft, "and", {compared(draft, in[0], in[2], "EQ"), compared(draft, in[1], in[3], "LT")});
   const Value wins = apply(draft, "or", {compared(draft, in[0], in[2], greatest ? "GT" : "LT"), tie});
-  const std::string body = draft.closeRegion(kReturn, {draft.emit("stablehlo.select", {wins, in[0], in[2]}, in[0]),
-                                                       draft.emit("stablehlo.select", {wins, in[1], in[3]}, in[1])});
+  const ir::RegionSketch body =
+      draft.closeRegion(kReturn, {draft.emit("stablehlo.select", {wins, in[0], in[2]}, in[0]),
+                                  draft.emit("stablehlo.select", {wins, in[1], in[3]}, in[1])});
   const Shape shape = withoutAxis(x.shape, axis);
   return draft.emitAll("stablehlo.reduce", operands, {{x.element, shape}, {dtype::i32, shape}},
-                       concat("(", body, ") {", arrayField("dimensions", {axis}), "}"))[0];
+                       {{"dimensions", ir::Array{Ints{axis}}}}, {body})[0];
 }
 
 struct Window {
@@ -66,9 +67,8 @@ struct Window {
     }
   }
 
-  std::string fields() const {
-    return concat(arrayField("window_dimensions", sizes), ", ", arrayField("window_strides", strides), ", ",
-                  paddingField(padding));
+  ir::Attributes attributes() const {
+    return {{"window_dimensions", ir::Array{sizes}}, {"window_strides", ir::Array{strides}}, paddingOf(padding)};
   }
 
   Ints axes;  // along which it is more than one element at each place
@@ -90,9 +90,11 @@ Value reduceWindow(Draft& draft, const Value& x) {
     if (random.chance(0.15)) window.padding[2 * axis + random.between(0, 1)] = random.between(-1, 3);
   }
   const Fold fold = anyFold(draft, y.element);
-  return draft.apply("stablehlo.reduce_window", {y, draft.constantOf(fold.identity)},
-                     concat("(", fold.body, ") {", window.fields(), ", ", arrayField("base_dilations", base), ", ",
-                            arrayField("window_dilations", dilations), "}"));
+  ir::Attributes attributes = window.attributes();
+  attributes.insert(attributes.end(),
+                    {{"base_dilations", ir::Array{base}}, {"window_dilations", ir::Array{dilations}}});
+  return draft.apply("stablehlo.reduce_window", {y, draft.constantOf(fold.identity)}, attributes, y.element,
+                     {fold.body});
 }
 
 // Sums or products of ever longer prefixes, as JAX writes them.
@@ -104,9 +106,8 @@ Value cumulative(Draft& draft, const Value& x) {
   sizes[axis] = x.shape[axis];
   padding[2 * axis + draft.random().between(0, 1)] = x.shape[axis] - 1;
   const Fold fold = anyFold(draft, x.element);
-  return draft.emit(
-      "stablehlo.reduce_window", {x, draft.constantOf(fold.identity)}, x,
-      concat("(", fold.body, ") {", arrayField("window_dimensions", sizes), ", ", paddingField(padding), "}"));
+  return draft.emit("stablehlo.reduce_window", {x, draft.constantOf(fold.identity)}, x,
+                    {{"window_dimensions", ir::Array{sizes}}, paddingOf(padding)}, {fold.body});
 }
 
 // The gradient of a pooling.
@@ -119,10 +120,10 @@ Value selectAndScatter(Draft& draft, const Value& x) {
     need(room >= 0);
     source.shape[axis] = room / window.strides[axis] + 1;
   }
-  const std::string select = comparator(draft, {x}, draft.random().pick({"GE", "LE"}));
+  const ir::RegionSketch select = comparator(draft, {x}, draft.random().pick({"GE", "LE"}));
   const Fold fold = anyFold(draft, x.element);
   return draft.emit("stablehlo.select_and_scatter", {x, operandFor(draft, source), draft.constantOf(fold.identity)}, x,
-                    concat("(", select, ", ", fold.body, ") {", window.fields(), "}"));
+                    window.attributes(), {select, fold.body});
 }
 
 // Only a stable sort says where the companions of equal keys go.
@@ -133,18 +134,16 @@ Value sort(Draft& draft, const Value& x) {
   Values operands{x};
   if (random.chance(0.5)) operands.push_back(operandFor(draft, x.withElement(random.pick({dtype::i32, x.element}))));
   if (random.chance(0.3)) std::ranges::reverse(operands);
-  const std::string body = comparator(draft, operands, random.pick({"LT", "GT"}));
-  return draft.emitAll("stablehlo.sort", operands, operands,
-                       concat("(", body, ") {dimension = ", axis, " : i64, is_stable = ",
-                              operands.size() > 1 || random.chance(0.5) ? "true}" : "false}"))[0];
+  const ir::RegionSketch body = comparator(draft, operands, random.pick({"LT", "GT"}));
+  const bool isStable = operands.size() > 1 || random.chance(0.5);
+  return draft.emitAll("stablehlo.sort", operands, operands, {{"dimension", axis}, {"is_stable", isStable}}, {body})[0];
 }
 
 Value topK(Draft& draft, const Value& x) {
   need(x.rank() > 0 && !x.dynamic && x.shape.back() > 0 && x.element.is(kInteger | kReal));
   Value result = x;
   result.shape.back() = draft.random().between(1, x.shape.back());
-  return draft.emitAll("chlo.top_k", {x}, {result, result.withElement(dtype::i32)},
-                       concat("{k = ", result.shape.back(), " : i64}"))[0];
+  return draft.emitAll("chlo.top_k", {x}, {result, result.withElement(dtype::i32)}, {{"k", result.shape.back()}})[0];
 }
 
 Value rarely(Draft& draft, const Value& x) {
@@ -166,8 +165,7 @@ Fold anyFold(Draft& draft, ElementType type) {
 Value reduced(Draft& draft, const Value& x, const Ints& axes) {
   const Fold fold = anyFold(draft, x.element);
   const Value initial = draft.random().chance(0.8) ? draft.constantOf(fold.identity) : hidden(draft, fold.identity);
-  return draft.apply("stablehlo.reduce", {x, initial},
-                     concat("(", fold.body, ") {", arrayField("dimensions", axes), "}"));
+  return draft.apply("stablehlo.reduce", {x, initial}, {{"dimensions", ir::Array{axes}}}, x.element, {fold.body});
 }
 
 std::vector<Step> reductionSteps() {

@@ -12,46 +12,24 @@ void need(bool suits) {
   if (!suits) unsupported("the value does not suit the step");
 }
 
-int64_t anyAxis(Draft& draft, const Value& x) {
-  need(x.rank() > 0);
-  return draft.random().between(0, x.rank() - 1);
-}
-
 Ints someAxes(Draft& draft, int64_t rank) {
-  Ints axes = allAxes(rank);
+  Ints axes = math::sequence(rank);
   std::erase_if(axes, [&](int64_t) { return draft.random().chance(0.5); });
   return axes;
 }
 
 Ints shuffledAxes(Draft& draft, int64_t rank) {
-  Ints axes = allAxes(rank);
+  Ints axes = math::sequence(rank);
   draft.random().shuffle(axes);
   return axes;
 }
 
-Ints otherAxes(int64_t rank, const Ints& taken) {
-  Ints axes = allAxes(rank);
-  std::erase_if(axes, [&](int64_t axis) { return std::ranges::count(taken, axis) > 0; });
-  return axes;
+ir::NamedAttribute paddingOf(const Ints& amounts) {
+  return {"padding", fromVector(dtype::i64, {std::ssize(amounts) / 2, 2}, amounts)};
 }
 
-std::string arrayField(std::string_view name, const Ints& numbers) {
-  return concat(name, " = array<i64", numbers.empty() ? "" : ": ", listText(numbers), ">");
-}
-
-std::string listField(std::string_view name, const Ints& numbers) {
-  return concat(name, " = [", listText(numbers), "]");
-}
-
-std::string paddingField(const Ints& amounts) {
-  std::string rows;
-  for (size_t i = 0; i < amounts.size(); i += 2)
-    rows += concat(i == 0 ? "[[" : "], [", amounts[i], ", ", amounts[i + 1]);
-  return concat("padding = dense<", rows, rows.empty() ? "" : "]]", "> : tensor<", amounts.size() / 2, "x2xi64>");
-}
-
-Value apply(Draft& draft, std::string_view op, const Values& operands, std::string_view fields) {
-  return draft.apply(concat("stablehlo.", op), operands, fields.empty() ? "" : concat("{", fields, "}"));
+Value apply(Draft& draft, std::string_view op, const Values& operands, ir::Attributes attributes) {
+  return draft.apply(concat("stablehlo.", op), operands, std::move(attributes));
 }
 
 Value filled(Draft& draft, const Value& like, double number) {
@@ -71,7 +49,7 @@ Value operandFor(Draft& draft, const Value& x) {
   if (x.rank() == 0 || draft.random().chance(0.7)) return draft.partner(x);
   if (x.element.is(kNumeric) && draft.random().chance(0.3)) return iota(draft, x, anyAxis(draft, x));
   const Ints axes = draft.random().chance(0.4) ? Ints() : someAxes(draft, x.rank());
-  return broadcast(draft, draft.partner({x.element, permuted(x.shape, axes)}), x.shape, axes);
+  return broadcast(draft, draft.partner({x.element, math::pick(x.shape, axes)}), x.shape, axes);
 }
 
 }  // namespace hlo

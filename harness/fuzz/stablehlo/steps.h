@@ -24,22 +24,15 @@ std::vector<Step> contractionSteps();
 std::vector<Step> controlSteps();
 
 void need(bool suits);
-int64_t anyAxis(Draft& draft, const Value& x);
 // In order. Each is among them half of the time.
 Ints someAxes(Draft& draft, int64_t rank);
 Ints shuffledAxes(Draft& draft, int64_t rank);
-// The axes that are not among `taken`.
-Ints otherAxes(int64_t rank, const Ints& taken);
 
-// "name = array<i64: 1, 2>".
-std::string arrayField(std::string_view name, const Ints& numbers);
-// "name = [1, 2]".
-std::string listField(std::string_view name, const Ints& numbers);
 // The padding of a window: a low and a high amount for each axis.
-std::string paddingField(const Ints& amounts);
+ir::NamedAttribute paddingOf(const Ints& amounts);
 
-// A StableHLO op whose result the oracle infers. `fields` are its attributes, without the braces.
-Value apply(Draft& draft, std::string_view op, const Values& operands, std::string_view fields = "");
+// A StableHLO op whose result the oracle infers.
+Value apply(Draft& draft, std::string_view op, const Values& operands, ir::Attributes attributes = {});
 Value filled(Draft& draft, const Value& like, double number);
 // A constant or an argument.
 Value holding(Draft& draft, const Tensor& tensor);
@@ -68,7 +61,7 @@ Value iota(Draft& draft, const Value& like, int64_t axis);
 
 // An associative and commutative op, since an engine may apply it in any order.
 struct Fold {
-  std::string body;
+  ir::RegionSketch body;
   Tensor identity;  // the only initial value that may be applied any number of times
 };
 Fold anyFold(Draft& draft, ElementType type);
