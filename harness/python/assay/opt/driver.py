@@ -24,7 +24,7 @@ Exits with 77 if the command needs a pass, dialect or flag that the stand-in lac
 
 
 @dataclass
-class Outcome:
+class Rewritten:
     output: bytes | None
     """`None` if parsing or a pass failed."""
     diagnostics: list[diagnostics.Diagnostic]
@@ -36,7 +36,7 @@ class Engine(Protocol):
     def refusal(self, pipeline: str) -> str | None:
         """Why this is no pipeline for a module, in MLIR's words."""
 
-    def run(self, source: bytes, pipeline: str, options: Options) -> Outcome: ...
+    def run(self, source: bytes, pipeline: str, options: Options) -> Rewritten: ...
 
 
 def _checked(engine: Engine, pipeline: str, *, nests: bool) -> str:
@@ -70,17 +70,17 @@ def _run(engine: Engine, options: Options) -> int:
     outputs = []
     failed = False
     for chunk in _chunks(source, options.split_marker):
-        outcome = engine.run(chunk, pipeline, options)
-        reported = outcome.diagnostics
+        rewritten = engine.run(chunk, pipeline, options)
+        reported = rewritten.diagnostics
         if lack := next((each for each in reported if _LACKS_DIALECT.search(each.message)), None):
             raise UnableError(f"{name}:{lack.line} uses a dialect that {engine.package} does not register")
         if "verify-diagnostics" in options.switches:
             reported = diagnostics.mismatches(chunk.decode(errors="replace"), reported)
             failed |= bool(reported)
         else:
-            failed |= outcome.output is None
+            failed |= rewritten.output is None
         _report("".join(each.text(name) for each in reported))
-        outputs.append(outcome.output or b"")
+        outputs.append(rewritten.output or b"")
 
     output = f"{SPLIT_MARKER}\n".encode().join(outputs)
     if "mlir-print-debuginfo" in options.printing and "emit-bytecode" not in options.switches:

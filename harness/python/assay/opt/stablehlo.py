@@ -12,7 +12,7 @@ from jaxlib.version import __version__
 
 from assay.opt import UnableError
 from assay.opt.diagnostics import Diagnostic
-from assay.opt.driver import Outcome
+from assay.opt.driver import Rewritten
 from assay.opt.options import Options
 
 _PRINTING = {
@@ -60,7 +60,7 @@ class Engine:
             return str(error)
         return None
 
-    def run(self, source: bytes, pipeline: str, options: Options) -> Outcome:
+    def run(self, source: bytes, pipeline: str, options: Options) -> Rewritten:
         for flag in sorted(options.printing.keys() - {*_PRINTING, *_DUMPS}):
             raise UnableError(f"{self.package} cannot honour -{flag}")
         diagnostics: list[Diagnostic] = []
@@ -79,8 +79,8 @@ class Engine:
                 module = ir.Module.parse(source)
                 passes.run(module.operation)
             except ir.MLIRError:
-                return Outcome(None, diagnostics)
-            return Outcome(_printed(module.operation, options), diagnostics)
+                return Rewritten(None, diagnostics)
+            return Rewritten(_printed(module.operation, options), diagnostics)
 
 
 def _printed(module: Any, options: Options) -> bytes:

@@ -18,7 +18,7 @@ from tensorflow.python import pywrap_mlir
 from assay.opt import UnableError, tf_passes
 from assay.opt.client import private_folder
 from assay.opt.diagnostics import Diagnostic
-from assay.opt.driver import Outcome
+from assay.opt.driver import Rewritten
 from assay.opt.options import Options
 
 _PRINTING = {
@@ -75,7 +75,7 @@ class Engine:
         refusal = _take_log(start)
         return None if f"no such option {_NO_OPTION}" in refusal else refusal
 
-    def run(self, source: bytes, pipeline: str, options: Options) -> Outcome:
+    def run(self, source: bytes, pipeline: str, options: Options) -> Rewritten:
         for flag in sorted(options.printing.keys() - _PRINTING.keys() | options.switches & {"emit-bytecode"}):
             raise UnableError(f"{self.package} cannot honour -{flag}")
         start = os.lseek(2, 0, os.SEEK_CUR)
@@ -89,4 +89,4 @@ class Engine:
             output = None if end is None else printed.read().rstrip(b"\n") + b"\n\n"
         log = _take_log(start)
         os.write(2, _LOGGED.sub("", log).encode())
-        return Outcome(output, _diagnostics("".join(_LOGGED.findall(log))) + errors[:end])
+        return Rewritten(output, _diagnostics("".join(_LOGGED.findall(log))) + errors[:end])
