@@ -12,19 +12,28 @@ namespace assay::ir {
 namespace {
 
 struct Ending {
-  std::string_view owner;
   std::string_view terminator;
+  std::vector<std::string_view> owners;  // of its dialect; each of their regions is one block, which it ends
+  bool endsOthers = true;
 };
 
-// The terminators of the light dialects that belong to certain ops. The others may end any block.
-constexpr std::array kEndings{
-    Ending{"tf.CaseRegion", "tf.Yield"},
-    Ending{"tf.GeneratorDatasetRegion", "tf.Yield"},
-    Ending{"tf.IfRegion", "tf.Yield"},
-    Ending{"tf.WhileRegion", "tf.Yield"},
-    Ending{"tf_executor.graph", "tf_executor.fetch"},
-    Ending{"tf_executor.island", "tf_executor.yield"},
-};
+// What the light dialects' op definitions declare, by SingleBlockImplicitTerminator and HasParent. Any terminator may
+// end the blocks of their other ops, such as stablehlo.sort.
+const std::vector<Ending>& endings() {
+  static const std::vector<std::string_view> kHlo{"all_reduce", "case",          "if",   "map",
+                                                  "reduce",     "reduce_window", "while"};
+  static const std::vector<Ending> kEndings{
+      {"mhlo.return", kHlo},
+      {"sdy.return", {"manual_computation", "named_computation"}},
+      {"stablehlo.return", kHlo},
+      {"tf.Yield", {"CaseRegion", "GeneratorDatasetRegion", "IfRegion", "WhileRegion"}, false},
+      {"tf_device.return", {"cluster", "launch", "parallel_execute", "remote_run", "replicate"}},
+      {"tf_executor.fetch", {"graph"}, false},
+      {"tf_executor.yield", {"island"}, false},
+      {"tfl.yield", {"control_node", "custom_tf", "if", "poly_call", "while"}},
+  };
+  return kEndings;
+}
 
 [[noreturn]] void raise(mlir::Operation* op, const std::string& message) {
   Error error(ErrorKind::invalid, message, Op(op).location());
@@ -51,11 +60,15 @@ void verifyEnding(mlir::Operation* last) {
   if (!last->mightHaveTrait<mlir::OpTrait::IsTerminator>() &&
       !unwrap(owner)->mightHaveTrait<mlir::OpTrait::NoTerminator>())
     refuse(last, "cannot end a block; a terminator is missing");
-  if (const auto* row = std::ranges::find(kEndings, owner.name(), &Ending::owner); row != kEndings.end()) {
-    if (terminator.name() != row->terminator) refuse(unwrap(owner), "must end its blocks with ", row->terminator);
-  } else if (owner.dialect() != terminator.dialect() &&
-             std::ranges::count(kEndings, terminator.name(), &Ending::terminator) > 0) {
-    refuse(last, "cannot end a block of ", owner.name());
+  const auto [dialect, name] = llvm::StringRef(owner.name()).split('.');
+  for (const Ending& ending : endings()) {
+    if (llvm::StringRef(ending.terminator).split('.').first == dialect &&
+        llvm::is_contained(ending.owners, std::string_view(name))) {
+      if (terminator.name() != ending.terminator) refuse(unwrap(owner), "must end its blocks with ", ending.terminator);
+      if (!last->getParentRegion()->hasOneBlock()) refuse(unwrap(owner), "has a region of several blocks");
+    } else if (!ending.endsOthers && terminator.name() == ending.terminator) {
+      refuse(last, "cannot end a block of ", owner.name());
+    }
   }
 }
 

@@ -60,6 +60,15 @@ TEST(Verify, ABlockEndsWithATerminatorThatMayEndIt) {
                "must be the last op");
 }
 
+TEST(Verify, ALightDialectSaysWhatEndsTheBlocksOfItsOps) {
+  const auto cluster = [](const char* body) {
+    return unreached(concat("\"tf_device.cluster\"() ({", body, "}) : () -> ()"));
+  };
+  EXPECT_EQ(faultIn(cluster("tf_device.return")), "");
+  EXPECT_FAULT(cluster("stablehlo.return"), "must end its blocks with tf_device.return");
+  EXPECT_FAULT(cluster("tf_device.return\n^other:\ntf_device.return"), "has a region of several blocks");
+}
+
 TEST(Verify, ACallHasTheTypeOfItsCallee) {
   const std::string call = unreached("func.call @g(%x) : (tensor<2xi32>) -> ()");
   EXPECT_FAULT(call + "func.func private @g(tensor<*xi32>)", "5: 'func.call': needs @g to be (tensor<2xi32>) -> ()");
