@@ -56,6 +56,8 @@ int64_t Attempt::progress() const {
   return 2 * std::ssize(ops_) + std::ssize(sightings) + (error && error->kind == ErrorKind::contradiction ? 0 : -1);
 }
 
+size_t Attempt::errorDigest() const { return error ? std::hash<std::string>()(error->message) : 0; }
+
 void Attempt::onValue(ir::Value value, const Tensor& tensor) {
   work += tensor.size();
   const bool isSmall = tensor.size() <= kSmallTensor && tensor.type().isPlain();

@@ -25,6 +25,10 @@ class Attempt : public Observer {
   // How far the run got: a contradiction is further than an error at the same op.
   int64_t progress() const;
 
+  // Equal for attempts whose errors say the same. An error keeps the values that it is about only in its message, so
+  // this is a digest of that: it can be compared, and not read.
+  size_t errorDigest() const;
+
   std::optional<Error> error;
   ir::Op site;             // the op that failed, as nearly as can be told
   ir::Value contradicted;  // if the error is that this value does not have its type

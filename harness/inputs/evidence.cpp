@@ -31,10 +31,11 @@ void Evidence::add(const Attempt& attempt) {
   const Suspicion first{.error = error,
                         .site = attempt.site,
                         .value = attempt.contradicted,
+                        .digest = attempt.errorDigest(),
                         .element = seen.element,
                         .common = seen.shape};
   Suspicion& suspicion = suspicions_.try_emplace(place, first).first->second;
-  suspicion.sameMessage = suspicion.sameMessage && error.message == suspicion.error.message;
+  suspicion.isSameError = suspicion.isSameError && attempt.errorDigest() == suspicion.digest;
   keepCommon(suspicion.common, seen.shape);
   const std::vector<ir::Value> operands = suspicion.site.operands();
   suspicion.operandsSeen.resize(operands.size());
@@ -67,7 +68,7 @@ std::optional<Error> Evidence::wrongDeclaration() const {
     if (declared != nullptr && suspicion.element != declared->element && suspicion.element != dtype::reference)
       return suspicion.error;
     const bool sameFault =
-        suspicion.sameMessage || (declared != nullptr && !compatible(suspicion.common, declared->shape));
+        suspicion.isSameError || (declared != nullptr && !compatible(suspicion.common, declared->shape));
     if (sameFault && wasVaried(suspicion)) return suspicion.error;
   }
   return std::nullopt;

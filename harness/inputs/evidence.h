@@ -22,8 +22,9 @@ class Evidence {
   struct Suspicion {
     Error error;
     ir::Op site;
-    ir::Value value;  // none if the declaration is an attribute or a function's result type
-    bool sameMessage = true;
+    ir::Value value;    // none if the declaration is an attribute or a function's result type
+    size_t digest = 0;  // of the first error
+    bool isSameError = true;
     ElementType element;
     PartialShape common;  // what all the shapes seen agree on
     std::vector<std::set<std::string>> operandsSeen;

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include <re2/re2.h>
-
 #include "harness/inputs/flow.h"
 #include "interpreter/math/axes.h"
 #include "interpreter/math/movement.h"
@@ -53,6 +51,18 @@ bool isAffordable(const Shape& shape) {
   double count = 1;
   for (const int64_t extent : shape) count *= static_cast<double>(std::max<int64_t>(extent, 1));
   return count <= kMostElements;
+}
+
+bool isPlausibleSize(int64_t number) { return number >= 0 && number <= kMostElements; }
+
+void addNumbers(const ir::Attribute& attribute, Ints& numbers) try {
+  if (attribute.kind() == ir::Attribute::Kind::list) {
+    for (const ir::Attribute& item : attribute.as<std::vector<ir::Attribute>>()) addNumbers(item, numbers);
+  } else if (attribute.kind() == ir::Attribute::Kind::integer && isPlausibleSize(attribute.as<int64_t>())) {
+    numbers.push_back(attribute.as<int64_t>());
+  }
+} catch (const Error&) {
+  return;  // an integer of over 64 bits is no size
 }
 
 Tensor repeating(ElementType type, const Shape& shape, const Ints& values) {
@@ -121,9 +131,13 @@ Mutator::Clues Mutator::gatherClues(const Attempt& failure, const Tensors& trial
     clues.lists.push_back(shape);
     clues.numbers.insert(clues.numbers.end(), shape.begin(), shape.end());
   }
-  static const RE2 kNumber(R"((?:^|[^a-wyz\d])(\d{1,6}))");
-  re2::StringPiece message(failure.error->message);
-  for (int64_t number = 0; RE2::FindAndConsume(&message, kNumber, &number);) clues.numbers.push_back(number);
+  // Ranks and counts of elements, and what the op is told by its attributes.
+  for (const Shape& shape : operandShapes) clues.numbers.push_back(std::ssize(shape));
+  for (const Shape& shape : clues.shapes) {
+    if (isAffordable(shape) && std::ranges::all_of(shape, isPlausibleSize))
+      clues.numbers.push_back(elementCount(shape));
+  }
+  for (const ir::Attribute& attribute : failure.site.attributes()) addNumbers(attribute, clues.numbers);
   return clues;
 }
 

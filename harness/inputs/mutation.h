@@ -1,7 +1,7 @@
 // Makes and changes trial values for a blueprint's leaves.
 //
 // Nothing here knows what an op needs. When a run fails, the shapes and numbers around the failing op (its operands,
-// its declared results, its message) are tried on the leaves that feed it, as shapes and as values: the shape that a
+// its declared results, its attributes) are tried on the leaves that feed it, as shapes and as values: the shape that a
 // Reshape wants, the axis of a reduction and the permutation of a Transpose are all among them.
 #pragma once
 

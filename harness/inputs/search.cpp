@@ -81,7 +81,7 @@ std::shared_ptr<const Attempt> InputSearch::attempt(const Tensors& trial) {
   evidence_.add(*result);
   if (result->error) {
     const ErrorKind kind = result->error->kind;
-    repeats_ = messages_.insert(result->error->message).second ? 0 : repeats_ + 1;
+    repeats_ = errorDigests_.insert(result->errorDigest()).second ? 0 : repeats_ + 1;
     if (!obstacle_ && (kind == ErrorKind::unsupported || kind == ErrorKind::internal)) obstacle_ = result->error;
   } else {
     const size_t before = reached_.size();

@@ -67,7 +67,7 @@ class InputSearch {
   std::shared_ptr<const Attempt> bestAttempt_;
   std::optional<Error> obstacle_;
   std::unordered_set<void*> reached_;
-  std::set<std::string> messages_;
+  std::set<size_t> errorDigests_;
   int repeats_ = 0;
   int tries_ = 0;
   int64_t work_ = 0;
