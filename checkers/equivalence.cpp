@@ -90,7 +90,7 @@ void ResultJudge::findSuspects() {
   for (int64_t at = 0; at < before.size(); ++at) {
     std::optional<Suspect> suspect = suspectAt(at);
     if (!suspect) continue;
-    if (room_.engineInputSize && !typical) typicalSize_ = *(typical = typicalSize(before));
+    if (room_.engine && !typical) typicalSize_ = *(typical = typicalSize(before));
     if (isOpen(before.markAt(at)) && suspect->gap != Gap::promise) suspect->ceiling = Agreement::open;
     agreements_.resize(before.size());
     agreements_[at] = grade(*suspect);
@@ -171,15 +171,19 @@ double ResultJudge::ownRoom(const Suspect& suspect) const {
   const double error = suspect.error[kBefore];
   const double jitter = suspect.jitter[kBefore];
   const double own = leastRoom(suspect) + kWideFactor * error + kJitterFactor * jitter;
-  if (!room_.engineInputSize) return own;
+  if (!room_.engine) return own;
   // BEFORE's noise stands in for the engine's, which may also round more often.
   const double sizes = kUnitRoundoffsOfFormula * std::max(suspect.size, std::min(1.0, typicalSize_)) +
-                       kUnitRoundoffsOfInputs * std::min(1.0, *room_.engineInputSize);
+                       kUnitRoundoffsOfInputs * std::min(1.0, room_.engine->inputSize);
   return own + kJitterFactor * (error + jitter) + std::min(unit_, kUnitOfSingle) * sizes;
 }
 
 double ResultJudge::fullRoom(const Suspect& suspect) const {
   return ownRoom(suspect) + kJitterFactor * (suspect.error[kAfter] + suspect.jitter[kAfter]);
+}
+
+double ResultJudge::mostLooseRoom(const Suspect& suspect) const {
+  return std::sqrt(std::ldexp(1.0, -room_.engine->leastPrecision)) * std::max(1.0, suspect.size);
 }
 
 Agreement ResultJudge::gradeDistance(const Suspect& suspect) const {
@@ -192,11 +196,10 @@ Agreement ResultJudge::gradeDistance(const Suspect& suspect) const {
   if (distance <= ownRoom(suspect)) return explained;
 
   const bool isIllConditioned = distance <= ownRoom(suspect) + kJitterFactor * suspect.loose;
-  const double halfOfTheBits = std::sqrt(unit_);
-  if (room_.engineInputSize)
-    return isIllConditioned && distance <= halfOfTheBits * scale ? explained : Agreement::wrong;
+  if (room_.engine) return isIllConditioned && distance <= mostLooseRoom(suspect) ? explained : Agreement::wrong;
   if (distance > fullRoom(suspect)) return Agreement::wrong;
   // Only AFTER's own rounding explains it. That may lose a few bits, or as many as the input itself puts in doubt.
+  const double halfOfTheBits = std::sqrt(unit_);
   const double fewBits = halfOfTheBits * suspect.size + kUnitRoundoffsOfFormula * std::min(unit_, kUnitOfSingle);
   if (distance <= fewBits || isIllConditioned) return explained;
   return distance <= halfOfTheBits * scale ? Agreement::unstable : Agreement::wrong;
@@ -231,7 +234,7 @@ bool ResultJudge::wantsLoose() const {
   return std::ranges::any_of(suspects_, [&](const Suspect& suspect) {
     if (agreements_[suspect.at] < Agreement::unstable) return false;
     if (suspect.gap != Gap::distance) return suspect.error[kAfter] + suspect.jitter[kAfter] > 0;
-    const double most = room_.engineInputSize ? std::sqrt(unit_) * std::max(1.0, suspect.size) : fullRoom(suspect);
+    const double most = room_.engine ? mostLooseRoom(suspect) : fullRoom(suspect);
     return suspect.distance > ownRoom(suspect) && suspect.distance <= most;
   });
 }

@@ -42,8 +42,13 @@ struct Room {
   double atol = 0;
   bool signedZeros = true;
   bool exactIntegers = false;  // no rounding excuses an integer or a boolean
-  // AFTER is an engine, which has no variations. This is the size of the numbers that may have cancelled in it.
-  std::optional<double> engineInputSize;
+
+  // Set if AFTER is an engine, which has no variations.
+  struct Engine {
+    double inputSize = 0;    // of the numbers that may have cancelled in it
+    int leastPrecision = 0;  // of the floats that the program computes, in bits
+  };
+  std::optional<Engine> engine;
 };
 
 struct Judgement {
@@ -111,6 +116,8 @@ class ResultJudge {
   double leastRoom(const Suspect& suspect) const;
   double ownRoom(const Suspect& suspect) const;
   double fullRoom(const Suspect& suspect) const;
+  // Loose variations also part ties, so that they explain no more than this of an engine.
+  double mostLooseRoom(const Suspect& suspect) const;
   Agreement gradeDistance(const Suspect& suspect) const;
   Agreement grade(const Suspect& suspect) const;
   void regrade();

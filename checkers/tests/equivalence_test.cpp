@@ -80,7 +80,7 @@ TEST(Equivalence, AStatedToleranceHoldsForFloatsAlone) {
 }
 
 TEST(Equivalence, AnEnginesLargeElementsGiveItsSmallOnesNoRoom) {
-  EXPECT_EQ(worst(floats({1e10, 1e10, 1}), floats({1e10, 1e10, 1.001}), {.engineInputSize = 1}), wrong);
+  EXPECT_EQ(worst(floats({1e10, 1e10, 1}), floats({1e10, 1e10, 1.001}), {.engine = {{1, 24}}}), wrong);
 }
 
 TEST(Equivalence, QuantizedResultsGetTwoSteps) {

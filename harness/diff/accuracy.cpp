@@ -1,9 +1,12 @@
 #include "harness/diff/accuracy.h"
 
 #include <algorithm>
+#include <bit>
+#include <climits>
 #include <cmath>
 #include <numbers>
 
+#include "interpreter/ops/builtin.h"
 #include "interpreter/value/convert.h"
 
 namespace assay {
@@ -52,6 +55,23 @@ Tensor withEitherPi(const Tensor& angles, Random& random) {
   return fromVector(angles.type(), angles.shape(), values);
 }
 
+// From the highest bit that is set in any finite element down to the lowest.
+int spanOfBits(const Tensor& x) {
+  int highest = INT_MIN;
+  int lowest = INT_MAX;
+  for (const Complex128 element : toVector<Complex128>(x)) {
+    for (const double part : {element.real(), element.imag()}) {
+      if (part == 0 || !std::isfinite(part)) continue;
+      int exponent = 0;
+      const auto bits = static_cast<uint64_t>(std::ldexp(std::frexp(std::abs(part), &exponent), 64));
+      highest = std::max(highest, exponent);
+      lowest = std::min(lowest, exponent - 64 + std::countr_zero(bits));
+      if (highest - lowest >= x.type().precision()) return highest - lowest;
+    }
+  }
+  return highest < lowest ? 0 : highest - lowest;
+}
+
 }  // namespace
 
 Tensor approximated(const OpFacts& facts, const Tensor& operand, const Tensor& result, Random& random) {
@@ -88,6 +108,15 @@ Tensor approximatedLevels(const Tensor& operand, Random& random) {
 
 Tensor approximatedMatrices(const Tensor& matrices, Random& random) {
   return withError(matrices, sizeOfLast(matrices, 2), 0, random);
+}
+
+bool mayRoundInAnotherOrder(ir::Op op, const OpFacts& facts, std::span<const Tensor* const> operands) {
+  if (!facts.is(Fact::orderFree) || facts.is(Fact::ordering)) return false;
+  const auto adds = [](ir::Op inner) { return factsOf(inner).is(Fact::sum); };
+  if (!op.regions().empty() && std::ranges::none_of(op.nestedOps(), adds)) return false;
+  int bits = std::bit_width(static_cast<uint64_t>(operands[0]->size()));
+  for (const Tensor* operand : operands) bits += operand->type().is(kInexact) ? spanOfBits(*operand) : 0;
+  return bits > operands[0]->type().precision();
 }
 
 // The rounding errors of n terms add up as the square root of n.

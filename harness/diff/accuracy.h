@@ -18,6 +18,9 @@ Tensor approximatedLevels(const Tensor& operand, Random& random);
 // Matrices near these, relative to each one's norm. A stable decomposition is the exact one of such a matrix.
 Tensor approximatedMatrices(const Tensor& matrices, Random& random);
 
+// Whether the op adds up terms in an order of the engine's choice, and some order of these operands' terms may round.
+bool mayRoundInAnotherOrder(ir::Op op, const OpFacts& facts, std::span<const Tensor* const> operands);
+
 // The bits of a result that another order of its terms leaves alone. Those of a long sum are fewer than its type's.
 int bitsOfSum(const OpFacts& facts, std::span<const Tensor> operands, const Tensor& result);
 

@@ -40,8 +40,9 @@ Inquiry::Inquiry(Trial& trial, Subject& before, Subject& after, std::function<Te
             .signedZeros = leeway.ieee && !after.hasEngine(),
             .exactIntegers = trial.before.arguments.empty()} {
   if (!after.hasEngine()) return;
-  room_.engineInputSize = 0;
-  for (const Tensor& leaf : trial.leaves) room_.engineInputSize = std::max(*room_.engineInputSize, typicalSize(leaf));
+  double inputSize = 0;
+  for (const Tensor& leaf : trial.leaves) inputSize = std::max(inputSize, typicalSize(leaf));
+  room_.engine = {{inputSize, trial.before.leastPrecision}};
 }
 
 int64_t Inquiry::conduct() {

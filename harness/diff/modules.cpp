@@ -52,13 +52,18 @@ const Registry& ModuleCache::uninterpretedOps(ir::Function function) {
 }
 
 ir::Function ModuleCache::widened(ir::Function function) {
-  const auto [entry, isNew] = wide_.try_emplace(rootOf(function).impl());
-  Wide& wide = entry->second;
-  if (isNew) wide.copy = ir::widened(function, dependsOnFloatType);
-  if (!wide.copy) return {};
-  if (isNew) {
-    const std::vector<ir::Op> copies = wide.copy->module.root().nestedOps();
-    for (size_t i = 0; const ir::Op op : rootOf(function).nestedOps()) wide.ops.emplace(op.impl(), copies.at(i++));
+  const auto [known, isNewFunction] = hasWideMode_.try_emplace(function.impl());
+  if (isNewFunction) {
+    known->second = std::ranges::none_of(branchesOf(function), [](const Branch& branch) {
+      return std::ranges::any_of(branch.block.ops(), dependsOnFloatType);
+    });
+  }
+  if (!known->second) return {};
+  const ir::Op root = rootOf(function);
+  if (!wide_.contains(root.impl())) {
+    Wide& wide = wide_.emplace(root.impl(), Wide{ir::widened(function)}).first->second;
+    const std::vector<ir::Op> copies = wide.copy.module.root().nestedOps();
+    for (size_t i = 0; const ir::Op op : root.nestedOps()) wide.ops.emplace(op.impl(), copies.at(i++));
   }
   return ir::Function(widenedOp(function));
 }

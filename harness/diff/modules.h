@@ -2,7 +2,6 @@
 #pragma once
 
 #include <map>
-#include <optional>
 #include <unordered_map>
 
 #include "interpreter/exec/verify.h"
@@ -30,7 +29,7 @@ class ModuleCache {
  public:
   // As withUninterpretedOps gives it.
   const Registry& uninterpretedOps(ir::Function function);
-  // The function in the wide mode; none if it has no such mode.
+  // The function in the wide mode; none if an op that it can reach would mean something else there.
   ir::Function widened(ir::Function function);
   // The op in that mode, once a function of its module has been widened.
   ir::Op widenedOp(ir::Op op) const;
@@ -40,12 +39,13 @@ class ModuleCache {
 
  private:
   struct Wide {
-    std::optional<ir::Copy> copy;
+    ir::Copy copy;
     std::unordered_map<void*, ir::Op> ops;  // by their originals
   };
 
   std::map<void*, Registry> registries_;
   std::map<void*, Wide> wide_;
+  std::map<void*, bool> hasWideMode_;  // by function
   std::map<void*, bool> quantized_;
   Verifier verifier_{builtinOps()};
 };

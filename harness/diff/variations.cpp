@@ -34,6 +34,12 @@ void Jitterer::perturbOperands(ir::Op op, std::span<Tensor* const> operands) {
   if (facts.accuracy == Accuracy::matrix) substitution_.replace(op, first, approximatedMatrices(first, random_));
   if (approximates_ && facts.is(Fact::scalesToLevels) && first.type().is(kReal))
     substitution_.replace(op, first, approximatedLevels(first, random_));
+  // Short terms stay exact in a jittered run, but not their partial sums in every order.
+  if (approximates_ && mayRoundInAnotherOrder(op, facts, operands)) {
+    for (Tensor* operand : operands) {
+      if (operand->type().is(kInexact)) substitution_.replace(op, *operand, loosenFloats(*operand, random_, false));
+    }
+  }
   if (leeway_.matmulBits == 0 || facts.flow != Flow::contraction || asksForFullPrecision(op)) return;
   for (size_t i = 0; i < operands.size(); ++i) {
     if (operands[i]->type().component() == dtype::f32 && !facts.addends.contains(i, operands.size()))

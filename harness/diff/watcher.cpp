@@ -25,6 +25,8 @@ void Watcher::onValue(ir::Value value, const Tensor& tensor) {
   behavior_.work += tensor.size();
   behavior_.largestTensor = std::max(behavior_.largestTensor, static_cast<int64_t>(tensor.byteSize()));
   behavior_.quantizes = behavior_.quantizes || tensor.type().is(kQuantized);
+  if (tensor.type().is(kInexact))
+    behavior_.leastPrecision = std::min(behavior_.leastPrecision, tensor.type().precision());
   behavior_.leavesOpen = behavior_.leavesOpen || isOpen(tensor);
   if (tensor.type() == dtype::resource || tensor.type() == dtype::reference) noteResource(value, tensor);
 }

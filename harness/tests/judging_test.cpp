@@ -255,6 +255,19 @@ TEST(Judging, AMatmulPrecisionCoversOnlyTheFactors) {
   EXPECT_TRUE(isWrong(compareAsBackend(layer("%x", "%x", "HIGHEST"), layer("%n", "%x"), bf16)));
 }
 
+TEST(Judging, ABackendMaySumShortTermsInAnotherOrder) {
+  const auto summing = [](std::string_view terms) {
+    return program(concat("%zero = stablehlo.constant dense<0.0> : tensor<f32>\n%terms = ", terms, R"(
+      %m = stablehlo.reduce(%terms init: %zero) applies stablehlo.add across dimensions = [0] : (!t, tensor<f32>) -> tensor<f32>
+      %r = stablehlo.broadcast_in_dim %m, dims = [] : (tensor<f32>) -> !t)"));
+  };
+  const std::string forward = summing("stablehlo.convert %x : !t");
+  const std::string backward = summing("stablehlo.reverse %x, dims = [0] : !t");
+  // BEFORE's order is exact, and the other loses the 1.
+  const CompareOptions options{.inputs = given("[1073741824.0, -1073741824.0, 0.0, 1.0]")};
+  EXPECT_NE(compareAsBackend(forward, backward, options).status, Status::fail);
+}
+
 TEST(Judging, ABackendHasTheRoomOfASecondProgram) {
   const std::string before = program("%d = stablehlo.add %x, %y : !t\n%r = stablehlo.multiply %d, %x : !t");
   const std::string after = program(R"(%a = stablehlo.multiply %x, %x : !t

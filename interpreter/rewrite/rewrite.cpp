@@ -83,8 +83,7 @@ Copy::Copy(Function original) : module(adopt(mlir::cast<mlir::ModuleOp>(unwrap(r
   function = Function(module.root().nestedOps().at(std::ranges::find(ops, original) - ops.begin()));
 }
 
-std::optional<Copy> widened(Function function, bool (*dependsOnFloatType)(Op)) {
-  if (std::ranges::any_of(rootOf(function).nestedOps(), dependsOnFloatType)) return std::nullopt;
+Copy widened(Function function) {
   Copy copy(function);
   widen(unwrap(copy.module.root()));
   return copy;

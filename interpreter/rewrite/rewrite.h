@@ -13,9 +13,9 @@ struct Copy {
   Function function;
 };
 
-// The wide mode: every float type is f64 and every constant keeps its value. Absent if an op in the module means
-// something else in another type, as a bitcast or a random draw does. A run may still meet an op that refuses f64.
-std::optional<Copy> widened(Function function, bool (*dependsOnFloatType)(Op));
+// The wide mode: every float type is f64 and every constant keeps its value. Some ops mean something else there, as a
+// bitcast or a random draw does, and a run may meet one that refuses f64.
+Copy widened(Function function);
 
 // A float or complex tensor in f64; any other value itself.
 Tensor widened(const Tensor& value);

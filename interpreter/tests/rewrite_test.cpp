@@ -58,8 +58,7 @@ TEST(Rewrite, WideningReachesTheTypesInsideOthersAndLeavesTheOriginal) {
   const ir::Module module = ir::load({"a.mlir", R"(func.func @f(%a: tensor<!tf_type.resource<tensor<2xbf16>>>,
       %b: tensor<!tf_type.f32ref>, %c: !other.named<"a f32">) { return })"});
   const std::string before = module.print();
-  const std::optional<ir::Copy> wide = ir::widened(module.functions()[0], [](ir::Op) { return false; });
-  EXPECT_CONTAINS(wide ? wide->module.print() : "",
+  EXPECT_CONTAINS(ir::widened(module.functions()[0]).module.print(),
                   R"((tensor<!tf_type.resource<tensor<2xf64>>>, tensor<!tf_type.f64ref>, !other.named<"a f32">))");
   EXPECT_EQ(module.print(), before);
 }

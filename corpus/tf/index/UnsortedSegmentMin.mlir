@@ -57,4 +57,34 @@ func.func @matrix_of_ids(
   return %0 : tensor<2xf32>
 }
 
+func.func @nan_starts_anew_bf16(
+    %arg0: tensor<13xbf16> {assay.input = dense<[5.0, 0x7FC0, 1.0, 2.0, 3.0, 0x7FC0, 0x7FC0, 4.0, 9.0, -7.0, 0x7FC0, 8.0, 6.0]> : tensor<13xbf16>},
+    %arg1: tensor<13xi32> {assay.input = dense<[0, 0, 0, 1, 1, 1, 2, 2, 2, 3, 3, 3, 3]> : tensor<13xi32>},
+    %arg2: tensor<i32> {assay.input = dense<5> : tensor<i32>})
+    -> (tensor<5xbf16> {assay.expect = dense<[1.0, 0x7FC0, 4.0, 6.0, 3.39e+38]> : tensor<5xbf16>})
+    attributes {assay.atol = 0.002, assay.rtol = 0.016} {
+  %0 = "tf.UnsortedSegmentMin"(%arg0, %arg1, %arg2) : (tensor<13xbf16>, tensor<13xi32>, tensor<i32>) -> tensor<5xbf16>
+  return %0 : tensor<5xbf16>
+}
+
+func.func @nan_starts_anew_f32(
+    %arg0: tensor<13xf32> {assay.input = dense<[5.0, 0x7FC00000, 1.0, 2.0, 3.0, 0x7FC00000, 0x7FC00000, 4.0, 9.0, -7.0, 0x7FC00000, 8.0, 6.0]> : tensor<13xf32>},
+    %arg1: tensor<13xi32> {assay.input = dense<[0, 0, 0, 1, 1, 1, 2, 2, 2, 3, 3, 3, 3]> : tensor<13xi32>},
+    %arg2: tensor<i32> {assay.input = dense<5> : tensor<i32>})
+    -> (tensor<5xf32> {assay.expect = dense<[1.0, 0x7FC00000, 4.0, 6.0, 3.4028235e+38]> : tensor<5xf32>})
+    attributes {assay.atol = 2.0e-07, assay.rtol = 2.0e-06} {
+  %0 = "tf.UnsortedSegmentMin"(%arg0, %arg1, %arg2) : (tensor<13xf32>, tensor<13xi32>, tensor<i32>) -> tensor<5xf32>
+  return %0 : tensor<5xf32>
+}
+
+func.func @nan_starts_anew_f64(
+    %arg0: tensor<13xf64> {assay.input = dense<[5.0, 0x7FF8000000000000, 1.0, 2.0, 3.0, 0x7FF8000000000000, 0x7FF8000000000000, 4.0, 9.0, -7.0, 0x7FF8000000000000, 8.0, 6.0]> : tensor<13xf64>},
+    %arg1: tensor<13xi32> {assay.input = dense<[0, 0, 0, 1, 1, 1, 2, 2, 2, 3, 3, 3, 3]> : tensor<13xi32>},
+    %arg2: tensor<i32> {assay.input = dense<5> : tensor<i32>})
+    -> (tensor<5xf64> {assay.expect = dense<[1.0, 0x7FF8000000000000, 4.0, 6.0, 1.7976931348623157e+308]> : tensor<5xf64>})
+    attributes {assay.atol = 1.0e-15, assay.rtol = 1.0e-14} {
+  %0 = "tf.UnsortedSegmentMin"(%arg0, %arg1, %arg2) : (tensor<13xf64>, tensor<13xi32>, tensor<i32>) -> tensor<5xf64>
+  return %0 : tensor<5xf64>
+}
+
 }

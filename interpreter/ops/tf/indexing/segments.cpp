@@ -58,6 +58,20 @@ Tensor unsorted(const Tensor& x, const Tensor& ids, int64_t count) {
                      [&](const Tensor& rows, Combine how) { return math::foldSegments(rows, ids, count, how); });
 }
 
+// TensorFlow folds rows of one element with std::min or std::max, which give the new element where either is NaN.
+template <Combine How>
+Tensor unsortedInOrder(const Tensor& x, const Tensor& ids, int64_t count) {
+  Tensor result = unsorted<How>(x, ids, count);
+  if (!isOpen(result) || x.size() != ids.size()) return result;
+  const std::vector<double> elements = toVector<double>(x);
+  std::vector<double> folded(result.size(), How == Combine::min ? x.type().largestFinite() : -x.type().largestFinite());
+  for (size_t i = 0; const int64_t id : integers(ids)) {
+    const double element = elements[i++];
+    if (id >= 0) folded[id] = How == Combine::min ? std::min(element, folded[id]) : std::max(element, folded[id]);
+  }
+  return fromVector(x.type(), result.shape(), folded);
+}
+
 // Only XLA runs these. It does not look at the order of the ids, and drops those out of range.
 template <Combine How>
 Tensor compiled(const Tensor& x, const Tensor& ids, int64_t count) {
@@ -112,7 +126,7 @@ void addFolds(Registry& ops, const std::string& fold, TypeSet types, const OpFac
   const Registry::Shared all(ops, accumulates({0}) | indexedBy({1}) | facts);
   ops.add("tf.Segment" + fold, sorted<How>, {.types = types}, Fact::sizedByValues);
   ops.add("tf.Segment" + fold + "V2", compiled<How>, {.types = types});
-  ops.add("tf.UnsortedSegment" + fold, unsorted<How>, {.types = types});
+  ops.add("tf.UnsortedSegment" + fold, unsortedInOrder<How>, {.types = types});
 }
 
 template <Divisor By>

@@ -1,5 +1,6 @@
 """Reductions over segments."""
 
+from math import nan
 from typing import Any
 
 import tensorflow as tf
@@ -30,6 +31,10 @@ for fold in ("Sum", "Prod", "Min", "Max"):
     for t in (i8, ui8, i64, bf16, f64, *(() if fold in ("Min", "Max") else (c64,))):
         op(f"UnsortedSegment{fold}", f"with_gaps_{t}", uniform(t, 4, 2), [2, -1, 0, 2], 3)
     op(f"UnsortedSegment{fold}", "matrix_of_ids", ramp(f32, 2, 2), i64([[1, 0], [1, 1]]), i64(2))
+for fold in ("Min", "Max"):
+    for t in (bf16, f32, f64):
+        numbers = t([5, nan, 1, 2, 3, nan, nan, 4, 9, -7, nan, 8, 6])
+        op(f"UnsortedSegment{fold}", f"nan_starts_anew_{t}", numbers, [0, 0, 0, 1, 1, 1, 2, 2, 2, 3, 3, 3, 3], 5)
 op("UnsortedSegmentSum", "scalar_id", [1, 2], 1, 2)
 op("UnsortedSegmentSum", "no_segments", [1, 2], [-1, -1], 0)
 op("UnsortedSegmentSum", "out_of_range", [1, 2], [0, 2], 2, error=True)
