@@ -15,11 +15,13 @@ using Kind = Move::Kind;
 constexpr int kMostSteps = 40;
 constexpr int kMostCostlySteps = 10;
 constexpr int64_t kCostlyWork = 200'000;
+constexpr int kMostPolishes = 3;
+constexpr int kBeside = 4;
 constexpr int64_t kMostLanes = 64;
 constexpr size_t kMostSuspects = 3;
 // How far beside a boundary trials lie, relative to the point on it; for integers, how many steps.
-constexpr std::array<double, 4> kDistances{0x1p-10, 1, 0x1p-17, 16};
-constexpr std::array<double, 4> kIntegerDistances{1, 2, 1000, 16};
+constexpr std::array<double, 4> kDistances{1, 0x1p-10, 16, 0x1p-17};
+constexpr std::array<double, 4> kIntegerDistances{2, 1000, 16, 3};
 
 // Along a scale, the ratio of the two numbers is a straight line where their difference is not.
 double marginOf(double left, double right, Kind kind) {
@@ -48,6 +50,15 @@ std::optional<size_t> foremostIn(const Reading& reading, double side) {
       foremost = i;
   }
   return foremost;
+}
+
+// Of the leaf, and of all other tensors of floats.
+Move scaleOfAll(const Tensors& trial, size_t leaf) {
+  Move move{Kind::scale, {leaf}};
+  for (size_t i = 0; i < trial.size(); ++i) {
+    if (i != leaf && trial[i].type().is(kReal) && trial[i].size() > 1) move.leaves.push_back(i);
+  }
+  return move;
 }
 
 // The first and the last.
@@ -93,7 +104,7 @@ std::vector<Dataflow::Source> Aim::sourcesOf(const Boundary& boundary, const Ten
   return sources;
 }
 
-// The likeliest first. A move of elements without positions has yet to find its element.
+// The likeliest first.
 std::vector<Move> Aim::movesOf(const Boundary& boundary, const Tensors& trial, const Shot& shot) {
   std::vector<Dataflow::Source> sources = sourcesOf(boundary, trial);
   Move all{Kind::scale};
@@ -108,7 +119,8 @@ std::vector<Move> Aim::movesOf(const Boundary& boundary, const Tensors& trial, c
   for (const auto [leaf, isDirect] : sources) {
     const Tensor& value = trial[leaf];
     std::vector<Move>& moves = byLeaf.emplace_back();
-    if (value.size() > 1 && isDirect && std::cmp_equal(value.size(), shot.size()))
+    if (value.size() > 1 && isDirect && boundary.kind < Boundary::Kind::greatest &&
+        std::cmp_equal(value.size(), shot.size()))
       moves.push_back({Kind::elements, {leaf}, lanesOf(value.size())});
     if (value.size() > 1 && value.type().is(kReal)) moves.push_back({Kind::scale, {leaf}});
     moves.push_back({Kind::fill, {leaf}});
@@ -121,29 +133,34 @@ std::vector<Move> Aim::movesOf(const Boundary& boundary, const Tensors& trial, c
       if (rank < own.size()) moves.push_back(own[rank]);
     }
   }
+  // No move of a whole tensor changes the order of its own elements.
+  if (boundary.kind >= Boundary::Kind::greatest) {
+    std::ranges::stable_partition(moves, [](const Move& move) { return move.kind == Kind::elements; });
+    return moves;
+  }
   // A norm or a variance is small only if all that it is made of is.
   if (all.leaves.size() > 1) moves.insert(moves.begin() + (sources[0].isDirect ? 1 : 0), all);
   return moves;
 }
 
-// By halves: those elements are changed, and the focus either moves or does not.
-int64_t Aim::influentialElement(const Boundary& boundary, const Tensors& trial, size_t leaf, const Shot& shot,
-                                size_t focus) {
+// Gives a move of elements that has none yet one on which the focus depends. Half of them are changed at a time.
+void Aim::locate(Move& move, const Boundary& boundary, const Tensors& trial, const Shot& shot, size_t focus) {
+  if (move.kind != Kind::elements || !move.positions.empty()) return;
+  const size_t leaf = move.leaves[0];
   int64_t begin = 0;
   int64_t end = trial[leaf].size();
-  if (isCostly()) return random_.between(begin, end - 1);
-  while (end - begin > 1) {
+  while (end - begin > 1 && !isCostly()) {
     const int64_t half = (begin + end) / 2;
     const bool triesFirst = random_.chance(0.5);
-    Move move{Kind::elements, {leaf}};
-    for (int64_t i = triesFirst ? begin : half; i < (triesFirst ? half : end); ++i) move.positions.push_back(i);
-    std::vector<double> at = move.start(trial, leaves_);
+    Move test = move;
+    for (int64_t i = triesFirst ? begin : half; i < (triesFirst ? half : end); ++i) test.positions.push_back(i);
+    std::vector<double> at = test.start(trial, leaves_);
     for (double& x : at) x += priors_[leaf].scale * static_cast<double>(random_.between(1, 3));
-    const Shot other = read(boundary, move.applied(trial, leaves_, at));
+    const Shot other = read(boundary, test.applied(trial, leaves_, at));
     const bool matters = focus >= other.size() || other.margin(focus) != shot.margin(focus);
     (matters == triesFirst ? end : begin) = half;
   }
-  return begin;
+  move.positions = {random_.between(begin, end - 1)};
 }
 
 // Several elements are steered at once, each by the margin at its own position.
@@ -154,7 +171,9 @@ std::optional<Aim::Hit> Aim::follow(const Boundary& boundary, const Tensors& tri
   const std::optional<size_t> nearest = nearestIn(first);
   if (!nearest) return std::nullopt;
   const double side = first.margin(*nearest);
-  if (!focus && (boundary.repeats() || first.margin(*foremostIn(first, side)) * side <= 0)) focus = nearest;
+  if (!focus && (boundary.repeats() || boundary.kind >= Boundary::Kind::greatest ||
+                 first.margin(*foremostIn(first, side)) * side <= 0))
+    focus = nearest;
   const auto marginAt = [&](const Shot& shot, size_t lane) {
     const std::optional<size_t> i = at.size() > 1 ? move.positions[lane] : focus ? focus : foremostIn(shot, side);
     if (!i || *i >= shot.size() || (boundary.repeats() && *i >= first.size())) return std::nan("");
@@ -176,26 +195,52 @@ std::optional<Aim::Hit> Aim::follow(const Boundary& boundary, const Tensors& tri
   }
   if (std::ranges::none_of(searches, &RootSearch::hasArrived)) return std::nullopt;
   std::ranges::transform(searches, at.begin(), &RootSearch::best);
-  return Hit{move, at};
+  Hit hit{move, at, std::ranges::any_of(searches, &RootSearch::isExact)};
+  const bool isLeftFixed = boundary.right != Boundary::kLevel &&
+                           !probe_.flow().varies(probe_.flow().instances()[boundary.instance].operands[boundary.left]);
+  const double level = (isLeftFixed ? first.lefts : first.rights)[*nearest];
+  const double gap = constants_.gapAround(level) / (move.kind == Kind::scale ? std::abs(level) : 1);
+  for (const RootSearch& search : searches) hit.halfways.push_back(std::abs(gap / 2 / search.slope()));
+  return hit;
 }
 
-// The turns go to each side in turn, at ever other distances.
+// The turns go to each side in turn. Every other pair of them is as near as may matter, and the rest lie ever
+// elsewhere.
 Tensors Aim::besideHit(const Hit& hit, const Tensors& trial, size_t turn) const {
   std::vector<double> at = hit.at;
   for (size_t lane = 0; lane < at.size(); ++lane) {
     const Line line = hit.move.line(trial, at[lane], priors_[hit.move.leaves[0]].scale);
-    const size_t which = (turn + lane) / 2 % kDistances.size();
     const double side = (turn + lane) % 2 == 0 ? 1 : -1;
+    const size_t pair = (turn + lane) / 2;
+    const size_t which = (pair / 2 + (pair % 2 == 0 ? 1 : 0)) % kDistances.size();
     const double size = hit.move.kind == Kind::scale ? 0.75 : at[lane] == 0 ? line.step : std::abs(at[lane]);
-    const double moved = at[lane] + side * (line.type.is(kReal) ? size * kDistances[which] : kIntegerDistances[which]);
+    const double real =
+        pair % 2 == 0 && std::isnormal(hit.halfways[lane]) ? hit.halfways[lane] : size * kDistances[which];
+    const double moved = at[lane] + side * (line.type.is(kReal) ? real : pair % 2 == 0 ? 1 : kIntegerDistances[which]);
     const double next = snapped(std::clamp(moved, line.range.low, line.range.high), line.type);
     at[lane] = next != at[lane] ? next : std::clamp(neighbour(next, line.type, side), line.range.low, line.range.high);
   }
   return hit.move.applied(trial, leaves_, at);
 }
 
-std::vector<Tensors> Aim::around(const Boundary& boundary, const std::vector<Tensors>& starts, int attempt,
-                                 int beside) {
+// One move may step over the boundary from one float to the next. Single elements make finer steps, and round anew.
+Tensors Aim::polished(const Boundary& boundary, Tensors trial) {
+  const std::vector<Dataflow::Source> sources = sourcesOf(boundary, trial);
+  for (int round = 0; round < (isCostly() ? 1 : kMostPolishes); ++round) {
+    const Shot shot = read(boundary, trial);
+    const std::optional<size_t> nearest = nearestIn(shot);
+    const size_t leaf = sources[random_.bits() % std::min(sources.size(), 2 * kMostSuspects)].leaf;
+    if (!nearest) break;
+    Move move{Kind::elements, {leaf}};
+    locate(move, boundary, trial, shot, *nearest);
+    const std::optional<Hit> hit = follow(boundary, trial, move, shot, nearest);
+    if (hit) trial = move.applied(trial, leaves_, hit->at);
+    if (hit && hit->isExact) break;
+  }
+  return trial;
+}
+
+std::vector<Tensors> Aim::around(const Boundary& boundary, const std::vector<Tensors>& starts, const Way& way) {
   Tensors trial;
   Shot shot;
   std::optional<size_t> nearest;
@@ -204,32 +249,51 @@ std::vector<Tensors> Aim::around(const Boundary& boundary, const std::vector<Ten
     shot = read(boundary, trial);
     nearest = nearestIn(shot);
   }
-  const std::vector<Move> moves = nearest ? movesOf(boundary, trial, shot) : std::vector<Move>();
-  if (moves.empty()) return {};
-  Move move = moves[attempt % moves.size()];
-  if (move.kind == Kind::elements && move.positions.empty())
-    move.positions = {influentialElement(boundary, trial, move.leaves[0], shot, *nearest)};
-  const std::optional<Hit> hit = follow(boundary, trial, move, shot, std::nullopt);
+  if (!nearest) return {};
+  // Whichever is met last may undo the other, so both orders are tried.
+  const bool wishesFirst = !way.wishes.empty() && random_.chance(0.5);
+  if (wishesFirst) {
+    trial = satisfying(way.wishes, std::move(trial), *nearest);
+    shot = read(boundary, trial);
+  }
+  const std::vector<Move> moves = movesOf(boundary, trial, shot);
+  if (moves.empty() || *nearest >= shot.size()) return {};
+  std::optional<Hit> hit;
+  size_t next = way.attempt < 2 ? static_cast<size_t>(way.attempt) : random_.chance(0.4) ? 0 : random_.bits();
+  for (int tries = isCostly() ? 2 : 3; tries > 0 && !hit; --tries) {
+    Move move = moves[next % moves.size()];
+    locate(move, boundary, trial, shot, *nearest);
+    hit = follow(boundary, trial, move, shot, way.wishes.empty() ? std::nullopt : nearest);
+    next = way.attempt < 2 ? next + 1 : random_.bits();
+  }
   if (!hit) return {};
+  const Move& move = hit->move;
   std::vector<Tensors> trials{move.applied(trial, leaves_, hit->at)};
-  for (int turn = 0; turn < beside; ++turn) trials.push_back(besideHit(*hit, trial, attempt * beside + turn));
+  if (way.mustBeExact && !hit->isExact && move.kind != Kind::extent) trials[0] = polished(boundary, trials[0]);
+  for (int turn = 0; turn < kBeside; ++turn) trials.push_back(besideHit(*hit, trial, way.attempt * kBeside + turn));
+  if (wishesFirst) return trials;
+  for (Tensors& one : trials) one = satisfying(way.wishes, std::move(one), *nearest);
   return trials;
 }
 
-Tensors Aim::satisfying(const std::vector<Boundary>& comparisons, const std::vector<bool>& wanted, Tensors trial) {
+Tensors Aim::satisfying(const std::vector<Wish>& wishes, Tensors trial, size_t element) {
   std::set<size_t> used;
-  for (size_t i = 0; i < comparisons.size(); ++i) {
-    const Boundary& comparison = comparisons[i];
-    const auto isMet = [&](const Shot& shot) { return !shot.outcomes.empty() && shot.outcomes[0] == wanted[i]; };
+  for (const auto& [comparison, outcome] : wishes) {
     const Shot shot = read(comparison, trial);
+    const size_t focus = element % std::max<size_t>(shot.size(), 1);
+    const auto isMet = [&](const Shot& other) {
+      return focus < other.outcomes.size() && other.outcomes[focus] == outcome;
+    };
     const std::vector<Dataflow::Source> sources = sourcesOf(comparison, trial);
     if (shot.size() == 0 || sources.empty() || isMet(shot)) continue;
-    // Another leaf than before is less likely to undo what has been met.
+    // One element of another leaf than before is the least likely to undo what has been met. So is a scale of all,
+    // which keeps ratios.
     const auto unused = std::ranges::find_if(sources, [&](const auto& source) { return !used.contains(source.leaf); });
-    const size_t leaf = (unused == sources.end() ? sources[0] : *unused).leaf;
-    used.insert(leaf);
-    const Move move{Kind::elements, {leaf}, {influentialElement(comparison, trial, leaf, shot, 0)}};
-    const std::optional<Hit> hit = follow(comparison, trial, move, shot, 0);
+    Move move{Kind::elements, {(unused == sources.end() ? sources[0] : *unused).leaf}};
+    used.insert(move.leaves[0]);
+    if (trial[move.leaves[0]].type().is(kReal) && random_.chance(0.3)) move = scaleOfAll(trial, move.leaves[0]);
+    locate(move, comparison, trial, shot, focus);
+    const std::optional<Hit> hit = follow(comparison, trial, move, shot, focus);
     for (size_t turn = 0; hit && turn <= kDistances.size(); ++turn) {
       Tensors candidate = turn == 0 ? move.applied(trial, leaves_, hit->at) : besideHit(*hit, trial, turn - 1);
       if (!isMet(read(comparison, candidate))) continue;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "harness/inputs/constants.h"
 #include "harness/inputs/spacing.h"
 #include "interpreter/math/movement.h"
 #include "interpreter/value/convert.h"
@@ -39,6 +40,10 @@ class Finder {
     if (facts.is(Fact::conversion) && isMovable(0) && !instance_.op.results().empty()) addConversion();
     if (facts.is(Fact::sum) && count == 2 && typeOf(0).is(kReal) && isMovable(0) != isMovable(1))
       addPair(Kind::magnitude, 0, 1);
+    // A reduction to several results, as to a maximum and its position, ranks too.
+    if (facts.is(Fact::ordering) || (facts.flow == Flow::lanes && facts.is(Fact::appliesToElements) && count > 2)) {
+      for (const Kind kind : {Kind::greatest, Kind::least}) add(kind, 0);
+    }
     // A counted loop takes its bounds first; a branch may take an index.
     if (facts.is(Fact::loop) && instance_.op.regions().size() == 1) addPair(Kind::level, 0, 1);
     for (size_t i = 0; facts.is(Fact::branch) && i < instance_.op.regions().size(); ++i)
@@ -98,6 +103,33 @@ Shape without(Shape shape, const Shape& taken, size_t kept = 0) {
   return shape;
 }
 
+// The last of the axes that the op ranks along.
+int64_t rankedAxis(const Dataflow::Instance& instance, Operands operands) {
+  const OpFacts::Axes& named = instance.facts.axes;
+  const ir::Attribute attribute = named.attribute != nullptr ? instance.op.attribute(named.attribute) : ir::Attribute();
+  const Tensor axes = attribute ? literalIn(attribute) : named.operand >= 0 ? *operands[named.operand] : Tensor();
+  const int64_t rank = operands[0]->rank();
+  const int64_t axis = axes.type().is(kInteger) && axes.size() > 0 ? elementAt<int64_t>(axes, axes.size() - 1) : -1;
+  return std::clamp<int64_t>(axis < 0 ? axis + rank : axis, 0, rank - 1);
+}
+
+// For each element the greatest other one in its lane; or the least, if `sign` is -1.
+void findRivals(const double* values, double* rivals, const Shape& shape, int64_t axis, double sign) {
+  const int64_t stride = elementCount(Shape(shape.begin() + axis + 1, shape.end()));
+  const int64_t span = stride * shape[axis];
+  for (int64_t lane = 0; lane < elementCount(shape) / shape[axis]; ++lane) {
+    const int64_t first = lane / stride * span + lane % stride;
+    double best = -HUGE_VAL;
+    double second = -HUGE_VAL;
+    for (int64_t i = first; i < first + span; i += stride) {
+      second = std::max(second, std::min(best, sign * values[i]));
+      best = std::max(best, sign * values[i]);
+    }
+    for (int64_t i = first; i < first + span; i += stride)
+      rivals[i] = sign * (sign * values[i] == best ? second : best);
+  }
+}
+
 void append(std::vector<double>& values, const Tensor& tensor, const Shape& shape) {
   const size_t first = values.size();
   if (tensor.size() == 1) return values.resize(first + elementCount(shape), elementAt<double>(tensor, 0));
@@ -126,6 +158,10 @@ void Reading::add(const Boundary& boundary, const Dataflow::Instance& instance, 
   const size_t first = size();
   append(lefts, left, *shape);
   append(rights, right, *shape);
+  if (boundary.kind >= Kind::greatest && left.rank() > 0 && left.size() > 0) {
+    return findRivals(&lefts[first], &rights[first], *shape, rankedAxis(instance, operands),
+                      boundary.kind == Kind::greatest ? 1 : -1);
+  }
   for (size_t i = first; boundary.kind > Kind::level && i < size(); ++i) {
     if (boundary.kind == Kind::lastIndex) rights[i] = static_cast<double>(*extent - 1);
     if (boundary.kind == Kind::half) rights[i] = std::floor(lefts[i]) + 0.5;

@@ -14,6 +14,8 @@ struct Boundary {
     half,       // between two whole numbers
     whole,
     magnitude,  // where a term is as small as the constant that is added to it, such as an epsilon
+    greatest,   // where an element ties with the greatest other one in its lane
+    least,
   };
   static constexpr int kResult = -1;
   static constexpr int kLevel = -1;

@@ -89,4 +89,12 @@ Constants::Constants(const Dataflow& before, const Dataflow& after) {
   addChangedFirst(strings, was.strings, is.strings);
 }
 
+double Constants::gapAround(double x) const {
+  double gap = x == 0 ? 1 : std::abs(x);
+  for (const double other : reals) {
+    if (std::abs(other - x) > std::abs(x) * 0x1p-22) gap = std::min(gap, std::abs(other - x));
+  }
+  return gap;
+}
+
 }  // namespace assay

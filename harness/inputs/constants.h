@@ -9,6 +9,9 @@ namespace assay {
 struct Constants {
   Constants(const Dataflow& before, const Dataflow& after);
 
+  // How far the nearest other real lies from `x`; at most as far as zero.
+  double gapAround(double x) const;
+
   std::vector<double> reals;
   Ints integers;  // with the positions at which a table of one differs from its like in the other
   std::vector<std::string> strings;

@@ -262,7 +262,8 @@ std::vector<int> Dataflow::distancesFromChange(const Dataflow& other) const {
     if (!isChanged(node)) continue;
     std::optional<int> nearest;
     forOperands(node, [&](Node operand) {
-      if (operand < node && isChanged(operand)) nearest = std::min(nearest.value_or(kFar), distances[operand] + 1);
+      if (operand < node && isChanged(operand))
+        nearest = std::min(nearest.value_or(kFar), distances[operand] + (varies(operand) ? 1 : 0));
     });
     const std::optional<size_t> instance = nodes_[node].instance;
     const bool isNewOp = instance && !known.contains(placeOf(instances_[*instance].op)->digest);

@@ -44,11 +44,12 @@ class Dataflow {
 
   // Whether any input can change the value.
   bool varies(Node node) const { return nodes_[node].varies; }
+  bool isBoolean(Node node) const { return nodes_[node].isBoolean; }
   // Nearest first.
   std::vector<Source> sourcesOf(const std::vector<Node>& nodes) const;
   // The instances of the comparisons that a boolean is made of.
   std::vector<size_t> comparisonsBehind(Node node) const;
-  // For each node, how many ops lie between it and one that `other` does not compute; at most kFar.
+  // For each node, how many ops on inputs lie between it and the first that `other` does not compute; at most kFar.
   std::vector<int> distancesFromChange(const Dataflow& other) const;
 
  private:

@@ -17,6 +17,8 @@ class Drawer {
   // What it is given must outlive it.
   Drawer(const std::vector<Leaf>& leaves, const Constants& constants, Random& random);
 
+  Style anyStyle(bool isSpecial);
+  // Of its floats; the other leaves are healthy.
   Tensors inStyle(const Base& base, Style style);
   // By the next recipe.
   Tensors next(const Base& base, bool maySpecial);
@@ -40,7 +42,7 @@ class Drawer {
   };
 
   Recipe nextRecipe(bool maySpecial);
-  Style anyStyle(bool isSpecial);
+
   void makeTwins(Tensors& trial, const Base& base);
 
   const std::vector<Leaf>& leaves_;

@@ -8,8 +8,8 @@ namespace assay {
 namespace {
 
 // The budget is the work of this many healthy trials, within these bounds.
-constexpr int64_t kTrialsOfWork = 200;
-constexpr int64_t kLeastWork = 30'000'000;
+constexpr int64_t kTrialsOfWork = 300;
+constexpr int64_t kLeastWork = 50'000'000;
 constexpr int64_t kMostWork = 400'000'000;
 // Whatever they cost, as long as there is time.
 constexpr int kLeastTrials = 16;
@@ -19,7 +19,7 @@ constexpr int kMostSlowTrials = 160;
 // Before the first aim. They show which boundaries need none.
 constexpr int kOpeningDraws = 8;
 constexpr int kMostOverlong = 3;
-constexpr size_t kTriesPerConjunction = 6;
+constexpr size_t kTriesPerConjunction = 12;
 
 // As the leaves of a trial, if each input is one leaf.
 std::optional<Tensors> leavesOf(const Tensors& sample, const std::vector<Leaf>& leaves) {
@@ -130,15 +130,37 @@ bool Explorer::draw() {
   return true;
 }
 
-// Round numbers make a boundary that is met exactly likelier, and healthy ones a difference that shows.
-void Explorer::aimAt(Probe& probe, Target& target) {
+// A trial on some side of the target, or with `isOwn` false of any near the change.
+Tensors Explorer::witness(const Targets& targets, const Target& target, bool isOwn) {
+  std::vector<const Tensors*> trials;
+  for (const Target& other : targets.all()) {
+    if (&other != &target && (isOwn || !other.isNearChange())) continue;
+    for (const Witness& witness : other.witnesses) {
+      if (witness.trial != nullptr) trials.push_back(witness.trial.get());
+    }
+  }
+  return *random_.pick(trials);
+}
+
+// Healthy numbers make a difference show, and round ones a boundary that is met exactly. Later attempts start where the
+// conditions around the target come out otherwise, since those may have hidden the difference.
+void Explorer::aimAt(size_t side, Target& target) {
   const Base& base = nextBase();
-  Aim aim(probe, leaves_, base.priors, random_);
-  const int beside = target.isNearChange() ? 4 : 2;
-  const Tensors fresh = drawer_.inStyle(base, target.attempts % 3 == 1 ? Style::coarse : Style::healthy);
-  const std::vector<Tensors> trials = aim.around(target.boundary, {fresh, *target.reacher}, target.attempts++, beside);
-  target.hits += trials.empty() ? 0 : 1;
-  for (size_t i = 0; i < trials.size() && !examiner_->isSettled(); ++i) offer(trials[i], Origin::aimed);
+  Aim aim(probes_[side], leaves_, base.priors, constants_, random_);
+  Aim::Way way{target.attempts++, target.isNearChange() && target.isSharp()};
+  const Tensors start = way.attempt % 4 == 3 ? witness(targets_[side], target, false)
+                        : way.attempt % 4 == 1
+                            ? drawer_.inStyle(base, way.attempt < 4 ? Style::coarse : drawer_.anyStyle(false))
+                            : drawer_.inStyle(base, Style::healthy);
+  if (way.attempt % 4 == 2 || (way.attempt > 4 && random_.chance(0.3))) {
+    for (const Boundary& companion : targets_[side].companionsOf(target))
+      way.wishes.push_back({companion, way.attempt < 4 || random_.chance(0.6)});
+  }
+  const int64_t w0=work(); auto TT=aim.around(target.boundary, {start, witness(targets_[side], target, true)}, way);
+if (getenv("DBG")) fprintf(stderr,"aim side %zu line %d kind %d d %d att %d wishes %zu -> %zu cost %ld work %ld draws %d\n", side, probes_[side].flow().instances()[target.boundary.instance].op.location().line, (int)target.boundary.kind, target.distance, way.attempt, way.wishes.size(), TT.size(), (work()-w0)/1000, work()/1000, draws_);
+for (Tensors& trial : TT) {
+    if (!examiner_->isSettled()) offer(std::move(trial), Origin::aimed);
+  }
 }
 
 // All true, all false, and then at random.
@@ -149,13 +171,13 @@ bool Explorer::conjoin() {
   const size_t round = conjoined_ / count;
   const size_t which = conjoined_++ % count;
   const size_t side = which < inBefore ? 0 : 1;
-  std::vector<Boundary> comparisons = targets_[side].conjunctions()[which - side * inBefore];
-  if (round >= 2) random_.shuffle(comparisons);
-  std::vector<bool> wanted;
-  while (wanted.size() < comparisons.size()) wanted.push_back(round < 2 ? round == 0 : random_.chance(0.6));
+  std::vector<Aim::Wish> wishes;
+  for (const Boundary& comparison : targets_[side].conjunctions()[which - side * inBefore])
+    wishes.push_back({comparison, round < 2 ? round == 0 : random_.chance(0.7)});
+  if (round >= 2) random_.shuffle(wishes);
   const Base& base = nextBase();
-  Aim aim(probes_[side], leaves_, base.priors, random_);
-  offer(aim.satisfying(comparisons, wanted, drawer_.inStyle(base, Style::healthy)), Origin::aimed);
+  Aim aim(probes_[side], leaves_, base.priors, constants_, random_);
+  offer(aim.satisfying(wishes, drawer_.inStyle(base, Style::healthy)), Origin::aimed);
   return true;
 }
 
@@ -170,7 +192,7 @@ bool Explorer::aim() {
       if (rank && (!first || *rank < std::get<0>(*first))) first = {*rank, side, &target};
     }
   }
-  if (first) aimAt(probes_[std::get<1>(*first)], *std::get<2>(*first));
+  if (first) aimAt(std::get<1>(*first), *std::get<2>(*first));
   return first || conjoin();
 }
 
@@ -205,7 +227,7 @@ std::vector<reports::UnseenSide> Explorer::unseenSides() const {
   for (size_t side = 0; side < (options_.isSlow ? 1 : 2); ++side) {
     for (const Target& target : targets_[side].all()) {
       const auto& [instance, kind, left, right, level] = target.boundary;
-      if (kind > Boundary::Kind::clamp || target.sides == 0) continue;
+      if (kind > Boundary::Kind::clamp || !target.wasReached()) continue;
       const ir::Op op = probes_[side].flow().instances()[instance].op;
       const std::optional<int> other = right == Boundary::kLevel ? std::nullopt : std::optional(right);
       for (const Side missed : target.unseenSides())

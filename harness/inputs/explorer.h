@@ -54,7 +54,8 @@ class Explorer {
   bool offer(Tensors trial, Origin origin);
   bool draw();
   bool aim();
-  void aimAt(Probe& probe, Target& target);
+  Tensors witness(const Targets& targets, const Target& target, bool isOwn);
+  void aimAt(size_t side, Target& target);
   bool conjoin();
   int64_t work() const;
   bool hasBudget() const;

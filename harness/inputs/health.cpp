@@ -127,8 +127,9 @@ class Doctor {
     Prior prior;
     // A lone float is likely to be a rate or a temperature, and a lone integer a count.
     if (model.size() == 1) prior.support = Support::fractions;
-    if (model.type().is(kInteger) && (model.type().bits() > 8 || model.size() == 1))
-      prior.range = {model.size() == 1 ? 1.0 : 0.0, 8};
+    // Bytes are likely to be pixels or weights, and wide unsigned integers the keys of random numbers.
+    const bool takesAll = model.size() > 1 && (model.type().bits() <= 8 || model.type().is(kUnsigned));
+    if (model.type().is(kInteger) && !takesAll) prior.range = {model.size() == 1 ? 1.0 : 0.0, 8};
     if (const std::optional<Interval> stated = ranges_[leaf]) {
       const Interval whole = everydayRange(model.type());
       if (stated->low > whole.low && stated->high < whole.high) prior.range = stated;

@@ -21,7 +21,8 @@ double middle(double a, double b) {
 
 }  // namespace
 
-RootSearch::RootSearch(Line line, double start, double margin) : line_(line), start_{start, margin}, best_(start_) {
+RootSearch::RootSearch(Line line, double start, double margin)
+    : line_(line), start_{start, margin}, best_(start_), afar_(start_) {
   add(start, margin);
   stalls_ = 0;
 }
@@ -69,6 +70,8 @@ void RootSearch::add(double at, double margin) {
   std::optional<Point>& side = margin < 0 ? below_ : above_;
   if (wasBracketed || !side || std::abs(margin) <= std::abs(side->margin)) side = point;
   if (!std::isfinite(margin)) return;
+  if (std::abs(margin) < std::abs(afar_.margin) && std::abs(margin) > std::abs(start_.margin) * kVanished)
+    afar_ = point;
   // The first slope deserves its steps, however far it points.
   if (!other_ && margin != best_.margin) stalls_ = 0;
   if (margin != best_.margin) other_ = std::abs(margin) < std::abs(best_.margin) ? best_ : point;

@@ -24,8 +24,11 @@ class RootSearch {
   void add(double at, double margin);
 
   double best() const { return best_.at; }
+  bool isExact() const { return best_.margin == 0; }
   // Whether the best point is a root or lies next to one.
   bool hasArrived() const;
+  // Of the margin near the best point. NaN if it is not known.
+  double slope() const { return (afar_.margin - best_.margin) / (afar_.at - best_.at); }
 
  private:
   struct Point {
@@ -40,6 +43,7 @@ class RootSearch {
   Line line_;
   Point start_;
   Point best_;
+  Point afar_;                  // the best of those whose margin is well above rounding
   std::optional<Point> other_;  // the latest with another margin than the best
   std::optional<Point> below_;
   std::optional<Point> above_;

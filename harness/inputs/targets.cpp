@@ -10,8 +10,7 @@ namespace {
 using Kind = Boundary::Kind;
 
 constexpr int kNear = 6;
-constexpr int kMostAttemptsNear = 8;
-constexpr int kMostHitsNear = 4;
+constexpr int kMostAttemptsNear = 24;
 constexpr int kMostAttemptsFar = 4;
 constexpr size_t kMostConjoined = 6;
 constexpr size_t kMostConjunctions = 8;
@@ -29,14 +28,20 @@ std::vector<Side> Target::unseenSides() const {
 
 bool Target::isNearChange() const { return distance <= kNear; }
 
+bool Target::isSharp() const {
+  return boundary.kind == Kind::comparison || boundary.repeats() || boundary.kind >= Kind::greatest;
+}
+
 // Having been on each side of a change is not enough, since what follows it may have hidden the difference.
 std::optional<int> Target::rank() const {
   const bool isOpen = !unseenSides().empty();
-  const bool isDue = isNearChange() ? attempts < kMostAttemptsNear && (isOpen || hits < kMostHitsNear)
-                                    : attempts < kMostAttemptsFar && isOpen;
-  if (!isDue || reacher == nullptr) return std::nullopt;
-  const bool isEither = boundary.kind == Kind::level || boundary.kind == Kind::whole;
-  return (attempts + 1) * (distance + (isOpen ? 1 : 2) + (isEither ? 1 : 0));
+  const bool isDue =
+      isNearChange() ? attempts < kMostAttemptsNear / (1 + distance / 2) : attempts < kMostAttemptsFar && isOpen;
+  if (!isDue || !wasReached()) return std::nullopt;
+  const bool isSeldomAtFault =
+      boundary.kind == Kind::level || boundary.kind == Kind::whole || boundary.kind == Kind::least;
+  const int remoteness = std::min(distance, 2 * kNear) + (isOpen ? 1 : 2) + (isSeldomAtFault ? 1 : 0);
+  return (attempts + 1) * remoteness * remoteness;
 }
 
 Targets::Targets(const Dataflow& flow, const Dataflow& other) : flow_(flow) {
@@ -64,8 +69,11 @@ void Targets::findConjunctions(const std::vector<int>& distances) {
   std::multimap<int, std::vector<size_t>> groups;
   for (size_t i = 0; i < flow_.instances().size(); ++i) {
     const auto& [op, facts, operands, result, isFolded] = flow_.instances()[i];
-    const bool decides = facts.flow == Flow::select || facts.is(Fact::branch) || facts.is(Fact::terminator);
-    if (decides && !isFolded && !operands.empty()) groups.emplace(distanceOf(i), flow_.comparisonsBehind(operands[0]));
+    // Where a boolean is put to use, rather than joined with another.
+    if (isFolded || (flow_.isBoolean(result) && facts.flow != Flow::select)) continue;
+    for (const Dataflow::Node operand : operands) {
+      if (flow_.isBoolean(operand)) groups.emplace(distances[operand], flow_.comparisonsBehind(operand));
+    }
   }
   groups.emplace(0, nearest);
   std::set<std::vector<size_t>> seen;
@@ -79,6 +87,16 @@ void Targets::findConjunctions(const std::vector<int>& distances) {
   }
 }
 
+std::vector<Boundary> Targets::companionsOf(const Target& target) const {
+  const auto isOwn = [&](const Boundary& other) { return other.instance == target.boundary.instance; };
+  auto found =
+      std::ranges::find_if(conjunctions_, [&](const auto& group) { return std::ranges::any_of(group, isOwn); });
+  if (found == conjunctions_.end() && target.isNearChange()) found = conjunctions_.begin();
+  std::vector<Boundary> companions = found == conjunctions_.end() ? std::vector<Boundary>() : *found;
+  std::erase_if(companions, isOwn);
+  return companions;
+}
+
 void Targets::note(size_t instance, Operands operands, bool isResult) {
   for (size_t i = firstOf_[instance]; i < firstOf_[instance + 1]; ++i) {
     const Boundary& boundary = targets_[i].boundary;
@@ -86,22 +104,24 @@ void Targets::note(size_t instance, Operands operands, bool isResult) {
     reading_.lefts.clear();
     reading_.rights.clear();
     reading_.add(boundary, flow_.instances()[instance], operands);
-    unsigned sides = 0;
+    std::array<int64_t, 3>& counts = shown_[i];
     for (size_t k = 0; k < reading_.size(); ++k) {
       const double margin = reading_.margin(k);
       if (std::isfinite(margin))
-        sides |= 1U << static_cast<int>(margin < 0 ? Side::below : margin > 0 ? Side::above : Side::on);
+        ++counts[static_cast<size_t>(margin < 0 ? Side::below : margin > 0 ? Side::above : Side::on)];
     }
-    if (sides != 0) shown_[i] |= sides;
   }
 }
 
 void Targets::keepRun(const std::shared_ptr<const Tensors>& trial) {
-  for (const auto [i, sides] : shown_) {
+  for (const auto& [i, counts] : shown_) {
     Target& target = targets_[i];
-    target.sides |= sides;
-    if (target.reacher == nullptr) target.reacher = trial;
-    isOpen_[i] = !target.unseenSides().empty();
+    const auto total = static_cast<double>(std::max<int64_t>(counts[0] + counts[1] + counts[2], 1));
+    for (size_t side = 0; side < counts.size(); ++side) {
+      const double share = static_cast<double>(counts[side]) / total;
+      if (share > target.witnesses[side].share) target.witnesses[side] = {trial, share};
+    }
+    isOpen_[i] = target.isNearChange() || !target.unseenSides().empty();
     open_ -= isOpen_[i] ? 0 : 1;
   }
   shown_.clear();

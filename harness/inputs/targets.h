@@ -8,21 +8,29 @@ namespace assay {
 
 using reports::Side;
 
+// Of the compared trials, the one that had the largest share of a boundary's elements on one side.
+struct Witness {
+  std::shared_ptr<const Tensors> trial;
+  double share = 0;
+};
+
 struct Target {
-  bool hasSeen(Side side) const { return (sides >> static_cast<int>(side) & 1) != 0; }
+  bool hasSeen(Side side) const { return witnesses[static_cast<size_t>(side)].share > 0; }
+  bool wasReached() const { return hasSeen(Side::below) || hasSeen(Side::on) || hasSeen(Side::above); }
   // Those that matter for its kind.
   std::vector<Side> unseenSides() const;
   // The two functions part a few ops from it.
   bool isNearChange() const;
+  // Whether two functions can differ on it and nowhere beside it.
+  bool isSharp() const;
   // The lower, the sooner it is to be aimed at. Absent once it has had its share.
   std::optional<int> rank() const;
 
   Boundary boundary;
   int distance;  // from where the functions part
-  unsigned sides = 0;
-  std::shared_ptr<const Tensors> reacher;  // a trial on which its op runs
+
+  std::array<Witness, 3> witnesses;  // of each side
   int attempts = 0;
-  int hits = 0;
 };
 
 class Targets : public Listener {
@@ -40,6 +48,8 @@ class Targets : public Listener {
   // Comparisons that may have to come out a certain way together: those that one boolean is made of, and those nearest
   // to the change.
   const std::vector<std::vector<Boundary>>& conjunctions() const { return conjunctions_; }
+  // The other comparisons of the first conjunction that it is in; near the change, else those of the first of all.
+  std::vector<Boundary> companionsOf(const Target& target) const;
 
  private:
   void onOperands(size_t instance, Operands operands) override { note(instance, operands, false); }
@@ -52,7 +62,7 @@ class Targets : public Listener {
   std::vector<size_t> firstOf_;  // for each instance, and one past the last
   std::vector<bool> isOpen_;
   size_t open_ = 0;
-  std::map<size_t, unsigned> shown_;
+  std::map<size_t, std::array<int64_t, 3>> shown_;  // how many elements were on each side
   std::vector<std::vector<Boundary>> conjunctions_;
   Reading reading_;
 };
