@@ -126,7 +126,9 @@ std::string reasonOf(const Conclusion& conclusion) {
   }
   if (conclusion.error) return firstLine(conclusion.error->summary());
   if (conclusion.status == Status::fail) return failureText(example->finding);
-  return equivalenceText(conclusion.coverage, example.has_value());
+  if (conclusion.evidence != Evidence::sampled)
+    return concat("equivalent on all ", conclusion.evidence == Evidence::proved ? "" : "finite ", "inputs; proved");
+  return equivalenceText(conclusion.coverage, example.has_value()) + "; sampled";
 }
 
 std::string exampleText(const Example& example) {
@@ -148,6 +150,8 @@ void recordConclusion(const Conclusion& conclusion, CaseResult& result) {
   }
   result.status = conclusion.status;
   result.reason = reasonOf(conclusion);
+  if (conclusion.status == Status::pass)
+    result.evidence = conclusion.evidence == Evidence::sampled ? "sampled" : "proved";
   for (const auto& [op, types] : conclusion.ops) result.ops[op].insert(types.begin(), types.end());
   if (const std::optional<Example>& example = conclusion.example) {
     if (conclusion.status == Status::pass)

@@ -26,6 +26,8 @@ enum class Doubt : uint8_t {
   drift,      // of quantized values, where no op is wrong alone
 };
 
+enum class Evidence : uint8_t { sampled, provedForFinite, proved };
+
 // A difference, and the input that shows it.
 struct Example {
   Finding finding;
@@ -98,6 +100,7 @@ struct Conclusion {
   std::string loweredOp;
   std::optional<Divergence> divergence;
   Coverage coverage;
+  Evidence evidence = Evidence::sampled;  // of a pass
   decltype(CaseResult::ops) ops;
 };
 

@@ -12,7 +12,7 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 // The text fields of a case that are left out when empty.
-constexpr std::array<std::pair<const char*, std::string CaseResult::*>, 8> kOptionalTexts{{
+constexpr std::array<std::pair<const char*, std::string CaseResult::*>, 9> kOptionalTexts{{
     {"detail", &CaseResult::detail},
     {"op", &CaseResult::op},
     {"source", &CaseResult::source},
@@ -21,6 +21,7 @@ constexpr std::array<std::pair<const char*, std::string CaseResult::*>, 8> kOpti
     {"recorded_with", &CaseResult::recordedWith},
     {"backend", &CaseResult::backend},
     {"manner", &CaseResult::manner},
+    {"evidence", &CaseResult::evidence},
 }};
 
 std::string dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }

@@ -60,6 +60,7 @@ struct CaseResult {
   std::optional<Status> expected;  // by the baseline
   bool isChange = false;           // from the baseline
   std::string manner;              // of not passing, as a baseline records it
+  std::string evidence;            // of an equivalence: "proved" or "sampled"
   double seconds = 0;
 };
 

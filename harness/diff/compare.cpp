@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "harness/diff/counterexample.h"
+#include "harness/diff/proof/proof.h"
 #include "harness/diff/special.h"
 #include "harness/diff/uninterpreted.h"
 #include "harness/diff/verdict.h"
@@ -94,10 +95,12 @@ class Sampler : Examiner {
     const std::optional<Tensors> given = options_.inputs ? options_.inputs : inputsInAttributes(before_);
     if (given) tryGiven(*given);
     if (!options_.inputs && !inputTypes(before_).empty() && !verdict_.isSettled()) tryGenerated();
+    const bool isProved = !verdict_.isSettled() && !verdict_.hasFinding() && tryProof();
     // A run that was cut short proves nothing.
     checkCancelled(options_.run);
     Comparison comparison = verdict_.conclude(pair_);
     comparison.conclusion.coverage.unseenSides = std::move(unseenSides_);
+    if (isProved) noteProof(comparison.conclusion);
     for (const Subject* subject : {&pair_.before(), &pair_.after()}) {
       for (const auto& [op, types] : subject->usage()) comparison.conclusion.ops[op].insert(types.begin(), types.end());
     }
@@ -159,6 +162,30 @@ class Sampler : Examiner {
 
   bool isSettled() const override { return verdict_.isSettled(); }
   bool wantsSpecial() const override { return options_.leeway.ieee && !verdict_.hasFinding(); }
+
+  // A counterexample counts only if it is a finding when it is judged like any other input.
+  bool tryProof() {
+    if (options_.inputs || !options_.domains.empty() || options_.engine != nullptr) return false;
+    const Pair::Builder build = std::identity();
+    const auto confirm = [&](const Tensors& inputs) {
+      Trial trial = pair_.attempt(inputs, build, true);
+      if (!trial.isFinding()) return false;
+      add(std::move(trial), build, true);
+      return true;
+    };
+    return prove(before_, pair_.after().function(), {options_.run, !options_.leeway.ieee}, confirm) == Proof::proved;
+  }
+
+  // A proof makes up for thin evidence. It says nothing where BEFORE never runs, or promises no value.
+  void noteProof(reports::Conclusion& conclusion) const {
+    using enum reports::Doubt;
+    constexpr std::array kLifted{none, unstable, mostlyClipped, specialOnly, onlyNaN, tooFewInputs};
+    if (conclusion.error || std::ranges::count(kLifted, conclusion.doubt) == 0) return;
+    const auto isReal = [](const Type* type) { return type->element.is(kReal); };
+    const bool isForFinite = !options_.leeway.ieee && std::ranges::any_of(inputTypes(before_), isReal);
+    conclusion = {.coverage = std::move(conclusion.coverage),
+                  .evidence = isForFinite ? reports::Evidence::provedForFinite : reports::Evidence::proved};
+  }
 
   ir::Function before_;
   const CompareOptions& options_;

@@ -28,7 +28,23 @@ std::vector<std::pair<ir::Value, size_t>> freeAxes(const Specimen& specimen, con
   return axes;
 }
 
-void apply(const Extents& extents, const Specimen& specimen, Candidate& candidate) {
+// Returns the extent that is left.
+int64_t shrink(ReductionSearch& search, const Extents& extents, ir::Value value, size_t axis) {
+  const std::shared_ptr<const Specimen> base = search.hold();
+  Shape shape = extents.original(value);
+  const auto change = [&](Candidate& candidate, int64_t smaller) {
+    Extents plan = extents;
+    shape[axis] = smaller;
+    plan.limit(value, shape);
+    settlePlan(plan, *base, search.bounded());
+    applyPlan(plan, *base, candidate);
+  };
+  return search.attemptLeast("shrink a dimension", *base, shape[axis], change);
+}
+
+}  // namespace
+
+void applyPlan(const Extents& extents, const Specimen& specimen, Candidate& candidate) {
   for (const ir::Op op : specimen.ops()) refit(op, extents, specimen, candidate);
   const std::vector<ir::Value> leaves = specimen.leaves();
   for (const ir::Value value : extents.values()) {
@@ -44,8 +60,7 @@ void apply(const Extents& extents, const Specimen& specimen, Candidate& candidat
   }
 }
 
-// Lowers the other extents until a run finds no value to be smaller than planned.
-void settle(Extents& extents, const Specimen& specimen, const RunOptions& options) {
+void settlePlan(Extents& extents, const Specimen& specimen, const RunOptions& options) {
   const auto isSettledBy = [&](const auto& step) {
     const int64_t before = extents.changes();
     step();
@@ -56,7 +71,7 @@ void settle(Extents& extents, const Specimen& specimen, const RunOptions& option
   };
   const auto followRun = [&] {
     Candidate candidate(specimen);
-    apply(extents, specimen, candidate);
+    applyPlan(extents, specimen, candidate);
     // StableHLO's ops would refuse a result type that is out of date before they ran.
     for (const ir::Value value : extents.values()) {
       if (const ir::Op op = value.definingOp(); op && !isConstant(op) && !readsResultType(op))
@@ -69,22 +84,6 @@ void settle(Extents& extents, const Specimen& specimen, const RunOptions& option
   };
   for (bool isSettled = false; !isSettled;) isSettled = isSettledBy(followOps) && isSettledBy(followRun);
 }
-
-// Returns the extent that is left.
-int64_t shrink(ReductionSearch& search, const Extents& extents, ir::Value value, size_t axis) {
-  const std::shared_ptr<const Specimen> base = search.hold();
-  Shape shape = extents.original(value);
-  const auto change = [&](Candidate& candidate, int64_t smaller) {
-    Extents plan = extents;
-    shape[axis] = smaller;
-    plan.limit(value, shape);
-    settle(plan, *base, search.bounded());
-    apply(plan, *base, candidate);
-  };
-  return search.attemptLeast("shrink a dimension", *base, shape[axis], change);
-}
-
-}  // namespace
 
 void shrinkDimensions(ReductionSearch& search) {
   for (const Ties ties : {Ties::everywhere, Ties::withinOps, Ties::byPosition, Ties::controlFlow}) {

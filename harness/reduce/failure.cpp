@@ -43,17 +43,6 @@ Failure withCase(Failure failure, const Trial& trial, ir::Function entry) {
   return failure;
 }
 
-Failure failureFrom(const Trial& trial, ir::Function entry) {
-  Failure failure{.finding = trial.finding,
-                  .fingerprint = messages::fingerprint(trial.finding.message),
-                  .text = concat(reports::findingText(trial.finding), "\n", exampleText(exampleOf(trial)))};
-  const std::vector<ir::Value> returned = entry.regions()[0].blocks().back().ops().back().operands();
-  if (const std::optional<size_t> result = failure.result(); result && *result < returned.size()) {
-    if (const ir::Op op = returned[*result].definingOp()) failure.finding.op = op.name();
-  }
-  return withCase(std::move(failure), trial, entry);
-}
-
 // For a failure that any input shows.
 Failure onAnyInput(Failure failure, ir::Function entry, const std::optional<Tensors>& inputs,
                    const RunOptions& options) {
@@ -132,6 +121,17 @@ std::optional<size_t> Failure::result() const {
 
 std::string Failure::signature() const {
   return concat(reports::headline(finding), fingerprint.empty() ? "" : ": ", fingerprint);
+}
+
+Failure failureFrom(const Trial& trial, ir::Function entry) {
+  Failure failure{.finding = trial.finding,
+                  .fingerprint = messages::fingerprint(trial.finding.message),
+                  .text = concat(reports::findingText(trial.finding), "\n", exampleText(exampleOf(trial)))};
+  const std::vector<ir::Value> returned = entry.regions()[0].blocks().back().ops().back().operands();
+  if (const std::optional<size_t> result = failure.result(); result && *result < returned.size()) {
+    if (const ir::Op op = returned[*result].definingOp()) failure.finding.op = op.name();
+  }
+  return withCase(std::move(failure), trial, entry);
 }
 
 std::optional<Failure> failureOf(ir::Function entry, const std::optional<Tensors>& inputs, const Suspect& suspect) {

@@ -1,7 +1,7 @@
 // How a pass, a backend or a test fails on one program.
 #pragma once
 
-#include "harness/diff/leeway.h"
+#include "harness/diff/pair.h"
 #include "harness/engines/commands.h"
 #include "reports/conclusion.h"
 
@@ -32,6 +32,9 @@ struct Failure {
   Tensors inputs;           // with its value in place of each variable
   std::string caseText;     // the program with those inputs and the oracle's results
 };
+
+// Of a trial with a finding, in which `entry` is BEFORE. Unsupported if a case cannot show it.
+Failure failureFrom(const Trial& trial, ir::Function entry);
 
 // Without inputs, those of the function's attributes and generated ones are tried. Nothing if the suspect does not
 // fail. Raises an error if the oracle cannot run the program, a case cannot hold it or the suspect refuses it,

@@ -5,8 +5,19 @@
 #include "harness/reduce/repetition.h"
 #include "harness/reduce/structure.h"
 #include "harness/reduce/values.h"
+#include "interpreter/rewrite/comment.h"
+#include "reports/finding.h"
 
 namespace assay {
+
+std::string headingOf(const Failure& failure, const ReduceOptions& options, const Engine* backend) {
+  std::string heading = concat(reports::headline(failure.finding), ": ", failure.text);
+  if (!heading.ends_with('\n')) heading += '\n';
+  if (!options.command.empty()) heading += concat("Command: ", options.command, "\n");
+  heading += "Versions: assay " ASSAY_VERSION;
+  if (backend != nullptr) heading += concat("; ", backend->name(), " ", backend->version());
+  return ir::commented(heading);
+}
 
 Reduction reduce(ir::Function entry, Failure failure, const Suspect& suspect, const ReduceOptions& options) {
   ReductionSearch search(entry, std::move(failure), suspect, options);

@@ -20,6 +20,9 @@ struct ReduceOptions {
   std::function<void(std::string_view, const Reduction&)> onProgress;
 };
 
+// The comment at the top of a reduced file.
+std::string headingOf(const Failure& failure, const ReduceOptions& options, const Engine* backend = nullptr);
+
 // `failure` is what failureOf gave for this function and suspect.
 Reduction reduce(ir::Function entry, Failure failure, const Suspect& suspect, const ReduceOptions& options = {});
 

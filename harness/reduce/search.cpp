@@ -8,10 +8,8 @@
 #include "harness/diff/subject.h"
 #include "harness/inputs/entry.h"
 #include "interpreter/ops/builtin.h"
-#include "interpreter/rewrite/comment.h"
 #include "interpreter/rewrite/slice.h"
 #include "interpreter/value/literal.h"
-#include "reports/finding.h"
 
 namespace assay {
 namespace {
@@ -101,12 +99,7 @@ bool ReductionSearch::attemptFrom(std::string_view step, Blame blame, const Spec
 }
 
 void ReductionSearch::keep(std::string_view step, Failure failure) {
-  std::string heading = concat(reports::headline(failure.finding), ": ", failure.text);
-  if (!heading.ends_with('\n')) heading += '\n';
-  if (!options_.command.empty()) heading += concat("Command: ", options_.command, "\n");
-  heading += "Versions: assay " ASSAY_VERSION;
-  if (const Engine* backend = suspect_.backend) heading += concat("; ", backend->name(), " ", backend->version());
-  reduction_.text = ir::commented(heading) + failure.caseText;
+  reduction_.text = headingOf(failure, options_, suspect_.backend) + failure.caseText;
   reduction_.failure = std::move(failure);
   reduction_.ops = best_->ops().size();
   if (options_.onProgress) options_.onProgress(step, reduction_);

@@ -33,14 +33,18 @@ void Trace::onValue(ir::Value value, const Tensor& tensor) {
 
 void Trace::onBlock(ir::Block block) { ++visits_[block.impl()]; }
 
-Specimen::Specimen(std::string text, Tensors inputs, RunOptions options)
+Specimen::Specimen(std::string text, Tensors inputs, RunOptions options, Ending ending)
     : text_(std::move(text)),
       inputs_(std::move(inputs)),
       options_(std::move(options)),
       module_(ir::load({"<case>", text_})),
       entry_(findEntry(module_, "")),
       program_(builtinOps(), ir::Strictness::asMlir) {
-  replay(*this);
+  try {
+    replay(*this);
+  } catch (const Error& error) {
+    if (ending == Ending::mustReturn || error.kind == ErrorKind::limit) throw;
+  }
 }
 
 std::vector<ir::Op> Specimen::line() const {
@@ -126,11 +130,26 @@ Trace Candidate::run(RunOptions options) {
   return trace;
 }
 
-std::pair<std::string, Tensors> Candidate::finish() {
-  Tensors inputs;
-  for (const size_t position : draft.prune()) {
-    if (arguments[position]) inputs.push_back(arguments[position]);
+std::vector<size_t> Candidate::usedInputs() {
+  const std::vector<bool> isUsed = draft.prune();
+  std::vector<size_t> used;
+  for (size_t i = 0, input = 0; i < arguments.size(); ++i) {
+    if (!arguments[i]) continue;
+    if (isUsed[i]) used.push_back(input);
+    ++input;
   }
+  return used;
+}
+
+std::pair<std::string, Tensors> Candidate::finish(const std::vector<size_t>& spared) {
+  std::vector<bool> stays = draft.prune();
+  Tensors inputs;
+  for (size_t i = 0, input = 0; i < arguments.size(); ++i) {
+    if (!arguments[i]) continue;
+    if (std::ranges::count(spared, input++) > 0) stays[i] = true;
+    if (stays[i]) inputs.push_back(arguments[i]);
+  }
+  draft.keepArguments(stays);
   return {draft.text(), std::move(inputs)};
 }
 

@@ -25,8 +25,10 @@ class Trace : public Observer {
 
 class Specimen : public Trace {
  public:
-  // The text is standalone, as slice.h describes it. Raises the error of the oracle's run, if it has one.
-  Specimen(std::string text, Tensors inputs, RunOptions options);
+  enum class Ending : uint8_t { mustReturn, mayFail };
+
+  // The text is standalone, as slice.h describes it. Raises the error of the oracle's run, unless it may fail.
+  Specimen(std::string text, Tensors inputs, RunOptions options, Ending ending = Ending::mustReturn);
 
   const std::string& text() const { return text_; }
   const Tensors& inputs() const { return inputs_; }
@@ -68,8 +70,10 @@ struct Candidate {
   void setOperand(ir::Op op, size_t position, const Tensor& tensor);
   // Runs the draft as far as it goes, whatever its declared types say.
   Trace run(RunOptions options);
-  // Drops what is no longer needed, and gives the text and its inputs. Call it once.
-  std::pair<std::string, Tensors> finish();
+  // Drops the ops that are no longer needed, and gives the positions among the inputs of those that still are.
+  std::vector<size_t> usedInputs();
+  // Drops the other inputs too, apart from the `spared` ones, and gives the text and its inputs. Call it once.
+  std::pair<std::string, Tensors> finish(const std::vector<size_t>& spared = {});
 
   ir::Draft draft;
   Tensors arguments;  // absent where the module binds the argument itself

@@ -4,23 +4,12 @@
 #include <bit>
 
 #include "harness/inputs/flow.h"
+#include "harness/reduce/runs.h"
 #include "interpreter/ops/builtin.h"
 #include "interpreter/rewrite/slice.h"
 
 namespace assay {
 namespace {
-
-// Calls `remove` with ever shorter runs of the `count()` items, the last run first.
-void removeRuns(const ReductionSearch& search, const std::function<size_t()>& count,
-                const std::function<void(size_t, size_t)>& remove) {
-  for (size_t length = std::bit_floor(count()); length > 0; length /= 2) {
-    for (size_t end = count(); end > 0 && search.hasBudget();) {
-      const size_t begin = end - std::min(end, length);
-      remove(begin, end);
-      end = std::min(begin, count());
-    }
-  }
-}
 
 std::vector<ir::Value> usedResults(ir::Op op) {
   std::vector<ir::Value> results = op.results();
@@ -96,14 +85,14 @@ bool canStandFor(const Type& operand, const Type& result, ir::Op op) {
 void dropResults(ReductionSearch& search) {
   keepWrongResult(search);
   if (!search.attempt("drop what is unused", Blame::stays, [](Candidate&) {})) returnUnused(search);
-  removeRuns(
-      search, [&] { return search.best().returned().size(); },
-      [&](size_t begin, size_t end) {
-        std::vector<ir::Value> kept = search.best().returned();
-        kept.erase(kept.begin() + static_cast<ptrdiff_t>(begin), kept.begin() + static_cast<ptrdiff_t>(end));
-        if (kept.empty()) return;
-        search.attempt("drop results", Blame::stays, [&](Candidate& candidate) { candidate.draft.returnOnly(kept); });
-      });
+  removeRuns([&] { return search.hasBudget(); }, [&] { return search.best().returned().size(); },
+             [&](size_t begin, size_t end) {
+               std::vector<ir::Value> kept = search.best().returned();
+               kept.erase(kept.begin() + static_cast<ptrdiff_t>(begin), kept.begin() + static_cast<ptrdiff_t>(end));
+               if (kept.empty()) return;
+               search.attempt("drop results", Blame::stays,
+                              [&](Candidate& candidate) { candidate.draft.returnOnly(kept); });
+             });
 }
 
 void returnEarly(ReductionSearch& search) {
@@ -133,22 +122,22 @@ void returnOneOp(ReductionSearch& search) {
 }
 
 void makeArguments(ReductionSearch& search) {
-  removeRuns(
-      search, [&] { return search.best().line().size(); },
-      [&](size_t begin, size_t end) {
-        const Specimen& best = search.best();
-        const std::vector<ir::Op> line = best.line();
-        // The op that gives a wrong result has to stay.
-        const bool keepsLast = search.reduction().failure.result() && end == line.size();
-        search.attempt("turn values into arguments", Blame::stays, [&](Candidate& candidate) {
-          for (size_t i = begin; i < end - (keepsLast ? 1 : 0); ++i) {
-            // Engines need many an operand to be constant, so constants go one at a time.
-            if (!isTraced(best, line[i]) || (isConstant(line[i]) && end - begin > 1)) continue;
-            for (const ir::Value result : usedResults(line[i])) candidate.replaceByInput(result, best.traced(result));
-            candidate.draft.erase(line[i]);
-          }
-        });
-      });
+  removeRuns([&] { return search.hasBudget(); }, [&] { return search.best().line().size(); },
+             [&](size_t begin, size_t end) {
+               const Specimen& best = search.best();
+               const std::vector<ir::Op> line = best.line();
+               // The op that gives a wrong result has to stay.
+               const bool keepsLast = search.reduction().failure.result() && end == line.size();
+               search.attempt("turn values into arguments", Blame::stays, [&](Candidate& candidate) {
+                 for (size_t i = begin; i < end - (keepsLast ? 1 : 0); ++i) {
+                   // Engines need many an operand to be constant, so constants go one at a time.
+                   if (!isTraced(best, line[i]) || (isConstant(line[i]) && end - begin > 1)) continue;
+                   for (const ir::Value result : usedResults(line[i]))
+                     candidate.replaceByInput(result, best.traced(result));
+                   candidate.draft.erase(line[i]);
+                 }
+               });
+             });
 }
 
 void makeConstants(ReductionSearch& search) {

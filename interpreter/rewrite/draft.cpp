@@ -227,21 +227,22 @@ void Draft::setValue(Op constant, const Tensor& tensor) {
   erase(constant);
 }
 
-std::vector<size_t> Draft::prune() {
+std::vector<bool> Draft::prune() {
   for (const Op op : llvm::reverse(doomed_)) {
     if (unwrap(op)->use_empty()) unwrap(op)->erase();
   }
   doomed_.clear();
   eraseDead(*unwrap(copy_.module.root()));
-  auto entry = mlir::cast<mlir::FunctionOpInterface>(unwrap(copy_.function));
-  std::vector<size_t> kept;
-  llvm::BitVector unused;
-  for (const mlir::BlockArgument argument : entry.getArguments()) {
-    unused.push_back(argument.use_empty());
-    if (!argument.use_empty()) kept.push_back(argument.getArgNumber());
-  }
-  std::ignore = entry.eraseArguments(unused);
-  return kept;
+  std::vector<bool> isUsed;
+  for (const mlir::BlockArgument argument : unwrap(copy_.function)->getRegion(0).getArguments())
+    isUsed.push_back(!argument.use_empty());
+  return isUsed;
+}
+
+void Draft::keepArguments(const std::vector<bool>& stays) {
+  llvm::BitVector dropped;
+  for (const bool each : stays) dropped.push_back(!each);
+  std::ignore = mlir::cast<mlir::FunctionOpInterface>(unwrap(copy_.function)).eraseArguments(dropped);
 }
 
 Function Draft::entry() {

@@ -45,9 +45,11 @@ class Draft {
   void setShape(Value value, const Shape& shape);
   void setValue(Op constant, const Tensor& tensor);
 
-  // Drops the ops that have neither a used result nor a handle among their operands, and the entry's unused arguments.
-  // Returns the former positions of the arguments that stay.
-  std::vector<size_t> prune();
+  // Drops the ops that have neither a used result nor a handle among their operands. Tells which of the entry's
+  // arguments are still used.
+  std::vector<bool> prune();
+  // Drops the others, which must be unused.
+  void keepArguments(const std::vector<bool>& stays);
 
   // To run the copy as it stands, and to find a value in that run.
   Function entry();

@@ -1,4 +1,6 @@
 // assay reduce.
+#include <variant>
+
 #include <llvm/Support/FileSystem.h>
 
 #include "harness/cli/commands/commands.h"
@@ -7,7 +9,7 @@
 #include "harness/engines/backend.h"
 #include "harness/engines/shell.h"
 #include "harness/inputs/entry.h"
-#include "harness/reduce/reducer.h"
+#include "harness/reduce/pair_reducer.h"
 #include "interpreter/read/load.h"
 #include "interpreter/value/file.h"
 
@@ -17,10 +19,14 @@ namespace {
 struct Arguments : Limits {
   void define(Flags& flags) {
     flags.add("PROGRAM", program, "MLIR text or bytecode; - is standard input").required();
-    const Flag pass = flags.add("--pass", passes, "Reads MLIR and writes it wrongly, or fails").takes("COMMAND");
-    const Flag engine = flags.add("--backend", backend, "Runs the program wrongly").takes("NAME").excludes(pass);
+    const Flag second = flags.add("AFTER", after, "A program that differs from the first, and is reduced with it");
+    const Flag pass =
+        flags.add("--pass", passes, "Reads MLIR and writes it wrongly, or fails").takes("COMMAND").excludes(second);
+    const Flag engine =
+        flags.add("--backend", backend, "Runs the program wrongly").takes("NAME").excludes(second).excludes(pass);
     flags.add("--test", test, "Gets a file name, and exits 0 while the bug shows")
         .takes("COMMAND")
+        .excludes(second)
         .excludes(pass)
         .excludes(engine);
     flags.add("--entry", entry, "The function to reduce; @main or the only public one by default");
@@ -32,6 +38,7 @@ struct Arguments : Limits {
   }
 
   std::string program;
+  std::string after;
   std::vector<std::string> passes;
   std::string backend;
   std::string test;
@@ -42,29 +49,53 @@ struct Arguments : Limits {
   int64_t maxTrials = 1000;
 };
 
-int reduceEntry(ir::Function entry, const Arguments& arguments, const Flags& flags, const Console& console) {
-  const std::optional<Tensors> inputs = readInputs(arguments.inputs);
+// Or the reason why there is no failure.
+using Reduced = std::variant<Reduction, std::string>;
+
+Reduced reduceEntry(ir::Function entry, const Arguments& arguments, const ReduceOptions& options) {
   Suspect suspect{
       .passes = commandPasses(arguments.passes), .run = arguments.run, .leeway = arguments.comparing.leeway()};
   suspect.run.isCancelled = isInterrupted;
   if (!arguments.test.empty()) suspect.test = commandPredicate(arguments.test);
+  const std::optional<Tensors> inputs = readInputs(arguments.inputs);
   std::optional<Backend> backend;
   if (!arguments.backend.empty()) suspect.backend = &backend.emplace(arguments.backend, suspect.run);
   std::optional<Failure> failure = failureOf(entry, inputs, suspect);
-  if (!failure) {
-    console.err(concat("there is no failure to reduce: ",
-                       arguments.test.empty() ? "no input shows one" : "the test does not exit with 0", "\n"));
+  if (!failure) return arguments.test.empty() ? "no input shows one" : "the test does not exit with 0";
+  return reduce(entry, std::move(*failure), suspect, options);
+}
+
+// Without --entry, the first function that differs is reduced.
+Reduced reduceModules(const ir::Module& before, const ir::Module& after, const Arguments& arguments,
+                      const ReduceOptions& options) {
+  CompareOptions compare{
+      .run = arguments.run, .leeway = arguments.comparing.leeway(), .inputs = readInputs(arguments.inputs)};
+  compare.run.isCancelled = isInterrupted;
+  const bool hasOneEntry = !arguments.entry.empty() || compare.inputs || before.functions().empty();
+  const Counterparts counterparts(before, after);
+  ModuleCache cache;
+  std::optional<reports::Conclusion> obstacle;
+  for (const ir::Function function :
+       hasOneEntry ? std::vector{findEntry(before, arguments.entry)} : comparedFunctions(before)) {
+    const ir::Function other = counterparts.of(function);
+    const Comparison comparison = other ? compareFunctions(function, other, compare, cache)
+                                        : Comparison{reports::inconclusive(reports::Doubt::noCounterpart)};
+    if (comparison.counterexample) return reducePair(function, other, *comparison.counterexample, compare, options);
+    if (!obstacle && comparison.conclusion.status != reports::Status::pass) obstacle = comparison.conclusion;
+  }
+  if (!obstacle) return "no input shows one";
+  if (obstacle->status == reports::Status::inconclusive) return reasonOf(*obstacle);
+  if (obstacle->status == reports::Status::fail)
+    unsupported("this finding has no input to reduce: ", reasonOf(*obstacle));
+  throw Error(*obstacle->error);
+}
+
+int report(const Reduced& reduced, const Arguments& arguments, const Console& console) {
+  if (const auto* reason = std::get_if<std::string>(&reduced)) {
+    console.err(concat("there is no failure to reduce: ", *reason, "\n"));
     return kExitInconclusive;
   }
-  // Each step is written at once, so that not even a kill loses one.
-  const auto save = [&](std::string_view step, const Reduction& best) {
-    writeFile(arguments.output, best.text);
-    console.err(concat("trial ", best.trials, ": ", counted(best.ops, "op"), " (", step, ")\n"));
-  };
-  const Reduction reduction = reduce(entry, std::move(*failure), suspect,
-                                     {.maxTrials = arguments.maxTrials,
-                                      .command = "assay reduce " + shellQuoted(arguments.program) + flags.deciding(),
-                                      .onProgress = save});
+  const auto& reduction = std::get<Reduction>(reduced);
   if (!reduction.isFinished) {
     console.err(concat("note: ", isInterrupted() ? "it was interrupted" : "the trials ran out (--max-trials)",
                        ", so it may get smaller still\n"));
@@ -75,15 +106,30 @@ int reduceEntry(ir::Function entry, const Arguments& arguments, const Flags& fla
 }
 
 int act(const Arguments& arguments, const Flags& flags, const Console& console) {
-  verify(!arguments.passes.empty() || !arguments.backend.empty() || !arguments.test.empty(),
-         "there is nothing that could fail: give --pass, --backend or --test");
-  verify(!llvm::sys::fs::equivalent(arguments.program, arguments.output), "--output would overwrite the program");
-  const bool isPiped = arguments.program == "-";
-  const std::string text = isPiped ? console.in() : readFile(arguments.program);
-  const ir::Module module = ir::load({isPiped ? "<stdin>" : arguments.program, text});
+  verify(!arguments.after.empty() || !arguments.passes.empty() || !arguments.backend.empty() || !arguments.test.empty(),
+         "there is nothing that could fail: give --pass, --backend or --test, or a second program");
+  std::vector<std::string> paths{arguments.program};
+  if (!arguments.after.empty()) paths.push_back(arguments.after);
+  std::string command = "assay reduce";
+  std::vector<ir::Module> modules;
+  for (const std::string& path : paths) {
+    verify(!llvm::sys::fs::equivalent(path, arguments.output), "--output would overwrite the program");
+    const std::string text = path == "-" ? console.in() : readFile(path);
+    modules.push_back(ir::load({path == "-" ? "<stdin>" : path, text}));
+    command += " " + shellQuoted(path);
+  }
+  // Each step is written at once, so that not even a kill loses one.
+  const auto save = [&](std::string_view step, const Reduction& best) {
+    writeFile(arguments.output, best.text);
+    console.err(concat("trial ", best.trials, ": ", counted(best.ops, "op"), " (", step, ")\n"));
+  };
+  const ReduceOptions options{
+      .maxTrials = arguments.maxTrials, .command = command + flags.deciding(), .onProgress = save};
   const InterruptScope interrupts;
   try {
-    return reduceEntry(findEntry(module, arguments.entry), arguments, flags, console);
+    return report(modules.size() == 1 ? reduceEntry(findEntry(modules[0], arguments.entry), arguments, options)
+                                      : reduceModules(modules[0], modules[1], arguments, options),
+                  arguments, console);
   } catch (const Error&) {
     if (!isInterrupted()) throw;
     console.err("note: it was interrupted before there was a failure to write\n");

@@ -69,6 +69,10 @@ class Installation(unittest.TestCase):
         self.assertIn(f"{usr}/share/assay", run(usr / "bin/assay", "--help"))
         run(usr / "bin/assay", "check", usr / "share/assay/corpus/lit")
         run(usr / "bin/assay-import", "--help")
+        for name, operands in ("before.mlir", "%x, %y"), ("after.mlir", "%y, %x"):
+            body = f"%0 = arith.addi {operands} : i32\nreturn %0 : i32"
+            (Path(SCRATCH.name) / name).write_text(f"func.func @main(%x: i32, %y: i32) -> i32 {{\n{body}\n}}")
+        self.assertIn("proved", run(usr / "bin/assay", "diff", "before.mlir", "after.mlir"))
         self.assertIn("Apache", (usr / "share/doc/assay/third-party/llvm-22-dev.copyright").read_text())
 
 
