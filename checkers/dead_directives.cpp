@@ -6,6 +6,7 @@
 #include <re2/re2.h>
 
 #include "checkers/diagnostics.h"
+#include "interpreter/read/formats.h"
 #include "interpreter/read/lines.h"
 
 namespace assay {
@@ -222,7 +223,7 @@ class Finder {
 }  // namespace
 
 std::vector<Error> findDeadDirectives(const ir::Source& source, DirectiveReaders readers) {
-  if (source.isBytecode()) return {};
+  if (ir::isBinary(source)) return {};
   const std::vector<Comment> comments = commentsOf(source);
   const Finder finder(comments, std::move(readers));
   std::vector<Error> dead;

@@ -27,7 +27,7 @@ install(FILES ${PROJECT_BINARY_DIR}/assayConfigVersion.cmake DESTINATION ${CMAKE
 # The notices of all that is linked in statically or compiled in from headers, and the licences that they refer to.
 set(notices share/doc/assay/third-party)
 foreach(package libc6-dev libcli11-dev libeigen3-dev libfarmhash-dev libflatbuffers-dev libicu-dev libmlir-22-dev
-                libprotozero-dev libre2-dev libstdc++-12-dev libz3-dev llvm-22-dev nlohmann-json3-dev)
+                libprotozero-dev libre2-dev libstdc++-12-dev libz3-dev llvm-22-dev nlohmann-json3-dev zlib1g-dev)
   file(REAL_PATH /usr/share/doc/${package}/copyright notice)
   if(NOT EXISTS ${notice})
     install(CODE "message(WARNING \"${notice} is missing: add that notice before you pass this installation on\")")
@@ -48,7 +48,7 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_COMPRESSION_TYPE zstd)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 # Only the library and the solver need these: the program is static.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6 (>= 2.36), libgcc-s1, libicu72, libre2-9, libstdc++6 (>= 12), libz3-4")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6 (>= 2.36), libgcc-s1, libicu72, libre2-9, libstdc++6 (>= 12), libz3-4, zlib1g")
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 file(WRITE ${PROJECT_BINARY_DIR}/triggers "activate-noawait ldconfig\n")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_BINARY_DIR}/triggers)

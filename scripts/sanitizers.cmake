@@ -44,6 +44,6 @@ assay_add_flag(-O0 interpreter/ir/*.cpp interpreter/read/*.cpp interpreter/rewri
 assay_add_flag(-O1 interpreter/value/*.cpp interpreter/math/*.cpp interpreter/exec/*.cpp)
 # libFuzzer steers by the coverage of the parsers alone.
 assay_add_flag(-fsanitize=fuzzer-no-link interpreter/ir/*.cpp interpreter/read/*.cpp
-               interpreter/value/npy.cpp harness/suite/lit/script.cpp
+               interpreter/value/np?.cpp interpreter/value/safetensors.cpp harness/suite/lit/script.cpp
                harness/engines/shell.cpp checkers/dead_directives.cpp checkers/diagnostics.cpp checkers/file_check.cpp
                reports/baseline.cpp)

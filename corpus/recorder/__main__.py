@@ -39,7 +39,10 @@ def _record_file(selection: str, definitions: Sequence[Definition]) -> bool:
         try:
             if definition.name in functions:
                 raise RecordingError("another case of this op has the same name")
-            functions[definition.name] = writer.function(definition, definition.recorded())
+            if (case := definition.recorded()).model:
+                writer.write_folder(CORPUS / selection, definition, case)
+                return True
+            functions[definition.name] = writer.function(definition, case)
         except Exception as error:
             message = str(error) if isinstance(error, RecordingError | Refusal) else traceback.format_exc(limit=-3)
             print(f"{definition.location}: error: {definition.op} @{definition.name}: {message}", file=sys.stderr)

@@ -43,6 +43,8 @@ class Case:
     """The results, or the error that the running program raised."""
     recorded_with: str | None = None
     derived: str | None = None
+    model: bytes | None = None
+    """A .tflite file. The case is then a folder with that as its program, and `text` only names it."""
 
 
 @dataclass(frozen=True)

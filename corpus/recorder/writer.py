@@ -1,9 +1,12 @@
-"""Writes recorded cases as one corpus file, in the format of docs/reference/cases.md."""
+"""Writes recorded cases as one corpus file or folder, in the format of docs/reference/cases.md."""
 
+import json
 import re
+import shutil
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -73,3 +76,17 @@ def file_text(selection: str, functions: Sequence[Function]) -> str:
     alone = [each for each in functions if each.stands_alone]
     modules = [alone, *([each] for each in functions if not each.stands_alone)]
     return f"{HEADER}{selection}\n" + "\n// -----\n\n".join(_module(module) for module in modules if module)
+
+
+def write_folder(folder: Path, definition: Definition, case: Case) -> None:
+    if isinstance(case.outcome, Exception) or not case.model:
+        raise RecordingError("a case folder needs a model that runs")
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    (folder / "program.tflite").write_bytes(case.model)
+    rtol, atol = tolerances(case.inputs, case.outcome, definition.checks)
+    settings = {"recorded_with": case.recorded_with, "rtol": rtol, "atol": atol}
+    (folder / "case.json").write_text(json.dumps(settings) + "\n", encoding="utf-8")
+    for stem, arrays in (("input", case.inputs), ("output", case.outcome)):
+        for index, array in enumerate(arrays):
+            np.save(folder / f"{stem}_{index}.npy", array.astype(bytes) if array.dtype == object else array)

@@ -8,6 +8,7 @@
 #include "harness/cli/backstops.h"
 #include "harness/cli/commands/commands.h"
 #include "harness/engines/home.h"
+#include "interpreter/value/archive.h"
 #include "interpreter/value/suggestion.h"
 
 namespace assay {
@@ -62,13 +63,22 @@ std::string overview() {
 std::string answerWithoutCommand(const std::string& word) {
   if (word == "--help" || word == "-h") return overview();
   if (word == "--version") return "assay " ASSAY_VERSION "\n";
-  if (word == "import") invalid("a model is imported by ", homeFolder(), "/scripts/import");
+  if (word == "import")
+    invalid("every command takes a model as it is; ", homeFolder(), "/scripts/import writes it as text");
   verify(!word.empty(), "a command is required; see assay --help");
   std::vector<std::string> names{"--help", "--version"};
   for (const Row& row : kCommands) names.emplace_back(row.name);
   const std::string meant = suggestion(word, names);
   invalid("there is no ", word.starts_with('-') ? "flag " + word : concat("command ", quoted(word)),
           meant.empty() ? "; see assay --help" : meant);
+}
+
+// Further files may follow the value of --input. Their suffix tells them from a program.
+void repeatInputFlags(std::vector<std::string>& words) {
+  for (size_t i = 1; i < words.size() && words[i - 1] != "--"; ++i) {
+    const bool followsValue = words[i - 1].starts_with("--input=") || (i > 1 && words[i - 2] == "--input");
+    if (followsValue && !words[i].starts_with('-') && hasArraySuffix(words[i])) words[i].insert(0, "--input=");
+  }
 }
 
 // Defining flags is a good part of a small case, so a command gets them once for all its RUN lines.
@@ -97,6 +107,7 @@ int dispatch(std::vector<std::string> words, const Console& console) {
     const std::string flag = word.substr(0, word.find('='));
     if (flag == "-split-input-file" || flag == "-verify-diagnostics") word.insert(0, "-");
   }
+  repeatInputFlags(words);
 
   static std::map<const Row*, Defined> defined;
   auto& [command, flags] = defined.try_emplace(row, *row).first->second;

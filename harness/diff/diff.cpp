@@ -5,6 +5,7 @@
 #include "harness/diff/backend.h"
 #include "harness/diff/counterexample.h"
 #include "harness/inputs/entry.h"
+#include "interpreter/read/formats.h"
 #include "interpreter/read/load.h"
 
 namespace assay {
@@ -23,7 +24,7 @@ class ProgramDiff {
   }
 
   DiffResult against(const History& history) {
-    std::string text = history.text;
+    std::string text = ir::isMlir({history.name, history.text}) ? history.text : before_.print();
     for (size_t i = 0; i < history.stages.size() && !result_.brokenBy; ++i) {
       const Stage& stage = history.stages[i];
       text = stage.text(text, options_.compare.run);

@@ -5,8 +5,8 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
+#include "harness/engines/models.h"
 #include "interpreter/read/dumps.h"
-#include "interpreter/value/file.h"
 
 namespace assay {
 namespace {
@@ -61,10 +61,10 @@ std::vector<Stage> stagesOf(const Passes& passes) {
 History historyOf(const std::vector<std::string>& paths, const Passes& passes,
                   const std::function<std::string()>& piped) {
   const auto nameOf = [](const std::string& path) { return path == "-" ? "<stdin>" : path; };
-  const auto read = [piped](const std::string& path) { return path == "-" ? piped() : readFile(path); };
+  const auto read = [piped](const std::string& path) { return path == "-" ? piped() : readProgram(path); };
   std::vector<std::string> files;
   for (const std::string& path : paths) {
-    if (llvm::sys::fs::is_directory(path)) {
+    if (llvm::sys::fs::is_directory(path) && !isTensorFlowModel(path)) {
       std::ranges::copy(dumpsIn(path), std::back_inserter(files));
     } else if (!path.empty()) {
       files.push_back(path);

@@ -1,14 +1,10 @@
 #include "harness/inputs/entry.h"
 
 #include <algorithm>
-#include <set>
-
-#include <llvm/Support/FileSystem.h>
 
 #include "interpreter/exec/program.h"
 #include "interpreter/ops/builtin.h"
 #include "interpreter/read/literal.h"
-#include "interpreter/value/npy.h"
 #include "interpreter/value/objects.h"
 #include "interpreter/value/suggestion.h"
 
@@ -22,6 +18,12 @@ std::string namesOf(const std::vector<ir::Function>& functions) {
   for (size_t i = 0; i < functions.size() && i < kNamesShown; ++i)
     names += concat(i == 0 ? "@" : ", @", functions[i].symbol());
   return functions.size() > kNamesShown ? names + ", ..." : names;
+}
+
+// A model's signatures have names apart from their functions'.
+bool isExportedAs(std::string_view name, ir::Function function) {
+  const ir::Attribute exported = function.attribute("tf_saved_model.exported_names");
+  return exported && std::ranges::count(exported.as<std::vector<std::string>>(), name) > 0;
 }
 
 Tensor variableHolding(ElementType kind, Tensor value) {
@@ -53,6 +55,8 @@ ir::Function findEntry(const ir::Module& module, std::string_view name) {
   if (functions.empty()) refuse("the program has no function with a body");
   std::vector<ir::Function> candidates = functions;
   std::erase_if(candidates, [&](ir::Function function) { return function.symbol() != (name.empty() ? "main" : name); });
+  if (candidates.empty() && !name.empty())
+    std::ranges::copy_if(functions, std::back_inserter(candidates), std::bind_front(isExportedAs, name));
   if (candidates.empty() && name.empty())
     std::ranges::copy_if(functions, std::back_inserter(candidates), &ir::Function::isPublic);
   if (candidates.size() == 1) return candidates[0];
@@ -66,45 +70,6 @@ ir::Function findEntry(const ir::Module& module, std::string_view name) {
   refuse(concat("the program has no function @", name.empty() ? "main; choose one with --entry" : name,
                 meant.empty() ? ". It has " + namesOf(functions) : meant));
   return {};
-}
-
-Tensor readInput(const std::string& value) {
-  if (value.ends_with(".npy") || llvm::sys::fs::exists(value)) return readNpy(value);
-  try {
-    return ir::parseLiteral(value);
-  } catch (Error& error) {
-    error.message =
-        concat("the input ", quoted(value.substr(0, 80)), " is neither a file nor an MLIR literal: ", error.message);
-    throw;
-  }
-}
-
-std::optional<Tensors> readInputs(const std::vector<std::string>& values) {
-  if (values.empty()) return std::nullopt;
-  Tensors inputs;
-  std::ranges::transform(values, std::back_inserter(inputs), readInput);
-  return inputs;
-}
-
-std::vector<Tensors> readSamples(const std::vector<std::string>& folders) {
-  std::vector<Tensors> samples;
-  for (const std::string& folder : folders) {
-    std::set<std::string> places{folder};
-    std::error_code error;
-    for (llvm::sys::fs::directory_iterator at(folder, error), end; !error && at != end; at.increment(error))
-      places.insert(at->path());
-    if (error) throw Error(ErrorKind::invalid, "cannot read the samples: " + error.message(), {folder});
-    const size_t before = samples.size();
-    for (const std::string& place : places) {
-      Tensors sample;
-      const auto next = [&] { return concat(place, "/input_", sample.size(), ".npy"); };
-      while (llvm::sys::fs::exists(next())) sample.push_back(readNpy(next()));
-      if (!sample.empty()) samples.push_back(std::move(sample));
-    }
-    if (samples.size() == before)
-      throw Error(ErrorKind::invalid, "neither it nor a folder in it has input_0.npy", {folder});
-  }
-  return samples;
 }
 
 Tensors declaredInputs(ir::Function entry) {

@@ -7,15 +7,8 @@
 
 namespace assay {
 
-// The function of that name; with no name @main, else the only public function.
+// The function or signature of that name; with no name @main, else the only public function.
 ir::Function findEntry(const ir::Module& module, std::string_view name);
-
-// From a .npy file or an MLIR literal.
-Tensor readInput(const std::string& value);
-// Nothing if there are no values.
-std::optional<Tensors> readInputs(const std::vector<std::string>& values);
-// Each folder holds input_0.npy and so on, as a case folder does, or holds such folders.
-std::vector<Tensors> readSamples(const std::vector<std::string>& folders);
 
 // What its assay.input attributes say: for each input its value, which is absent where the attribute is.
 Tensors declaredInputs(ir::Function entry);

@@ -51,7 +51,9 @@ class Annotator {
     lines_.clear();
     const std::string path = programOf(file);
     uint64_t size = 0;
-    if (llvm::sys::fs::file_size(path, size) || std::cmp_greater(size, fileSizeLimit())) return;
+    if (!llvm::sys::fs::is_regular_file(path) || llvm::sys::fs::file_size(path, size) ||
+        std::cmp_greater(size, fileSizeLimit()))
+      return;
     const std::string text = readFile(path);
     for (const llvm::StringRef line : llvm::split(text, '\n'))
       lines_.emplace_back(line.trim().take_front(kLongestSourceLine));

@@ -174,11 +174,7 @@ TEST_F(Files, WhatIsNotAProgramIsNamed) {
                           "f\0u\0"s),
                   "UTF-16; save it as UTF-8");
   EXPECT_CONTAINS(refusal("f\0u\0"s), "save text as UTF-8");
-  EXPECT_CONTAINS(refusal("\x1C\0\0\0TFL3\0\0"s, 2, "a.tflite"), "TFLite model; ");
-  EXPECT_CONTAINS(refusal("\n\x01x\x12\x05"
-                          "Const",
-                          2, "a.pb"),
-                  "TensorFlow protobuf; ");
+  EXPECT_CONTAINS(refusal("\x1C\0\0\0TFL3\0\0"s, 2, "a.tflite"), "TFLite model is cut short");
   EXPECT_CONTAINS(refusal(expected), "a .npy array");
   EXPECT_CONTAINS(refusal("\x1F\x8B\x08\0"s), "unpack it");
   EXPECT_CONTAINS(refusal("version https://git-lfs.github.com/spec/v1\n"), "git lfs pull");

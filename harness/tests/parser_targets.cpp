@@ -14,6 +14,7 @@
 #include "harness/suite/lit/test.h"
 #include "interpreter/read/load.h"
 #include "interpreter/read/split.h"
+#include "interpreter/value/archive.h"
 #include "interpreter/value/file.h"
 #include "interpreter/value/literal.h"
 #include "interpreter/value/npy.h"
@@ -45,6 +46,7 @@ bool succeeds(Action action) {
 Seeds piecesOfCorpus(const RE2& piece, const RE2& name) {
   std::map<std::string, std::string> shortest;
   for (const std::string& path : discover({"corpus"})) {
+    if (!path.ends_with(".mlir")) continue;
     const std::string text = readFile(path);
     re2::StringPiece rest(text);
     for (std::string found; RE2::FindAndConsume(&rest, piece, &found);) {
@@ -131,6 +133,23 @@ Seeds npySeeds() {
   return seeds;
 }
 
+void parseArchive(std::string_view input) { decodeArrays(input); }
+
+Seeds archiveSeeds() {
+  Seeds seeds;
+  for (const char* name : {"stored.npz", "deflated.npz", "wide.npz", "arrays.safetensors"})
+    seeds.push_back(readFile(concat("harness/tests/archives/", name)));
+  return seeds;
+}
+
+void parseTflite(std::string_view input) { ir::load({"fuzzed.tflite", input}).print(); }
+
+Seeds tfliteSeeds() {
+  Seeds seeds;
+  for (const std::string& path : discover({"corpus/tfl/files"})) seeds.push_back(readFile(programOf(path)));
+  return seeds;
+}
+
 void parseRunLines(std::string_view input) {
   const ir::Source source{"fuzzed.mlir", input};
   promise(splitWords("echo " + shellQuoted(input)).at(1) == input, "a quoted word does not read back");
@@ -167,9 +186,11 @@ Seeds baselineSeeds() {
   return seeds;
 }
 
-constexpr std::array<ParserTarget, 5> kTargets{{{"syntax", parseProgram, programSeeds},
+constexpr std::array<ParserTarget, 7> kTargets{{{"syntax", parseProgram, programSeeds},
                                                 {"attributes", parseAttribute, attributeSeeds},
                                                 {"npy", parseNpy, npySeeds},
+                                                {"archives", parseArchive, archiveSeeds},
+                                                {"tflite", parseTflite, tfliteSeeds},
                                                 {"run-lines", parseRunLines, runLineSeeds},
                                                 {"baselines", parseBaseline, baselineSeeds}}};
 

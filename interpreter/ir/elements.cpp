@@ -76,7 +76,11 @@ Tensor decodeResource(mlir::DenseResourceElementsAttr resource) {
                 "scripts/import makes a program with all its constants from the model"});
   }
   const Type type = staticType(resource.getType());
-  if (const Tensor weights = weightsOf(resource)) return weights.retyped(type.element);
+  // Constants of several types may share their bytes.
+  if (const Tensor weights = weightsOf(resource);
+      weights && weights.type().bytes() == type.element.bytes() && weights.size() == elementCount(*type.shape)) {
+    return weights.retyped(type.element).reshaped(*type.shape);
+  }
   return fromBytes(type.element, *type.shape, blob->getData());
 }
 

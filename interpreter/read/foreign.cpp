@@ -11,15 +11,15 @@ namespace {
 const char* foreignFormat(const Source& source) {
   const std::string_view text = source.text;
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) return "the file is UTF-16; save it as UTF-8";
-  if (text.size() >= 8 && text.substr(4, 4) == "TFL3")
-    return "this is a TFLite model; scripts/import turns it into a program";
+  if (source.file.ends_with(".tflite") && text.substr(0, 8).find('\0') != std::string_view::npos)
+    return "the TFLite model is cut short or damaged: its bytes 4 to 7 are not TFL3";
   if (text.starts_with("\x93NUMPY")) return "this is a .npy array, not a program";
   if (text.starts_with("\x1F\x8B") || text.starts_with("PK\3\4")) return "the file is compressed; unpack it first";
   if (source.file.ends_with(".pb") || source.file.ends_with(".pbtxt")) {
     return "this is a TensorFlow protobuf; scripts/import turns it into a program";
   }
   if (text.find('\0') == std::string_view::npos) return nullptr;
-  return "the file is neither UTF-8 text nor MLIR bytecode; save text as UTF-8, and give a model to scripts/import";
+  return "the file is in no format that assay reads; save text as UTF-8, and name a GraphDef .pb";
 }
 
 }  // namespace

@@ -3,8 +3,10 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
 
+#include "interpreter/read/formats.h"
 #include "interpreter/read/large_constants.h"
 #include "interpreter/read/reader.h"
+#include "interpreter/read/tflite/tflite.h"
 #include "interpreter/value/file.h"
 
 namespace assay::ir {
@@ -21,6 +23,7 @@ struct Format {
 // What matches no row is MLIR's text.
 constexpr std::array kFormats{
     Format{[](const Source& source) { return source.isBytecode(); }, readBytecode},
+    Format{isTflite, readTflite},
 };
 
 const Format* formatOf(const Source& source) {
@@ -48,18 +51,24 @@ std::optional<Module> readAroundConstants(const Source& source, bool isMapped,
   return std::nullopt;
 }
 
-// Null unless it is a large file on a disk.
-std::unique_ptr<llvm::MemoryBuffer> mapFile(const std::string& path) {
+// Null unless it is a large file on a disk. What is written to the pages stays in this process.
+std::shared_ptr<llvm::MemoryBuffer> mapFile(const std::string& path) {
   uint64_t size = 0;
   if (path == "-" || !llvm::sys::fs::is_regular_file(path) || llvm::sys::fs::file_size(path, size) ||
       size < kLargeSourceBytes || std::cmp_greater(size, fileSizeLimit())) {
     return nullptr;
   }
-  auto buffer = llvm::MemoryBuffer::getFile(path, /*IsText=*/false, /*RequiresNullTerminator=*/false);
+  auto buffer = llvm::WritableMemoryBuffer::getFile(path);
   return buffer ? std::move(*buffer) : nullptr;
 }
 
 }  // namespace
+
+bool isBinary(const Source& source) {
+  return formatOf(source) != nullptr && source.text.find('\0') != std::string_view::npos;
+}
+
+bool isMlir(const Source& source) { return formatOf(source) == nullptr || source.isBytecode(); }
 
 Module load(const Source& source) {
   std::optional<Module> module = readAroundConstants(source, /*isMapped=*/false, nullptr);
@@ -67,9 +76,14 @@ Module load(const Source& source) {
 }
 
 Module loadFile(const std::string& path, const std::function<Source(const Source&)>& choosePart) {
-  const std::unique_ptr<llvm::MemoryBuffer> file = mapFile(path);
+  const std::shared_ptr<llvm::MemoryBuffer> file = mapFile(path);
   const std::string contents = file ? "" : readFile(path);
   const Source source{path, file ? std::string_view(file->getBuffer()) : contents};
+  if (file && isTflite(source)) {
+    std::shared_ptr<QuietContext> quiet = contextFor(source, /*isText=*/false);
+    OwnedModule root = viewTflite(source, file, *quiet);
+    return Module(std::make_unique<Module::State>(std::move(quiet), std::move(root)));
+  }
   const bool isMapped = file && file->getBufferKind() == llvm::MemoryBuffer::MemoryBuffer_MMap;
   if (std::optional<Module> module = readAroundConstants(source, isMapped, choosePart)) return std::move(*module);
   const Source part = choosePart ? choosePart(source) : source;

@@ -2,12 +2,13 @@
 
 #include <llvm/ADT/StringExtras.h>
 
+#include "interpreter/read/formats.h"
 #include "interpreter/read/lines.h"
 
 namespace assay::ir {
 
 std::vector<Source> splitSource(const Source& whole) {
-  if (whole.isBytecode()) return {whole};
+  if (isBinary(whole)) return {whole};
   std::vector<Source> parts{whole};
   int next = whole.firstLine;
   for (const llvm::StringRef line : llvm::split(whole.text, '\n')) {
@@ -25,7 +26,7 @@ std::vector<Source> splitSource(const Source& whole) {
 
 Split splitAtMarker(const Source& whole, std::string_view marker) {
   Split split{{whole}};
-  if (whole.isBytecode() || marker.empty()) return split;
+  if (isBinary(whole) || marker.empty()) return split;
   const std::string_view stem = marker.substr(0, marker.size() > 2 ? marker.size() - 2 : marker.size());
   int number = whole.firstLine - 1;
   for (const llvm::StringRef line : llvm::split(whole.text, '\n')) {

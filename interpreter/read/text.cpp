@@ -26,6 +26,21 @@ void relocateIntoText(const mlir::AsmParserState& positions, const llvm::SourceM
   }
 }
 
+// MLIR forgets the names of values. Those of a function's arguments are how inputs may be given.
+void nameArguments(llvm::SourceMgr& sources, mlir::Operation* function) {
+  const llvm::MemoryBuffer& text = *sources.getMemoryBuffer(sources.getMainFileID());
+  for (mlir::BlockArgument argument : function->getRegion(0).getArguments()) {
+    const auto place = mlir::dyn_cast<mlir::FileLineColLoc>(argument.getLoc());
+    if (!place || place.getFilename() != text.getBufferIdentifier()) continue;
+    const llvm::SMLoc start =
+        sources.FindLocForLineAndColumn(sources.getMainFileID(), place.getLine(), place.getColumn());
+    llvm::StringRef rest = start.isValid() ? text.getBuffer().substr(start.getPointer() - text.getBufferStart()) : "";
+    if (!rest.consume_front("%")) continue;
+    const llvm::StringRef name = rest.take_until([](char c) { return c == ':' || llvm::isSpace(c); });
+    argument.setLoc(mlir::NameLoc::get(mlir::StringAttr::get(function->getContext(), name), place));
+  }
+}
+
 // `text` is the source's, or a part of it on the same lines.
 OwnedModule parseText(std::string text, const Source& source, QuietContext& quiet) {
   screenText({source.file, text, source.firstLine});
@@ -40,6 +55,10 @@ OwnedModule parseText(std::string text, const Source& source, QuietContext& quie
     raiseReadError(source, quiet);
   if (text.find("use_node_name_sharing") != std::string::npos) block.walk(shareByNodeName);
   if (hasLocations) relocateIntoText(positions, sources, block);
+  block.walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation* op) {
+    if (Op(op).name() == "func.func" && op->getNumRegions() == 1) nameArguments(sources, op);
+    return mlir::isa<mlir::ModuleOp>(op) ? mlir::WalkResult::advance() : mlir::WalkResult::skip();
+  });
   refuseLostNumbersOfCases(text, {source.file, source.firstLine});
   return asModule(block, source, quiet);
 }

@@ -3,6 +3,7 @@
 import itertools
 import json
 import math
+import subprocess
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ import numpy as np
 import tensorflow as tf
 from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
 
-from assay.importer import graph, tflite
+from assay.importer import graph
 from assay.ir.elements import Array
 from benchmark.peer import ITERATIONS, normal, write_program
 
@@ -103,7 +104,7 @@ def _write_model(folder: Path, function: Any, x: Array, form: str) -> None:
     if form in ("tfl", "int8"):
         flatbuffer = _flatbuffer(frozen, form == "int8")
         (folder / "model.tflite").write_bytes(flatbuffer)
-        text = tflite.to_text(flatbuffer)
+        text = subprocess.check_output([Path(__file__).parents[1] / "import", folder / "model.tflite"], text=True)
         if form == "int8":
             x = (x * 28).clip(-128, 127).astype(np.int8)
     else:

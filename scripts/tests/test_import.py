@@ -87,7 +87,10 @@ class ImportTest(unittest.TestCase):
         interpreter.set_tensor(interpreter.get_input_details()[0]["index"], x)
         interpreter.invoke()
 
-        self.assert_refused("cut short or damaged", self.written("short.tflite", model[: len(model) // 2]))
+        command = [ROOT / "scripts/import", self.written("short.tflite", model[: len(model) // 2]), "-o", self.program]
+        refusal = subprocess.run(command, check=False, capture_output=True, text=True)
+        self.assertEqual((refusal.returncode, self.program.exists()), (2, False))
+        self.assertIn("cut short", refusal.stderr)
         subprocess.run([ROOT / "scripts/import", self.written("model.tflite", model), "-o", self.program], check=True)
         self.assert_gives([interpreter.get_tensor(interpreter.get_output_details()[0]["index"])], x, rtol=0)
 
@@ -101,6 +104,12 @@ class ImportTest(unittest.TestCase):
         x, keys = floats(3, 4), np.array([b"c", b"z", b"b"])
         expected = model(x, keys)
         self.assert_gives([expected[name].numpy() for name in sorted(expected)], keys, x)
+
+        # Without the separate step, and by the signature's names.
+        np.savez(self.folder / "inputs.npz", x=x, keys=keys)
+        command = [ROOT / "build/assay", "run", self.folder / "saved", "--input", self.folder / "inputs.npz"]
+        subprocess.run([*command, "--output-dir", self.folder / "direct"], check=True)
+        np.testing.assert_allclose(np.load(self.folder / "direct/output_2.npy"), expected["y"], atol=1e-5)
 
     def test_saved_model_with_reference_variables(self):
         with v1.Session(graph=tf.Graph()) as session:

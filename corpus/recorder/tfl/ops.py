@@ -11,6 +11,7 @@ from assay.engines.tfl import engine
 from assay.engines.tfl.operators import operator_for
 from assay.engines.tfl.tensors import Operand, as_operand, to_buffer, to_tensor
 from recorder.case import Case, define, take_checks
+from recorder.tfl.text import text_of
 
 
 def op(
@@ -41,7 +42,7 @@ def op(
         unranked = model([None] * len(results))
         outcome = engine.outcome(unranked, inputs, on)
         typed = unranked if isinstance(outcome, Exception) else model([array.shape for array in outcome])
-        return Case(text or engine.text(typed), inputs, outcome, engine.version(on))
+        return Case(text or text_of(typed), inputs, outcome, engine.version(on))
 
     define(op_name, name, record, checks)
 

@@ -8,6 +8,7 @@ from assay.engines.tfl.converter import Quantization, converted, in_order
 from assay.ir.elements import as_array
 from assay.ir.mlir import Shape
 from recorder.case import Case, Checks, define
+from recorder.tfl.text import text_of
 
 
 def program(
@@ -29,6 +30,6 @@ def program(
     def record() -> Case:
         arrays = [as_array(value) for value in inputs]
         model = in_order(converted(function, arrays, shapes, quantize))
-        return Case(text or engine.text(model), arrays, engine.outcome(model, arrays, on), engine.version(on))
+        return Case(text or text_of(model), arrays, engine.outcome(model, arrays, on), engine.version(on))
 
     define(op, name, record, checks)

@@ -8,7 +8,10 @@
 #include "harness/cli/commands/comparing.h"
 #include "harness/engines/backend.h"
 #include "harness/engines/commands.h"
+#include "harness/engines/models.h"
 #include "harness/inputs/entry.h"
+#include "harness/inputs/given.h"
+#include "interpreter/read/load.h"
 #include "interpreter/value/file.h"
 #include "reports/json.h"
 
@@ -30,7 +33,7 @@ struct Arguments : Limits {
         .excludes(pass);
     flags.add("--entry", entry, "The function to compare; all public ones by default");
     const Flag input =
-        flags.add("--input", inputs, "A .npy file or an MLIR literal, once for each argument").takes("VALUE");
+        flags.add("--input", inputs, "An MLIR literal, or .npy, .npz and safetensors files").takes("VALUE");
     flags.add("--domain", domains, "The range that generated values of an input keep to, as in 0=-1:1 or floats=0:")
         .takes("INPUT=LOW:HIGH")
         .excludes(input);
@@ -83,13 +86,20 @@ reports::CaseResult show(const FunctionDiff& diff, const std::string& file, cons
   return result;
 }
 
+// Their names are those of the first program.
+std::optional<Tensors> inputsOf(const Arguments& arguments, const History& history) {
+  if (arguments.inputs.empty()) return std::nullopt;
+  const ir::Module before = ir::load({history.name, history.text});
+  return readInputs(arguments.inputs, findEntry(before, arguments.entry));
+}
+
 int act(const Arguments& arguments, const Flags&, const Console& console) {
   const auto start = std::chrono::steady_clock::now();
   const bool isPiped = arguments.program == "-";
   const History history =
       arguments.backend.empty()
           ? historyOf({arguments.program, arguments.after}, commandPasses(arguments.passes), console.in)
-          : History{isPiped ? "<stdin>" : arguments.program, isPiped ? console.in() : readFile(arguments.program)};
+          : History{isPiped ? "<stdin>" : arguments.program, isPiped ? console.in() : readProgram(arguments.program)};
 
   reports::Report report{.version = ASSAY_VERSION, .command = "diff"};
   const auto onProgress = [&](const FunctionDiff& diff) {
@@ -101,7 +111,7 @@ int act(const Arguments& arguments, const Flags&, const Console& console) {
   const DiffOptions options{.compare = {.run = arguments.run,
                                         .leeway = arguments.comparing.leeway(),
                                         .uninterpreted = arguments.comparing.uninterpreted,
-                                        .inputs = readInputs(arguments.inputs),
+                                        .inputs = inputsOf(arguments, history),
                                         .domains = parseDomains(arguments.domains),
                                         .samples = readSamples(arguments.samples)},
                             .entry = arguments.entry,

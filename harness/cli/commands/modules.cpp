@@ -1,6 +1,7 @@
 #include "harness/cli/commands/modules.h"
 
 #include "checkers/diagnostics.h"
+#include "harness/engines/models.h"
 #include "interpreter/read/load.h"
 #include "interpreter/read/split.h"
 #include "interpreter/value/file.h"
@@ -27,7 +28,7 @@ std::vector<ir::Source> splitParts(const ir::Source& whole, const std::string& m
 }  // namespace
 
 void ProgramArguments::define(Flags& flags) {
-  flags.add("PROGRAM", path, "MLIR text or bytecode; - is standard input").required();
+  flags.add("PROGRAM", path, "A program or a model; - is standard input").required();
   flags.addSwitch(
       "--split-input-file",
       [this](const std::string& value) { splitMarker = value == "true" ? ir::kSplitMarker : value; },
@@ -45,11 +46,12 @@ int withModules(const ProgramArguments& arguments, const Console& console,
                 const std::function<void(const ir::Module&)>& visit) {
   const bool isPiped = arguments.path == "-";
   const auto choosePart = [&](const ir::Source& whole) { return partWithEntry(whole, arguments.entry); };
-  if (!isPiped && arguments.splitMarker.empty() && arguments.verification == Verification::none) {
+  const bool isImported = console.confinedTo.empty() && isTensorFlowModel(arguments.path);
+  if (!isPiped && !isImported && arguments.splitMarker.empty() && arguments.verification == Verification::none) {
     visit(ir::loadFile(arguments.path, choosePart));
     return kExitSuccess;
   }
-  const std::string text = isPiped ? console.in() : readFile(arguments.path);
+  const std::string text = isPiped ? console.in() : (isImported ? readProgram : readFile)(arguments.path);
   const ir::Source whole{isPiped ? "<stdin>" : arguments.path, text};
   const std::vector<ir::Source> parts = arguments.splitMarker.empty()
                                             ? std::vector{choosePart(whole)}

@@ -7,8 +7,10 @@
 #include "harness/cli/commands/comparing.h"
 #include "harness/cli/interrupt.h"
 #include "harness/engines/backend.h"
+#include "harness/engines/models.h"
 #include "harness/engines/shell.h"
 #include "harness/inputs/entry.h"
+#include "harness/inputs/given.h"
 #include "harness/reduce/pair_reducer.h"
 #include "interpreter/read/load.h"
 #include "interpreter/value/file.h"
@@ -18,7 +20,7 @@ namespace {
 
 struct Arguments : Limits {
   void define(Flags& flags) {
-    flags.add("PROGRAM", program, "MLIR text or bytecode; - is standard input").required();
+    flags.add("PROGRAM", program, "A program or a model; - is standard input").required();
     const Flag second = flags.add("AFTER", after, "A program that differs from the first, and is reduced with it");
     const Flag pass =
         flags.add("--pass", passes, "Reads MLIR and writes it wrongly, or fails").takes("COMMAND").excludes(second);
@@ -30,7 +32,7 @@ struct Arguments : Limits {
         .excludes(pass)
         .excludes(engine);
     flags.add("--entry", entry, "The function to reduce; @main or the only public one by default");
-    flags.add("--input", inputs, "A .npy file or an MLIR literal, once for each argument").takes("VALUE");
+    flags.add("--input", inputs, "An MLIR literal, or .npy, .npz and safetensors files").takes("VALUE");
     comparing.define(flags);
     flags.add("--output", output, "Write the reduced case").takes("FILE.mlir").required();
     flags.addLimit("--max-trials", maxTrials, "Smaller programs that are tried");
@@ -57,7 +59,7 @@ Reduced reduceEntry(ir::Function entry, const Arguments& arguments, const Reduce
       .passes = commandPasses(arguments.passes), .run = arguments.run, .leeway = arguments.comparing.leeway()};
   suspect.run.isCancelled = isInterrupted;
   if (!arguments.test.empty()) suspect.test = commandPredicate(arguments.test);
-  const std::optional<Tensors> inputs = readInputs(arguments.inputs);
+  const auto inputs = arguments.inputs.empty() ? std::nullopt : std::optional(readInputs(arguments.inputs, entry));
   std::optional<Backend> backend;
   if (!arguments.backend.empty()) suspect.backend = &backend.emplace(arguments.backend, suspect.run);
   std::optional<Failure> failure = failureOf(entry, inputs, suspect);
@@ -68,8 +70,8 @@ Reduced reduceEntry(ir::Function entry, const Arguments& arguments, const Reduce
 // Without --entry, the first function that differs is reduced.
 Reduced reduceModules(const ir::Module& before, const ir::Module& after, const Arguments& arguments,
                       const ReduceOptions& options) {
-  CompareOptions compare{
-      .run = arguments.run, .leeway = arguments.comparing.leeway(), .inputs = readInputs(arguments.inputs)};
+  CompareOptions compare{.run = arguments.run, .leeway = arguments.comparing.leeway()};
+  if (!arguments.inputs.empty()) compare.inputs = readInputs(arguments.inputs, findEntry(before, arguments.entry));
   compare.run.isCancelled = isInterrupted;
   const bool hasOneEntry = !arguments.entry.empty() || compare.inputs || before.functions().empty();
   const Counterparts counterparts(before, after);
@@ -114,7 +116,7 @@ int act(const Arguments& arguments, const Flags& flags, const Console& console) 
   std::vector<ir::Module> modules;
   for (const std::string& path : paths) {
     verify(!llvm::sys::fs::equivalent(path, arguments.output), "--output would overwrite the program");
-    const std::string text = path == "-" ? console.in() : readFile(path);
+    const std::string text = path == "-" ? console.in() : readProgram(path);
     modules.push_back(ir::load({path == "-" ? "<stdin>" : path, text}));
     command += " " + shellQuoted(path);
   }

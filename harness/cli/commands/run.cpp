@@ -7,6 +7,7 @@
 #include "harness/cli/commands/commands.h"
 #include "harness/cli/commands/modules.h"
 #include "harness/inputs/entry.h"
+#include "harness/inputs/given.h"
 #include "harness/inputs/search.h"
 #include "harness/suite/lit/confinement.h"
 #include "interpreter/ops/builtin.h"
@@ -26,7 +27,7 @@ struct Arguments : Limits {
   void define(Flags& flags) {
     program.define(flags);
     flags.add("--entry", program.entry, "The function to run; @main or the only public one by default");
-    flags.add("--input", inputs, "A .npy file or an MLIR literal, once for each argument").takes("VALUE");
+    flags.add("--input", inputs, "An MLIR literal, or .npy, .npz and safetensors files").takes("VALUE");
     flags.add("--output-dir", outputDir, "Write output_N.npy there instead of printing").takes("DIR");
     flags.add("--trace-shapes", traceShapes, "Print the program with the shapes that were seen");
     flags.add("--trace", trace, "Write the shapes that were seen").takes("FILE.json");
@@ -60,7 +61,7 @@ auto asUsage(Action action) {
 
 InputSource chooseInputs(ir::Function entry, const Arguments& arguments, const Console& console) {
   Tensors given =
-      arguments.inputs.empty() ? declaredInputs(entry) : *asUsage([&] { return readInputs(arguments.inputs); });
+      arguments.inputs.empty() ? declaredInputs(entry) : asUsage([&] { return readInputs(arguments.inputs, entry); });
   std::erase_if(given, std::logical_not());
   if (!given.empty() || inputTypes(entry).empty())
     return [entry, given] { return asUsage([&] { return adoptInputs(entry, given); }); };

@@ -6,9 +6,9 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/xxhash.h>
 
+#include "harness/engines/models.h"
 #include "interpreter/ops/builtin.h"
 #include "interpreter/read/load.h"
-#include "interpreter/value/file.h"
 
 namespace assay {
 namespace {
@@ -18,7 +18,7 @@ std::string digest(llvm::StringRef text) { return llvm::utohexstr(llvm::xxh3_64b
 }  // namespace
 
 CaseFile::CaseFile(std::string path, const CaseOptions& options)
-    : options_(options), path_(std::move(path)), text_(readFile(path_)) {}
+    : options_(options), path_(std::move(path)), text_(readProgram(path_)) {}
 
 std::string CaseFile::unique(std::string id) {
   const int count = ++ids_[id];

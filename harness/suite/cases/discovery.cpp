@@ -5,10 +5,12 @@
 #include <fstream>
 #include <set>
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 #include <re2/re2.h>
 
+#include "harness/engines/models.h"
 #include "interpreter/value/error.h"
 #include "reports/ids.h"
 
@@ -22,6 +24,25 @@ constexpr const char* kProgram = "program.mlir";
 
 using Names = std::vector<std::string>;
 
+Names namesIn(const std::string& folder, std::error_code& code) {
+  Names names;
+  for (fs::directory_iterator entry(folder, code), end; !code && entry != end; entry.increment(code))
+    names.emplace_back(llvm::sys::path::filename(entry->path()));
+  std::ranges::sort(names);
+  return names;
+}
+
+// program.mlir if it is there, since the others may be where it came from. Else each program.SUFFIX, but not
+// a GraphDef: a folder that was only found must not start TensorFlow.
+Names programsAmong(Names names) {
+  if (llvm::is_contained(names, kProgram)) return {kProgram};
+  std::erase_if(names, [](llvm::StringRef name) {
+    return !name.consume_front("program.") || name.empty() || !llvm::all_of(name, llvm::isAlnum) ||
+           name.starts_with("pb");
+  });
+  return names;
+}
+
 // A folder that lost its case.json but has values is still a case, and a broken one.
 bool isCaseFolder(const Names& names) {
   const auto has = [&](llvm::StringRef start, llvm::StringRef end = "") {
@@ -30,8 +51,8 @@ bool isCaseFolder(const Names& names) {
                          : name.starts_with_insensitive(start) && name.ends_with_insensitive(end);
     });
   };
-  return has("case.json") ||
-         (has(kProgram) && (has("output", ".npy") || has("case", ".json") || has("case.json", "txt")));
+  return has("case.json") || ((has(kProgram) || !programsAmong(names).empty()) &&
+                              (has("output", ".npy") || has("case", ".json") || has("case.json", "txt")));
 }
 
 bool isProgram(llvm::StringRef name) {
@@ -62,7 +83,10 @@ class Walk {
   void visitRoot(const std::string& path) {
     fs::file_status status;
     if (const std::error_code code = fs::status(path, status)) refuse(path, code);
-    fs::is_directory(status) ? visitFolder(path, status, false) : add(path);
+    if (!fs::is_directory(status)) return add(path);
+    const size_t before = found_.size();
+    visitFolder(path, status, false);
+    if (found_.size() == before && isTensorFlowModel(path)) add(path);
   }
 
   // Links and hidden folders come last, so that a folder that is reached twice keeps its own name.
@@ -91,18 +115,16 @@ class Walk {
   void visitFolder(const std::string& path, const fs::file_status& status, bool isHidden) {
     if (!folders_.insert(status.getUniqueID()).second) return;
     std::error_code code;
-    Names names;
-    for (fs::directory_iterator entry(path, code), end; !code && entry != end; entry.increment(code))
-      names.emplace_back(llvm::sys::path::filename(entry->path()));
+    const Names names = namesIn(path, code);
     if (code && !isHidden) refuse(path, code);
-    std::ranges::sort(names);
+    const Names programs = programsAmong(names);
     const bool isCase = isCaseFolder(names);
     if (isCase) isHidden ? addHidden(path) : add(path);
     for (const std::string& name : names) {
       const std::string entry = concat(path, path.ends_with('/') ? "" : "/", name);
       if (belongsToTool(name) || name.ends_with(".npy")) continue;
       // The folder's own case runs the checks in its program.
-      if (isCase && name == kProgram && !startsLikeTest(entry, false)) continue;
+      if (isCase && llvm::is_contained(programs, name) && !startsLikeTest(entry, false)) continue;
       visitEntry(entry, name, isHidden);
     }
   }
@@ -133,7 +155,20 @@ class Walk {
 
 }  // namespace
 
-std::string programOf(const std::string& path) { return fs::is_directory(path) ? concat(path, "/", kProgram) : path; }
+std::string programOf(const std::string& path) {
+  if (!fs::is_directory(path)) return path;
+  std::error_code code;
+  const Names names = namesIn(path, code);
+  if (!isCaseFolder(names) && isTensorFlowModel(path)) return path;
+  const Names programs = programsAmong(names);
+  return concat(path, "/", programs.size() == 1 ? programs[0] : kProgram);
+}
+
+void refuseSeveralPrograms(const std::string& folder) {
+  std::error_code code;
+  if (const Names programs = programsAmong(namesIn(folder, code)); programs.size() > 1)
+    throw Error(ErrorKind::invalid, "the case has several programs: " + llvm::join(programs, ", "), {folder});
+}
 
 std::vector<TestPath> findTests(const std::vector<std::string>& roots) {
   Walk walk;

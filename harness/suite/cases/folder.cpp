@@ -1,10 +1,11 @@
-// Cases that are a folder: program.mlir, case.json and .npy files.
+// Cases that are a folder: a program, case.json and .npy files.
 #include <set>
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
 #include "harness/inputs/entry.h"
+#include "harness/suite/cases/discovery.h"
 #include "harness/suite/cases/expectation.h"
 #include "harness/suite/cases/folder_settings.h"
 #include "harness/suite/cases/kinds.h"
@@ -39,7 +40,8 @@ void runFolder(const std::string& folder, const CaseOptions& options, CaseResult
   const FolderSettings settings = readFolderSettings(folder + "/case.json");
   Expectation expectation{.tolerance = settings.tolerance, .error = settings.error};
   result.recordedWith = settings.recordedWith;
-  const ir::Module module = ir::loadFile(folder + "/program.mlir");
+  refuseSeveralPrograms(folder);
+  const ir::Module module = ir::loadFile(programOf(folder));
   const ir::Function entry = findEntry(module, settings.entry);
   std::set<std::string> read;
   expectation.inputs = readNumbered(folder + "/input", read);

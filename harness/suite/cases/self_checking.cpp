@@ -8,6 +8,7 @@
 #include "harness/suite/cases/kinds.h"
 #include "harness/suite/cases/run_lines.h"
 #include "harness/suite/lit/interpreted.h"
+#include "interpreter/read/formats.h"
 #include "interpreter/read/lines.h"
 #include "interpreter/read/load.h"
 
@@ -159,7 +160,7 @@ bool isSelfChecking(const CaseFile& file) {
   static const RE2 kWantsFailure(R"(RUN:.*\bnot +stablehlo-translate\b[^|]* --?interpret\b)", RE2::Latin1);
   static const RE2 kReadsOutput(R"(RUN:.* --?interpret\b.*\| *FileCheck\b)", RE2::Latin1);
   const ir::Source source = file.source();
-  if (source.isBytecode()) return bytecodeHoldsChecks(source);
+  if (ir::isBinary(source)) return source.isBytecode() && bytecodeHoldsChecks(source);
   // A test of the real interpreter's errors or print format needs that tool, as any other lit test would.
   if (lit::namesCheck(source.text)) return !anyComment(source, kWantsFailure);
   return anyComment(source, kInterprets) && !anyComment(source, kWantsFailure) && !anyComment(source, kReadsOutput);

@@ -50,6 +50,7 @@ void surveyFunction(ir::Function function, const RunOptions& options, CaseResult
 }  // namespace
 
 void findSurveyCases(const std::string& path, const CaseOptions& options, const CaseSink& sink) {
+  refuseSeveralPrograms(path);
   CaseFile file(programOf(path), options);
   for (const ir::Source& part : ir::splitSource(file.source())) {
     const bool isSkipped = expectsError(part);

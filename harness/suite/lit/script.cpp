@@ -5,6 +5,7 @@
 
 #include "harness/suite/lit/conditions.h"
 #include "harness/suite/lit/substitutions.h"
+#include "interpreter/read/formats.h"
 #include "interpreter/read/lines.h"
 #include "interpreter/value/error.h"
 
@@ -138,7 +139,7 @@ class Reader {
 }  // namespace
 
 bool hasRunLines(const ir::Source& source) {
-  if (source.isBytecode()) return false;
+  if (ir::isBinary(source)) return false;
   return llvm::any_of(llvm::split(source.text, '\n'), [](llvm::StringRef line) {
     const std::optional<Keyword> keyword = line.contains("RUN:") ? keywordIn(line) : std::nullopt;
     if (!keyword || keyword->name != "RUN:") return false;
@@ -149,7 +150,7 @@ bool hasRunLines(const ir::Source& source) {
 }
 
 Script readScript(const ir::Source& source, const std::set<std::string>& features) {
-  if (source.isBytecode()) return {};
+  if (ir::isBinary(source)) return {};
   Reader reader(features);
   try {
     return reader.read(source);

@@ -45,9 +45,21 @@ struct CommonScale {
   Multiplier rhsFactor;
 };
 
+// The old int16 kernel, for scales that are powers of two: one operand has the result's, and the other is shifted.
+Kernel shiftingSum(const OpView& op, const Affine& result, int32_t sign) {
+  const auto shiftOf = [&](size_t index) {
+    return static_cast<int>(std::lround(std::log2(operandAffine(op, index).scale / result.scale)));
+  };
+  verify(std::max(shiftOf(0), shiftOf(1)) == 0, "the result's scale must be the coarser of the operands'");
+  return centeredBinary(result, [sign, lhs = shiftOf(0), rhs = shiftOf(1)](int32_t x, int32_t y) {
+    return math::timesPowerOfTwo(x, lhs) + sign * math::timesPowerOfTwo(y, rhs);
+  });
+}
+
 Kernel quantizedSum(OpView& op, int32_t sign) {
   expectStorage(op, 2, {dtype::i8, dtype::u8, dtype::i16});
   const Affine result = resultAffine(op, fusedClamp(op));
+  if (result.type.bits() == 16 && op.attr("pot_scale_int16", false)) return shiftingSum(op, result, sign);
   const CommonScale common(op, result.type.bits() == 16 ? 15 : 20);
   const Multiplier toResult = Multiplier::of(common.scale / result.scale);
   return centeredBinary(result, [=](int32_t x, int32_t y) { return toResult(common.lhs(x) + sign * common.rhs(y)); });

@@ -12,7 +12,9 @@ namespace {
 // The payload of a quantized or unsigned constant is signless.
 Tensor withDeclaredType(const Tensor& payload, ElementType type) {
   const bool bothIntegers = payload.type().is(kInteger) && type.storageType().is(kInteger);
-  return bothIntegers && payload.type().bytes() == type.bytes() ? convert(payload, type) : payload;
+  if (!bothIntegers || payload.type().bytes() != type.bytes()) return payload;
+  const bool fillsBytes = payload.type().bits() == 8 * type.bytes() && type.bits() == 8 * type.bytes();
+  return fillsBytes ? payload.retyped(type) : convert(payload, type);
 }
 
 Kernel constant(OpView& op) {

@@ -84,7 +84,7 @@ Tensor realSums(const Tensor& input, const Tensor& weights, const Contraction& c
   return contract(input, weights, input.type());
 }
 
-Layer::Layer(const OpView& op, Clamp clamp, LayerRules rules) : clamp_(clamp), rules_(rules) {
+Layer::Layer(OpView& op, Clamp clamp, LayerRules rules) : clamp_(clamp), rules_(rules) {
   const ElementType input = op.operandType(rules.input).element;
   const ElementType weights = op.operandType(1).element;
   const ElementType result = op.resultType().element;
@@ -114,7 +114,7 @@ Layer::Layer(const OpView& op, Clamp clamp, LayerRules rules) : clamp_(clamp), r
   }
 
   result_.emplace(result, clamp);
-  wide_ = input.bits() == 16;
+  wide_ = input.bits() == 16 && op.attr("quantized_bias_type", dtype::i64) == dtype::i64;
   const double inputScale = Affine(input).scale;
   for (const double scale : quantization.scales) {
     const double product = inputScale * static_cast<float>(scale);

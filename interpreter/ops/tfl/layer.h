@@ -37,7 +37,7 @@ Tensor realSums(const Tensor& input, const Tensor& weights, const Contraction& c
 class Layer {
  public:
   // Refuses the op unless its declared types make one of the three kinds.
-  Layer(const OpView& op, Clamp clamp, LayerRules rules);
+  Layer(OpView& op, Clamp clamp, LayerRules rules);
 
   Tensor operator()(const Tensor& input, const Tensor& weights, const Tensor* bias, const Contraction& contract) const;
   Tensor convolve(const Tensor& input, const Tensor& weights, const Tensor* bias,

@@ -64,8 +64,8 @@ struct Exponentials {
 
 Kernel softmax8(const OpView& op, float beta) {
   const Affine result = resultAffine(op);
-  // In uint8 the result counts 256ths, whatever its type says.
-  if (result.min < 0) {
+  // In uint8 and int16 the result spans [0, 1), whatever its type says.
+  if (result.type.storageType() == dtype::i8) {
     verify(result.zeroPoint == result.min && std::abs(result.scale * 256 - 1) <= 1e-3F,
            "the result's type must span [0, 1)");
   }
@@ -75,7 +75,7 @@ Kernel softmax8(const OpView& op, float beta) {
     Tensor probabilities = mapRows<int32_t>(x, result.type, [&](std::span<int32_t> row) {
       subtractGreatest(row);
       const auto sum = math::saturate<int32_t>(exponentials.sum(row));
-      const Multiplier share = math::fixedReciprocal(sum, Exponentials::kSumBits).shifted(8 - 31);
+      const Multiplier share = math::fixedReciprocal(sum, Exponentials::kSumBits).shifted(result.type.bits() - 31);
       // TFLite shifts a 32-bit number by this much, whatever it is.
       defined = defined && share.exponent >= -31 && sum != INT32_MAX;
       for (int32_t& value : row) value = std::min(result.min + share(exponentials(value)), result.max);
@@ -121,6 +121,9 @@ Kernel softmax(OpView& op) {
       for (T& x : row) x /= sum;
     });
   }
+  if (isStoredAs(op.operandType(0).element, {dtype::i8, dtype::u8}) &&
+      isStoredAs(op.resultType().element, {dtype::i16}))
+    return softmax8(op, beta);
   expectStorage(op, 1, {dtype::i8, dtype::u8, dtype::i16});
   return op.resultType().element.bits() == 16 ? softmax16(op, beta) : softmax8(op, beta);
 }

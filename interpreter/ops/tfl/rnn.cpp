@@ -39,7 +39,8 @@ Tensor rememberAndWeigh(Tensor& memory, const Tensor& features, const Tensor& ti
   const Tensor kept = math::sliceAlong(memory.reshaped({batch, filters, length}), 2, 1, length - 1);
   memory = math::concatenate(std::array{kept, features.reshaped({batch, filters, 1})}, 2);
   const ElementType type = memory.type().is(kReal) ? memory.type() : dtype::i64;
-  const Tensor weighted = math::einsum("bft,ft->bf", std::array{memory, timeWeights}, type);
+  const Tensor weighted = math::einsum(
+      "bft,ft->bf", std::array{memory.type().is(kQuantized) ? centered(memory) : memory, timeWeights}, type);
   return math::reduce(weighted.reshaped({batch, filters / rank, rank}), {2}, math::Fold::sum);
 }
 
@@ -49,16 +50,19 @@ Tensor rescaled(const Tensor& sums, Multiplier factor, const Affine& result) {
   return result.stored(fromVector(dtype::i32, sums.shape(), values));
 }
 
-// The kernel asks for RELU, and then leaves it to the range of the result's type.
+// The kernel asks for RELU, and then leaves it to the range of the result's type. Only TFLite Micro has the
+// one for an int8 state: TFLite reads that as int16, past its end.
 Kernel integerSvdf(OpView& op, Activation activation, int64_t rank) {
+  const ElementType stored = op.operandType(4).element.storageType();
   if (!isStoredAs(op.operandType(0).element, {dtype::i8}) || !isHybridWeight(op.operandType(1).element) ||
-      !isStoredAs(op.operandType(2).element, {dtype::i16}) || !isStoredAs(op.operandType(4).element, {dtype::i16}) ||
+      !isStoredAs(op.operandType(2).element, {stored}) ||
+      !isStoredAs(op.operandType(4).element, {dtype::i8, dtype::i16}) ||
       !isStoredAs(op.resultType().element, {dtype::i8})) {
     refuseTypes(op);
   }
   verify(activation == Activation::relu, "the activation of a quantized SVDF must be RELU");
   const Affine remembered = operandAffine(op, 4);
-  if (remembered.zeroPoint != 0) unsupported("int16 with a zero point");
+  if (stored == dtype::i16 && remembered.zeroPoint != 0) unsupported("int16 with a zero point");
   const Affine result = resultAffine(op);
   const Multiplier toMemory =
       Multiplier::of(operandAffine(op, 0).scale * operandAffine(op, 1).scale / remembered.scale);

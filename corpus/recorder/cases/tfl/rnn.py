@@ -1,4 +1,7 @@
+import re
+
 from assay.ir.elements import f32, i8, i16, i32
+from recorder.case import derived
 from recorder.cases.tfl._quantized import drawn, near, spanning, weights
 from recorder.tfl import const, op, quantized, state
 from recorder.values import uniform
@@ -47,4 +50,24 @@ op(
     result=spanning(i8, 8),
     rank=2,
     fused_activation_function="RELU",
+)
+
+INT8_STATE = """
+func.func @main(%x: X) -> RESULT {
+  %feature = "tfl.pseudo_qconst"() {qtype = FEATURE, value = dense<[[3, 1], [20, 0]]> : tensor<2x2xi8>} : () -> FEATURE
+  %time = "tfl.pseudo_qconst"() {qtype = TIME, value = dense<[[5, 2], [7, -1]]> : tensor<2x2xi8>} : () -> TIME
+  %bias = "tfl.pseudo_const"() {value = dense<[1, 2]> : tensor<2xi32>} : () -> tensor<2xi32>
+  %state = "tfl.pseudo_qconst"() {qtype = STATE, value = dense<50> : tensor<1x4xi8>} : () -> STATE
+  %0 = "tfl.svdf"(%x, %feature, %time, %bias, %state) {fused_activation_function = "RELU", rank = 1 : i32}
+      : (X, FEATURE, TIME, tensor<2xi32>, STATE) -> RESULT
+  return %0 : RESULT
+}"""
+TYPES = {"X": "1x2 1.0", "FEATURE": "2x2 1.0", "TIME": "2x2 0.5", "STATE": "1x4 2.0:50", "RESULT": "1x2 1.0:-3"}
+derived(
+    "svdf",
+    "int8_state",
+    re.sub("|".join(TYPES), lambda m: "tensor<{}x!quant.uniform<i8:f32, {}>>".format(*TYPES[m[0]].split()), INT8_STATE),
+    i8([[10, -4]]),
+    how="As TFLite Micro's kernel. The features are 13 and 100, which saturates at 77. So 2 * 13 + 1 - 3, -77 + 2 - 3.",
+    expect=[i8([[24, -78]])],
 )

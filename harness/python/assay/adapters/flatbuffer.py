@@ -57,7 +57,7 @@ def _constant(op: Op) -> Operand:
 
 def _options(op: Op, builtin: str) -> dict[str, Any]:
     def option(name: str, text: str) -> Any:
-        if name.endswith("_dtype"):
+        if name.endswith(("_dtype", "_bias_type")):
             return literals.element(text)
         value = literals.value(text)
         return value.decode() if isinstance(value, bytes) else value
@@ -129,6 +129,8 @@ class _Subgraph:
         match op.name:
             case "tfl.no_value":
                 return [_ABSENT]
+            case "quantfork.stats":
+                return operands
             case "func.call":
                 body = self.function(op.attributes["callee"])
                 return self.inline(body, ChainMap(dict(zip(body.arguments, operands, strict=True))))
@@ -153,7 +155,8 @@ class _Subgraph:
             operands[at] = replace(state, role="state")
         source, at = _BIASED.get(builtin, (0, len(operands)))
         bias = operands[at] if at < len(operands) else None
-        if isinstance(bias, Operand) and "uniform<i16" in op.operand_types[source]:
+        is_narrow = "quantized_bias_type" in op.attributes
+        if isinstance(bias, Operand) and "uniform<i16" in op.operand_types[source] and not is_narrow:
             operands[at] = replace(bias, array=i64(bias.array))
 
     def control_flow(self, op: Op, operands: list[Value], scope: Scope) -> list[int]:

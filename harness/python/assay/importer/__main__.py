@@ -52,10 +52,7 @@ def _program(arguments: argparse.Namespace) -> str:
     if data.startswith(b"version https://git-lfs"):
         raise ModelError("this is a Git LFS pointer; `git lfs pull` fetches the model")
     if data[4:8] == b"TFL3":
-        _take_only(arguments, "a TFLite model")
-        from assay.importer import tflite
-
-        return tflite.to_text(data)
+        raise ModelError("a TFLite model takes no flag but --output")
 
     _take_only(arguments, "a GraphDef", "inputs", "outputs")
     from assay.importer import graph

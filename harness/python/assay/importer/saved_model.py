@@ -4,6 +4,7 @@ TensorFlow loads the model, and each variable and table of the signature's graph
 with what it then holds. TensorFlow's own importer for SavedModels would optimise the graph and shuffle the arguments.
 """
 
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,9 @@ import tensorflow as tf
 from tensorflow.python.saved_model import loader_impl
 
 from assay.importer import ModelError, graph
+from assay.ir.mlir import quoted
 
+_INPUT_NAMES = re.compile(r'(tf\.entry_function = \{[^}]*\binputs = )"[^"]*"')
 _TABLES = ("HashTableV2", "MutableDenseHashTableV2", "MutableHashTableOfTensorsV2", "MutableHashTableV2")
 
 
@@ -33,7 +36,9 @@ def to_text(folder: Path, signature_name: str | None, tags: Sequence[str] | None
             raise ModelError("the signature has no outputs")
         ops = graph.needed_ops(feeds.values(), fetches.values())
         stateful = [op for op in ops if op.type in graph.VARIABLES + _TABLES]
-        return graph.to_text(session.graph, ops, feeds, fetches, _filled(session, stateful))
+        text = graph.to_text(session.graph, ops, feeds, fetches, _filled(session, stateful))
+    # Inputs are given by the signature's names, and not by those of the graph's tensors.
+    return _INPUT_NAMES.sub(lambda found: found[1] + quoted(",".join(feeds)), text, count=1)
 
 
 def _tags(model: Any, wanted: Sequence[str] | None) -> list[str]:

@@ -1,6 +1,5 @@
-"""Runs a flatbuffer on TFLite's own kernels, and takes its text from TensorFlow's importer."""
+"""Runs a flatbuffer on TFLite's own kernels."""
 
-import re
 import warnings
 from collections.abc import Sequence
 from typing import Literal, TypeAlias
@@ -9,9 +8,7 @@ import numpy as np
 import tensorflow as tf
 
 from assay.errors import Refusal
-from assay.importer import ModelError, tflite
 from assay.ir.elements import Array, as_array
-from assay.ir.mlir import module_body
 
 Kernels: TypeAlias = Literal["reference", "optimized", "xnnpack"]
 
@@ -20,10 +17,6 @@ _RESOLVERS: dict[Kernels, str] = {
     "optimized": "BUILTIN_WITHOUT_DEFAULT_DELEGATES",
     "xnnpack": "BUILTIN",
 }
-_NOISE = (
-    r" \{tf_saved_model\.index_path = \[[^\]]*\]\}",
-    r" attributes \{tf\.entry_function = \{[^}]*\}(?:, tf_saved_model\.exported_names = \[[^\]]*\])?\}",
-)
 
 warnings.filterwarnings("ignore", module=r"tensorflow\.lite")
 
@@ -56,12 +49,3 @@ def outcome(model: bytes, inputs: Sequence[Array], kernels: Kernels) -> list[Arr
         )
         for each in interpreter.get_output_details()
     ]
-
-
-def text(model: bytes) -> str:
-    """The model's functions, without the names that only describe where it came from."""
-    try:
-        module = tflite.to_text(model)
-    except ModelError as error:
-        raise Refusal(str(error)) from error
-    return re.sub("|".join(_NOISE), "", module_body(module))

@@ -67,7 +67,7 @@ def _options(table: Any, given: Mapping[str, Any]) -> Any:
         field = fields[name]
         if isinstance(value, Element):
             value = type_code(value)
-        elif field in _ENUMS:
+        elif field in _ENUMS and isinstance(value, str):
             value = getattr(_ENUMS[field], value)
         setattr(table, field, value)
     return table

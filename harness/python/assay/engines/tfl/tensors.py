@@ -1,5 +1,7 @@
 """The operands and results of a TFLite op, and their form in a flatbuffer."""
 
+import itertools
+import struct
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
@@ -7,7 +9,6 @@ from typing import Any, Literal
 import numpy as np
 from tensorflow.lite.python import schema_py_generated as schema
 
-from assay.importer.tflite import string_buffer
 from assay.ir.elements import Array, Element, as_array, element_of, i4, string
 
 _TYPE_NAMES = {"i1": "BOOL", "string": "STRING", "c64": "COMPLEX64", "c128": "COMPLEX128"}
@@ -91,6 +92,12 @@ def to_tensor(operand: Operand, name: str) -> Any:
         tensor.quantization.scale, tensor.quantization.zeroPoint = scales.tolist(), zero_points.tolist()
         tensor.quantization.quantizedDimension = operand.axis
     return tensor
+
+
+def string_buffer(strings: Sequence[bytes]) -> bytes:
+    """How TFLite stores strings: their count, the offset of each and of the end, and their bytes."""
+    offsets = itertools.accumulate(map(len, strings), initial=4 * (len(strings) + 2))
+    return struct.pack(f"<{len(strings) + 2}i", len(strings), *offsets) + b"".join(strings)
 
 
 def to_buffer(operand: Operand) -> Any:

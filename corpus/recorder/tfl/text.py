@@ -1,4 +1,4 @@
-"""Turns a TFLite flatbuffer into text.
+"""The text of a TFLite flatbuffer from TensorFlow's importer, so that no case's program comes from assay's reader.
 
 TensorFlow's importer leaves a gap for each constant of more than 16 elements, unless they are all equal. To learn which
 buffer a gap stands for, the buffers are numbered and the model is imported again for each bit of those numbers, with
@@ -8,18 +8,18 @@ every buffer all zero or all nonzero as its bit says. The gap's line then shows 
 import itertools
 import math
 import re
-import struct
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import flatbuffers
 import numpy as np
 from tensorflow.compiler.mlir.lite.python import wrap_converter
 from tensorflow.lite.python import schema_py_generated as schema
 from tensorflow.lite.tools import flatbuffer_utils
 
-from assay.importer import ModelError, disguises
-from assay.ir.mlir import quoted
+from assay.engines.tfl.tensors import string_buffer
+from assay.errors import Refusal
+from assay.ir.mlir import module_body, quoted
+from recorder.tfl import disguises
 
 _LONGEST_PRINTED = 16
 _ELIDED = "dense_resource<__elided__>"
@@ -27,17 +27,18 @@ _GAP = re.compile(
     rf"\b(?P<attribute>value|compressed_data) = {_ELIDED} : tensor<(?P<shape>(?:\d+x)*)(?P<element>[^>]+)>"
 )
 _ZERO = r'dense<(?:0|0\.0+e\+00|false|"")>'
+_NOISE = (
+    r" \{tf_saved_model\.index_path = \[[^\]]*\]\}",
+    r" attributes \{tf\.entry_function = \{[^}]*\}(?:, tf_saved_model\.exported_names = \[[^\]]*\])?\}",
+)
 
 
-def to_text(flatbuffer: bytes) -> str:
-    """A module whose entry takes and gives tensors in the order of the interpreter's inputs and outputs."""
-    try:
-        model = flatbuffer_utils.read_model_from_bytearray(flatbuffer)
-        tensors = [tensor for graph in model.subgraphs for tensor in graph.tensors or []]
-        large = [t for t in tensors if model.buffers[t.buffer].data is not None and _size(t) > _LONGEST_PRINTED]
-        lstms = disguises.hide_bidirectional_lstms(model)
-    except (struct.error, IndexError, TypeError, ValueError) as error:
-        raise ModelError(f"the flatbuffer is cut short or damaged ({error})") from error
+def text_of(flatbuffer: bytes) -> str:
+    """The model's functions, without the names that only describe where it came from."""
+    model = flatbuffer_utils.read_model_from_bytearray(flatbuffer)
+    tensors = [tensor for graph in model.subgraphs for tensor in graph.tensors or []]
+    large = [t for t in tensors if model.buffers[t.buffer].data is not None and _size(t) > _LONGEST_PRINTED]
+    lstms = disguises.hide_bidirectional_lstms(model)
     for tensor in tensors:  # Ranges for each channel would leave gaps too. They only record calibration.
         if tensor.quantization and tensor.quantization.min is not None and len(tensor.quantization.min) > 1:
             tensor.quantization.min = tensor.quantization.max = None
@@ -49,13 +50,13 @@ def to_text(flatbuffer: bytes) -> str:
         shape = [int(size) for size in gap["shape"].split("x")[:-1]]
         content = _content(large[number].type, contents[number], shape, gap["element"])
         lines[at] = lines[at].replace(_ELIDED, f"dense<{content}>")
-    return "\n".join(lines) + "\n"
+    return re.sub("|".join(_NOISE), "", module_body("\n".join(lines) + "\n"))
 
 
 def _gap(line: str) -> re.Match[str]:
     if gap := _GAP.search(line):
         return gap
-    raise ModelError(f"TensorFlow's importer leaves out an attribute of {line.strip()[:200]}")
+    raise Refusal(f"TensorFlow's importer leaves out an attribute of {line.strip()[:200]}")
 
 
 def _size(tensor: Any) -> int:
@@ -63,16 +64,9 @@ def _size(tensor: Any) -> int:
 
 
 def _imported(model: Any) -> list[str]:
-    try:
-        text = wrap_converter.wrapped_flat_buffer_file_to_mlir(
-            flatbuffer_utils.convert_object_to_bytearray(model), False
-        )
-    except flatbuffers.builder.BuilderSizeError as error:
-        raise ModelError("the model is larger than the limit of 2 GB") from error
-    except IndexError as error:
-        raise ModelError("the model names a tensor, buffer or op that it does not have") from error
+    text = wrap_converter.wrapped_flat_buffer_file_to_mlir(flatbuffer_utils.convert_object_to_bytearray(model), False)
     if not text:
-        raise ModelError("TensorFlow's importer refuses this model")
+        raise Refusal("TensorFlow's importer refuses this model")
     return list(text.splitlines())
 
 
@@ -99,12 +93,6 @@ def _numbers(model: Any, tensors: Sequence[Any], gaps: Mapping[int, re.Match[str
 
 def _is_string(tensor: Any) -> bool:
     return bool(tensor.type == schema.TensorType.STRING)
-
-
-def string_buffer(strings: Sequence[bytes]) -> bytes:
-    """How TFLite stores strings: their count, the offset of each and of the end, and their bytes."""
-    offsets = itertools.accumulate(map(len, strings), initial=4 * (len(strings) + 2))
-    return struct.pack(f"<{len(strings) + 2}i", len(strings), *offsets) + b"".join(strings)
 
 
 def _content(tensor_type: int, data: bytes, shape: list[int], element: str) -> str:
