@@ -7,23 +7,29 @@
 
 #include "harness/engines/models.h"
 #include "interpreter/read/dumps.h"
+#include "interpreter/read/hlo/dumps.h"
+#include "interpreter/value/file.h"
 
 namespace assay {
 namespace {
 
 constexpr const char* kNothingToCompare = "there is nothing to compare with: give AFTER, --pass or --backend";
 
-// The .mlir and .mlirbc files under a folder, by name, with the numbers in names in numerical order.
-std::vector<std::string> dumpsIn(const std::string& folder) {
+std::vector<std::string> filesIn(const std::string& folder, std::initializer_list<llvm::StringRef> extensions) {
   std::vector<std::string> paths;
   std::error_code code;
   for (llvm::sys::fs::recursive_directory_iterator entry(folder, code, false), end; !code && entry != end;
        entry.increment(code)) {
-    const llvm::StringRef extension = llvm::sys::path::extension(entry->path());
-    if (extension == ".mlir" || extension == ".mlirbc") paths.push_back(entry->path());
+    if (llvm::is_contained(extensions, llvm::sys::path::extension(entry->path()))) paths.push_back(entry->path());
   }
   if (code) throw Error(ErrorKind::invalid, "cannot list the folder: " + code.message(), {folder});
-  if (paths.empty()) throw Error(ErrorKind::invalid, "the folder has no .mlir or .mlirbc file", {folder});
+  return paths;
+}
+
+// The programs under a folder, by name, with the numbers in names in numerical order.
+std::vector<std::string> dumpsIn(const std::string& folder) {
+  std::vector<std::string> paths = filesIn(folder, {".mlir", ".mlirbc", ".hlo"});
+  if (paths.empty()) throw Error(ErrorKind::invalid, "the folder has no .mlir, .mlirbc or .hlo file", {folder});
   std::ranges::sort(paths, [](const std::string& a, const std::string& b) {
     const int order = llvm::sys::path::filename(a).compare_numeric(llvm::sys::path::filename(b));
     return order != 0 ? order < 0 : a < b;
@@ -56,6 +62,24 @@ std::vector<Stage> stagesOf(const Passes& passes) {
     stages.push_back(
         {concat("pass ", stages.size() + 1, " (", pass->name(), ")"), std::bind_front(&Pass::rewrite, pass)});
   return stages;
+}
+
+// XLA dumps the module at the start of each pipeline too, where nothing has changed.
+std::vector<History> xlaHistoriesIn(const std::string& folder) {
+  if (!llvm::sys::fs::is_directory(folder)) return {};
+  std::vector<History> histories;
+  for (const std::vector<ir::hlo::PassDump>& dumps : ir::hlo::modulesAmong(filesIn(folder, {".txt"}))) {
+    if (dumps.size() == 1)
+      throw Error(ErrorKind::invalid, "the dump has no later form of this module", {dumps[0].path});
+    History& history = histories.emplace_back(History{dumps[0].path, readFile(dumps[0].path)});
+    std::string previous;
+    for (const auto& [path, pass] : std::span(dumps).subspan(1)) {
+      if (const std::string before = std::exchange(previous, readFile(path)); before == previous) continue;
+      history.stages.push_back({pass.empty() ? path : concat("pass ", pass, " (", path, ")"),
+                                [file = path](const std::string&, const RunOptions&) { return readFile(file); }});
+    }
+  }
+  return histories;
 }
 
 History historyOf(const std::vector<std::string>& paths, const Passes& passes,

@@ -21,6 +21,9 @@ struct History {
 
 std::vector<Stage> stagesOf(const Passes& passes);
 
+// One for each module that XLA has dumped into a folder. None for any other path.
+std::vector<History> xlaHistoriesIn(const std::string& folder);
+
 // Of the files and folders, and then of the passes. One file alone is a log of dumps. The path "-" stands for `piped`.
 History historyOf(const std::vector<std::string>& paths, const Passes& passes,
                   const std::function<std::string()>& piped);

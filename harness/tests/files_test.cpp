@@ -178,12 +178,9 @@ TEST_F(Files, WhatIsNotAProgramIsNamed) {
   EXPECT_CONTAINS(refusal(expected), "a .npy array");
   EXPECT_CONTAINS(refusal("\x1F\x8B\x08\0"s), "unpack it");
   EXPECT_CONTAINS(refusal("version https://git-lfs.github.com/spec/v1\n"), "git lfs pull");
-  EXPECT_CONTAINS(refusal(decoded(kStablehloBytecode), 3), "print it as text");
-  const std::string artifact = "ML\xEFR\rStableHLO_v1.15.0\0\1"s;
-  for (const std::string& text : {artifact, "\x20\0\0\0"s + artifact, "module { vhlo.func_v1 @main() -> () {} }"s,
-                                  "\"vhlo.func_v1\"() : () -> ()"s}) {
-    EXPECT_CONTAINS(refusal(text, 3), "stablehlo-translate --deserialize");
-  }
+  EXPECT_CONTAINS(refusal(replaced(decoded(kStablehloBytecode), "stablehlo", "elsewhere"), 3), "print it as text");
+  for (const char* text : {"module { vhlo.func_v1 @main() -> () {} }", "\"vhlo.func_v1\"() : () -> ()"})
+    EXPECT_CONTAINS(refusal(text, 3), "give the portable artifact");
 }
 
 TEST_F(Files, WhatComesWithPastingIsNamed) {

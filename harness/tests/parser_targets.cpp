@@ -77,6 +77,20 @@ Seeds programSeeds() {
   return seeds;
 }
 
+Seeds recordedFromJax(std::initializer_list<std::string_view> suffixes) {
+  Seeds seeds;
+  for (const std::string& folder : discover({"corpus/from_jax"})) {
+    const std::string path = programOf(folder);
+    if (std::ranges::any_of(suffixes, [&](std::string_view suffix) { return path.ends_with(suffix); }))
+      seeds.push_back(readFile(path));
+  }
+  return seeds;
+}
+
+Seeds artifactSeeds() { return recordedFromJax({".mlirbc", ".exported"}); }
+
+Seeds hloSeeds() { return recordedFromJax({".hlo"}); }
+
 template <class... Ts>
 void decodeAs(const ir::Attribute& attribute) {
   (succeeds([&] { attribute.as<Ts>(); }), ...);
@@ -188,6 +202,8 @@ Seeds baselineSeeds() {
 
 constexpr std::array<ParserTarget, 7> kTargets{{{"syntax", parseProgram, programSeeds},
                                                 {"attributes", parseAttribute, attributeSeeds},
+                                                {"artifacts", parseProgram, artifactSeeds},
+                                                {"hlo", parseProgram, hloSeeds},
                                                 {"npy", parseNpy, npySeeds},
                                                 {"archives", parseArchive, archiveSeeds},
                                                 {"tflite", parseTflite, tfliteSeeds},

@@ -6,6 +6,7 @@
 #include "interpreter/exec/perturber.h"
 #include "interpreter/exec/program.h"
 #include "interpreter/exec/steering.h"
+#include "interpreter/ir/origin.h"
 #include "interpreter/value/objects.h"
 #include "interpreter/value/string_bytes.h"
 
@@ -20,6 +21,8 @@ void locate(Error& error, ir::Op op) {
   if (!error.location.file.empty()) return;
   error.location = op.location();
   if (op.name() != "func.func") error.op = op.name();
+  if (const Location origin = ir::originOf(op); !origin.file.empty())
+    error.message += concat(" (from ", origin.file, ":", origin.line, ")");
 }
 
 [[gnu::cold]] void contradict(const Context& context, ir::Op op, const std::string& what, const Tensor& value,

@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "interpreter/ir/bridge.h"
+#include "interpreter/ir/origin.h"
 #include "interpreter/ir/syntax/dialects.h"
 
 namespace assay::ir {
@@ -63,7 +64,7 @@ Location ModuleData::locate(mlir::Location location) const {
   // A file without lines is told by the name of a tensor, as a linker tells an archive by its member.
   if (const auto named = mlir::dyn_cast<mlir::NameLoc>(location); named && !isText)
     return {concat(file, "(", std::string_view(named.getName().strref()), ")")};
-  const auto place = mlir::dyn_cast<mlir::FileLineColRange>(location);
+  const auto place = mlir::dyn_cast<mlir::FileLineColRange>(withoutOrigin(location));
   if (!place || !isText || place.getStartLine() == 0) return {file};
   return {file, static_cast<int>(place.getStartLine()) + firstLine - 1, static_cast<int>(place.getStartColumn())};
 }

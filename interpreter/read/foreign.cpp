@@ -25,17 +25,12 @@ const char* foreignFormat(const Source& source) {
 }  // namespace
 
 void refuseForeignFormat(const Source& source) {
-  // The producer's name follows bytecode's magic and version, also inside what jax.export serializes.
-  const size_t magic = source.text.find("\xEFR");
-  if (magic != std::string_view::npos && llvm::StringRef(source.text).substr(magic + 3).starts_with("StableHLO_v"))
-    refusePortableArtifact(source);
-  if (source.isBytecode()) return;
   if (const char* message = foreignFormat(source)) throw Error(ErrorKind::invalid, message, {source.file});
 }
 
-void refusePortableArtifact(const Source& source) {
+void refuseVersionedText(const Source& source) {
   throw Error(ErrorKind::unsupported,
-              "this is a vhlo portable artifact; `stablehlo-translate --deserialize` turns it into a program",
+              "vhlo is read only as bytecode; give the portable artifact that this text was printed from",
               {source.file});
 }
 

@@ -5,10 +5,10 @@
 
 namespace assay::ir {
 
-// Passes text and bytecode.
+// Passes text.
 void refuseForeignFormat(const Source& source);
 
-[[noreturn]] void refusePortableArtifact(const Source& source);
+[[noreturn]] void refuseVersionedText(const Source& source);
 
 // Empty unless the character at this place is one that comes with pasting.
 std::string_view strayCharacterAt(const Source& source, int line, int column);

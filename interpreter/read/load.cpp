@@ -4,9 +4,11 @@
 #include <llvm/Support/MemoryBuffer.h>
 
 #include "interpreter/read/formats.h"
+#include "interpreter/read/hlo/syntax.h"
 #include "interpreter/read/large_constants.h"
 #include "interpreter/read/reader.h"
 #include "interpreter/read/tflite/tflite.h"
+#include "interpreter/read/vhlo/exported.h"
 #include "interpreter/value/file.h"
 
 namespace assay::ir {
@@ -24,6 +26,8 @@ struct Format {
 constexpr std::array kFormats{
     Format{[](const Source& source) { return source.isBytecode(); }, readBytecode},
     Format{isTflite, readTflite},
+    Format{[](const Source& source) { return hlo::isHloText(source.text); }, readHlo},
+    Format{[](const Source& source) { return isExported(source.text); }, readExported},
 };
 
 const Format* formatOf(const Source& source) {

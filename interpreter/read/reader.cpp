@@ -26,7 +26,7 @@ void raiseReadError(const Source& source, QuietContext& quiet) {
   if (!error) error.emplace(ErrorKind::invalid, "not valid MLIR", Location{source.file});
   static const RE2 kUnknownOp(R"(custom op '(\w+\.[\w.]+)'(?: is unknown| ?$))");
   if (RE2::PartialMatch(error->message, kUnknownOp, &error->op)) {
-    if (error->op.starts_with("vhlo.")) refusePortableArtifact(source);
+    if (error->op.starts_with("vhlo.")) refuseVersionedText(source);
     error->kind = ErrorKind::unsupported;
     error->cause = Cause::unknownOp;
     error->message = "the custom syntax of this op is not supported";
@@ -45,7 +45,7 @@ OwnedModule asModule(mlir::Block& block, const Source& source, QuietContext& qui
   if (root->getNumRegions() != 1 || !root->getRegion(0).hasOneBlock())
     throw Error(ErrorKind::invalid, "a module must have one region of one block", Op(root).location());
   const auto isVersioned = [](mlir::Operation& op) { return Op(&op).dialect() == "vhlo"; };
-  if (llvm::any_of(module->getOps(), isVersioned)) refusePortableArtifact(source);
+  if (llvm::any_of(module->getOps(), isVersioned)) refuseVersionedText(source);
   return module;
 }
 

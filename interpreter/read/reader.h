@@ -8,6 +8,8 @@ namespace assay::ir {
 
 OwnedModule readText(const Source& source, QuietContext& quiet);
 OwnedModule readBytecode(const Source& source, QuietContext& quiet);
+OwnedModule readExported(const Source& source, QuietContext& quiet);
+OwnedModule readHlo(const Source& source, QuietContext& quiet);
 
 // A context whose locations are places in the source.
 std::shared_ptr<QuietContext> contextFor(const Source& source, bool isText);

@@ -4,6 +4,7 @@
 #include <mlir/AsmParser/AsmParserState.h>
 
 #include "interpreter/ir/bridge.h"
+#include "interpreter/ir/origin.h"
 #include "interpreter/read/dumps.h"
 #include "interpreter/read/hex_booleans.h"
 #include "interpreter/read/node_names.h"
@@ -21,7 +22,7 @@ void relocateIntoText(const mlir::AsmParserState& positions, const llvm::SourceM
       const auto* definition = positions.getOpDef(op);
       if (definition == nullptr) return;
       const auto [line, column] = sources.getLineAndColumn(definition->loc.Start);
-      op->setLoc(mlir::FileLineColLoc::get(op->getContext(), "", line, column));
+      op->setLoc(withOrigin(mlir::FileLineColLoc::get(op->getContext(), "", line, column), op->getLoc()));
     });
   }
 }

@@ -1,17 +1,9 @@
 // MLIR's types and attributes from our values. Only files that include MLIR anyway include this.
 #pragma once
 
-#include <mlir/IR/BuiltinAttributes.h>
-#include <mlir/IR/BuiltinTypes.h>
-
-#include "interpreter/value/tensor.h"
+#include "interpreter/ir/constants.h"
 
 namespace assay::ir {
-
-mlir::Type buildType(ElementType element, mlir::MLIRContext* context);
-
-// Unsupported unless the elements are numbers or strings. Quantized ones give their storage.
-mlir::DenseElementsAttr buildElements(const Tensor& tensor, mlir::MLIRContext* context);
 
 // What read/literal.h reads back as this value. A variable gives what it holds.
 mlir::Attribute buildLiteral(const Tensor& value, mlir::MLIRContext* context);

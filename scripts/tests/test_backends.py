@@ -64,6 +64,12 @@ class AdapterTest(unittest.TestCase):
         self.assertIn("after the ops before it", faults["shifts"]["detail"])
         self.assertEqual(faults["strides"]["status"], "unsupported")
 
+    def test_xla_takes_shard_map_and_hlo(self):
+        for program in ["sharded/exported/program.exported", "network/hlo_after/program.hlo"]:
+            command = [ROOT / "build/assay", "diff", ROOT / "corpus/from_jax" / program, "--backend", "xla"]
+            run = subprocess.run(command, capture_output=True, text=True)
+            self.assertEqual(run.returncode, 0, run.stdout + run.stderr)
+
     def test_stablehlo_reference(self):
         cases, faults = check("stablehlo-reference", "stablehlo.add", "stablehlo.while")
         self.assert_conforms(cases)

@@ -93,17 +93,35 @@ std::optional<Tensors> inputsOf(const Arguments& arguments, const History& histo
   return readInputs(arguments.inputs, findEntry(before, arguments.entry));
 }
 
+// Only a folder of XLA's dumps has more than one.
+std::vector<History> historiesOf(const Arguments& arguments, const Console& console) {
+  const bool isPiped = arguments.program == "-";
+  if (!arguments.backend.empty())
+    return {{isPiped ? "<stdin>" : arguments.program, isPiped ? console.in() : readProgram(arguments.program)}};
+  if (arguments.after.empty() && arguments.passes.empty()) {
+    if (std::vector<History> dumped = xlaHistoriesIn(arguments.program); !dumped.empty()) return dumped;
+  }
+  return {historyOf({arguments.program, arguments.after}, commandPasses(arguments.passes), console.in)};
+}
+
+// Among several modules, one that cannot be read does not keep the others from being compared.
+void follow(const History& history, bool isAmongSeveral, const DiffOptions& options, const Console& console) try {
+  const std::optional<size_t> broken = diff(history, options).brokenBy;
+  if (broken && (isAmongSeveral || history.stages.size() > 1))
+    console.out(concat("the first to break the program: ", history.stages[*broken].name, "\n"));
+} catch (const Error& error) {
+  if (!isAmongSeveral || error.location.file != history.name) throw;
+  options.onProgress({.line = error.location.line, .stage = history.name, .conclusion = reports::stoppedBy(error)});
+}
+
 int act(const Arguments& arguments, const Flags&, const Console& console) {
   const auto start = std::chrono::steady_clock::now();
-  const bool isPiped = arguments.program == "-";
-  const History history =
-      arguments.backend.empty()
-          ? historyOf({arguments.program, arguments.after}, commandPasses(arguments.passes), console.in)
-          : History{isPiped ? "<stdin>" : arguments.program, isPiped ? console.in() : readProgram(arguments.program)};
+  const std::vector<History> histories = historiesOf(arguments, console);
+  const History* history = histories.data();
 
   reports::Report report{.version = ASSAY_VERSION, .command = "diff"};
   const auto onProgress = [&](const FunctionDiff& diff) {
-    report.cases.push_back(show(diff, history.name, console));
+    report.cases.push_back(show(diff, history->name, console));
     if (!diff.repro.empty()) writeFile(arguments.repro, diff.repro);
     if (diff.whyNoRepro)
       console.err(concat("warning: ", arguments.repro, " is not written: ", diff.whyNoRepro->message, "\n"));
@@ -111,21 +129,19 @@ int act(const Arguments& arguments, const Flags&, const Console& console) {
   const DiffOptions options{.compare = {.run = arguments.run,
                                         .leeway = arguments.comparing.leeway(),
                                         .uninterpreted = arguments.comparing.uninterpreted,
-                                        .inputs = inputsOf(arguments, history),
+                                        .inputs = inputsOf(arguments, *history),
                                         .domains = parseDomains(arguments.domains),
                                         .samples = readSamples(arguments.samples)},
                             .entry = arguments.entry,
                             .makesRepro = !arguments.repro.empty(),
                             .onProgress = onProgress};
   if (arguments.backend.empty()) {
-    const std::optional<size_t> broken = diff(history, options).brokenBy;
-    if (broken && history.stages.size() > 1)
-      console.out(concat("the first to break the program: ", history.stages[*broken].name, "\n"));
+    for (const History& each : histories) follow(*(history = &each), histories.size() > 1, options, console);
   } else {
     Backend backend(arguments.backend, arguments.run);
     report.backend = backend.name();
     report.backendVersion = backend.version();
-    diff({history.name, history.text}, backend, options);
+    diff({history->name, history->text}, backend, options);
   }
   report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   report.corpusSize = std::ssize(report.cases);

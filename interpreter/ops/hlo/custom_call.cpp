@@ -99,6 +99,15 @@ Kernel annotation(OpView& op) {
   return onProperOperands(op, [](Tensors operands) { return operands; });
 }
 
+// What jax.debug.print and jax.debug.callback become. The Python function is not in the program, so only one that gives
+// nothing can be passed over.
+Kernel pythonCallback(OpView& op) {
+  for (const Type* type : resultTypes(op)) {
+    if (type->element != dtype::token) unsupported("a call back to Python that has results cannot be run");
+  }
+  return [count = op.resultCount()](const Tensors& /*shown*/) { return Tensors(count, Tensor(dtype::token)); };
+}
+
 // A check gives nothing, or true.
 template <auto Expect>
 Kernel checking(OpView& op) {
@@ -126,7 +135,7 @@ struct Target {
 };
 
 const Target* findTarget(std::string_view name) {
-  static const std::array<Target, 15> kTargets{{
+  static const std::array<Target, 21> kTargets{{
       {"ApproxTopK", approximateTopK, Fact::ordering | Fact::appliesToElements},
       {"LayoutConstraint", annotation, Flow::forwarding},
       {"Sharding", annotation, Flow::forwarding},
@@ -135,6 +144,7 @@ const Target* findTarget(std::string_view name) {
       {"check.expect_almost_eq", checking<expectAlmostEqual>, Fact::check},
       {"check.expect_close", checking<expectClose>, Fact::check | Fact::readsBits},
       {"check.expect_eq", checking<check::expectEqual>, Fact::check},
+      {"mhlo.mulhi", [](OpView& op) { return bindAs(op, "mhlo.mulhi"); }, Flow::elementwise},
       {"mhlo.tan", [](OpView& op) { return bindAs(op, "mhlo.tan"); }, Flow::elementwise | Accuracy::element},
       {"mhlo.topk", topKTarget, alongLast(1) | Fact::ordering},
       {"shape_assertion", shapeAssertion, Fact::effects},
@@ -142,6 +152,11 @@ const Target* findTarget(std::string_view name) {
       {"stablehlo.dynamic_reduce_window", dynamicReduceWindow, Fact::orderFree | Fact::appliesToElements},
       {"stablehlo.dynamic_rng_bit_generator", dynamicRngBitGenerator, Fact::random},
       {"stablehlo.dynamic_top_k", dynamicTopK, alongLast(1) | Fact::ordering},
+      {"xla.sdy.FuncResultSharding", annotation, Flow::forwarding},
+      {"xla_ffi_partitioned_python_cpu_callback", pythonCallback, Fact::effects},
+      {"xla_ffi_partitioned_python_gpu_callback", pythonCallback, Fact::effects},
+      {"xla_ffi_python_cpu_callback", pythonCallback, Fact::effects},
+      {"xla_ffi_python_gpu_callback", pythonCallback, Fact::effects},
   }};
   const auto* target = std::ranges::find(kTargets, name, &Target::name);
   return target == kTargets.end() ? nullptr : target;
@@ -157,7 +172,8 @@ OpFacts factsOfTarget(ir::Op op) {
   const auto name = op.attribute("call_target_name").as<std::string>();
   if (const Target* target = findTarget(name)) return target->facts;
   if (isChloFunction(name)) return Flow::elementwise | Accuracy::element;
-  return Fact::readsBits | (isLapackRoutine(name) ? OpFacts(Accuracy::matrix) : OpFacts(Fact::effects));
+  return Fact::readsBits |
+         (isLapackRoutine(name) || isAcceleratorRoutine(name) ? OpFacts(Accuracy::matrix) : OpFacts(Fact::effects));
 }
 
 Kernel customCall(OpView& op) {
@@ -167,6 +183,7 @@ Kernel customCall(OpView& op) {
   if (const Target* target = findTarget(name)) return target->bind(op);
   if (isChloFunction(name)) return bindAs(op, name);
   if (isLapackRoutine(name)) return onProperOperands(op, lapackRoutine(op, name));
+  if (isAcceleratorRoutine(name)) return onProperOperands(op, acceleratorRoutine(op, name));
   unsupported("the custom call target ", quoted(name), " is not supported");
 }
 

@@ -28,7 +28,13 @@ size_t letterOf(OpView& op, std::string_view name, std::string_view letters) {
   return position;
 }
 
-bool usesLower(OpView& op) { return letterOf(op, "uplo", "LU") == 0; }
+// Whether the option is the first of two letters. The same routine on a GPU has a boolean for it.
+bool isChosen(OpView& op, std::string_view name, std::string_view letters, std::string_view boolean) {
+  const ir::Attribute flag = backendOption(op, boolean);
+  return flag ? flag.as<bool>() : letterOf(op, name, letters) == 0;
+}
+
+bool usesLower(OpView& op) { return isChosen(op, "uplo", "LU", "lower"); }
 
 Tensor successes(const Tensor& matrices) {
   return {dtype::i32, Shape(matrices.shape().begin(), matrices.shape().end() - 2)};
@@ -158,7 +164,7 @@ Kernel gesdd(OpView& op) {
 }
 
 Kernel syevd(OpView& op) {
-  letterOf(op, "mode", "NV");
+  if (backendOption(op, "mode")) letterOf(op, "mode", "NV");
   return [lower = usesLower(op)](Context& context, const Tensor& x) {
     const auto eigen = math::chooseBases(math::HermitianEigen(lower ? x : math::adjoint(x)), context.options().choice);
     return Tensors{eigen.vectors, convert(eigen.values, x.type().component()), successes(x)};
@@ -197,8 +203,8 @@ Tensor leftVectors(const Tensor& rightVectors) {
 }
 
 Kernel geev(OpView& op) {
-  letterOf(op, "compute_right", "NV");
-  return [left = letterOf(op, "compute_left", "NV") == 1](const Tensor& x) {
+  isChosen(op, "compute_right", "VN", "right");
+  return [left = isChosen(op, "compute_left", "VN", "left")](const Tensor& x) {
     const math::Eigenpairs eigen(x);
     const ElementType type = x.type().component() == dtype::f32 ? dtype::c64 : dtype::c128;
     const Tensor vectors = normalized(eigen.vectors, type);
@@ -278,6 +284,10 @@ Kernel lapackRoutine(OpView& op, std::string_view target) {
   const auto [routine, type] = findRoutine(target);
   verify(op.operandType(0).element == type, target, " takes elements of type ", type, ", got ", op.operandType(0));
   return routine->bind(op);
+}
+
+Kernel lapackRoutineNamed(OpView& op, std::string_view name) {
+  return std::ranges::find(kRoutines, name, &LapackRoutine::real)->bind(op);
 }
 
 }  // namespace assay::hlo

@@ -27,5 +27,11 @@ Kernel dynamicApproximateTopK(OpView& op);
 // For a target such as lapack_sgetrf_ffi.
 bool isLapackRoutine(std::string_view target);
 Kernel lapackRoutine(OpView& op, std::string_view target);
+// By its name for real numbers, such as getrf, for any element type.
+Kernel lapackRoutineNamed(OpView& op, std::string_view name);
+
+// For a GPU's target such as cusolver_getrf_ffi, or a TPU's such as Qr.
+bool isAcceleratorRoutine(std::string_view target);
+Kernel acceleratorRoutine(OpView& op, std::string_view target);
 
 }  // namespace assay::hlo

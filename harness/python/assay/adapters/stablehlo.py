@@ -33,7 +33,7 @@ def prepared(text: str, inputs: Sequence[Array]) -> tuple[str, list[Array]]:
         if "!quant." in text:
             raise Refusal("jaxlib takes no quantized types") from None
         raise Refusal(" ".join(str(error).removesuffix(text).split())) from None
-    types = [str(each) for each in module.body.operations[0].type.inputs]
+    types = [str(each) for each in engine.entry(module).type.inputs]
     arrays = [
         as_element(array, literals.element(literals.split_type(each)[1]))
         for array, each in zip(inputs, types, strict=True)

@@ -17,4 +17,6 @@ lapack._lapack.initialize()
 def run(text: str, inputs: Sequence[Array]) -> Outcome:
     text, arrays = stablehlo.prepared(text, inputs)
     static = stablehlo.with_static_shapes(text)
-    return static if isinstance(static, Exception) else engine.run_xla(static, arrays)
+    if isinstance(static, Exception):
+        return static
+    return (engine.run_xla_sharded if "sdy.mesh" in static else engine.run_xla)(static, arrays)

@@ -18,6 +18,18 @@ Kernel launch(OpView& op) {
   return tf::calling(op, op.function("function"), "the callee");
 }
 
+// Observers keep views of the ops that ran for longer than kernels live, so these modules are never freed.
+Routine embeddedMain(OpView& op, std::string_view attribute) {
+  thread_local std::map<std::string, ir::Module> modules;
+  const auto text = op.attr<std::string>(attribute);
+  auto found = modules.find(text);
+  if (found == modules.end()) found = modules.emplace(text, ir::load({concat("<", attribute, ">"), text})).first;
+  const std::vector<ir::Function> functions = found->second.functions();
+  const auto entry = std::ranges::find(functions, "main", &ir::Function::symbol);
+  verify(entry != functions.end(), attribute, " has no function @main");
+  return op.function(*entry);
+}
+
 bool isToken(const Type* type) { return type->element == dtype::token; }
 
 // The callee may take the index of the platform, if there are several, and then tokens, which it also returns first.
@@ -25,11 +37,10 @@ Kernel callModule(OpView& op) {
   op.ignore(
       {"Sout", "version", "disabled_checks", "function_list", "has_token_input_output", "use_shardy_partitioner"});
   const ir::Attribute entry = op.find("_entry_function");
-  if (!op.attr("module", "").empty() || !entry) {
-    unsupported("a serialized module cannot be run, only the function that _entry_function names");
-  }
+  const bool isSerialized = !op.attr("module", "").empty();
+  if (!isSerialized && !entry) unsupported("has neither a module nor an _entry_function");
   if (!op.attr("dim_args_spec", std::vector<std::string>()).empty()) unsupported("dim_args_spec is not supported");
-  const Routine callee = op.function(entry);
+  const Routine callee = isSerialized ? embeddedMain(op, "module") : op.function(entry);
 
   Tensors leading;
   const auto platforms = op.attr("platforms", std::vector<std::string>());
@@ -51,21 +62,7 @@ Kernel callModule(OpView& op) {
   };
 }
 
-// Observers keep views of the ops that ran for longer than kernels live, so these modules are never freed.
-const ir::Module& embeddedModule(const std::string& text) {
-  thread_local std::map<std::string, ir::Module> modules;
-  const auto found = modules.find(text);
-  return (found != modules.end() ? found : modules.emplace(text, ir::load({"<mlir_module>", text})).first)->second;
-}
-
-Kernel passthrough(OpView& op) {
-  const std::vector<ir::Function> functions = embeddedModule(op.attr<std::string>("mlir_module")).functions();
-  const auto entry = std::ranges::find(functions, "main", &ir::Function::symbol);
-  // TensorFlow's verifier does not look into the module.
-  if (entry == functions.end())
-    return [](const Tensors& /*operands*/) -> Tensors { invalid("mlir_module has no function @main"); };
-  return tf::calling(op, op.function(*entry), "@main");
-}
+Kernel passthrough(OpView& op) { return tf::calling(op, embeddedMain(op, "mlir_module"), "@main"); }
 
 Tensors barrier(Tensors operands) { return operands; }
 

@@ -1,6 +1,7 @@
 """Parses and runs text with jaxlib: on XLA's CPU backend, or in StableHLO's own interpreter."""
 
 import functools
+import math
 import os
 import re
 from collections.abc import Sequence
@@ -12,7 +13,7 @@ import numpy as np
 from jax._src.interpreters.mlir import make_ir_context
 from jaxlib import xla_client
 from jaxlib.mlir import ir
-from jaxlib.mlir.dialects import stablehlo
+from jaxlib.mlir.dialects import sdy, stablehlo
 
 from assay.errors import Refusal
 from assay.ir import mlir
@@ -22,7 +23,7 @@ XLA = f"jax {jax.__version__}"
 INTERPRETER = f"the StableHLO interpreter of jaxlib {jax.__version__}"
 
 os.environ["XLA_FLAGS"] = (
-    "--xla_allow_excess_precision=false --xla_cpu_enable_fast_min_max=false --xla_force_host_platform_device_count=6"
+    "--xla_allow_excess_precision=false --xla_cpu_enable_fast_min_max=false --xla_force_host_platform_device_count=8"
     " --xla_cpu_parallel_codegen_split_count=1"  # Splitting a small module costs more than compiling it.
 )
 jax.config.update("jax_enable_x64", True)
@@ -41,6 +42,11 @@ def parse(text: str) -> Any:
 def functions(module: Any, generic: bool = False) -> str:
     """What a module holds, without locations."""
     return "\n".join(op.operation.get_asm(print_generic_op_form=generic, use_local_scope=True) for op in module.body)
+
+
+def entry(module: Any) -> Any:
+    """The first function, which a mesh may come before."""
+    return next(op for op in module.body if op.operation.name == "func.func")
 
 
 def infer(name: str, operand_types: Sequence[str], attributes: str) -> list[str] | None:
@@ -76,17 +82,53 @@ def run_xla(text: str, inputs: Sequence[Array]) -> list[Array] | Exception:
         return RuntimeError(error)
 
 
-def run_xla_grid(text: str, inputs: Sequence[Array], replicas: int, partitions: int) -> list[Array]:
-    """Runs `@main` on a grid. The first axis of each input counts the processes; the results are theirs in turn."""
+def _grid(replicas: int, partitions: int) -> tuple[Any, list[Any], Any]:
+    """The backend, the devices of a grid, and the options that compile for it."""
     backend = jax.extend.backend.get_backend("cpu")
     devices = backend.devices()[: replicas * partitions]
+    if len(devices) < replicas * partitions:
+        raise Refusal(f"the program needs {replicas * partitions} devices, and there are {len(devices)}")
     options = xla_client.CompileOptions()
     options.num_replicas, options.num_partitions = replicas, partitions
     options.device_assignment = xla_client.DeviceAssignment.create(
         np.arange(len(devices)).reshape(replicas, partitions)
     )
-    # The program is already that of one partition.
     options.executable_build_options.use_spmd_partitioning = partitions > 1
+    return backend, devices, options
+
+
+@functools.lru_cache(maxsize=4)
+def _partitioned(text: str) -> tuple[Any, list[Any]]:
+    """For the devices of the largest mesh, each of which takes and gives whole arrays."""
+    module = parse(text)
+    meshes = [sdy.MeshAttr(op.mesh) for op in module.body if op.operation.name == "sdy.mesh"]
+    count = max((math.prod(sdy.MeshAxisAttr(axis).size for axis in mesh.axes) for mesh in meshes), default=1)
+    for name in ["arg_attrs", "res_attrs"]:
+        if name in entry(module).attributes:
+            del entry(module).attributes[name]
+    backend, devices, options = _grid(1, count)
+    options.executable_build_options.use_shardy_partitioner = True
+    try:
+        return backend.compile_and_load(str(module), devices, options), devices
+    except jax.errors.JaxRuntimeError as error:
+        raise Refusal(f"XLA does not compile it: {error}") from None
+
+
+def run_xla_sharded(text: str, inputs: Sequence[Array]) -> list[Array] | Exception:
+    """Runs a program that Shardy's ops spread over a mesh, as `shard_map` does."""
+    executable, devices = _partitioned(text)
+    everywhere = jax.sharding.NamedSharding(jax.sharding.Mesh(np.array(devices), "process"), jax.P())
+    try:
+        results = executable.execute_sharded([jax.device_put(array, everywhere) for array in inputs])
+        return [np.asarray(copies[0]) for copies in results.disassemble_into_single_device_arrays()]
+    except jax.errors.JaxRuntimeError as error:
+        return RuntimeError(error)
+
+
+def run_xla_grid(text: str, inputs: Sequence[Array], replicas: int, partitions: int) -> list[Array]:
+    """Runs `@main` on a grid. The first axis of each input counts the processes; the results are theirs in turn."""
+    backend, devices, options = _grid(replicas, partitions)
+    # The program is already that of one partition.
     options.executable_build_options.debug_options.xla_disable_hlo_passes = "spmd-partitioning,sharding-propagation"
     sharding = jax.sharding.NamedSharding(jax.sharding.Mesh(np.array(devices), "process"), jax.P())
     arguments = [
