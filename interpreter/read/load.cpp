@@ -56,7 +56,7 @@ std::optional<Module> readAroundConstants(const Source& source, bool isMapped,
 }
 
 // Null unless it is a large file on a disk. What is written to the pages stays in this process.
-std::shared_ptr<llvm::MemoryBuffer> mapFile(const std::string& path) {
+std::shared_ptr<llvm::WritableMemoryBuffer> mapFile(const std::string& path) {
   uint64_t size = 0;
   if (path == "-" || !llvm::sys::fs::is_regular_file(path) || llvm::sys::fs::file_size(path, size) ||
       size < kLargeSourceBytes || std::cmp_greater(size, fileSizeLimit())) {
@@ -80,12 +80,12 @@ Module load(const Source& source) {
 }
 
 Module loadFile(const std::string& path, const std::function<Source(const Source&)>& choosePart) {
-  const std::shared_ptr<llvm::MemoryBuffer> file = mapFile(path);
+  const std::shared_ptr<llvm::WritableMemoryBuffer> file = mapFile(path);
   const std::string contents = file ? "" : readFile(path);
-  const Source source{path, file ? std::string_view(file->getBuffer()) : contents};
+  const Source source{path, file ? std::string_view(file->getBufferStart(), file->getBufferSize()) : contents};
   if (file && isTflite(source)) {
     std::shared_ptr<QuietContext> quiet = contextFor(source, /*isText=*/false);
-    OwnedModule root = viewTflite(source, file, *quiet);
+    OwnedModule root = viewTflite(source, {file, file->getBufferStart()}, *quiet);
     return Module(std::make_unique<Module::State>(std::move(quiet), std::move(root)));
   }
   const bool isMapped = file && file->getBufferKind() == llvm::MemoryBuffer::MemoryBuffer_MMap;

@@ -34,6 +34,17 @@ void checkRank(const Shape& shape) {
   }
 }
 
+int64_t checkedCount(ElementType type, const Shape& shape) {
+  checkRank(shape);
+  const int64_t count = elementCount(shape);
+  if (count > mostTensorBytes() / type.bytes()) {
+    throwError(ErrorKind::limit, Cause::tensorBytes,
+               {tensorTypeText(shape, type.name()), " exceeds the limit of ", mostTensorBytes(),
+                " bytes for one tensor (--max-tensor-bytes)"});
+  }
+  return count;
+}
+
 }  // namespace
 
 TensorLimits& tensorLimits() {
@@ -59,6 +70,18 @@ Tensor Tensor::uninitialized(ElementType type, Shape shape) {
   return tensor;
 }
 
+Tensor Tensor::viewing(ElementType type, Shape shape, std::shared_ptr<void> elements) {
+  Tensor tensor;
+  tensor.type_ = type;
+  const int64_t count = checkedCount(type, shape);
+  if (shape.empty() && fitsInline(type)) {
+    std::memcpy(tensor.scalar_.data(), elements.get(), type.bytes());
+  } else {
+    tensor.body_ = new TensorBody{std::move(shape), count, std::move(elements)};
+  }
+  return tensor;
+}
+
 Tensor Tensor::holding(ElementType type, Handle object) {
   Tensor tensor(type);
   tensor.mutableElements<Handle>()[0] = std::move(object);
@@ -67,13 +90,7 @@ Tensor Tensor::holding(ElementType type, Handle object) {
 
 void Tensor::allocate(Shape shape, bool zeroed) {
   if (shape.empty() && fitsInline(type_)) return;
-  checkRank(shape);
-  const int64_t count = elementCount(shape);
-  if (count > mostTensorBytes() / type_.bytes()) {
-    throwError(ErrorKind::limit, Cause::tensorBytes,
-               {tensorTypeText(shape, type_.name()), " exceeds the limit of ", mostTensorBytes(),
-                " bytes for one tensor (--max-tensor-bytes)"});
-  }
+  const int64_t count = checkedCount(type_, shape);
   body_ = new TensorBody{std::move(shape), count, allocateElements(type_, count, zeroed)};
 }
 

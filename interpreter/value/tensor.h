@@ -106,6 +106,8 @@ class Tensor {
 
   // For a caller that will write every element.
   static Tensor uninitialized(ElementType type, Shape shape);
+  // Plain elements that stay where they are, such as in a mapped file. `elements` keeps them alive.
+  static Tensor viewing(ElementType type, Shape shape, std::shared_ptr<void> elements);
   static Tensor holding(ElementType type, Handle object);
 
   template <class T>

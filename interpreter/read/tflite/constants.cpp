@@ -63,8 +63,7 @@ mlir::Attribute elements(File& file, Element element, std::string_view bytes, ml
   const ElementType held = decodeType(type.getElementType()).element;
   const bool isAsStored = held.bits() == bits && element != Element::I4;
   if (isAsStored && needed >= kLeastViewedBytes && std::bit_cast<uintptr_t>(bytes.data()) % held.bytes() == 0) {
-    Tensor view = Tensor::uninitialized(held, type.getShape().vec());
-    file.spend(bytes.copy(static_cast<char*>(view.mutableData()), needed));
+    const Tensor view = Tensor::viewing(held, type.getShape().vec(), file.share(bytes));
     const std::string name = concat("weights_", ModuleData::of(type.getContext()).weights.size());
     return mlir::DenseResourceElementsAttr::get(type, name, holdWeights(type.getContext(), view));
   }

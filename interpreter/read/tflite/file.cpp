@@ -22,7 +22,7 @@ bool verifyUnknownOptions(const schema::Model& model, flatbuffers::Verifier& ver
 
 }  // namespace
 
-File::File(std::string_view bytes, std::shared_ptr<void> owner) : bytes_(bytes), owner_(std::move(owner)) {
+File::File(std::string_view bytes, std::shared_ptr<char> owner) : bytes_(bytes), owner_(std::move(owner)) {
   // What lies past a flatbuffer's greatest size is only ever reached by an offset. No table is under four bytes.
   const size_t size = std::min<size_t>(bytes.size(), FLATBUFFERS_MAX_BUFFER_SIZE - 1);
   const flatbuffers::Verifier::Options limits{.max_tables = static_cast<flatbuffers::uoffset_t>(size)};

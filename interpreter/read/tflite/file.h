@@ -14,10 +14,13 @@ namespace assay::ir::tflite {
 class File {
  public:
   // Refuses a file that is cut short or damaged.
-  File(std::string_view bytes, std::shared_ptr<void> owner);
+  File(std::string_view bytes, std::shared_ptr<char> owner);
 
   const schema::Model& model() const { return *schema::GetModel(bytes_.data()); }
-  const std::shared_ptr<void>& owner() const { return owner_; }
+  // The start of a part of the file, which keeps the whole alive.
+  std::shared_ptr<void> share(std::string_view part) const {
+    return {owner_, owner_.get() + (part.data() - owner_.get())};
+  }
 
   // An absent list or string is empty.
   template <class T>
@@ -47,7 +50,7 @@ class File {
   std::string_view stored(const flatbuffers::Vector<uint8_t>* inside, uint64_t offset, uint64_t size) const;
 
   std::string_view bytes_;
-  std::shared_ptr<void> owner_;
+  std::shared_ptr<char> owner_;
   size_t spent_ = 0;
 };
 

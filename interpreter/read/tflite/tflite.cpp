@@ -80,10 +80,10 @@ OwnedModule buildModule(File& file, mlir::MLIRContext* context) {
 
 OwnedModule readTflite(const Source& source, QuietContext& quiet) {
   const auto copy = std::make_shared<std::vector<char>>(source.text.begin(), source.text.end());
-  return viewTflite({source.file, {copy->data(), copy->size()}}, copy, quiet);
+  return viewTflite({source.file, {copy->data(), copy->size()}}, {copy, copy->data()}, quiet);
 }
 
-OwnedModule viewTflite(const Source& source, std::shared_ptr<void> owner, QuietContext& quiet) try {
+OwnedModule viewTflite(const Source& source, std::shared_ptr<char> owner, QuietContext& quiet) try {
   tflite::File file(source.text, std::move(owner));
   return tflite::buildModule(file, &quiet.context);
 } catch (Error& error) {

@@ -11,6 +11,6 @@ inline bool isTflite(const Source& source) { return source.text.size() >= 8 && s
 OwnedModule readTflite(const Source& source, QuietContext& quiet);
 
 // The weights are views of the source, which `owner` keeps alive. It must be writable, and aligned as malloc aligns.
-OwnedModule viewTflite(const Source& source, std::shared_ptr<void> owner, QuietContext& quiet);
+OwnedModule viewTflite(const Source& source, std::shared_ptr<char> owner, QuietContext& quiet);
 
 }  // namespace assay::ir
