@@ -156,9 +156,13 @@ void Explorer::aimAt(size_t side, Target& target) {
     for (const Boundary& companion : targets_[side].companionsOf(target))
       way.wishes.push_back({companion, way.attempt < 4 || random_.chance(0.6)});
   }
-  const int64_t w0=work(); auto TT=aim.around(target.boundary, {start, witness(targets_[side], target, true)}, way);
-if (getenv("DBG")) fprintf(stderr,"aim side %zu line %d kind %d d %d att %d wishes %zu -> %zu cost %ld work %ld draws %d\n", side, probes_[side].flow().instances()[target.boundary.instance].op.location().line, (int)target.boundary.kind, target.distance, way.attempt, way.wishes.size(), TT.size(), (work()-w0)/1000, work()/1000, draws_);
-for (Tensors& trial : TT) {
+  const int64_t w0 = work();
+  auto TT = aim.around(target.boundary, {start, witness(targets_[side], target, true)}, way);
+  if (getenv("DBG"))
+    fprintf(stderr, "aim side %zu line %d kind %d d %d att %d wishes %zu -> %zu cost %ld work %ld draws %d\n", side,
+            probes_[side].flow().instances()[target.boundary.instance].op.location().line, (int)target.boundary.kind,
+            target.distance, way.attempt, way.wishes.size(), TT.size(), (work() - w0) / 1000, work() / 1000, draws_);
+  for (Tensors& trial : TT) {
     if (!examiner_->isSettled()) offer(std::move(trial), Origin::aimed);
   }
 }

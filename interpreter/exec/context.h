@@ -32,6 +32,7 @@ struct RunOptions {
   // Where a specification allows a few results (a singular vector's sign, the order of ties), 0 asks for the usual
   // one, with marks on what is open. Any other number picks one of them, and marks nothing.
   uint64_t choice = 0;
+  int64_t vscale = 2;  // the factor of a scalable vector's length
   Observer* observer = nullptr;
   Perturber* perturber = nullptr;  // only together with an observer
   // Receives what the program prints. Without it that text is dropped.

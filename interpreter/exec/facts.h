@@ -23,11 +23,13 @@ enum class Fact : uint8_t {
   appliesToElements,  // its regions or functions combine or compare elements, and a kernel may go around them
   check,              // holds a value against the one that the program expects
   effects,            // prints, asserts, or talks to a host or to other processes
+  printsValues,       // writes values to standard output, where they are part of what the program gives
   random,             // draws numbers
   readsBits,          // would mean something else with wider floats
 
   // The kind of object that it makes or takes a handle to, and what it does there.
   variable,
+  buffer,
   table,
   array,  // a tensor array or a stack
   iterator,
@@ -35,6 +37,9 @@ enum class Fact : uint8_t {
   list,
   map,
   optional,
+  allocates,      // gives a new buffer
+  views,          // gives another view of the buffer that is operand 0
+  frees,          // ends the life of the buffers among its operands
   namesResource,  // gives the same resource each time that it runs
   writes,         // changes the resources among its operands
   initializes,    // fills a table that can be filled only once

@@ -155,6 +155,8 @@ ASSAY_ELEMENT_TYPE(resource, "!tf_type.resource", kResource, Storage::handle, 0,
 ASSAY_ELEMENT_TYPE(variant, "!tf_type.variant", kVariant, Storage::handle, 0, 16);
 // A value of one of TensorFlow's reference types, such as tensor<2x!tf_type.f32ref>: a handle to a Variable.
 ASSAY_ELEMENT_TYPE(reference, "reference", kOpaque, Storage::handle, 0, 16);
+// A memref: a handle to a view of memory.
+ASSAY_ELEMENT_TYPE(buffer, "buffer", kOpaque, Storage::handle, 0, 16);
 ASSAY_ELEMENT_TYPE(tuple, "tuple", kOpaque, Storage::handle, 0, 16);
 // Any other object: a function value, a future, a tfr attribute or list.
 ASSAY_ELEMENT_TYPE(object, "object", kOpaque, Storage::handle, 0, 16);

@@ -27,6 +27,7 @@ std::string Error::diagnostic() const {
   // Many such messages only name the feature.
   const char* tag = kind == ErrorKind::unsupported ? " [unsupported]" : "";
   std::string out = concat(prefix(location), "error: ", summary(), tag, "\n");
+  for (const Note& note : notes) out += concat(prefix(note.location), "note: ", note.text, "\n");
   for (size_t i = 0; i < stack.size() && i < kFramesShown; ++i) {
     out += concat(prefix(stack[i].location), "note: ", i == 0 ? "in @" : "called from @", stack[i].function, "\n");
   }

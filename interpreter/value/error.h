@@ -35,6 +35,12 @@ struct StackFrame {
   Location location;  // of the op that was running in it
 };
 
+// Another place that bears on an error, such as where a buffer was freed.
+struct Note {
+  std::string text;
+  Location location;
+};
+
 class Error : public std::exception {
  public:
   Error(ErrorKind kind, std::string message, Location location = {}, Cause cause = {});
@@ -55,6 +61,7 @@ class Error : public std::exception {
   std::string subject;            // the value of the op that is at fault, such as "result 0"
   bool isOptional = false;        // it rests on a value that is left open, so an engine need not raise it
   std::vector<StackFrame> stack;  // innermost first
+  std::vector<Note> notes;
 };
 
 // The exception being handled as an Error: exhausted memory is a limit, anything foreign is internal.

@@ -12,6 +12,8 @@ struct Type {
   enum class Form : uint8_t {
     tensor,
     scalar,       // i32, index, a tuple, a token: held as a tensor of rank 0
+    vector,       // held as a tensor; a scalable dimension is kDynamic in `shape`
+    buffer,       // a memref: a handle to a view of memory with this shape and element type
     reference,    // tensor<2x!tf_type.f32ref>: a Variable with this shape and element type
     any,          // says nothing about its values, as !tfr.tensor does
     unsupported,  // no value of it can be made
@@ -23,6 +25,8 @@ struct Type {
   Shape bounds;               // upper bounds of dynamic dimensions; empty, or kDynamic where there is none
   std::vector<Type> members;  // of a tuple, or the subtypes of a resource or variant
   std::string text;           // as MLIR prints it
+  Shape multiples;            // of a scalable vector, what vscale is multiplied by; 0 where a dimension is fixed
+  PartialShape layout;        // of a buffer, its strides and then its offset; none where its type does not say
 };
 void appendText(std::string& out, const Type& type);
 
