@@ -5,7 +5,6 @@ All the cases of one op are compiled together. Elements go in and come out as bi
 
 import functools
 import re
-import subprocess
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -13,15 +12,11 @@ from typing import Any, Unpack
 
 import numpy as np
 
+from assay.engines.mlir import engine, tools
 from assay.ir import mlir
 from assay.ir.elements import Array, Element, as_array, bf16, element_of, f32, f64, i1, i4, i8, i16, i32, i64
-from recorder.case import Case, Checks, RecordingError, define
+from recorder.case import Case, Checks, define
 
-_LIBRARIES = ",".join(f"/usr/lib/llvm-22/lib/libmlir_{name}.so.22.1" for name in ("c_runner_utils", "apfloat_wrappers"))
-_LOWERING = (
-    *("--convert-math-to-funcs", "--convert-scf-to-cf", "--convert-math-to-llvm"),
-    *("--convert-math-to-libm", "--convert-to-llvm", "--reconcile-unrealized-casts"),
-)
 # The usual lowering has none for these, or one that approximates.
 _FIRST_PASS = {
     **{
@@ -116,28 +111,18 @@ def _resized(target: str, source: str, before: int, after: int) -> str:
     return f"{target} = arith.{cast} {source} : i{before} to i{after}"
 
 
-def _tool(*command: str, text: str = "") -> str:
-    done = subprocess.run(command, input=text, capture_output=True, text=True, check=False)
-    if done.returncode != 0:
-        raise RecordingError(f"{command[0]} failed: {done.stderr[:1000]}")
-    return done.stdout
-
-
 def _run(calls: Sequence[_Call], emulation: Sequence[str]) -> dict[_Call, list[Array]]:
     if not calls:
         return {}
     lines = [call.text(f"case{index}") for index, call in enumerate(calls)]
     lines += ["func.func private @printU64(i64)", "func.func private @printNewline()", "func.func @main() {"]
     lines += [*(f"func.call @case{index}() : () -> ()" for index in range(len(calls))), "return", "}"]
-    text = _tool("mlir-opt-22", "--verify-each=false", "--mlir-print-op-generic", *emulation, text="\n".join(lines))
+    text = tools.output("mlir-opt", "--verify-each=false", "--mlir-print-op-generic", *emulation, text="\n".join(lines))
     # The APFloat passes write casts from i64 to i64, which do not verify.
     text = re.sub(
         r'"arith.(?:trunci|extui|extsi)"(\(%\w+\)).* : \(i64\) -> i64', r'"arith.bitcast"\1 : (i64) -> i64', text
     )
-    lowered = _tool("mlir-opt-22", *_LOWERING, text=text)
-    printed = iter(
-        _tool("mlir-runner-22", "--entry-point-result=void", f"--shared-libs={_LIBRARIES}", text=lowered).split()
-    )
+    printed = iter(engine.run(engine.compile_all([text])[text], []).printed.split())
     results = {}
     for call in calls:
         rows = [[int(next(printed)) for _ in call.results] for _ in call.operands[0]]
@@ -171,11 +156,6 @@ def _unrounded(op_name: str) -> dict[_Call, list[Array]]:
     return {call: results[wide[call]] for call in wide}
 
 
-@functools.cache
-def _version() -> str:
-    return "mlir " + _tool("mlir-opt-22", "--version").partition("version ")[2].split()[0]
-
-
 def _record(call: _Call, as_bits: bool) -> Case:
     # Where a type cannot say that a result is not finite, the result is open.
     unrounded = _unrounded(call.op).get(call)
@@ -190,7 +170,7 @@ def _record(call: _Call, as_bits: bool) -> Case:
         text = text.replace(
             f"return %0 : {before}", f"%1 = arith.bitcast %0 : {before} to {after}\n  return %1 : {after}"
         )
-    return Case(text, operands, results, _version())
+    return Case(text, operands, results, tools.version())
 
 
 def op(

@@ -17,8 +17,9 @@
 namespace assay {
 namespace {
 
-constexpr std::array<std::string_view, 7> kAdapters{
-    "stablehlo-reference", "tensorflow", "tflite", "tflite-optimized", "tflite-reference", "tflite-xnnpack", "xla"};
+constexpr std::array<std::string_view, 8> kAdapters{
+    "mlir", "stablehlo-reference", "tensorflow", "tflite", "tflite-optimized", "tflite-reference", "tflite-xnnpack",
+    "xla"};
 constexpr double kStartSeconds = 60;
 constexpr double kInstallSeconds = 900;  // an adapter installs its engine when it first starts
 

@@ -1,0 +1,23 @@
+"""Compiles MLIR's own dialects with MLIR's own passes, and runs the machine code."""
+
+import functools
+import sys
+from collections.abc import Sequence
+
+from assay.adapters.protocol import Outcome
+from assay.engines.mlir import engine, tools
+from assay.ir.elements import Array
+
+VERSION = tools.version()
+
+
+@functools.lru_cache(maxsize=8)
+def _compiled(text: str) -> engine.Compiled:
+    return engine.compile_all([text])[text]
+
+
+def run(text: str, inputs: Sequence[Array]) -> Outcome:
+    try:
+        return engine.run(_compiled(text), inputs).outcome
+    except tools.Crash as crash:
+        sys.exit(str(crash))

@@ -1,0 +1,1 @@
+"""MLIR's own passes, and the machine code that they give."""
