@@ -95,6 +95,13 @@ class AdapterTest(unittest.TestCase):
         self.assert_conforms(cases)
         self.assertEqual((faults["strides"]["status"], faults["strides"]["op"]), ("fail", "tf.Conv2D"))
 
+    def test_mlir(self):
+        cases, faults = check("mlir", "scf.while", "cf.assert", "tensor.pad", "shape.broadcast", "arith.index_cast")
+        self.assertEqual([case["id"] for case in cases if case["status"] not in ("pass", "fail")], [])
+        # Compiled code does not check that shapes broadcast.
+        self.assertEqual([case["id"].rpartition("@")[2] for case in cases if case["status"] == "fail"], ["clash"])
+        self.assertEqual(faults["shifts"]["status"], "unsupported")
+
     def test_example(self):
         cases, faults = check(f"{sys.executable} {ROOT}/scripts/example_backend.py", "stablehlo.multiply")
         self.assert_conforms(cases)

@@ -11,7 +11,7 @@ Program(
     ^next(%a: i32, %b: i32):
       return %a, %b : i32, i32
 """,
-)("swaps", [1, 2], [2, 1])
+)("swaps", [1, 2])
 
 case = Program(
     "cond_br",
@@ -27,8 +27,8 @@ case = Program(
       return %divisor : i32
 """,
 )
-case("loops", [1071, 462], [21])
-case("leaves_at_once", [12, 4], [4])
+case("loops", [1071, 462])
+case("leaves_at_once", [12, 4])
 
 case = Program(
     "switch",
@@ -46,9 +46,9 @@ case = Program(
       return %result : i32
 """,
 )
-case("default", [i8(0), 1, 10], [1])
-case("first", [i8(-1), 1, 10], [9])
-case("second", [i8(7), 1, 10], [10])
+case("default", [i8(0), 1, 10])
+case("first", [i8(-1), 1, 10])
+case("second", [i8(7), 1, 10])
 
 case = Program(
     "assert",
@@ -58,5 +58,5 @@ case = Program(
     return %c : i1
 """,
 )
-case("holds", [True], [True])
+case("holds", [True])
 case("fails", [False], error=True)

@@ -16,8 +16,8 @@ case = Program(
     return %0 : tensor<2xf32>
 """,
 )
-case("then", [True, [1.0, 2.0]], [[1.0, 2.0]])
-case("else", [False, [1.0, 2.0]], [[-1.0, -2.0]], exact=True)
+case("then", [True, [1.0, 2.0]])
+case("else", [False, [1.0, 2.0]], exact=True)
 
 case = Program(
     "if",
@@ -30,7 +30,7 @@ case = Program(
     return %c : i1
 """,
 )
-case("without_else", [False], [False])
+case("without_else", [False])
 case("without_results", [True], error=True)
 
 for label, keyword in (("signed", ""), ("unsigned", "unsigned ")):
@@ -47,8 +47,9 @@ for label, keyword in (("signed", ""), ("unsigned", "unsigned ")):
         return %0#0, %0#1 : i8, i8
     """,
     )
-    case(f"{label}_steps", list(i8([1, 7, 3])), list(i8([2, 4])))
+    case(f"{label}_steps", list(i8([1, 7, 3])))
     case(f"{label}_negative_bound", list(i8([0, -1, 100])), list(i8([3, -56] if keyword else [0, 0])))
+    # Compiled code lets the counter wrap.
     case(f"{label}_stops_before_wrapping", list(i8([100, 127, 100])), list(i8([1, 100])))
     case(f"{label}_zero_step", list(i8([0, 1, 0])), undefined=True)
 
@@ -68,8 +69,8 @@ case = Program(
     return %0#0, %0#1 : i32, i1
 """,
 )
-case("doubles", [3], [384, False])
-case("runs_the_first_region_once", [100], [200, False])
+case("doubles", [3])
+case("runs_the_first_region_once", [100])
 
 case = Program(
     "index_switch",
@@ -91,9 +92,9 @@ case = Program(
     return %0 : i32
 """,
 )
-case("first", [i64(5)], [10])
-case("second", [i64(-2)], [20])
-case("default", [i64(0)], [30])
+case("first", [i64(5)])
+case("second", [i64(-2)])
+case("default", [i64(0)])
 
 case = Program(
     "execute_region",
@@ -109,5 +110,5 @@ case = Program(
     return %0 : i32
 """,
 )
-case("first_exit", [True, 1, 2], [1])
-case("second_exit", [False, 1, 2], [2])
+case("first_exit", [True, 1, 2])
+case("second_exit", [False, 1, 2])

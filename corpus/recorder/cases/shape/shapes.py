@@ -5,12 +5,25 @@ from typing import Any
 
 from assay.ir.elements import i32, i64
 from assay.ir.mlir import single_op
-from recorder.case import derived
+from recorder import upstream
 from recorder.upstream import Program
 from recorder.values import ramp
 
 SHAPE, SIZE, WITNESS = "!shape.shape", "!shape.size", "!shape.witness"
 EXTENTS, VALUE = "tensor<?xindex>", "tensor<*xi32>"
+# MLIR lowers these, once shapes are extent tensors and sizes are indices.
+LOWERED: tuple[str, ...] = (
+    "shape_of",
+    "dim",
+    "to_extent_tensor",
+    "rank",
+    "num_elements",
+    "get_extent",
+    "split_at",
+    "add",
+    "mul",
+)
+LOWERED += ("any", "broadcast", "is_broadcastable", "shape_eq")
 
 
 def op(
@@ -21,9 +34,11 @@ def op(
 ) -> None:
     """Each case has operands and results, or `None` for an error. Python's integers stand for indices."""
     text = single_op(f"shape.{op_name}", *signature, attributes)
+    plain = text.replace(SHAPE, EXTENTS).replace(SIZE, "index")
     for name, (operands, results) in cases.items():
         inputs, expected = ([i64(x) if type(x) in (int, list) else x for x in xs] for xs in (operands, results or []))
-        derived(op_name, name, text, *inputs, how="the op's definition", expect=expected, error=results is None)
+        expect = None if op_name in LOWERED else expected
+        upstream.case(op_name, name, text, inputs, expect=expect, compiled_as=plain, error=results is None)
 
 
 op("const_shape", ([], [SHAPE]), {"matrix": ([], [[2, 3]])}, shape="dense<[2, 3]> : tensor<2xindex>")
@@ -100,4 +115,4 @@ Program(
     }
     return %0 : index
 """,
-)("weighted_sum", [i64([7, 5, 3]), i64(100)], [i64(111)])
+)("weighted_sum", [i64([7, 5, 3]), i64(100)])

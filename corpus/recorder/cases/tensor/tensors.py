@@ -1,6 +1,4 @@
-"""The tensor dialect, as numpy's indexing gives it."""
-
-import numpy as np
+"""The tensor dialect. MLIR does not lower `bitcast`, `gather` and `scatter`."""
 
 from assay.ir.elements import i32, i64, ui32
 from recorder.upstream import Program, op
@@ -16,30 +14,28 @@ def single(text: str, arguments: str, result: str) -> Program:
 
 
 op("tensor.bitcast", "to_unsigned", [[-1]], [ui32([2**32 - 1])])
-single("cast %x : tensor<*xi32> to tensor<?x4xi32>", "%x: tensor<*xi32>", "tensor<?x4xi32>")(
-    "refines", [MATRIX], [MATRIX]
-)
-single("rank %x : tensor<*xi32>", "%x: tensor<*xi32>", "index")("unranked", [CUBE], [i64(3)])
+single("cast %x : tensor<*xi32> to tensor<?x4xi32>", "%x: tensor<*xi32>", "tensor<?x4xi32>")("refines", [MATRIX])
+single("rank %x : tensor<*xi32>", "%x: tensor<*xi32>", "index")("unranked", [CUBE])
 
 case = single("dim %x, %i : tensor<*xi32>", "%x: tensor<*xi32>, %i: index", "index")
-case("last", [MATRIX, i64(1)], [i64(4)])
+case("last", [MATRIX, i64(1)])
 case("negative", [MATRIX, i64(-1)], undefined=True)
 case("past_the_end", [MATRIX, i64(2)], undefined=True)
 
 case = single("extract %x[%i, %j] : tensor<?x?xi32>", "%x: tensor<?x?xi32>, %i: index, %j: index", "i32")
-case("inside", [MATRIX, *i64([2, 1])], [10])
+case("inside", [MATRIX, *i64([2, 1])])
 case("past_a_row", [MATRIX, *i64([0, 4])], undefined=True)
 case("negative", [MATRIX, *i64([1, -1])], undefined=True)
 
 case = single("insert %e into %x[%i] : tensor<?xi32>", "%e: i32, %x: tensor<?xi32>, %i: index", "tensor<?xi32>")
-case("inside", [9, [1, 2], i64(1)], [[1, 9]])
+case("inside", [9, [1, 2], i64(1)])
 case("past_the_end", [9, [1, 2], i64(2)], undefined=True)
 
 case = single("from_elements %a, %b, %b, %a : tensor<2x2xi32>", "%a: i32, %b: i32", "tensor<2x2xi32>")
-case("matrix", [1, 2], [[[1, 2], [2, 1]]])
+case("matrix", [1, 2])
 
 case = single("splat %e[%n] : tensor<2x?xi32>", "%e: i32, %n: index", "tensor<2x?xi32>")
-case("dynamic", [7, i64(1)], [[[7], [7]]])
+case("dynamic", [7, i64(1)])
 case("negative", [7, i64(-1)], error=True)
 
 Program(
@@ -50,7 +46,7 @@ Program(
     %1 = shape.shape_of %0 : tensor<?x3xf32> -> tensor<?xindex>
     return %1 : tensor<?xindex>
 """,
-)("has_its_shape", [i64(2)], [i64([2, 3])])
+)("has_its_shape", [i64(2)])
 
 Program(
     "generate",
@@ -63,7 +59,7 @@ Program(
     } : tensor<2x?xindex>
     return %0 : tensor<2x?xindex>
 """,
-)("differences", [i64(3)], [i64([[0, -1, -2], [1, 0, -1]])])
+)("differences", [i64(3)])
 
 Program(
     "pad",
@@ -75,14 +71,14 @@ Program(
     } : tensor<1x2xindex> to tensor<?x?xindex>
     return %0 : tensor<?x?xindex>
 """,
-)("with_the_column", [i64([[7, 8]]), i64(1)], [i64([[0, 1, 2], [7, 8, 2]])])
+)("with_the_column", [i64([[7, 8]]), i64(1)])
 
 case = single(
     "reshape %x(%s) : (tensor<3x4xi32>, tensor<?xi32>) -> tensor<*xi32>",
     "%x: tensor<3x4xi32>, %s: tensor<?xi32>",
     "tensor<*xi32>",
 )
-case("fits", [MATRIX, [2, 6]], [MATRIX.reshape(2, 6)])
+case("fits", [MATRIX, [2, 6]], [MATRIX.reshape(2, 6)])  # Compiled code reads the sizes as indices.
 case("infers_nothing", [MATRIX, [2, -1]], error=True)
 
 case = single(
@@ -90,45 +86,45 @@ case = single(
     "%x: tensor<?x?x2xi32>",
     "tensor<?x2xi32>",
 )
-case("leading_axes", [CUBE], [CUBE.reshape(6, 2)])
+case("leading_axes", [CUBE])
 case = single("collapse_shape %x [] : tensor<1x1xi32> into tensor<i32>", "%x: tensor<1x1xi32>", "tensor<i32>")
-case("to_a_scalar", [[[7]]], [7])
+case("to_a_scalar", [[[7]]])
 
 case = single(
     "expand_shape %x [[0], [1, 2]] output_shape [3, %n, 2] : tensor<3x?xi32> into tensor<3x?x2xi32>",
     "%x: tensor<3x?xi32>, %n: index",
     "tensor<3x?x2xi32>",
 )
-case("fits", [MATRIX, i64(2)], [MATRIX.reshape(3, 2, 2)])
+case("fits", [MATRIX, i64(2)])
 case("wrong_size", [MATRIX, i64(3)], undefined=True)
 case = single(
     "expand_shape %x [] output_shape [1] : tensor<i32> into tensor<1xi32>", "%x: tensor<i32>", "tensor<1xi32>"
 )
-case("from_a_scalar", [7], [[7]])
+case("from_a_scalar", [7])
 
-op("tensor.concat", "columns", [MATRIX, -MATRIX[:, :1]], [np.hstack([MATRIX, -MATRIX[:, :1]])], {"dim": "1 : i64"})
+op("tensor.concat", "columns", [MATRIX, -MATRIX[:, :1]], ["tensor<3x5xi32>"], {"dim": "1 : i64"})
 
 case = single(
     "extract_slice %x[%i, 1] [1, %n] [1, 2] : tensor<3x4xi32> to tensor<?xi32>",
     "%x: tensor<3x4xi32>, %i: index, %n: index",
     "tensor<?xi32>",
 )
-case("drops_an_axis", [MATRIX, *i64([2, 2])], [MATRIX[2, 1::2]])
-case("dynamic_size_of_one", [MATRIX, *i64([0, 1])], [[2]])
+case("drops_an_axis", [MATRIX, *i64([2, 2])])
+case("dynamic_size_of_one", [MATRIX, *i64([0, 1])])
 case("past_the_end", [MATRIX, *i64([0, 3])], undefined=True)
 case = single(
     "extract_slice %x[1, 0, 1] [1, 2, 1] [1, 1, 1] : tensor<2x3x2xi32> to tensor<2x1xi32>",
     "%x: tensor<2x3x2xi32>",
     "tensor<2x1xi32>",
 )
-case("keeps_an_axis", [CUBE], [CUBE[1, :2, 1:]])
+case("keeps_an_axis", [CUBE])
 
 case = single(
     "insert_slice %u into %x[%i, 0] [1, %n] [1, 2] : tensor<?xi32> into tensor<2x3xi32>",
     "%u: tensor<?xi32>, %x: tensor<2x3xi32>, %i: index, %n: index",
     "tensor<2x3xi32>",
 )
-case("strided", [[8, 9], ramp(i32, 2, 3), *i64([1, 2])], [[[1, 2, 3], [8, 5, 9]]])
+case("strided", [[8, 9], ramp(i32, 2, 3), *i64([1, 2])])
 case("wrong_size", [[8, 9], ramp(i32, 2, 3), *i64([1, 1])], undefined=True)
 case("past_the_end", [[8, 9], ramp(i32, 2, 3), *i64([2, 2])], undefined=True)
 
