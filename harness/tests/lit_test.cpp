@@ -152,6 +152,24 @@ TEST_F(Lit, OnlyTheProgramsOwnFailureIsExpected) {
   EXPECT_EQ(checkOne("// RUN: not assay run %s\nfunc.func @main(").status, Status::pass);
 }
 
+// The messages are those of mlir-opt 22.
+TEST_F(Lit, AToolsWrongCommandLineIsNotTheFailureThatIsAskedFor) {
+  const std::string flags = tool("opt", R"(echo "$1" >&2; exit 1)");
+  for (const std::string message :
+       {"opt: Unknown command line argument '--foo'.  Try: 'opt --help'",
+        "opt: Too many positional arguments specified!",
+        "opt: for the --verify-diagnostics option: Cannot find option named 'zz'!",
+        "cannot open input file 'a.mlri': No such file or directory",
+        "<unknown>:0: error: MLIR Textual PassPipeline Parser:1:1: error: 'foo' does not refer to a registered pass",
+        "<unknown>:0: error: <Pass-Options-Parser>: no such option foo"}) {
+    EXPECT_EQ(statusWith("// RUN: not opt \"" + message + "\"", flags), Status::invalid) << message;
+  }
+  const std::string line = "// RUN: not opt 'error: <Pass-Options-Parser>: no such option' 2>&1 | FileCheck %s\n";
+  EXPECT_EQ(statusWith(line + "// CHECK: error:", flags), Status::invalid);
+  EXPECT_EQ(statusWith(line + "// CHECK: no such option", flags), Status::pass);
+  EXPECT_EQ(statusWith("// RUN: not opt 'a.mlir:1:1: error: it is wrong'", flags), Status::pass);
+}
+
 TEST_F(Lit, OnlyAConditionExcusesASkip) {
   EXPECT_TRUE(checkOne("// RUN: absent\n// REQUIRES: gpu").excused);
   EXPECT_FALSE(checkOne("// RUN: absent").excused);

@@ -47,6 +47,16 @@ Command expanded(const Command& command) {
   return result;
 }
 
+// LLVM's and MLIR's tools exit with 1 for a wrong command line as for a wrong program, so only their words tell.
+std::optional<std::string> usageComplaint(std::string_view errors) {
+  static const RE2 kComplaint(
+      R"((?m)^(\S+: (?:Unknown command line argument|for the \S+ option:|Too many positional|Not enough positional).*)"
+      R"(|cannot open (?:input|output) file '.*|\S* ?error: (?:MLIR Textual PassPipeline Parser|<Pass-Options-Parser>).*))",
+      RE2::Latin1);
+  std::string line;
+  return RE2::PartialMatch(errors, kComplaint, &line) ? std::optional(line) : std::nullopt;
+}
+
 Ending runAllowed(std::vector<std::string> words, std::span<const std::string> command, Streams& streams,
                   const std::string& home) {
   const std::string& name = command[0];
@@ -61,7 +71,10 @@ Ending runAllowed(std::vector<std::string> words, std::span<const std::string> c
   if (run.code == kExitSkip) return {Kind::declined, errors.trim().split('\n').first.str()};
   if (run.code == -1) return {Kind::usage, concat(name, " could not start: ", run.fault)};
   if (run.code < 0) return {Kind::crash, concat(name, " crashed: ", run.fault)};
-  const llvm::StringRef message = errors.split("error: ").second.split('\n').first;
+  const llvm::StringRef rest = errors.split("error: ").second;
+  if (const std::optional<std::string> complaint = usageComplaint(errors))
+    return {Kind::usage, concat(name, " refused its command line: ", *complaint), (rest.empty() ? errors : rest).str()};
+  const llvm::StringRef message = rest.split('\n').first;
   return {Kind::failure, concat(name, " exited with ", run.code, message.empty() ? "" : ": ", message.str())};
 }
 

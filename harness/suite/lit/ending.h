@@ -26,7 +26,7 @@ struct Ending {
 
   Kind kind = Kind::success;
   std::string reason;
-  std::string message;  // as assay printed it, of the error that ended it
+  std::string message;  // as it was printed, of the error that ended it
 };
 
 // `out` and `err` may be one string.
