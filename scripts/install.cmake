@@ -5,7 +5,7 @@ include(GNUInstallDirs)
 # The program finds this folder from its own (harness/engines/home.cpp), so an installation can be moved as a whole.
 set(home share/assay)
 install(TARGETS assay assay-solver DESTINATION bin)
-install(FILES README.md DESTINATION ${home})
+install(FILES README.md CHANGELOG.md DESTINATION ${home})
 install(DIRECTORY corpus docs DESTINATION ${home} PATTERN corpus/recorder EXCLUDE)
 set(launchers backend engines example_backend.py import stablehlo-opt tf-opt)
 list(TRANSFORM launchers PREPEND scripts/)
