@@ -200,7 +200,7 @@ Seeds baselineSeeds() {
   return seeds;
 }
 
-constexpr std::array<ParserTarget, 7> kTargets{{{"syntax", parseProgram, programSeeds},
+constexpr std::array<ParserTarget, 9> kTargets{{{"syntax", parseProgram, programSeeds},
                                                 {"attributes", parseAttribute, attributeSeeds},
                                                 {"artifacts", parseProgram, artifactSeeds},
                                                 {"hlo", parseProgram, hloSeeds},
