@@ -40,7 +40,9 @@ file(GLOB mlir_interfaces RELATIVE ${LLVM_ROOT}/lib ${LLVM_ROOT}/lib/libMLIR*Int
 list(TRANSFORM mlir_interfaces REPLACE "^lib(.*)\\.a$" "\\1")
 assay_import(mlir MLIRArithDialect MLIRControlFlowDialect MLIRFuncDialect MLIRMathDialect MLIRQuantDialect
              MLIRSCFDialect MLIRShapeDialect MLIRTensorDialect MLIRAffineDialect MLIRComplexDialect MLIRMemRefDialect
-             MLIRUBDialect MLIRArithUtils MLIRDialectUtils MLIRDialect MLIRTransformUtils MLIRAnalysis MLIRPresburger MLIRInferIntRangeCommon
+             MLIRUBDialect MLIRBufferizationDialect MLIRIndexDialect MLIRLinalgDialect MLIRTosaDialect MLIRVectorDialect
+             MLIRShardDialect MLIRSparseTensorDialect MLIRQuantUtils MLIRMemRefUtils
+             MLIRArithUtils MLIRDialectUtils MLIRDialect MLIRTransformUtils MLIRAnalysis MLIRPresburger MLIRInferIntRangeCommon
              ${mlir_interfaces} MLIRParser MLIRAsmParser MLIRBytecodeReader MLIRIR MLIRSupport)
 
 find_library(RE2_LIBRARY libre2.a re2 REQUIRED)

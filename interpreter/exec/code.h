@@ -15,6 +15,7 @@ struct RegionCode {
   Program* program = nullptr;
   const FunctionCode* function = nullptr;
   std::vector<BlockCode> blocks;
+  bool freesStack = false;  // stack allocations end with it
 };
 
 // Values in consecutive slots: an op's results or a block's arguments.

@@ -3,6 +3,7 @@
 
 #include "interpreter/exec/code.h"
 #include "interpreter/exec/marking.h"
+#include "interpreter/exec/memory.h"
 #include "interpreter/exec/perturber.h"
 #include "interpreter/exec/program.h"
 #include "interpreter/exec/steering.h"
@@ -86,7 +87,7 @@ bool takeShortcut(const Step& step, const Tensor* frame, Tensor& result) {
   return true;
 }
 
-// Runs a block up to its terminator. While nothing is watched or marked, a bound step needs only its kernel.
+// Runs a block up to its terminator. While nothing watches, a bound step with unmarked operands needs only its kernel.
 void runSteps(Context& context, Program& program, BlockCode& block) {
   Tensor* const frame = context.frame;
   const bool watched = context.options().observer != nullptr;
@@ -95,12 +96,13 @@ void runSteps(Context& context, Program& program, BlockCode& block) {
   try {
     for (; step != last; ++step) {
       Tensor* const results = frame + step->results.firstSlot;
-      if (watched || context.sawUnspecified || !step->kernel) {
+      const Call call{context, frame, step->operands, {results, step->results.types.size()}};
+      if (watched || !step->kernel || (context.sawUnspecified && mayMeetMarks(call))) {
         runStep(context, program, *step);
       } else {
         context.step();
         if (step->shortcut.index() == 0 || !takeShortcut(*step, frame, *results)) {
-          step->kernel.invoke({context, frame, step->operands, {results, step->results.types.size()}});
+          step->kernel.invoke(call);
           if (!arePlain(results, step->results)) checkDefinitions(context, step->results, "result");
         }
       }
@@ -166,8 +168,14 @@ const Step& runBlocks(Context& context, RegionCode& region, Tensors& values) {
   }
 }
 
+[[gnu::noinline]] const Step& runWithStack(Context& context, RegionCode& region, Tensors& values) {
+  const StackScope scope(context, region.blocks.front().block.parent());
+  return runBranching(context, region, values);
+}
+
 // Replaces the arguments in `values` with the results, and returns the terminator that gave them.
 const Step& runRegion(Context& context, RegionCode& region, Tensors& values) {
+  if (region.freesStack) return runWithStack(context, region, values);
   return region.blocks.size() == 1 ? runBlocks(context, region, values) : runBranching(context, region, values);
 }
 

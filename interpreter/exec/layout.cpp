@@ -6,6 +6,7 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include "interpreter/exec/code.h"
+#include "interpreter/exec/program.h"
 
 namespace assay {
 namespace {
@@ -62,7 +63,8 @@ class Layout {
 
   // Adds to `outer` the slots from outside that the region uses.
   RegionCode region(ir::Region source, SlotSet& outer) {
-    const std::vector<ir::Block> blocks = source.blocks();
+    std::vector<ir::Block> blocks = source.blocks();
+    if (blocks.size() == 1 && isEmptyList(blocks[0])) blocks.clear();
     const uint32_t firstSlot = function_.slotCount;
     function_.branches = function_.branches || blocks.size() > 1;
     RegionCode code{&program_, &function_, std::vector<BlockCode>(blocks.size())};
@@ -95,6 +97,12 @@ class Layout {
 
  private:
   static uint32_t endOf(const Definitions& definitions) { return definitions.firstSlot + definitions.values.size(); }
+
+  // The block inside a terminator is a list of ops, which needs no end.
+  bool isEmptyList(ir::Block block) const {
+    const OpRow* owner = program_.registry().find(block.parent().name());
+    return owner != nullptr && !owner->bind && block.ops().empty();
+  }
 
   Definitions define(std::vector<ir::Value> values) {
     Definitions definitions{function_.slotCount, {}, std::move(values)};

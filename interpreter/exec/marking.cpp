@@ -3,8 +3,10 @@
 #include <unordered_set>
 
 #include "interpreter/exec/flows.h"
+#include "interpreter/exec/memory.h"
 #include "interpreter/exec/op_facts.h"
 #include "interpreter/exec/steering.h"
+#include "interpreter/ir/memory_effects.h"
 #include "interpreter/value/convert.h"
 #include "interpreter/value/objects.h"
 #include "interpreter/value/variable_view.h"
@@ -18,7 +20,10 @@ struct TracedResources {
 
 Variable* variableBehind(const Tensor& value) { return dynamic_cast<Variable*>(resourceBehind(value)); }
 
-bool mayHoldMarks(const Tensor& value) { return value.unspecified() || value.type().storage() == Storage::handle; }
+// The marks in a buffer go with the elements that a kernel reads.
+bool mayHoldMarks(const Tensor& value) {
+  return value.unspecified() || (value.type().storage() == Storage::handle && value.type() != dtype::buffer);
+}
 
 // What an op's operands are to its marks, before it runs.
 class MarkedOperands {
@@ -66,6 +71,10 @@ class MarkedOperands {
     const bool isData =
         (isIn(facts_.data, position) || isIn(facts_.addends, position)) && !isIn(facts_.indices, position);
     const bool isHandle = operand.type().storage() == Storage::handle;
+    if (operand.type() == dtype::buffer && facts_.is(Fact::buffer)) {
+      requireDefined(operand.worstMark() != Mark::poison || facts_.is(Fact::views), "the memref is poison");
+      return steer(operand.worstMark(), true);
+    }
     if (forwards && isData && !(position == 0 && isHandle && worksOnObject())) return;
     if (!isHandle) return noteValue(position, operand, isData);
 
@@ -152,6 +161,17 @@ void invokeOnBare(const Kernel& kernel, const OpFacts& facts, const Tensors& ope
   kernel.invoke({call.context, bare.data(), slots, call.results, call.jump});
 }
 
+// The memrefs that an op may write through.
+Tensors targetsOf(const OpFacts& facts, const Step& step, const Call& call) {
+  Tensors targets;
+  if (!facts.is(Fact::writes) || !facts.is(Fact::buffer)) return targets;
+  for (size_t i = 0; const ir::Value operand : step.op.operands()) {
+    const Tensor& value = call.operand(i++);
+    if (value.type() == dtype::buffer && ir::mayWriteTo(step.op, operand)) targets.push_back(value);
+  }
+  return targets;
+}
+
 }  // namespace
 
 bool mayMeetMarks(const Call& call) {
@@ -166,6 +186,7 @@ void invokeMarking(const Kernel& kernel, const OpFacts& facts, const Step& step,
   const bool copies = moves || (hidesMarks && marked.onAll != Mark::defined);
   const Tensors operands = copies ? call.take(0, call.operands.size()) : Tensors();
   const Tensors values = valuesOf(operands);
+  const Tensors targets = marked.onAll == Mark::defined ? Tensors() : targetsOf(facts, step, call);
   try {
     copies ? invokeOnBare(kernel, facts, operands, call) : kernel.invoke(call);
   } catch (Error& error) {
@@ -190,6 +211,7 @@ void invokeMarking(const Kernel& kernel, const OpFacts& facts, const Step& step,
     addMark(call.results[i], marked.onAll);
     markWithShape(call.results[i], *step.results.types[i], marked.onShapes);
   }
+  for (const Tensor& memref : targets) markContents(call.context, memref, marked.onAll);
   for (const Tensor& handle : marked.written) {
     const Mark missed = variableBehind(handle) == nullptr ? marked.onData : Mark::defined;
     markState(call.context, *resourceBehind(handle), std::max({marked.onAll, missed, steeringMark(call.context)}));

@@ -5,6 +5,7 @@
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Support/SaveAndRestore.h>
 
+#include "interpreter/exec/caller_memory.h"
 #include "interpreter/exec/code.h"
 #include "interpreter/exec/steering.h"
 #include "interpreter/ir/composite.h"
@@ -68,7 +69,7 @@ Program::Program(const Registry& registry, ir::Strictness strictness) : registry
 
 Program::~Program() = default;
 
-Tensors Program::run(ir::Function entry, Tensors inputs, RunOptions options) {
+Tensors Program::run(ir::Function entry, Tensors inputs, RunOptions options, CallerMemory* memory) {
   const llvm::SaveAndRestore bytes(tensorBytesOfRun(), std::min(tensorBytesOfRun(), options.maxTensorBytes));
   Context context(std::move(options));
   try {
@@ -78,8 +79,11 @@ Tensors Program::run(ir::Function entry, Tensors inputs, RunOptions options) {
     }
     const auto isMarked = [](const Tensor& input) { return worstMarkWithin(input) != Mark::defined; };
     context.sawUnspecified = context.sawUnspecified || std::ranges::any_of(inputs, isMarked);
+    const auto arguments = placeArguments(context, entry, inputs, memory != nullptr && memory->spread);
     Tensors results = body(context, std::move(inputs));
     for (Tensor& result : results) result = dereferenced(std::move(result));
+    readResults(context, entry, results);
+    if (memory != nullptr) readFinalContents(context, arguments, *memory);
     return results;
   } catch (...) {
     rethrowAt(entry);

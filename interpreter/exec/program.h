@@ -12,6 +12,7 @@
 namespace assay {
 
 struct Binding;
+struct CallerMemory;
 
 // For each op, the element types that it was declared with.
 using OpUsage = std::map<std::string, std::set<std::string>, std::less<>>;
@@ -27,8 +28,8 @@ class Program {
   Program& operator=(const Program&) = delete;
   ~Program();
 
-  // One run from fresh state. References among the results are read.
-  Tensors run(ir::Function entry, Tensors inputs, RunOptions options);
+  // One run from fresh state. References and memrefs among the results are read.
+  Tensors run(ir::Function entry, Tensors inputs, RunOptions options, CallerMemory* memory = nullptr);
 
   // Raises the first fault in the function or in those that it can call (verify.h).
   void verifyFunction(ir::Function function);

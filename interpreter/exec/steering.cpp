@@ -1,6 +1,7 @@
 #include "interpreter/exec/steering.h"
 
 #include "interpreter/exec/marking.h"
+#include "interpreter/exec/memory.h"
 #include "interpreter/exec/op_facts.h"
 #include "interpreter/exec/program.h"
 #include "interpreter/exec/writers.h"
@@ -16,13 +17,20 @@ struct Conditions {
 // The handles that reach an op from outside, each with its slot.
 using Handles = std::vector<std::pair<uint32_t, Tensor>>;
 
+bool isState(const Tensor& value) { return value.type() == dtype::buffer || resourceBehind(value) != nullptr; }
+
+void markBehind(Context& context, const Tensor& handle, Mark mark) {
+  if (handle.type() == dtype::buffer) return markContents(context, handle, mark);
+  if (Object* resource = resourceBehind(handle)) markState(context, *resource, mark);
+}
+
 Handles handlesInto(const Step& step, const Call& call) {
   Handles handles;
   for (size_t i = 0; i < call.operands.size(); ++i) {
-    if (resourceBehind(call.operand(i)) != nullptr) handles.emplace_back(step.operands[i].slot, call.operand(i));
+    if (isState(call.operand(i))) handles.emplace_back(step.operands[i].slot, call.operand(i));
   }
   for (const uint32_t slot : step.captured) {
-    if (resourceBehind(call.context.frame[slot]) != nullptr) handles.emplace_back(slot, call.context.frame[slot]);
+    if (isState(call.context.frame[slot])) handles.emplace_back(slot, call.context.frame[slot]);
   }
   return handles;
 }
@@ -52,12 +60,10 @@ Tensor handleNamedBy(Context& context, Program& program, ir::Op op) {
 
 void markWritable(Context& context, Program& program, const Step& step, const Handles& handles, Mark mark) {
   for (const auto& [slot, handle] : handles) {
-    if (mayWrite(program.registry(), step.op, valueIn(slot, step))) markState(context, *resourceBehind(handle), mark);
+    if (mayWrite(program.registry(), step.op, valueIn(slot, step))) markBehind(context, handle, mark);
   }
-  for (const ir::Op op : namersOfWritten(program.registry(), step.op)) {
-    const Tensor handle = handleNamedBy(context, program, op);
-    if (Object* resource = resourceBehind(handle)) markState(context, *resource, mark);
-  }
+  for (const ir::Op op : namersOfWritten(program.registry(), step.op))
+    markBehind(context, handleNamedBy(context, program, op), mark);
 }
 
 }  // namespace

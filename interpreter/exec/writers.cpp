@@ -5,12 +5,14 @@
 
 #include "interpreter/exec/callees.h"
 #include "interpreter/exec/op_facts.h"
+#include "interpreter/ir/memory_effects.h"
 
 namespace assay {
 namespace {
 
 bool isHandle(ir::Value value) {
-  return value.type().element == dtype::resource || value.type().form == Type::Form::reference;
+  const Type& type = value.type();
+  return type.element == dtype::resource || type.form == Type::Form::reference || type.form == Type::Form::buffer;
 }
 
 bool isWithin(ir::Op inner, ir::Op outer) {
@@ -74,7 +76,7 @@ bool mayWrite(const Registry& registry, ir::Op op, ir::Value handle) {
     for (const ir::Op user : value.users()) {
       if (value == handle && isOutside && !isWithin(user, op)) continue;
       const OpFacts facts = factsOf(registry, user);
-      if (facts.is(Fact::writes)) return true;
+      if (facts.is(Fact::writes) && (!facts.is(Fact::buffer) || ir::mayWriteTo(user, value))) return true;
       std::ranges::copy(aliasesThrough(user, value, user != op), std::back_inserter(pending));
       if (facts.is(Fact::terminator) && user.parent() != op)
         std::ranges::copy(user.parent().results(), std::back_inserter(pending));

@@ -16,9 +16,10 @@ namespace assay::ir {
 namespace {
 
 Type staticType(mlir::Type declared) {
-  // cf.switch keeps its cases in a vector.
-  if (const auto vector = mlir::dyn_cast<mlir::VectorType>(declared)) {
-    declared = mlir::RankedTensorType::get(vector.getShape(), vector.getElementType());
+  // A scalable vector is read as it is with a vscale of 1.
+  if (mlir::isa<mlir::VectorType, mlir::MemRefType>(declared)) {
+    const auto shaped = mlir::cast<mlir::ShapedType>(declared);
+    declared = mlir::RankedTensorType::get(shaped.getShape(), shaped.getElementType());
   }
   Type type = decodeType(declared);
   if (type.form != Type::Form::tensor) unsupported("constants of type ", type, " are not supported");

@@ -5,6 +5,7 @@
 
 #include "interpreter/ir/bridge.h"
 #include "interpreter/ir/terms.h"
+#include "interpreter/value/buffer.h"
 
 namespace assay::ir {
 namespace {
@@ -91,26 +92,62 @@ Shape decodeBounds(mlir::Attribute encoding) {
   return parseDimensions(list, ',').value_or(Shape{});
 }
 
+PartialShape shapeOf(mlir::ShapedType type) {
+  if (!type.hasRank()) return std::nullopt;
+  Shape shape = type.getShape().vec();
+  std::ranges::replace(shape, mlir::ShapedType::kDynamic, kDynamic);
+  return shape;
+}
+
 Type decodeTensor(mlir::TensorType tensor) {
   // Printing a scale for each channel is slow, and the element's own text is not needed.
   const auto perAxis = mlir::dyn_cast<mlir::quant::UniformQuantizedPerAxisType>(tensor.getElementType());
   Type type = perAxis ? decodeQuantized(perAxis) : decodeType(tensor.getElementType());
-  if (type.form == Form::any || type.form == Form::unsupported) return formOnly(Form::unsupported);
+  if (type.form != Form::scalar && type.form != Form::reference) return formOnly(Form::unsupported);
   if (type.form == Form::scalar) type.form = Form::tensor;
-  type.shape.reset();
-  if (const auto ranked = mlir::dyn_cast<mlir::RankedTensorType>(tensor)) {
-    type.shape = ranked.getShape().vec();
-    std::ranges::replace(*type.shape, mlir::ShapedType::kDynamic, kDynamic);
+  type.shape = shapeOf(tensor);
+  if (const auto ranked = mlir::dyn_cast<mlir::RankedTensorType>(tensor))
     type.bounds = decodeBounds(ranked.getEncoding());
+  return type;
+}
+
+Type decodeVector(mlir::VectorType vector) {
+  const Type& item = decodeType(vector.getElementType());
+  if (item.form != Form::scalar) return formOnly(Form::unsupported);
+  Type type{.form = Form::vector, .element = item.element, .shape = shapeOf(vector)};
+  if (!vector.isScalable()) return type;
+  for (const auto [size, isScalable] : llvm::zip(*type.shape, vector.getScalableDims()))
+    type.multiples.push_back(isScalable ? std::exchange(size, kDynamic) : 0);
+  return type;
+}
+
+// Its one member is the type of its elements, if they are vectors or memrefs.
+Type decodeMemRef(mlir::BaseMemRefType memref) {
+  const Type& item = decodeType(memref.getElementType());
+  Type type{.form = Form::buffer, .element = item.element, .shape = shapeOf(memref)};
+  if (item.form == Form::vector || item.form == Form::buffer) {
+    type.members = {item};
+    if (item.form == Form::buffer) type.element = dtype::buffer;
+  } else if (item.form != Form::scalar || !item.element.isPlain()) {
+    return formOnly(Form::unsupported);
   }
+  static_assert(kAnyStride == mlir::ShapedType::kDynamic);
+  const auto ranked = mlir::dyn_cast<mlir::MemRefType>(memref);
+  llvm::SmallVector<int64_t> strides;
+  int64_t offset = 0;
+  if (ranked && ranked.getLayout().isIdentity() && !mlir::isa<mlir::StridedLayoutAttr>(ranked.getLayout())) {
+    type.layout = Ints(ranked.getRank(), kPackedStride);
+  } else if (ranked && succeeded(ranked.getStridesAndOffset(strides, offset))) {
+    type.layout = Ints(strides.begin(), strides.end());
+  }
+  if (type.layout) type.layout->push_back(offset);
   return type;
 }
 
 Type decode(mlir::Type type, const std::string& text) {
   if (const auto tensor = mlir::dyn_cast<mlir::TensorType>(type)) return decodeTensor(tensor);
-  if (const auto vector = mlir::dyn_cast<mlir::VectorType>(type); vector && !vector.isScalable()) {
-    return decodeTensor(mlir::RankedTensorType::get(vector.getShape(), vector.getElementType()));
-  }
+  if (const auto vector = mlir::dyn_cast<mlir::VectorType>(type)) return decodeVector(vector);
+  if (const auto memref = mlir::dyn_cast<mlir::BaseMemRefType>(type)) return decodeMemRef(memref);
   if (const auto integer = mlir::dyn_cast<mlir::IntegerType>(type)) {
     if (integer.getWidth() < 1 || integer.getWidth() > 64) return formOnly(Form::unsupported);
     return scalarOf(ElementType::integer(static_cast<int>(integer.getWidth()), !integer.isUnsigned()));
@@ -122,6 +159,8 @@ Type decode(mlir::Type type, const std::string& text) {
   if (mlir::isa<mlir::NoneType>(type)) return scalarOf(dtype::none);
   if (type.isIndex() || text == "!shape.size") return scalarOf(dtype::index);
   if (text == "!shape.shape") return {.element = dtype::index, .shape = Shape{kDynamic}};
+  if (int64_t rank = 0; text.starts_with("!tosa.shape<") && !angleBody(text).getAsInteger(10, rank))
+    return {.element = dtype::index, .shape = Shape{rank}};
   if (text == "!shape.witness") return scalarOf(dtype::i1);
   return scalarOf(ElementType::named(text));
 }

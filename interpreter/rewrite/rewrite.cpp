@@ -53,6 +53,12 @@ void widen(mlir::Operation* root) {
     } else if (const auto type = mlir::dyn_cast<mlir::RankedTensorType>(typed.getType());
                type && mlir::isa<mlir::FloatType, mlir::ComplexType>(type.getElementType())) {
       wide = widenedElements(typed);
+    } else if (const auto dense = mlir::dyn_cast<mlir::DenseFPElementsAttr>(typed)) {
+      wide = dense.mapValues(f64, [](llvm::APFloat value) {
+        bool isInexact = false;
+        value.convert(llvm::APFloat::IEEEdouble(), llvm::APFloat::rmNearestTiesToEven, &isInexact);
+        return value.bitcastToAPInt();
+      });
     }
     return {wide, mlir::WalkResult::skip()};
   });

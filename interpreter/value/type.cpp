@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "interpreter/value/buffer.h"
 #include "interpreter/value/convert.h"
 #include "interpreter/value/objects.h"
 
@@ -15,8 +16,17 @@ bool shapeConforms(const Shape& shape, const Type& type) {
   for (size_t axis = 0; axis < shape.size(); ++axis) {
     if ((*type.shape)[axis] != kDynamic && (*type.shape)[axis] != shape[axis]) return false;
     if (axis < type.bounds.size() && type.bounds[axis] != kDynamic && shape[axis] > type.bounds[axis]) return false;
+    if (axis < type.multiples.size() && type.multiples[axis] != 0 && shape[axis] % type.multiples[axis] != 0)
+      return false;
   }
   return true;
+}
+
+// Outside a run, a memref is the tensor of its contents.
+bool conformsToMemRef(const Tensor& value, const Type& type) {
+  if (value.type() != dtype::buffer)
+    return value.type() == type.element && compatible(value.shape(), contentShape(type));
+  return value.elements<Handle>()[0] == nullptr || bufferOf(value).hasType(type);
 }
 
 bool sameNumbers(const Tensor& a, const Tensor& b) {
@@ -40,6 +50,7 @@ void appendText(std::string& out, const Type& type) { out += type.text; }
 bool conformsInFull(const Tensor& value, const Type& type) {
   if (type.form == Type::Form::any) return true;
   if (type.form == Type::Form::unsupported) unsupported("the type ", type, " is not supported");
+  if (type.form == Type::Form::buffer) return conformsToMemRef(value, type);
   if (value.type() == dtype::reference) {
     const Tensor& current = value.object<Variable>("a variable").value;
     return type.form == Type::Form::reference && (!current || conforms(current, type));

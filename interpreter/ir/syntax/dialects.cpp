@@ -2,14 +2,6 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSet.h>
-#include <mlir/Dialect/Arith/IR/Arith.h>
-#include <mlir/Dialect/ControlFlow/IR/ControlFlow.h>
-#include <mlir/Dialect/Func/IR/FuncOps.h>
-#include <mlir/Dialect/Math/IR/Math.h>
-#include <mlir/Dialect/Quant/IR/Quant.h>
-#include <mlir/Dialect/SCF/IR/SCF.h>
-#include <mlir/Dialect/Shape/IR/Shape.h>
-#include <mlir/Dialect/Tensor/IR/Tensor.h>
 #include <mlir/IR/DialectImplementation.h>
 
 #include "interpreter/ir/terms.h"
@@ -92,9 +84,7 @@ const llvm::StringSet<>& syntaxDialects() {
 }  // namespace
 
 void registerDialects(mlir::DialectRegistry& registry) {
-  registry.insert<mlir::arith::ArithDialect, mlir::cf::ControlFlowDialect, mlir::func::FuncDialect,
-                  mlir::math::MathDialect, mlir::quant::QuantDialect, mlir::scf::SCFDialect, mlir::shape::ShapeDialect,
-                  mlir::tensor::TensorDialect>();
+  registerUpstreamDialects(registry);
   for (const auto& entry : syntaxDialects()) {
     const mlir::TypeID id = mlir::TypeID::getFromOpaquePointer(&entry);
     registry.insert(id, entry.first(), [id, name = entry.first()](mlir::MLIRContext* context) {

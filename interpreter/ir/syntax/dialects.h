@@ -26,6 +26,7 @@ void addTfrSyntax(SyntaxTable& table);
 
 // Makes the upstream dialects, and those with an entry in the table, load when a program first names them.
 void registerDialects(mlir::DialectRegistry& registry);
+void registerUpstreamDialects(mlir::DialectRegistry& registry);
 
 // !dialect.name<members> and #dialect.body, as the parser makes them.
 mlir::Type opaqueType(mlir::MLIRContext* context, llvm::StringRef dialect, llvm::StringRef name,
