@@ -139,8 +139,8 @@ func.func @traps(%x: tensor<i32> {assay.input = dense<0> : tensor<i32>}) -> tens
 })");
   // The mock never traps. Its stale line comes with the first reply, or only once the next request is there.
   constexpr const char* kEarly = R"(grep -q negate $program && "$assay" run $program --input $dir/input_0.npy \
-      --output-dir $dir && printf '{"status": "ok", "outputs": ["%s"]}\n{"status": "error"}\n' $dir/output_0.npy &&
-      continue)";
+      --output-dir $dir && printf '{"status": "ok", "outputs": ["%s"]}\n{"status": "error"}\n' $dir/output_0.npy \
+      >$dir/lines && cat $dir/lines && continue)";  // in one write
   const auto late = [](const char* line) { return concat("[[ $((++seen)) == 2 ]] && echo '", line, "'"); };
   for (const auto& [deed, status] :
        {std::pair<std::string, Status>(kEarly, Status::crash),
