@@ -92,7 +92,7 @@ class Junit(ReportTest):
         report = self.report("check", ".", "--junit", "junit.xml")
         suites = ElementTree.parse(self.folder / "junit.xml").getroot()
         self.assertEqual([test.get("name") for test in suites.iter("testcase")], [c["id"] for c in report["cases"]])
-        self.assertEqual([suites.get(key) for key in ("tests", "failures", "errors", "skipped")], ["7", "2", "2", "1"])
+        self.assertEqual([suites.get(key) for key in ("tests", "failures", "errors", "skipped")], ["7", "2", "3", "0"])
         self.assertIn(HOSTILE, suites.find(".//failure").text)
 
 
@@ -158,7 +158,7 @@ class Page(ReportTest):
             *("--baseline", "baseline"),
         )
         self.assertEqual((title, foreign), ("assay report", 0))
-        self.assertEqual(ids[0], f"./{HOSTILE_FILE}::@{HOSTILE}")
+        self.assertEqual(ids[0], f"{HOSTILE_FILE}::@{HOSTILE}")
         self.assertIn(f"pass → fail: {ids[0]}", changes)
-        self.assertIn("vanished: ./gone.mlir", changes)
+        self.assertIn("vanished: gone.mlir", changes)
         self.assertEqual(len(changes), 5)
