@@ -5,6 +5,11 @@
 #include "interpreter/value/file.h"
 
 namespace assay {
+namespace {
+
+constexpr int64_t kMostVscale = 1024;
+
+}  // namespace
 
 ProcessLimits ProcessLimits::current() { return {tensorLimits(), fileSizeLimit(), ir::nestingLimit(), math::cpuUse()}; }
 
@@ -34,6 +39,7 @@ void Limits::defineForRunning(Flags& flags) {
           "Do not use AVX2, which changes no result")
       .listedUnder("Limits");
   flags.add("--seed", run.seed, "For generated inputs and unseeded random ops").showsDefault();
+  flags.add("--vscale", run.vscale, "The factor of a scalable vector's length").upTo(kMostVscale).showsDefault();
   flags.addLimit("--max-steps", run.maxSteps, "Ops in one run");
   flags.addLimit("--max-call-depth", run.maxCallDepth, "Depth of calls", kMostCallDepth);
   flags.addLimit("--max-tensor-bytes", process.tensor.bytes, "Size of one tensor");

@@ -8,6 +8,7 @@
 #include "interpreter/ops/builtin.h"
 #include "interpreter/ops/tf/data/dataset.h"
 #include "interpreter/ops/tf/state/table.h"
+#include "interpreter/value/buffer.h"
 #include "interpreter/value/concrete_shape.h"
 #include "interpreter/value/objects.h"
 #include "interpreter/value/optional.h"
@@ -102,11 +103,12 @@ std::vector<Type> datasetComponents(ir::Op consumer) {
 
 }  // namespace
 
-Blueprint::Blueprint(ir::Function entry) {
+Blueprint::Blueprint(ir::Function entry, int64_t vscale) {
   const std::vector<ir::Value> arguments = entry.regions()[0].blocks()[0].arguments();
   for (const size_t position : inputPositions(builtinOps(), entry)) {
     argument_ = position;
-    const Type& type = arguments.at(position).type();
+    Type type = arguments.at(position).type();
+    if (type.form == Type::Form::vector) type.shape = vectorShape(type, vscale);
     builders_.push_back(plan(type, isPlainData(type) ? Ops() : consumersOf(arguments[position])));
   }
 }

@@ -21,7 +21,7 @@ struct Leaf {
 class Blueprint {
  public:
   // What a handle must point to is read from its subtypes and from the ops that consume it.
-  explicit Blueprint(ir::Function entry);
+  Blueprint(ir::Function entry, int64_t vscale);
 
   const std::vector<Leaf>& leaves() const { return leaves_; }
   // With new objects each time, since a run changes them.

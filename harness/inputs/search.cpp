@@ -51,7 +51,7 @@ InputSearch::InputSearch(ir::Function entry, RunOptions options, const Registry&
     : entry_(entry),
       options_(std::move(options)),
       program_(registry),
-      blueprint_(entry),
+      blueprint_(entry, options_.vscale),
       mutator_(blueprint_.leaves(), entry, options_.seed),
       evidence_(entry),
       branches_(branchesOf(entry)),

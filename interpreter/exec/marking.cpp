@@ -136,13 +136,13 @@ std::vector<Tensor*> outputsOf(const OpFacts& facts, const Tensors& operands, st
 }
 
 // On variables of its own, and in a run of its own that nothing observes.
-Tensors rerun(const Kernel& kernel, const OpFacts& facts, const Tensors& like, Tensors values, size_t resultCount) {
+Tensors rerun(const Kernel& kernel, const OpFacts& facts, const Tensors& like, Tensors values, const Call& call) {
   for (size_t i = 0; i < values.size(); ++i) {
     if (variableBehind(like[i]) == nullptr) continue;
     values[i] = Tensor::holding(like[i].type(), std::make_shared<Variable>("mask", std::move(values[i])));
   }
-  Context context({.onContradiction = [](const Error&) {}});
-  Tensors results = kernel.run(context, values, resultCount);
+  Context context({.vscale = call.context.options().vscale, .onContradiction = [](const Error&) {}});
+  Tensors results = kernel.run(context, values, call.results.size());
   Tensors outputs;
   for (const Tensor* output : outputsOf(facts, values, results)) outputs.push_back(*output);
   return outputs;
@@ -197,9 +197,7 @@ void invokeMarking(const Kernel& kernel, const OpFacts& facts, const Step& step,
     throw;
   }
   if (moves) {
-    const auto again = [&](Tensors masks) {
-      return rerun(kernel, facts, operands, std::move(masks), call.results.size());
-    };
+    const auto again = [&](Tensors masks) { return rerun(kernel, facts, operands, std::move(masks), call); };
     const std::vector<Tensor*> outputs = outputsOf(facts, operands, call.results);
     if (!outputs.empty()) flowMarks({step.op, facts, values, outputs, again});
     for (Tensor& result : call.results) {
