@@ -45,6 +45,11 @@ struct Observable {
     callCount,  // of the uninterpreted op `name`
     operand,    // at `position`, in a call of that op
 
+    // What the run prints: its lines without their numbers, and the numbers on the line at `position`, from 1.
+    printedText,
+    printedFloats,
+    printedIntegers,
+
     // In a signature, like `result`.
     argument,
     argumentCount,

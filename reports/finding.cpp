@@ -15,6 +15,12 @@ std::string rootText(const Observable& value) {
       return "the final value of " + value.name;
     case Observable::Kind::callCount:
       return "the number of calls of " + value.name;
+    case Observable::Kind::printedText:
+      return "the list of printed lines";
+    case Observable::Kind::printedFloats:
+      return concat("the list of floats on printed line ", value.position);
+    case Observable::Kind::printedIntegers:
+      return concat("the list of integers on printed line ", value.position);
     case Observable::Kind::argument:
       return concat("input ", value.position);
     case Observable::Kind::argumentCount:

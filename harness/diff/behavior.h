@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "checkers/finding.h"
+#include "interpreter/exec/printout.h"
 #include "interpreter/value/tensor.h"
 
 namespace assay {
@@ -26,7 +27,8 @@ struct Behavior {
   Tensors arguments;  // as the run left them
   Tensors results;
   std::vector<Observed> values;
-  std::vector<Observable> unseen;  // objects that cannot be looked into, such as datasets
+  std::vector<Observable> unseen;     // objects that cannot be looked into, such as datasets
+  std::vector<PrintedPiece> printed;  // from an engine, one piece of text, if it tells what was printed
 
   int64_t steps = 0;
   int64_t largestTensor = 0;  // in bytes

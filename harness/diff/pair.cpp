@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "harness/diff/inquiry.h"
+#include "harness/diff/transcript.h"
 #include "interpreter/value/cause.h"
 
 namespace assay {
@@ -75,6 +76,7 @@ Trial Pair::attempt(const Tensors& leaves, const Builder& build, bool guessed) {
     return trial;
   }
   if (!guessed) mostSteps_ = std::max(mostSteps_, trial.after.steps);
+  if (!trial.after.error) alignPrinted(trial.before, trial.after, after_.hasEngine());
 
   work_ += Inquiry(trial, before_, after_, [&] { return build(leaves); }, bounded(), leeway_).conduct();
   trial.finding.needsSpecial = trial.agreement == Agreement::special;

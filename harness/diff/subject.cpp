@@ -49,6 +49,10 @@ Behavior Subject::watch(Tensors inputs, RunOptions options, Engine* engine, std:
     for (size_t i = 0; i < inputs.size() && i < types.size(); ++i) inputs[i] = fitted(inputs[i], *types[i]);
     behavior.arguments = inputs;
     if (engine == nullptr) options.observer = &watcher;
+    if (engine != nullptr)
+      options.print = [&](std::string_view text) {
+        behavior.printed = {{PrintedPiece::Kind::text, std::string(text)}};
+      };
     behavior.results = engine != nullptr ? engine->run(function_, inputs, options)
                                          : program_.run(function_, std::move(inputs), std::move(options));
   } catch (...) {

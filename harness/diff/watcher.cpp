@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "harness/diff/transcript.h"
 #include "harness/diff/uninterpreted.h"
 #include "harness/diff/variations.h"
 #include "interpreter/ops/builtin.h"
@@ -70,7 +71,13 @@ void Watcher::onOp(ir::Op op, std::span<const Tensor* const> operands) {
   calls_[std::string(op.name())].push_back({callDigest(op, operands), std::move(contents.values)});
 }
 
+void Watcher::onPrint(std::span<const PrintedPiece> pieces) {
+  behavior_.work += kWorkPerOp * std::ssize(pieces);
+  behavior_.printed.insert(behavior_.printed.end(), pieces.begin(), pieces.end());
+}
+
 void Watcher::finish() {
+  observePrinted(behavior_);
   for (const auto& [name, resource] : resources_) {
     const auto& [handle, isOptional] = resource;
     const bool isChanged = handle.size() > 0 && changed_.contains(handle.handle());

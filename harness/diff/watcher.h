@@ -9,13 +9,13 @@
 
 namespace assay {
 
-class Watcher : public Observer {
+class Watcher : public Observer, public PrintListener {
  public:
   // The blocks that are entered and the ops that run join `reached`, unless it is null.
   Watcher(ir::Function entry, Behavior& behavior, std::unordered_set<void*>* reached)
       : entry_(entry), behavior_(behavior), reached_(reached) {}
 
-  // Adds the named resources, and the calls of uninterpreted ops, to the behavior.
+  // Adds the named resources, what was printed, and the calls of uninterpreted ops, to the behavior.
   void finish();
 
  private:
@@ -27,6 +27,7 @@ class Watcher : public Observer {
   void onValue(ir::Value value, const Tensor& tensor) override;
   void onBlock(ir::Block block) override;
   void onOp(ir::Op op, std::span<const Tensor* const> operands) override;
+  void onPrint(std::span<const PrintedPiece> pieces) override;
 
   void noteResource(ir::Value value, const Tensor& handle);
   void noteWrite(ir::Op op, const Tensor& handle);

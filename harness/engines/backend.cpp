@@ -95,7 +95,8 @@ Tensors Backend::run(ir::Function entry, const Tensors& inputs, const RunOptions
   }
   const Request request{ir::standaloneText(entry), inputs, types.size()};
   try {
-    auto [outputs, raised] = ask(request, options);
+    auto [outputs, raised, printed] = ask(request, options);
+    if (printed && options.print) options.print(*printed);
     if (raised) throw std::move(*raised);
     if (outputs.size() != types.size()) {
       throwError(ErrorKind::contradiction, {"gave ", counted(outputs.size(), "result"), " instead of ", types.size()});

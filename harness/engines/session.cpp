@@ -63,7 +63,8 @@ Reply readReply(Json& reply, const std::string& line) {
       breach(concat("output ", outputs.size(), " is unreadable (", error.message, ")"), line);
     }
   }
-  return {std::move(outputs)};
+  if (!reply.contains("printed")) return {std::move(outputs)};
+  return {.outputs = std::move(outputs), .printed = textOf(reply, "printed")};
 }
 
 }  // namespace

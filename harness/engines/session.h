@@ -16,6 +16,7 @@ struct Request {
 struct Reply {
   Tensors outputs;
   std::optional<Error> error;  // that the program raised, or the refusal
+  std::optional<std::string> printed;
 };
 
 // A breach of the protocol is an internal error. The messages of all errors are predicates, as those of LineProcess.

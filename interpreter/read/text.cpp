@@ -9,6 +9,7 @@
 #include "interpreter/read/hex_booleans.h"
 #include "interpreter/read/node_names.h"
 #include "interpreter/read/reader.h"
+#include "interpreter/read/transform_scripts.h"
 #include "interpreter/value/file.h"
 #include "interpreter/value/lost_numbers.h"
 
@@ -44,6 +45,7 @@ void nameArguments(llvm::SourceMgr& sources, mlir::Operation* function) {
 
 // `text` is the source's, or a part of it on the same lines.
 OwnedModule parseText(std::string text, const Source& source, QuietContext& quiet) {
+  blankTransformScripts(text);
   screenText({source.file, text, source.firstLine});
   packHexBooleans(text);
   llvm::SourceMgr sources;

@@ -10,6 +10,7 @@
 #include "harness/inputs/given.h"
 #include "harness/inputs/search.h"
 #include "harness/suite/lit/confinement.h"
+#include "interpreter/exec/op_facts.h"
 #include "interpreter/ops/builtin.h"
 #include "interpreter/read/literal.h"
 #include "interpreter/value/cause.h"
@@ -90,13 +91,18 @@ void emitResults(const Tensors& results, const Arguments& arguments, const Conso
   }
 }
 
+bool printsValues(const ir::Module& module) {
+  return std::ranges::any_of(module.root().nestedOps(),
+                             [](ir::Op op) { return factsOf(builtinOps(), op).is(Fact::printsValues); });
+}
+
 void runModule(const ir::Module& module, const Arguments& arguments, const Console& console) {
   const ir::Function entry = findEntry(module, arguments.program.entry);
   Program program(builtinOps());
   program.verifyFunction(entry);
   const InputSource inputs = chooseInputs(entry, arguments, console);
   RunOptions options = arguments.run;
-  options.print = console.err;
+  options.print = printsValues(module) ? console.out : console.err;
   std::set<std::string> warned;
   if (arguments.shapes == "warn") {
     options.onContradiction = [&](const Error& error) {

@@ -2,7 +2,7 @@
 #include "harness/suite/cases/run_lines.h"
 
 #include "harness/suite/cases/kinds.h"
-#include "harness/suite/lit/test.h"
+#include "harness/suite/lit/runner.h"
 
 namespace assay {
 
@@ -43,7 +43,7 @@ Case runLinesCase(CaseFile& file, const CaseOptions& options) {
               result.line = skip->line;
               return excusedCase("", "", 0, skip->text).run(result);
             }
-            const bool failedByItself = test.run(result);
+            const bool failedByItself = lit::runWithRunner(test, source, options, result);
             if (test.script().expectsFailure) expectFailure(failedByItself, result);
             if (!test.isIllFormed()) recordDeadDirectives(findDeadDirectives(source, test.readers()), result);
           }};

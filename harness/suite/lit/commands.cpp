@@ -13,6 +13,7 @@
 #include "harness/suite/lit/builtins.h"
 #include "harness/suite/lit/confinement.h"
 #include "harness/suite/lit/substitutions.h"
+#include "interpreter/exec/printout.h"
 #include "interpreter/value/file.h"
 
 namespace assay::lit {
@@ -76,6 +77,13 @@ Ending runAllowed(std::vector<std::string> words, std::span<const std::string> c
     return {Kind::usage, concat(name, " refused its command line: ", *complaint), (rest.empty() ? errors : rest).str()};
   const llvm::StringRef message = rest.split('\n').first;
   return {Kind::failure, concat(name, " exited with ", run.code, message.empty() ? "" : ": ", message.str())};
+}
+
+bool forbidsText(const FileCheckCommand& check) {
+  const std::string directives = readFile(check.checkFile);
+  return llvm::is_contained(llvm::make_first_range(check.flags), "implicit-check-not") ||
+         llvm::any_of(check.prefixes(),
+                      [&](const std::string& prefix) { return llvm::StringRef(directives).contains(prefix + "-NOT"); });
 }
 
 }  // namespace
@@ -191,6 +199,7 @@ Ending Shell::runCommand(const Command& command, std::string& piped, bool isLast
 Ending Shell::runProgram(const Command& command, Streams& streams) {
   if (hooks_.intercept && hooks_.intercept(command, streams.in)) return {};
   const std::span<const std::string> words = programWords(command);
+  if (std::optional<Ending> ending = hooks_.standIn ? hooks_.standIn(words, streams) : std::nullopt) return *ending;
   if (const auto tool = options_.tools.find(words[0]); tool != options_.tools.end())
     return runAllowed(tool->second, words, streams, home_);
   if (words[0] == "FileCheck") return runFileCheck(command, streams);
@@ -207,6 +216,9 @@ Ending Shell::runFileCheck(const Command& command, Streams& streams) {
   const FileCheckVerdict verdict = assay::runFileCheck(check, input);
   *streams.err += verdict.diagnostics;
   if (verdict.kind == Verdict::matches) {
+    if (llvm::StringRef(input).contains(kOpenText) && forbidsText(check))
+      return {Kind::unsupported,
+              "the program prints a value that is left open, so no NOT directive can be shown to hold"};
     // The directives ask for an error if they would not be content with another one in its place.
     std::erase_if(unasked_, [&](const Ending& ending) {
       const std::string other = llvm::join(llvm::split(input, ending.message), "the program failed");

@@ -27,6 +27,8 @@ struct Hooks {
   std::function<bool(const Command&, const std::string& input)> intercept;
   // Sees the standard output of each command that succeeds.
   std::function<void(const Command&, const std::string& output)> onOutput;
+  // Runs in place of a command, unless it returns nothing.
+  std::function<std::optional<Ending>(std::span<const std::string> words, Streams&)> standIn;
 };
 
 // Runs the lines of one test. `cd` moves the whole process, until the shell ends.

@@ -126,7 +126,8 @@ std::string Definitions::expand(std::string text) const {
   return text;
 }
 
-Paths::Paths(const std::string& file, const std::string& scratch) {
+Paths::Paths(const std::string& file, const std::string& scratch,
+             std::vector<std::pair<std::string, std::string>> others) {
   const llvm::StringRef parent = llvm::sys::path::parent_path(file);
   const std::string folder = parent.empty() ? "." : parent.str();
   const std::string name = llvm::sys::path::filename(file).str();
@@ -134,6 +135,7 @@ Paths::Paths(const std::string& file, const std::string& scratch) {
   values_ = {{"%%", "%"},         {"%{pathsep}", ":"},     {"%basename_t", name},   {"%{s:basename}", name},
              {"%{t:stem}", name}, {"%{fs-src-root}", "/"}, {"%{fs-tmp-root}", "/"}, {"%{fs-sep}", "/"},
              {"%/et", temporary}};
+  std::ranges::move(others, std::back_inserter(values_));
   // LLVM 22 has dropped %T, but tests that were written for assay have it.
   paths_ = {{"s", file}, {"S", folder}, {"p", folder}, {"t", temporary}, {"T", scratch}};
 }

@@ -34,7 +34,8 @@ class Definitions {
 // it holds.
 class Paths {
  public:
-  Paths(const std::string& file, const std::string& scratch);
+  // `others` are more names, with their values.
+  Paths(const std::string& file, const std::string& scratch, std::vector<std::pair<std::string, std::string>> others);
 
   // Whatever else looks like a substitution is unsupported. In a word that `holdsText`, `%name` is taken for a value of
   // the IR. `%{readfile:PATH}` stays until its command runs.

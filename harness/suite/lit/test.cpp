@@ -8,6 +8,7 @@
 #include <re2/re2.h>
 #include <unistd.h>
 
+#include "harness/suite/lit/runner.h"
 #include "interpreter/read/source.h"
 
 namespace assay::lit {
@@ -78,7 +79,7 @@ Test::Test(const ir::Source& source, const CaseOptions& options)
   readers_.idleCommands = script_.idleCommands;
   if (script_.commands.empty()) return;
   const Paths paths(anyCommand(script_, kChangesFolder) ? std::filesystem::absolute(source.file).string() : source.file,
-                    scratch_);
+                    scratch_, runnerLibraries(options));
   for (const ScriptLine& command : script_.commands) {
     RunLine& line = lines.emplace_back(RunLine{command});
     try {

@@ -1,5 +1,6 @@
 // Calls and returns.
 #include "interpreter/exec/registry.h"
+#include "interpreter/ops/runner/utilities.h"
 
 namespace assay {
 namespace {
@@ -12,10 +13,18 @@ struct FunctionValue : Object {
   std::string symbol;
 };
 
+ir::Function namedCallee(ir::Op call) {
+  const ir::Op callee = call.lookup(call.attribute("callee"));
+  return callee ? ir::Function(callee) : ir::Function();
+}
+
+OpFacts byCallee(ir::Op call) { return runner::factsOfCall(namedCallee(call)); }
+
 Kernel call(OpView& op) {
   op.ignore({"arg_attrs", "res_attrs", "no_inline"});
   const Routine callee = op.function("callee");
   callee.verifySignature("the callee", op.operandCount(), op.resultCount());
+  if (Kernel utility = runner::bindCall(op, namedCallee(op.op()))) return utility;
   return [callee](Context& context, Tensors arguments) { return callee(context, std::move(arguments)); };
 }
 
@@ -35,7 +44,7 @@ Kernel constant(OpView& op) {
 
 void addFunc(Registry& ops) {
   constexpr OpTraits kCall{.references = ~uint64_t{0}};
-  ops.add("func.call", call, kCall, calls("callee"));
+  ops.add("func.call", call, kCall, calls("callee") | refinedBy(byCallee));
   ops.add("func.call_indirect", callIndirect, kCall, Flow::forwarding | Fact::call);
   ops.add("func.constant", constant, Fact::constant);
   ops.addTerminator("func.return");

@@ -4,7 +4,7 @@ import functools
 import sys
 from collections.abc import Sequence
 
-from assay.adapters.protocol import Outcome
+from assay.adapters.protocol import Printing
 from assay.engines.mlir import engine, tools
 from assay.ir.elements import Array
 
@@ -16,8 +16,9 @@ def _compiled(text: str) -> engine.Compiled:
     return engine.compile_all([text])[text]
 
 
-def run(text: str, inputs: Sequence[Array]) -> Outcome:
+def run(text: str, inputs: Sequence[Array]) -> Printing:
     try:
-        return engine.run(_compiled(text), inputs).outcome
+        done = engine.run(_compiled(text), inputs)
     except tools.Crash as crash:
         sys.exit(str(crash))
+    return Printing(done.outcome, done.printed)

@@ -4,6 +4,7 @@ import json
 import re
 import sys
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TextIO, TypeAlias
 
@@ -14,7 +15,17 @@ from assay.ir.elements import Array, Element, element_of, string
 
 Outcome: TypeAlias = Sequence[Array] | Exception
 """The results, or the error that the running program raised."""
-Runner: TypeAlias = Callable[[str, Sequence[Array]], Outcome]
+
+
+@dataclass(frozen=True)
+class Printing:
+    """The outcome of an engine that also tells what the program wrote to standard output."""
+
+    outcome: Outcome
+    printed: str
+
+
+Runner: TypeAlias = Callable[[str, Sequence[Array]], Outcome | Printing]
 
 # A kernel may find only as it runs that it lacks a type or a layout.
 _LACKS = re.compile(
@@ -47,6 +58,8 @@ def _saved(array: Array) -> Array:
 def reply_to(request: dict[str, Any], run: Runner) -> dict[str, Any]:
     try:
         outcome = run(Path(request["program"]).read_text(), [np.load(path) for path in request["inputs"]])
+        printed = {"printed": outcome.printed} if isinstance(outcome, Printing) else {}
+        outcome = outcome.outcome if isinstance(outcome, Printing) else outcome
         if isinstance(outcome, Exception):
             status = "unsupported" if _LACKS.search(str(outcome)) else "error"
             return {"status": status, "message": str(outcome).strip()}
@@ -55,7 +68,7 @@ def reply_to(request: dict[str, Any], run: Runner) -> dict[str, Any]:
         return {"status": "unsupported", "message": str(error).strip()[:2000]}
     for path, array in outputs.items():
         np.save(path, array)
-    return {"status": "ok", "outputs": list(outputs)}
+    return {"status": "ok", "outputs": list(outputs), **printed}
 
 
 def serve(version: str, run: Runner, replies: TextIO) -> None:
