@@ -335,10 +335,11 @@ func.func @scalable(
 
 func.func @unused_padding(
     %a: tensor<6xi32> {assay.input = dense<[1, 2, 3, 4, 5, 6]> : tensor<6xi32>},
-    %b: index {assay.input = dense<1> : tensor<i64>})
+    %b: index {assay.input = dense<1> : tensor<i64>},
+    %c: vector<1xi32> {assay.input = dense<0> : tensor<1xi32>})
     -> (vector<2xi32> {assay.expect = dense<[2, 3]> : tensor<2xi32>})
     attributes {assay.recorded_with = "mlir 22.1.8"} {
-  %0 = ub.poison : i32
+  %0 = vector.extract %c[-1] : i32 from vector<1xi32>
   %r = vector.transfer_read %a[%b], %0 : tensor<6xi32>, vector<2xi32>
   return %r : vector<2xi32>
 }

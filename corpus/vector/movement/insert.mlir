@@ -43,7 +43,8 @@ func.func @overwrites_poison(
     %b: i32 {assay.input = dense<4> : tensor<i32>})
     -> (vector<2xi32> {assay.expect = dense<[3, 4]> : tensor<2xi32>})
     attributes {assay.recorded_with = "mlir 22.1.8"} {
-  %0 = ub.poison : vector<2xi32>
+  %splat = vector.broadcast %a : i32 to vector<2xi32>
+  %0 = vector.shuffle %splat, %splat [-1, -1] : vector<2xi32>, vector<2xi32>
   %1 = vector.insert %a, %0[0] : i32 into vector<2xi32>
   %r = vector.insert %b, %1[1] : i32 into vector<2xi32>
   return %r : vector<2xi32>

@@ -82,9 +82,10 @@ scalable("transfer_read", "scalable", READ, buffer(MATRIX), index(1), scalar(0),
 written(
     "transfer_read",
     "unused_padding",
-    "%0 = ub.poison : i32\n%r = vector.transfer_read %a[%b], %0 : $a, $r",
+    "%0 = vector.extract %c[-1] : i32 from $c\n%r = vector.transfer_read %a[%b], %0 : $a, $r",
     ROW,
     index(1),
+    vector([0]),
     result="vector<2xi32>",
 )
 written(

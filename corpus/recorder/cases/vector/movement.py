@@ -63,7 +63,8 @@ written(
     "insert",
     "overwrites_poison",
     """
-    %0 = ub.poison : vector<2xi32>
+    %splat = vector.broadcast %a : i32 to $r
+    %0 = vector.shuffle %splat, %splat [-1, -1] : $r, $r
     %1 = vector.insert %a, %0[0] : i32 into $r
     %r = vector.insert %b, %1[1] : i32 into $r
     """,
