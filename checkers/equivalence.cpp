@@ -47,7 +47,7 @@ Tensor realValues(const Tensor& x) {
 double stepOf(ElementType type) { return type.is(kQuantized) ? std::ranges::max(type.quantization().scales) : 0; }
 
 bool sameElement(const Tensor& a, const Tensor& b, int64_t at) {
-  if (a.type().is(kString)) return a.elements<std::string>()[at] == b.elements<std::string>()[at];
+  if (a.type().storage() == Storage::string) return a.elements<std::string>()[at] == b.elements<std::string>()[at];
   return elementAt<int64_t>(a, at) == elementAt<int64_t>(b, at);
 }
 

@@ -40,7 +40,7 @@ std::optional<double> elementError(const Tensor& got, const Tensor& want, int64_
   const ElementType type = got.type();
   if (type.is(kInexact))
     return inexactError(elementAt<Complex128>(got, at), elementAt<Complex128>(want, at), tolerance);
-  if (type.is(kString)) {
+  if (type.storage() == Storage::string) {
     return got.elements<std::string>()[at] == want.elements<std::string>()[at] ? std::nullopt
                                                                                : std::optional(kInfinity);
   }
@@ -68,7 +68,7 @@ double ulpDistance(double got, double want, ElementType type) {
 ElementDifference differenceAt(const Tensor& got, const Tensor& want, int64_t at, double error) {
   ElementDifference difference{
       math::indexAt(at, got.shape()), elementText(got, at), elementText(want, at), error, error, error};
-  if (got.type().is(kString)) return difference;
+  if (!got.type().isPlain()) return difference;
   const auto g = elementAt<Complex128>(got, at);
   const auto w = elementAt<Complex128>(want, at);
   if (error != 0 && std::isfinite(error)) difference.relative = error / std::abs(w);

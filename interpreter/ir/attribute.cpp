@@ -7,6 +7,7 @@
 #include "interpreter/ir/terms.h"
 #include "interpreter/ir/weights.h"
 #include "interpreter/value/convert.h"
+#include "interpreter/value/wide_integer.h"
 
 namespace assay::ir {
 namespace {
@@ -229,10 +230,12 @@ Tensor Attribute::as() const {
   if (mlir::isa<mlir::IntegerAttr, mlir::FloatAttr>(unwrap(*this))) {
     const Type& type = decodeType(castTo<mlir::TypedAttr>(*this).getType());
     if (type.form == Type::Form::unsupported) unsupported("the type ", type, " is not supported");
-    if (kind() != Kind::real) return fromScalar(type.element, as<int64_t>());
-    // By its bits, since a conversion would make a signalling NaN quiet.
-    const uint64_t bits = castTo<mlir::FloatAttr>(*this).getValue().bitcastToAPInt().getZExtValue();
-    return fromScalar(ElementType::integer(type.element.bytes() * 8, false), bits).retyped(type.element);
+    // A float too goes by its bits, since a conversion would make a signalling NaN quiet.
+    const auto real = castTo<mlir::FloatAttr>(*this);
+    Tensor number(type.element);
+    storeBits(real ? real.getValue().bitcastToAPInt() : castTo<mlir::IntegerAttr>(*this).getValue(), type.element,
+              number.mutableData(), 0);
+    return number;
   }
   if (const Tensor number = complexNumber(*this)) return number;
   Tensor tensor = decodeElements(unwrap(*this));

@@ -3,7 +3,7 @@
 #include <mlir/Dialect/Quant/IR/QuantTypes.h>
 
 #include "interpreter/ir/syntax/dialects.h"
-#include "interpreter/value/convert.h"
+#include "interpreter/value/wide_integer.h"
 
 namespace assay::ir {
 namespace {
@@ -61,10 +61,9 @@ mlir::DenseElementsAttr buildElements(const Tensor& tensor, mlir::MLIRContext* c
   if (!mlir::isa<mlir::IntegerType, mlir::IndexType, mlir::FloatType, mlir::ComplexType>(stored))
     unsupported("no constant can hold ", tensor);
   if (const auto integer = mlir::dyn_cast<mlir::IntegerType>(stored);
-      integer && std::cmp_not_equal(integer.getWidth(), element.bytes() * 8)) {
+      integer && (isWide(element) || std::cmp_not_equal(integer.getWidth(), element.bytes() * 8))) {
     llvm::SmallVector<llvm::APInt> values;
-    for (int64_t i = 0; i < tensor.size(); ++i)
-      values.push_back(llvm::APInt(64, elementAt<int64_t>(tensor, i)).trunc(integer.getWidth()));
+    for (int64_t i = 0; i < tensor.size(); ++i) values.push_back(loadBits(element, tensor.data(), i));
     return mlir::DenseElementsAttr::get(type, values);
   }
   const llvm::ArrayRef bytes(static_cast<const char*>(tensor.data()), tensor.byteSize());

@@ -11,6 +11,7 @@
 #include "interpreter/math/movement.h"
 #include "interpreter/value/cause.h"
 #include "interpreter/value/convert.h"
+#include "interpreter/value/wide_integer.h"
 
 namespace assay::ir {
 namespace {
@@ -47,10 +48,12 @@ Tensor decodeDense(mlir::DenseElementsAttr dense) {
     verify(type.element == dtype::string, "a constant of type ", type, " cannot be written as strings");
     const llvm::ArrayRef<llvm::StringRef> raw = strings.getRawStringData();
     tensor = fromStrings(stored, {raw.begin(), raw.end()});
-  } else if (type.element.is(kBoolean | kInteger) && type.element.bits() != type.element.bytes() * 8) {
-    std::vector<uint64_t> values(elementCount(stored));
-    std::ranges::generate(values, [at = dense.value_begin<llvm::APInt>()]() mutable { return (*at++).getZExtValue(); });
-    tensor = fromVector(type.element, stored, values);
+  } else if (isWide(type.element) ||
+             (type.element.is(kBoolean | kInteger) && type.element.bits() != type.element.bytes() * 8)) {
+    tensor = Tensor(type.element, stored);
+    void* const elements = tensor.mutableData();
+    auto next = dense.value_begin<llvm::APInt>();
+    for (int64_t at = 0; at < tensor.size(); ++at) storeBits(*next++, type.element, elements, at);
   } else {
     tensor = fromBytes(type.element, stored, dense.getRawData());
   }

@@ -6,6 +6,7 @@
 #include "interpreter/ir/bridge.h"
 #include "interpreter/ir/terms.h"
 #include "interpreter/value/buffer.h"
+#include "interpreter/value/wide_integer.h"
 
 namespace assay::ir {
 namespace {
@@ -74,6 +75,7 @@ Type decodeOpaque(mlir::OpaqueType type) {
   const llvm::StringRef dialect = type.getDialectNamespace();
   const llvm::StringRef name = type.getTypeData().split('<').first;
   if (dialect == "tf_type" || dialect == "tf") return decodeTensorFlow(type);
+  if (dialect == "util" && name == "ptr") return scalarOf(dtype::resource);
   const bool isHlo = dialect == "stablehlo" || dialect == "mhlo";
   if ((isHlo || dialect == "tf_executor" || dialect == "tfl") && (name == "token" || name == "control")) {
     return scalarOf(dtype::token);
@@ -149,7 +151,7 @@ Type decode(mlir::Type type, const std::string& text) {
   if (const auto vector = mlir::dyn_cast<mlir::VectorType>(type)) return decodeVector(vector);
   if (const auto memref = mlir::dyn_cast<mlir::BaseMemRefType>(type)) return decodeMemRef(memref);
   if (const auto integer = mlir::dyn_cast<mlir::IntegerType>(type)) {
-    if (integer.getWidth() < 1 || integer.getWidth() > 64) return formOnly(Form::unsupported);
+    if (integer.getWidth() < 1 || integer.getWidth() > kMostIntegerBits) return formOnly(Form::unsupported);
     return scalarOf(ElementType::integer(static_cast<int>(integer.getWidth()), !integer.isUnsigned()));
   }
   if (const auto quantized = mlir::dyn_cast<mlir::quant::QuantizedType>(type)) return decodeQuantized(quantized);
@@ -161,6 +163,7 @@ Type decode(mlir::Type type, const std::string& text) {
   if (text == "!shape.shape") return {.element = dtype::index, .shape = Shape{kDynamic}};
   if (int64_t rank = 0; text.starts_with("!tosa.shape<") && !angleBody(text).getAsInteger(10, rank))
     return {.element = dtype::index, .shape = Shape{rank}};
+  if (text == "!tosa.mxint8") return scalarOf(dtype::i8);
   if (text == "!shape.witness") return scalarOf(dtype::i1);
   return scalarOf(ElementType::named(text));
 }

@@ -9,6 +9,7 @@
 
 #include "interpreter/value/marks.h"
 #include "interpreter/value/small_float.h"
+#include "interpreter/value/wide_integer.h"
 
 namespace assay {
 namespace {
@@ -112,6 +113,7 @@ void convertElements(ElementType from, const void* source, ElementType to, void*
   static constexpr auto kConversions = conversionTable(std::make_index_sequence<kPlainStorages * kPlainStorages>());
   constexpr TypeSet kNumbers = kBoolean | kNumeric | kQuantized | kQint;
   verify(from.is(kNumbers) && to.is(kNumbers), "cannot convert elements of type ", from, " to ", to);
+  if (!from.isPlain() || !to.isPlain()) return convertWide(from, source, to, target, count);
   // One small float is copied too, since decoding it would make a signalling NaN quiet.
   if (from == to && count > (from.storage() >= Storage::f16 ? 0 : 1)) {
     std::memcpy(target, source, count * to.bytes());
@@ -131,6 +133,7 @@ Tensor convert(const Tensor& tensor, ElementType type) {
 ElementType computeType(ElementType type) {
   const Storage storage = type.storage();
   if (type.is(kOpaque)) return type;
+  if (isWide(type)) unsupported("integers of ", type.bits(), " bits are not supported here");
   if (storage >= Storage::i8 && storage <= Storage::i64) return dtype::i64;
   if (storage >= Storage::u8 && storage <= Storage::u64) return dtype::u64;
   return storage >= Storage::f16 && storage <= Storage::float8 ? dtype::f32 : type;

@@ -7,7 +7,7 @@
 
 #include <llvm/ADT/APFloat.h>
 
-#include "interpreter/value/error.h"
+#include "interpreter/value/wide_integer.h"
 
 namespace assay {
 namespace {
@@ -81,7 +81,11 @@ std::vector<std::string_view> categoryNames(TypeSet types) {
 
 ElementType ElementType::integer(int bits, bool isSigned) {
   if (bits == 1) return dtype::i1;
-  if (bits < 1 || bits > 64) unsupported("integers of ", bits, " bits are not supported");
+  if (bits < 1 || bits > kMostIntegerBits) unsupported("integers of ", bits, " bits are not supported");
+  if (bits > 64) {
+    return intern(concat(isSigned ? "i" : "ui", bits),
+                  {"", isSigned ? kSigned : kUnsigned, Storage::string, bits, sizeof(std::string)});
+  }
   static constexpr std::array kSignedTypes{dtype::i8, dtype::i16, dtype::i32, dtype::i64};
   static constexpr std::array kUnsignedTypes{dtype::u8, dtype::u16, dtype::u32, dtype::u64};
   const ElementType holder =
@@ -125,12 +129,15 @@ ElementType ElementType::component() const {
   return *this == dtype::c64 ? dtype::f32 : dtype::f64;
 }
 
+// A wide integer has the range of 64 bits here, which is as far as the callers' numbers go.
 int64_t ElementType::lowestInteger() const {
+  if (isWide(*this)) return is(kSigned) ? INT64_MIN : 0;
   return hasSignedStorage(storage()) ? static_cast<int64_t>(~highestInteger()) : 0;
 }
 
 uint64_t ElementType::highestInteger() const {
   verify(is(kBoolean | kInteger | kQuantized | kQint), "expected an integer element type, got ", *this);
+  if (isWide(*this)) return is(kSigned) ? INT64_MAX : UINT64_MAX;
   return UINT64_MAX >> (64 - bits() + (hasSignedStorage(storage()) ? 1 : 0));
 }
 

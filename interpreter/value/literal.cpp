@@ -10,6 +10,7 @@
 
 #include "interpreter/value/convert.h"
 #include "interpreter/value/objects.h"
+#include "interpreter/value/wide_integer.h"
 
 namespace assay {
 namespace {
@@ -50,6 +51,7 @@ std::string elementText(const Tensor& tensor, int64_t position, NonFinite style)
     const ElementType part = type.component();
     return concat("(", floatText(stored, part, style), ",", floatText(stored + part.bytes(), part, style), ")");
   }
+  if (isWide(type)) return llvm::toString(loadBits(type, tensor.data(), position), 10, type.is(kSigned));
   if (type.storage() == Storage::u64) return concat(elementAt<uint64_t>(tensor, position));
   return concat(elementAt<int64_t>(tensor, position));
 }

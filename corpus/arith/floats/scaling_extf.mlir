@@ -9,4 +9,12 @@ func.func @f4(
   return %0 : tensor<2xf32>
 }
 
+func.func @f32_scale(
+    %arg0: tensor<2xf4E2M1FN> {assay.input = dense<[1.5, -6.0]> : tensor<2xf4E2M1FN>},
+    %arg1: tensor<2xf32> {assay.input = dense<[4.5, 0.25]> : tensor<2xf32>})
+    -> (tensor<2xf32> {assay.expect = dense<[6.0, -1.5]> : tensor<2xf32>}) {
+  %0 = "arith.scaling_extf"(%arg0, %arg1) : (tensor<2xf4E2M1FN>, tensor<2xf32>) -> tensor<2xf32>
+  return %0 : tensor<2xf32>
+}
+
 }

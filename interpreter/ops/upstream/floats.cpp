@@ -3,10 +3,9 @@
 #include <bit>
 #include <cmath>
 
-#include "interpreter/math/axes.h"
 #include "interpreter/math/copy.h"
 #include "interpreter/math/scalar.h"
-#include "interpreter/ops/elementwise.h"
+#include "interpreter/ops/upstream/fast_math.h"
 #include "interpreter/ops/upstream/words.h"
 #include "interpreter/value/choice.h"
 #include "interpreter/value/marks.h"
@@ -15,75 +14,36 @@ namespace assay {
 namespace {
 
 using math::Elementwise;
+using upstream::checked;
 using upstream::kSignless;
-using upstream::Outcome;
+using upstream::readAs;
 using upstream::resultElement;
-using upstream::Word;
 
-// The `fastmath` flags that promise something of the values. The others only allow a less exact result.
-struct FastMath {
-  explicit FastMath(OpView& op)
-      : noNaN(upstream::hasFlag(op, "fastmath", "fast") || upstream::hasFlag(op, "fastmath", "nnan")),
-        noInfinity(upstream::hasFlag(op, "fastmath", "fast") || upstream::hasFlag(op, "fastmath", "ninf")) {}
-
-  void markBreaches(const Tensor& x, MarkBuffer& marks) const {
-    if (!x.type().is(kReal)) return;
-    for (int64_t at = 0; const double value : toVector<double>(x)) {
-      if ((noNaN && std::isnan(value)) || (noInfinity && std::isinf(value))) marks.set(at, Mark::poison);
-      ++at;
-    }
-  }
-
-  bool noNaN;
-  bool noInfinity;
-};
-
-// The floats below 8 bits have no infinity and no NaN, and nothing says what stands for them.
-void markBeyondFiniteType(const Kernel& kernel, const Call& call, MarkBuffer& marks) {
-  Tensors values;
-  for (size_t i = 0; i < call.operands.size(); ++i)
-    values.push_back(call.operand(i).type().is(kReal) ? convert(call.operand(i), dtype::f64) : call.operand(i));
-  std::ranges::move(kernel.run(call.context, values, call.results.size()), std::back_inserter(values));
-  for (const Tensor& x : values) {
-    for (int64_t at = 0; at < x.size(); ++at) {
-      if (!std::isfinite(elementAt<double>(x, at))) marks.set(at, Mark::poison);
-    }
-  }
+// `definition` is a kernel or an elementwise function.
+template <class Definition>
+void addFloat(Registry& ops, std::string name, Definition definition, const OpFacts& facts = {}) {
+  ops.add(std::move(name), [definition](OpView& op) { return checked(op, definition); }, {.types = kReal}, facts);
 }
 
-// The operands must have one shape. Where an operand or a result breaks a promise, the results are poison.
-Kernel checked(OpView& op, const Kernel& kernel) {
-  const bool mayLeaveType = op.resultType().element.is(kReal) && op.resultType().element.bits() < 8;
-  return Kernel::raw(kernel.arity(), [kernel, mayLeaveType, flags = FastMath(op)](const Call& call) {
-    for (size_t i = 1; i < call.operands.size(); ++i) math::requireSameShape(call.operand(0), call.operand(i));
-    if (!flags.noNaN && !flags.noInfinity && !mayLeaveType) return kernel.invoke(call);
-    MarkBuffer marks(call.operand(0).size());
-    for (size_t i = 0; i < call.operands.size(); ++i) flags.markBreaches(call.operand(i), marks);
-    if (mayLeaveType) markBeyondFiniteType(kernel, call, marks);
-    kernel.invoke(call);
-    for (const Tensor& result : call.results) flags.markBreaches(result, marks);
-    for (Tensor& result : call.results)
-      markWhere(result, Mark::poison, [&](int64_t at) { return marks.at(at) == Mark::poison; });
-  });
+// Evaluated in f64. For roots, rounding that to a narrower float is the same as rounding once.
+Elementwise unary(double (*function)(double)) {
+  return Elementwise::unary([function]<Real T>(T x) { return function(x); });
 }
 
-void addFloat(Registry& ops, std::string name, const Kernel& kernel, const OpFacts& facts = {}) {
-  ops.add(std::move(name), [kernel](OpView& op) { return checked(op, kernel); }, {.types = kReal}, facts);
+Elementwise binary(double (*function)(double, double)) {
+  return Elementwise::binary([function]<Real T>(T x, T y) { return function(x, y); });
 }
 
-// Evaluated in f64. For + - * / and roots, rounding that to a narrower float is the same as rounding once.
-Kernel unary(double (*function)(double)) {
-  return elementwiseKernel(Elementwise::unary([function](Real auto x) { return function(x); }));
-}
-
-Kernel binary(double (*function)(double, double)) {
-  return elementwiseKernel(Elementwise::binary([function](Real auto x, Real auto y) { return function(x, y); }));
+// For + - * and /, rounding an f32 to a narrower float is the same as rounding once.
+template <class Operation>
+Elementwise arithmetic() {
+  return Elementwise::binary([]<Real T>(T x, T y) { return Operation()(x, y); });
 }
 
 // Of two zeros, maxnumf and minnumf may give either.
 Kernel eitherZero(double (*function)(double, double)) {
-  return [kernel = binary(function)](Context& context, const Tensor& x, const Tensor& y) {
-    Tensor result = kernel.run(context, {x, y}, 1)[0];
+  return [extremum = binary(function)](Context& context, const Tensor& x, const Tensor& y) {
+    Tensor result = extremum(x, y);
     const std::vector<double> first = toVector<double>(x);
     const std::vector<double> second = toVector<double>(y);
     const auto isTie = [&](int64_t at) {
@@ -98,8 +58,8 @@ Kernel eitherZero(double (*function)(double, double)) {
   };
 }
 
-Kernel test(bool (*function)(double)) {
-  return elementwiseKernel(Elementwise::unary([function](Real auto x) { return function(x); }));
+Elementwise test(bool (*function)(double)) {
+  return Elementwise::unary([function](Real auto x) { return function(x); });
 }
 
 Tensor isNormal(const Tensor& x) {
@@ -113,53 +73,73 @@ Kernel compare(OpView& op) {
                                                               "?=", "?>", "?>=", "?<", "?<=", "?<>", "?",  "?<=>"};
   const auto predicate = op.attr<int64_t>("predicate");
   verify(predicate >= 0 && predicate < std::ssize(kOutcomes), "there is no predicate ", predicate);
-  const auto holds = [outcomes = kOutcomes[predicate]](Real auto x, Real auto y) {
-    const char ordered = x < y ? '<' : x > y ? '>' : '=';
-    return outcomes.find(std::isunordered(x, y) ? '?' : ordered) != std::string_view::npos;
+  const auto has = [&](char outcome) { return kOutcomes[predicate].find(outcome) != std::string_view::npos; };
+  const auto holds = [less = has('<'), equal = has('='), greater = has('>'), unordered = has('?')]<Real T>(T x, T y) {
+    return x < y ? less : x == y ? equal : x > y ? greater : unordered;
   };
-  return checked(op, elementwiseKernel(Elementwise::binary(holds)));
+  return checked(op, Elementwise::binary(holds));
 }
 
-void expectNearestEven(OpView& op) {
-  if (op.attr("roundingmode", 0) != 0) unsupported("a rounding mode other than to_nearest_even");
+// In the order of arith's enum.
+enum class Rounding : uint8_t { nearestEven, downward, upward, towardZero, nearestAway };
+
+Rounding roundingOf(OpView& op) { return static_cast<Rounding>(op.attr("roundingmode", 0)); }
+
+// Rounds to a multiple of the type's spacing, after which converting is exact or overflows.
+Tensor rounded(const Tensor& x, ElementType type, Rounding rounding) {
+  if (rounding == Rounding::nearestEven) return convert(x, type);
+  const double largest = type.largestFinite();
+  const double least = type.smallestNormal();
+  const int fractionBits = type.precision() - 1;
+  std::vector<double> values = toVector<double>(x);
+  for (double& value : values) {
+    if (!std::isfinite(value)) continue;
+    const double spacing = std::ldexp(1, std::ilogb(std::max(std::abs(value), least)) - fractionBits);
+    const bool shrinks =
+        rounding == Rounding::towardZero || rounding == (value < 0 ? Rounding::upward : Rounding::downward);
+    const double steps = std::abs(value) / spacing;
+    const double whole = rounding == Rounding::nearestAway ? std::round(steps)
+                         : shrinks                         ? std::floor(steps)
+                                                           : std::ceil(steps);
+    // A type without a zero has nothing below its least number.
+    const double magnitude = std::max(whole, fractionBits == 0 && steps > 0 ? 1.0 : 0.0) * spacing;
+    value = std::copysign(shrinks ? std::min(magnitude, largest) : magnitude, value);
+  }
+  return fromVector(type, x.shape(), values);
 }
 
 Kernel resize(OpView& op) {
-  expectNearestEven(op);
-  return checked(op, [type = resultElement(op, kReal)](const Tensor& x) { return convert(x, type); });
-}
-
-// The scale is a power of two, by which extending multiplies and truncating divides.
-template <bool Extends>
-Kernel resizeScaled(OpView& op) {
-  expectNearestEven(op);
-  if (op.operandType(1).element.name() != "f8E8M0FNU") unsupported("a scale of another type than f8E8M0FNU");
-  const auto scaled = Elementwise::binary([](Real auto x, Real auto scale) { return Extends ? x * scale : x / scale; });
-  return checked(op, [scaled, type = resultElement(op, kReal)](const Tensor& x, const Tensor& scale) {
-    const ElementType wider = Extends ? type : x.type();
-    return convert(scaled(convert(x, wider), convert(scale, wider)), type);
+  return checked(op, [type = resultElement(op, kReal), rounding = roundingOf(op)](const Tensor& x) {
+    return rounded(x, type, rounding);
   });
 }
 
-// The integers that a tensor's words stand for, in i64 or ui64.
-Tensor readWords(const Tensor& x, bool isSigned) {
-  return upstream::mapWords(x, isSigned ? dtype::i64 : dtype::u64,
-                            [&](Word word) { return Outcome{isSigned ? word.asSigned : word.asUnsigned}; });
+// The scale becomes a power of two, by which extending multiplies and truncating divides.
+template <bool Extends>
+Kernel resizeScaled(OpView& op) {
+  const auto scaled = Elementwise::binary([](Real auto x, Real auto scale) { return Extends ? x * scale : x / scale; });
+  return checked(op, [scaled, type = resultElement(op, kReal), rounding = roundingOf(op),
+                      powers = *ElementType::named("f8E8M0FNU")](const Tensor& x, const Tensor& scale) {
+    const ElementType wider = Extends ? type : x.type();
+    return rounded(scaled(convert(x, wider), convert(convert(scale, powers), wider)), type, rounding);
+  });
 }
 
 template <bool IsSigned>
 Kernel fromInteger(OpView& op) {
-  return [type = resultElement(op, kReal)](const Tensor& x) { return convert(readWords(x, IsSigned), type); };
+  return [type = resultElement(op, kReal)](const Tensor& x) { return convert(readAs(x, IsSigned), type); };
 }
 
 // Toward zero. What the integer type cannot hold is poison.
 template <bool IsSigned>
 Kernel toInteger(OpView& op) {
-  return [type = resultElement(op, kSignless)](const Tensor& x) {
+  const ElementType type = resultElement(op, kSignless);
+  return [type, holder = ElementType::integer(std::max(type.bits(), 64), IsSigned)](const Tensor& x) {
     const double end = std::ldexp(1, type.bits() - (IsSigned ? 1 : 0));
-    const auto fits = [&](double value) { return std::trunc(value) >= (IsSigned ? -end : 0) && value < end; };
-    Tensor result = upstream::mapWords(convert(x, IsSigned ? dtype::i64 : dtype::u64), type,
-                                       [](Word word) { return Outcome{word.asSigned}; });
+    const auto fits = [&](double value) {
+      return std::isfinite(value) && std::trunc(value) >= (IsSigned ? -end : 0) && value < end;
+    };
+    Tensor result = convert(convert(x, holder), type);
     markWhere(result, Mark::poison, [&, values = toVector<double>(x)](int64_t at) { return !fits(values[at]); });
     return result;
   };
@@ -180,7 +160,7 @@ Kernel bitcast(OpView& op) {
 Tensor integerPower(const Tensor& base, const Tensor& exponent) {
   verify(exponent.type().is(kSignless), "expected an integer exponent, got ", exponent);
   std::vector<double> values = toVector<double>(base);
-  for (size_t i = 0; const int64_t power : integers(readWords(exponent, true))) {
+  for (size_t i = 0; const int64_t power : integers(readAs(exponent, true))) {
     const double magnitude = std::pow(std::abs(values[i]), static_cast<double>(power));
     values[i] = power % 2 == 0 ? magnitude : std::copysign(magnitude, values[i]);
     ++i;
@@ -199,14 +179,14 @@ double narrowFma(double x, double y, double z) {
 }
 
 // In the element type's own width, where only the sign bit changes.
-Kernel negation() {
-  return elementwiseKernel(Elementwise::unary([](Real auto x) { return -x; }));
+Elementwise negation() {
+  return Elementwise::unary([](Real auto x) { return -x; });
 }
-Kernel magnitude() {
-  return elementwiseKernel(Elementwise::unary([](Real auto x) { return std::abs(x); }));
+Elementwise magnitude() {
+  return Elementwise::unary([](Real auto x) { return std::abs(x); });
 }
-Kernel copySign() {
-  return elementwiseKernel(Elementwise::binary([]<Real T>(T x, T y) { return std::copysign(x, y); }));
+Elementwise copySign() {
+  return Elementwise::binary([]<Real T>(T x, T y) { return std::copysign(x, y); });
 }
 
 Tensors sineAndCosine(const Tensor& x) {
@@ -215,24 +195,26 @@ Tensors sineAndCosine(const Tensor& x) {
 }
 
 void addArith(Registry& ops) {
-  addFloat(ops, "arith.addf", binary([](double x, double y) { return x + y; }), Fact::sum);
+  addFloat(ops, "arith.addf", arithmetic<std::plus<>>(), Fact::sum);
   ops.add("arith.bitcast", bitcast, {.types = kSignless | kReal}, Fact::readsBits);
   ops.add("arith.cmpf", compare, {.types = kReal}, Fact::comparison);
-  addFloat(ops, "arith.divf", binary([](double x, double y) { return x / y; }), Accuracy::element | dividesBy({1}));
+  addFloat(ops, "arith.divf", arithmetic<std::divides<>>(), Accuracy::element | dividesBy({1}));
   ops.add("arith.extf", resize, {.types = kReal}, Fact::conversion);
   ops.add("arith.fptosi", toInteger<true>, {.types = kReal}, Fact::conversion);
   ops.add("arith.fptoui", toInteger<false>, {.types = kReal}, Fact::conversion);
-  addFloat(ops, "arith.maximumf", binary(math::maximum), Fact::extremum);
+  addFloat(ops, "arith.maximumf", Elementwise::binary([]<Real T>(T x, T y) { return math::maximum(x, y); }),
+           Fact::extremum);
   addFloat(ops, "arith.maxnumf", eitherZero([](double x, double y) { return std::fmax(x, y); }), Fact::extremum);
-  addFloat(ops, "arith.minimumf", binary(math::minimum), Fact::extremum);
+  addFloat(ops, "arith.minimumf", Elementwise::binary([]<Real T>(T x, T y) { return math::minimum(x, y); }),
+           Fact::extremum);
   addFloat(ops, "arith.minnumf", eitherZero([](double x, double y) { return std::fmin(x, y); }), Fact::extremum);
-  addFloat(ops, "arith.mulf", binary([](double x, double y) { return x * y; }));
+  addFloat(ops, "arith.mulf", arithmetic<std::multiplies<>>());
   addFloat(ops, "arith.negf", negation());
   addFloat(ops, "arith.remf", binary([](double x, double y) { return std::fmod(x, y); }), dividesBy({1}));
   ops.add("arith.scaling_extf", resizeScaled<true>, {.types = kReal});
   ops.add("arith.scaling_truncf", resizeScaled<false>, {.types = kReal});
   ops.add("arith.sitofp", fromInteger<true>, {.types = kSignless}, Fact::conversion);
-  addFloat(ops, "arith.subf", binary([](double x, double y) { return x - y; }), Fact::sum);
+  addFloat(ops, "arith.subf", arithmetic<std::minus<>>(), Fact::sum);
   ops.add("arith.truncf", resize, {.types = kReal}, Fact::conversion);
   ops.add("arith.uitofp", fromInteger<false>, {.types = kSignless}, Fact::conversion);
   ops.add("tensor.bitcast", bitcast, {.types = kBoolean | kInteger | kReal}, Fact::readsBits);
@@ -253,7 +235,7 @@ void addMath(Registry& ops) {
   addFloat(ops, "math.atanh", unary([](double x) { return std::atanh(x); }), Accuracy::element);
   addFloat(ops, "math.cbrt", unary([](double x) { return std::cbrt(x); }), Accuracy::element);
   addFloat(ops, "math.ceil", unary([](double x) { return std::ceil(x); }), Fact::rounding);
-  addFloat(ops, "math.clampf", elementwiseKernel(Elementwise::ternary(clamp)), Fact::extremum);
+  addFloat(ops, "math.clampf", Elementwise::ternary(clamp), Fact::extremum);
   addFloat(ops, "math.copysign", copySign());
   addFloat(ops, "math.cos", unary([](double x) { return std::cos(x); }), Accuracy::element);
   addFloat(ops, "math.cosh", unary([](double x) { return std::cosh(x); }), Accuracy::element);
@@ -263,7 +245,7 @@ void addMath(Registry& ops) {
   addFloat(ops, "math.exp2", unary([](double x) { return std::exp2(x); }), Accuracy::element);
   addFloat(ops, "math.expm1", unary([](double x) { return std::expm1(x); }), Accuracy::element);
   addFloat(ops, "math.floor", unary([](double x) { return std::floor(x); }), Fact::rounding);
-  addFloat(ops, "math.fma", elementwiseKernel(Elementwise::ternary(fused)));
+  addFloat(ops, "math.fma", Elementwise::ternary(fused));
   addFloat(ops, "math.fpowi", integerPower, Accuracy::element);
   addFloat(ops, "math.isfinite", test([](double x) { return std::isfinite(x); }));
   addFloat(ops, "math.isinf", test([](double x) { return std::isinf(x); }));

@@ -1,40 +1,71 @@
-// The `arith` and `math` ops on integers.
+// The `arith`, `math` and `index` ops on integers of any width.
 #include <algorithm>
-#include <bit>
 
+#include "interpreter/exec/shortcuts.h"
+#include "interpreter/math/axes.h"
 #include "interpreter/math/copy.h"
-#include "interpreter/math/scalar.h"
+#include "interpreter/ops/constant.h"
+#include "interpreter/ops/elementwise.h"
 #include "interpreter/ops/upstream/words.h"
 #include "interpreter/value/marks.h"
+#include "interpreter/value/wide_integer.h"
 
 namespace assay {
 namespace {
 
-using upstream::Exact;
+using llvm::APInt;
+using math::Elementwise;
 using upstream::kSignless;
-using upstream::mapWords;
-using upstream::Outcome;
-using upstream::Word;
 
 constexpr OpTraits kOnWords{.types = kSignless};
 
-// One of the two readings of a word.
-using Reading = Exact Word::*;
-constexpr Reading kAsSigned = &Word::asSigned;
-constexpr Reading kAsUnsigned = &Word::asUnsigned;
+struct Outcome {
+  Outcome(APInt value, bool isPoison = false) : value(std::move(value)), isPoison(isPoison) {}
 
-Kernel unary(Exact (*function)(Word)) {
-  return [function](const Tensor& x) { return mapWords(x, x.type(), [&](Word a) { return Outcome{function(a)}; }); };
+  APInt value;
+  bool isPoison;
+};
+using Function = std::function<Outcome(const APInt&, const APInt&)>;
+
+Tensor mapIntegers(const Tensor& x, const Tensor& y, ElementType type, const Function& function) {
+  math::verifySameType(x, y);
+  math::requireSameShape(x, y);
+  Tensor result = Tensor::uninitialized(type, x.shape());
+  void* const out = result.mutableData();
+  MarkBuffer marks(result.size());
+  for (int64_t at = 0; at < result.size(); ++at) {
+    const Outcome outcome = function(loadBits(x.type(), x.data(), at), loadBits(y.type(), y.data(), at));
+    storeBits(outcome.value, type, out, at);
+    if (outcome.isPoison) marks.set(at, Mark::poison);
+  }
+  marks.moveTo(result);
+  return result;
 }
 
-Kernel binary(std::function<Outcome(Word, Word)> function) {
-  return
-      [function = std::move(function)](const Tensor& x, const Tensor& y) { return mapWords(x, y, x.type(), function); };
+Kernel unary(const OpView& op, std::function<Outcome(const APInt&)> function) {
+  const Function ofFirst = [function = std::move(function)](const APInt& x, const APInt&) { return function(x); };
+  return [ofFirst, type = op.resultType().element](const Tensor& x) { return mapIntegers(x, x, type, ofFirst); };
 }
 
-// `function` is called on one reading of each operand.
-Kernel binary(Reading reading, Exact (*function)(Exact, Exact)) {
-  return binary([=](Word x, Word y) { return Outcome{function(x.*reading, y.*reading)}; });
+Kernel binary(const OpView& op, Function function) {
+  return [function = std::move(function), type = op.resultType().element](const Tensor& x, const Tensor& y) {
+    return mapIntegers(x, y, type, function);
+  };
+}
+
+// `fast` gives the same as `function` from integers that are sign-extended to 64 bits.
+template <class Fast>
+Kernel binary(const OpView& op, Function function, Fast fast) {
+  const ElementType type = op.operandType(0).element;
+  if (!type.is(kSigned) || isWide(type)) return binary(op, std::move(function));
+  const auto loops = Elementwise::binary([fast]<std::same_as<int64_t> T>(T x, T y) { return fast(x, y); });
+  declareElementwise(op, loops);
+  return upstream::onOneShape(elementwiseKernel(loops));
+}
+
+template <class Operation>
+Kernel plain(OpView& op) {
+  return binary(op, Operation(), Operation());
 }
 
 // The promises of an op's `overflow` flags.
@@ -43,106 +74,172 @@ struct NoWrap {
       : asSigned(upstream::hasFlag(op, "overflowFlags", "nsw")),
         asUnsigned(upstream::hasFlag(op, "overflowFlags", "nuw")) {}
 
-  // From the exact results on the signed and on the unsigned readings.
-  Outcome wrap(Exact ofSigned, Exact ofUnsigned, int bits) const {
-    const Word word(ofSigned, bits);
-    return {ofSigned, (asSigned && word.asSigned != ofSigned) || (asUnsigned && word.asUnsigned != ofUnsigned)};
+  bool isBroken(bool wrapsSigned, bool wrapsUnsigned) const {
+    return (asSigned && wrapsSigned) || (asUnsigned && wrapsUnsigned);
   }
 
   bool asSigned;
   bool asUnsigned;
 };
 
-template <class Operation>
-Kernel wrapping(OpView& op) {
-  return binary([flags = NoWrap(op)](Word x, Word y) {
-    return flags.wrap(Operation()(x.asSigned, y.asSigned), Operation()(x.asUnsigned, y.asUnsigned), x.bits);
+using Overflowing = APInt (APInt::*)(const APInt&, bool&) const;
+
+template <Overflowing Signed, Overflowing Unsigned>
+Function wrapping(NoWrap flags) {
+  return [flags](const APInt& x, const APInt& y) {
+    bool wrapsSigned = false;
+    bool wrapsUnsigned = false;
+    APInt value = (x.*Unsigned)(y, wrapsUnsigned);
+    if (flags.asSigned) value = (x.*Signed)(y, wrapsSigned);
+    return Outcome(std::move(value), flags.isBroken(wrapsSigned, wrapsUnsigned));
+  };
+}
+
+template <class Operation, Overflowing Signed, Overflowing Unsigned>
+Kernel arithmetic(OpView& op) {
+  const NoWrap flags(op);
+  return flags.asSigned || flags.asUnsigned ? binary(op, wrapping<Signed, Unsigned>(flags)) : plain<Operation>(op);
+}
+
+// A shift by the width or more is poison.
+Kernel shifting(const OpView& op, Function shift) {
+  return binary(op, [shift = std::move(shift)](const APInt& x, const APInt& y) {
+    return y.uge(x.getBitWidth()) ? Outcome(APInt::getZero(x.getBitWidth()), true) : shift(x, y);
   });
 }
 
-Kernel shiftLeft(OpView& op) {
-  return binary([flags = NoWrap(op)](Word x, Word y) -> Outcome {
-    if (y.asUnsigned >= x.bits) return {.poison = true};
-    return flags.wrap(x.asSigned << y.asUnsigned, x.asUnsigned << y.asUnsigned, x.bits);
-  });
-}
+Kernel shiftLeft(OpView& op) { return shifting(op, wrapping<&APInt::sshl_ov, &APInt::ushl_ov>(NoWrap(op))); }
 
-template <Reading Read>
+template <bool IsSigned>
 Kernel shiftRight(OpView& op) {
-  return binary([exact = op.attr("isExact", false)](Word x, Word y) -> Outcome {
-    if (y.asUnsigned >= x.bits) return {.poison = true};
-    const Exact shifted = x.*Read >> y.asUnsigned;
-    return {shifted, exact && shifted << y.asUnsigned != x.*Read};
+  return shifting(op, [exact = op.attr("isExact", false)](const APInt& x, const APInt& y) {
+    return Outcome(IsSigned ? x.ashr(y) : x.lshr(y), exact && y.ugt(x.countr_zero()));
   });
+}
+
+template <bool IsSigned>
+APInt remainderOf(const APInt& x, const APInt& y) {
+  requireDefined(!y.isZero(), "integer division by zero");
+  return IsSigned ? x.srem(y) : x.urem(y);
+}
+
+template <bool IsSigned>
+Kernel remainder(OpView& op) {
+  return binary(op, remainderOf<IsSigned>);
 }
 
 enum class Toward : int8_t { floor = -1, zero = 0, ceiling = 1 };
 
-template <Reading Read, Toward Rounding>
+template <bool IsSigned, Toward Rounding>
 Kernel divide(OpView& op) {
-  return binary([exact = Rounding == Toward::zero && op.attr("isExact", false)](Word x, Word y) {
-    requireDefined(y.*Read != 0, "integer division by zero");
-    Exact quotient = x.*Read / y.*Read;
-    requireDefined(Word(quotient, x.bits).*Read == quotient, "the lowest integer divided by -1 overflows");
-    const bool inexact = x.*Read % y.*Read != 0;
-    const int sign = (x.*Read < 0) == (y.*Read < 0) ? 1 : -1;
-    if (inexact && sign == static_cast<int>(Rounding)) quotient += sign;
-    return Outcome{quotient, exact && inexact};
+  return binary(op, [exact = Rounding == Toward::zero && op.attr("isExact", false)](const APInt& x, const APInt& y) {
+    const bool inexact = !remainderOf<IsSigned>(x, y).isZero();
+    requireDefined(!IsSigned || !x.isMinSignedValue() || !y.isAllOnes(), "the lowest integer divided by -1 overflows");
+    APInt quotient = IsSigned ? x.sdiv(y) : x.udiv(y);
+    const bool isNegative = IsSigned && x.isNegative() != y.isNegative();
+    if (inexact && isNegative && Rounding == Toward::floor) --quotient;
+    if (inexact && !isNegative && Rounding == Toward::ceiling) ++quotient;
+    return Outcome(std::move(quotient), exact && inexact);
   });
 }
 
-Exact remainder(Exact x, Exact y) {
-  requireDefined(y != 0, "integer division by zero");
-  return x % y;
-}
-
 // A negative power is the reciprocal, rounded toward zero.
-Exact power(Exact base, Exact exponent) {
-  requireDefined(base != 0 || exponent >= 0, "zero cannot be raised to a negative power");
-  if (exponent < 0 && base != 1 && base != -1) return 0;
-  return math::integerPower(static_cast<int64_t>(base), static_cast<uint64_t>(exponent));
+APInt power(const APInt& base, const APInt& exponent) {
+  requireDefined(!base.isZero() || !exponent.isNegative(), "zero cannot be raised to a negative power");
+  if (exponent.isNegative() && !base.isOne() && !base.isAllOnes()) return APInt::getZero(base.getBitWidth());
+  APInt result(base.getBitWidth(), 1);
+  for (unsigned bit = exponent.getActiveBits(); bit-- > 0;) {
+    result = result * result;
+    if (exponent[bit]) result *= base;
+  }
+  return result;
 }
 
-Exact maximum(Exact x, Exact y) { return std::max(x, y); }
-Exact minimum(Exact x, Exact y) { return std::min(x, y); }
+// Sign extension keeps the order of unsigned numbers too.
+template <class Reading, class Relation>
+bool holds(int64_t x, int64_t y) {
+  return Relation()(static_cast<Reading>(x), static_cast<Reading>(y));
+}
+
+template <class Reading, class Relation>
+bool holdsOfBits(const APInt& x, const APInt& y) {
+  return Relation()(x == y ? 0 : (std::is_signed_v<Reading> ? x.slt(y) : x.ult(y)) ? -1 : 1, 0);
+}
+
+template <class Reading, class Relation>
+Kernel extremum(OpView& op) {
+  return binary(
+      op, [](const APInt& x, const APInt& y) { return holdsOfBits<Reading, Relation>(x, y) ? x : y; },
+      [](int64_t x, int64_t y) { return holds<Reading, Relation>(x, y) ? x : y; });
+}
+
+template <class Reading, class Relation>
+Kernel comparing(const OpView& op) {
+  return binary(
+      op, [](const APInt& x, const APInt& y) { return APInt(1, holdsOfBits<Reading, Relation>(x, y) ? 1 : 0); },
+      [](int64_t x, int64_t y) { return holds<Reading, Relation>(x, y); });
+}
+
+// In the order of arith's enum.
+constexpr std::array<std::pair<std::string_view, Kernel (*)(const OpView&)>, 10> kPredicates{{
+    {"eq", comparing<int64_t, std::equal_to<>>},
+    {"ne", comparing<int64_t, std::not_equal_to<>>},
+    {"slt", comparing<int64_t, std::less<>>},
+    {"sle", comparing<int64_t, std::less_equal<>>},
+    {"sgt", comparing<int64_t, std::greater<>>},
+    {"sge", comparing<int64_t, std::greater_equal<>>},
+    {"ult", comparing<uint64_t, std::less<>>},
+    {"ule", comparing<uint64_t, std::less_equal<>>},
+    {"ugt", comparing<uint64_t, std::greater<>>},
+    {"uge", comparing<uint64_t, std::greater_equal<>>},
+}};
+
+Kernel compare(OpView& op) {
+  const auto predicate = op.attr<int64_t>("predicate");
+  verify(predicate >= 0 && predicate < std::ssize(kPredicates), "there is no predicate ", predicate);
+  return kPredicates[predicate].second(op);
+}
+
+Kernel compareIndices(OpView& op) {
+  for (const auto& [name, bind] : kPredicates) {
+    if (upstream::hasFlag(op, "pred", name)) return bind(op);
+  }
+  invalid("needs a predicate");
+}
 
 Tensors addWithCarry(const Tensor& x, const Tensor& y) {
-  return {mapWords(x, y, x.type(), [](Word a, Word b) { return Outcome{a.asUnsigned + b.asUnsigned}; }),
-          mapWords(x, y, dtype::i1, [](Word a, Word b) { return Outcome{(a.asUnsigned + b.asUnsigned) >> a.bits}; })};
+  return {mapIntegers(x, y, x.type(), std::plus()), mapIntegers(x, y, dtype::i1, [](const APInt& a, const APInt& b) {
+            return APInt(1, (a + b).ult(a) ? 1 : 0);
+          })};
 }
 
 // The low and the high half of the product.
-template <Reading Read>
+template <bool IsSigned>
 Tensors multiplyExtended(const Tensor& x, const Tensor& y) {
-  return {mapWords(x, y, x.type(), [](Word a, Word b) { return Outcome{a.*Read * b.*Read}; }),
-          mapWords(x, y, x.type(), [](Word a, Word b) { return Outcome{a.*Read * b.*Read >> a.bits}; })};
+  return {mapIntegers(x, y, x.type(), std::multiplies()),
+          mapIntegers(x, y, x.type(), IsSigned ? llvm::APIntOps::mulhs : llvm::APIntOps::mulhu)};
 }
 
-// The predicates are eq, ne, then lt, le, gt and ge for signed and again for unsigned.
-Kernel compare(OpView& op) {
-  const auto predicate = op.attr<int64_t>("predicate");
-  verify(predicate >= 0 && predicate < 10, "there is no predicate ", predicate);
-  const Reading reading = predicate < 6 ? kAsSigned : kAsUnsigned;
-  return [reading, relation = predicate < 6 ? predicate : predicate - 4](const Tensor& x, const Tensor& y) {
-    return mapWords(x, y, dtype::i1, [&](Word first, Word second) {
-      const Exact a = first.*reading;
-      const Exact b = second.*reading;
-      return Outcome{std::array{a == b, a != b, (a < b), a <= b, (a > b), a >= b}[relation] ? 1 : 0};
-    });
-  };
-}
-
-template <Reading Read>
+template <bool IsSigned>
 Kernel resize(OpView& op) {
-  return [type = upstream::resultElement(op, kSignless)](const Tensor& x) {
-    return mapWords(x, type, [](Word word) { return Outcome{word.*Read}; });
-  };
+  const ElementType type = upstream::resultElement(op, kBoolean | kInteger);
+  if (type.is(kInteger) && type.isPlain() && op.operandType(0).element.isPlain())
+    return [type](const Tensor& x) { return convert(upstream::readAs(x, IsSigned), type); };
+  return unary(op,
+               [bits = type.bits()](const APInt& x) { return IsSigned ? x.sextOrTrunc(bits) : x.zextOrTrunc(bits); });
 }
 
 Kernel truncate(OpView& op) {
-  return [type = upstream::resultElement(op, kSignless), flags = NoWrap(op)](const Tensor& x) {
-    return mapWords(x, type, [&](Word word) { return flags.wrap(word.asSigned, word.asUnsigned, type.bits()); });
-  };
+  const NoWrap flags(op);
+  if (!flags.asSigned && !flags.asUnsigned) return resize<true>(op);
+  return unary(op, [flags, bits = upstream::resultElement(op, kSignless).bits()](const APInt& x) {
+    return Outcome(x.trunc(bits), flags.isBroken(!x.isSignedIntN(bits), !x.isIntN(bits)));
+  });
+}
+
+template <unsigned (APInt::*Count)() const>
+Kernel counting(OpView& op) {
+  return unary(op, [](const APInt& x) { return APInt(x.getBitWidth(), (x.*Count)()); });
 }
 
 Tensor select(const Tensor& condition, const Tensor& onTrue, const Tensor& onFalse) {
@@ -150,47 +247,61 @@ Tensor select(const Tensor& condition, const Tensor& onTrue, const Tensor& onFal
   return scalarBoolean(condition) ? onTrue : onFalse;
 }
 
-uint64_t bitsOf(Word word) { return static_cast<uint64_t>(word.asUnsigned); }
+// The ops that `arith` and `index` both have.
+void addShared(Registry& ops) {
+  const auto add = [&](const char* inArith, const char* inIndex, Kernel (*bind)(OpView&), const OpFacts& facts = {}) {
+    ops.add(concat("arith.", inArith), bind, kOnWords, facts);
+    ops.add(concat("index.", inIndex), bind, kOnWords, facts);
+  };
+  const OpFacts divides = dividesBy({1});
+  add("addi", "add", arithmetic<std::plus<>, &APInt::sadd_ov, &APInt::uadd_ov>, Fact::sum);
+  add("andi", "and", plain<std::bit_and<>>);
+  add("ceildivsi", "ceildivs", divide<true, Toward::ceiling>, divides);
+  add("ceildivui", "ceildivu", divide<false, Toward::ceiling>, divides);
+  add("divsi", "divs", divide<true, Toward::zero>, divides);
+  add("divui", "divu", divide<false, Toward::zero>, divides);
+  add("floordivsi", "floordivs", divide<true, Toward::floor>, divides);
+  add("maxsi", "maxs", extremum<int64_t, std::greater<>>, Fact::extremum);
+  add("maxui", "maxu", extremum<uint64_t, std::greater<>>, Fact::extremum);
+  add("minsi", "mins", extremum<int64_t, std::less<>>, Fact::extremum);
+  add("minui", "minu", extremum<uint64_t, std::less<>>, Fact::extremum);
+  add("muli", "mul", arithmetic<std::multiplies<>, &APInt::smul_ov, &APInt::umul_ov>);
+  add("ori", "or", plain<std::bit_or<>>);
+  add("remsi", "rems", remainder<true>, divides);
+  add("remui", "remu", remainder<false>, divides);
+  add("shli", "shl", shiftLeft);
+  add("shrsi", "shrs", shiftRight<true>);
+  add("shrui", "shru", shiftRight<false>);
+  add("subi", "sub", arithmetic<std::minus<>, &APInt::ssub_ov, &APInt::usub_ov>, Fact::sum);
+  add("xori", "xor", plain<std::bit_xor<>>);
+}
 
 }  // namespace
 
 void addUpstreamIntegers(Registry& ops) {
+  ops.add("index.bool.constant", constantOp, Fact::constant);
+  ops.add("index.constant", constantOp, Fact::constant);
+  ops.add("index.sizeof", [] { return fromScalar(dtype::index, dtype::index.bits()); });
   const Registry::Shared all(ops, Flow::elementwise);
-  ops.add("arith.addi", wrapping<std::plus<>>, kOnWords, Fact::sum);
+  addShared(ops);
   ops.add("arith.addui_extended", addWithCarry, kOnWords);
-  ops.add("arith.andi", binary(kAsSigned, [](Exact x, Exact y) { return x & y; }), kOnWords);
-  ops.add("arith.ceildivsi", divide<kAsSigned, Toward::ceiling>, kOnWords, dividesBy({1}));
-  ops.add("arith.ceildivui", divide<kAsUnsigned, Toward::ceiling>, kOnWords, dividesBy({1}));
   ops.add("arith.cmpi", compare, kOnWords, Fact::comparison);
-  ops.add("arith.divsi", divide<kAsSigned, Toward::zero>, kOnWords, dividesBy({1}));
-  ops.add("arith.divui", divide<kAsUnsigned, Toward::zero>, kOnWords, dividesBy({1}));
-  ops.add("arith.extsi", resize<kAsSigned>, kOnWords, Fact::conversion);
-  ops.add("arith.extui", resize<kAsUnsigned>, kOnWords, Fact::conversion);
-  ops.add("arith.floordivsi", divide<kAsSigned, Toward::floor>, kOnWords, dividesBy({1}));
-  ops.add("arith.index_cast", resize<kAsSigned>, kOnWords, Fact::conversion);
-  ops.add("arith.index_castui", resize<kAsUnsigned>, kOnWords, Fact::conversion);
-  ops.add("arith.maxsi", binary(kAsSigned, maximum), kOnWords, Fact::extremum);
-  ops.add("arith.maxui", binary(kAsUnsigned, maximum), kOnWords, Fact::extremum);
-  ops.add("arith.minsi", binary(kAsSigned, minimum), kOnWords, Fact::extremum);
-  ops.add("arith.minui", binary(kAsUnsigned, minimum), kOnWords, Fact::extremum);
-  ops.add("arith.muli", wrapping<std::multiplies<>>, kOnWords);
-  ops.add("arith.mulsi_extended", multiplyExtended<kAsSigned>, kOnWords);
-  ops.add("arith.mului_extended", multiplyExtended<kAsUnsigned>, kOnWords);
-  ops.add("arith.ori", binary(kAsSigned, [](Exact x, Exact y) { return x | y; }), kOnWords);
-  ops.add("arith.remsi", binary(kAsSigned, remainder), kOnWords, dividesBy({1}));
-  ops.add("arith.remui", binary(kAsUnsigned, remainder), kOnWords, dividesBy({1}));
+  ops.add("arith.extsi", resize<true>, kOnWords, Fact::conversion);
+  ops.add("arith.extui", resize<false>, kOnWords, Fact::conversion);
+  ops.add("arith.index_cast", resize<true>, kOnWords, Fact::conversion);
+  ops.add("arith.index_castui", resize<false>, kOnWords, Fact::conversion);
+  ops.add("arith.mulsi_extended", multiplyExtended<true>, kOnWords);
+  ops.add("arith.mului_extended", multiplyExtended<false>, kOnWords);
   ops.add("arith.select", select, {.types = kBoolean}, Flow::select);
-  ops.add("arith.shli", shiftLeft, kOnWords);
-  ops.add("arith.shrsi", shiftRight<kAsSigned>, kOnWords);
-  ops.add("arith.shrui", shiftRight<kAsUnsigned>, kOnWords);
-  ops.add("arith.subi", wrapping<std::minus<>>, kOnWords, Fact::sum);
   ops.add("arith.trunci", truncate, kOnWords, Fact::conversion);
-  ops.add("arith.xori", binary(kAsSigned, [](Exact x, Exact y) { return x ^ y; }), kOnWords);
-  ops.add("math.absi", unary([](Word x) { return std::max(x.asSigned, -x.asSigned); }), kOnWords, bendsAt({0}));
-  ops.add("math.ctlz", unary([](Word x) -> Exact { return x.bits - std::bit_width(bitsOf(x)); }), kOnWords);
-  ops.add("math.ctpop", unary([](Word x) -> Exact { return std::popcount(bitsOf(x)); }), kOnWords);
-  ops.add("math.cttz", unary([](Word x) -> Exact { return std::min(std::countr_zero(bitsOf(x)), x.bits); }), kOnWords);
-  ops.add("math.ipowi", binary(kAsSigned, power), kOnWords);
+  ops.add("index.casts", resize<true>, Fact::conversion);
+  ops.add("index.castu", resize<false>, Fact::conversion);
+  ops.add("index.cmp", compareIndices, Fact::comparison);
+  ops.add("math.absi", [](OpView& op) { return unary(op, &APInt::abs); }, kOnWords, bendsAt({0}));
+  ops.add("math.ctlz", counting<&APInt::countl_zero>, kOnWords);
+  ops.add("math.ctpop", counting<&APInt::popcount>, kOnWords);
+  ops.add("math.cttz", counting<&APInt::countr_zero>, kOnWords);
+  ops.add("math.ipowi", [](OpView& op) { return binary(op, power); }, kOnWords);
 }
 
 }  // namespace assay

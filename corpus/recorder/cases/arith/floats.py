@@ -3,6 +3,7 @@
 import numpy as np
 
 from assay.ir.elements import FLOATS, bf16, f4E2M1FN, f8E4M3FN, f8E5M2, f8E8M0FNU, f16, f32, f64, i1, i4, i8, i32, i64
+from recorder import upstream
 from recorder.case import Checks
 from recorder.compiled import op, width
 from recorder.corners import EVERY_FLOAT, corners, near_ties, pairs, payloads, specials
@@ -56,3 +57,22 @@ op("arith.bitcast", "to_integer", [payloads(f32)], [i32])
 op("arith.bitcast", "between_floats", [f16([2])], [bf16], exact=True)
 op("arith.bitcast", "narrow_to_float", [i4([-1, 1])], [f4E2M1FN], exact=True)
 op("arith.bitcast", "narrow_to_integer", [f4E2M1FN([-6, 0.5])], [i4])
+
+# LLVM takes a rounding mode as a promise about the CPU's state, so compiled code cannot be asked.
+ROUNDED = [1 + 2**-11, -1 - 2**-11, 1 + 2**-12, 2**-26, -(2**-26), 70000, -70000, float("inf")]
+for mode, values in enumerate(
+    (
+        [1, -1, 1, 0, -0.0, float("inf"), -float("inf")],
+        [1, -1 - 2**-10, 1, 0, -(2**-24), 65504, -float("inf")],
+        [1 + 2**-10, -1, 1 + 2**-10, 2**-24, -0.0, float("inf"), -65504],
+        [1, -1, 1, 0, -0.0, 65504, -65504],
+        [1 + 2**-10, -1 - 2**-10, 1, 0, -0.0, float("inf"), -float("inf")],
+    )
+):
+    results = [f16([*values, float("inf")])]
+    rounding = {"roundingmode": f"{mode} : i32"}
+    upstream.op("arith.truncf", f"mode_{mode}", [f32(ROUNDED)], results, rounding, exact=True, signed_zeros=True)
+UPWARD = {"roundingmode": "2 : i32"}
+upstream.op("arith.truncf", "upward_to_power", [f32([2.5, 4, 1e-45])], [f8E8M0FNU([4, 4, 2.0**-127])], UPWARD)
+upstream.op("arith.scaling_truncf", "upward", [f32([4.1]), f8E8M0FNU([4])], [f8E4M3FN([1.125])], UPWARD)
+op("arith.scaling_extf", "f32_scale", [f4E2M1FN([1.5, -6]), f32([4.5, 0.25])], [f32], exact=True)
