@@ -70,12 +70,15 @@ bool holdsSpecial(const Tensors& values) {
 Licence::Licence(ir::Op op, const OpFacts& facts) {
   const std::string_view dialect = op.dialect();
   const bool isTensorFlow = dialect == "tf" || dialect == "tfl";
+  const bool isTosa = dialect == "tosa";
   const bool computes = facts.flow != Flow::movement && facts.flow != Flow::forwarding && facts.flow != Flow::select;
-  flushesSubnormals = computes && (isTensorFlow || dialect == "stablehlo" || dialect == "mhlo" || dialect == "chlo");
-  // Which of two zeros TensorFlow's kernels take for the greater depends on where in the tensor they stand.
+  flushesSubnormals =
+      computes && (isTensorFlow || dialect == "stablehlo" || dialect == "mhlo" || dialect == "chlo" || isTosa);
+  // Which of two zeros TensorFlow's kernels take for the greater depends on where in the tensor they stand, and
+  // TOSA lets either be.
   const bool chooses = facts.is(Fact::extremum) || facts.is(Fact::ordering) || facts.bends.count > 0;
-  losesZeroSign = facts.is(Fact::orderFree) || facts.accuracy == Accuracy::matrix || (isTensorFlow && chooses) ||
-                  hasFastMath(op, {"nsz"});
+  losesZeroSign = facts.is(Fact::orderFree) || facts.accuracy == Accuracy::matrix ||
+                  ((isTensorFlow || isTosa) && chooses) || hasFastMath(op, {"nsz"});
   if (dialect == "tfl" && computes) {
     range = Range::specials;
   } else if (facts.flow == Flow::contraction || facts.accuracy == Accuracy::matrix || isInChainOfProducts(op) ||

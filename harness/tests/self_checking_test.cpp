@@ -92,6 +92,36 @@ TEST(SelfChecking, ACheckThatNeverRunsBesideOthersIsAnError) {
   EXPECT_EQ(checkOne(sum("main", 2) + "\n" + sum("second", 2)).reason, "this check never ran");
 }
 
+// `check` is on %x, which is -0 and 100, or on the i32 %one.
+Status ireeStatus(std::string_view check) {
+  return checkOne(concat("func.func @f() {\n%x = util.unfoldable_constant dense<[-0.0, 100.0]> : tensor<2xf32>\n",
+                         "%one = util.unfoldable_constant 1 : i32\n%no = arith.constant false\n", check, "\nreturn\n}"))
+      .status;
+}
+
+TEST(SelfChecking, IreeChecksFailByTheirOwnRules) {
+  const auto against = [](std::string_view op, std::string_view values, std::string_view tolerances = "") {
+    return ireeStatus(
+        concat("check.", op, "(%x, dense<", values, "> : tensor<2xf32>", tolerances, ") : tensor<2xf32>"));
+  };
+  EXPECT_EQ(against("expect_eq_const", "[-0.0, 100.0]"), Status::pass);
+  EXPECT_EQ(against("expect_eq_const", "[0.0, 100.0]"), Status::fail);
+  EXPECT_EQ(against("expect_almost_eq_const", "[0.0, 100.0]"), Status::pass);
+  EXPECT_EQ(against("expect_almost_eq_const", "[0.0002, 100.0]"), Status::fail);
+  EXPECT_EQ(against("expect_almost_eq_const", "[0.0, 200.0]", ", rtol 0.6"), Status::pass);
+  EXPECT_EQ(against("expect_almost_eq_const", "[0.0, 50.0]", ", rtol 0.6"), Status::fail);
+  EXPECT_EQ(against("expect_almost_eq_const", "[0.00005, 100.0]", ", atol 0.0, rtol 0.1"), Status::fail);
+  EXPECT_EQ(ireeStatus("check.expect_false(%one) : i32"), Status::fail);
+  EXPECT_EQ(
+      ireeStatus("%0 = arith.fptosi %x : tensor<2xf32> to tensor<2xi32>\ncheck.expect_all_true(%0) : tensor<2xi32>"),
+      Status::fail);
+}
+
+TEST(SelfChecking, OnlyACheckThatWouldFailGuardsABranchNotTaken) {
+  EXPECT_EQ(ireeStatus("scf.if %no {\ncheck.expect_false(%one) : i32\n}"), Status::pass);
+  EXPECT_EQ(ireeStatus("scf.if %no {\ncheck.expect_true(%one) : i32\n}"), Status::invalid);
+}
+
 TEST(SelfChecking, AMarkerAfterCodeSplits) {
   const std::vector<CaseResult> results = check(sum("main", 2) + " // -----\n// ----------\n" + sum("second", 3));
   ASSERT_EQ(results.size(), 2);

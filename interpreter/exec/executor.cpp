@@ -143,7 +143,8 @@ const Step& runBlocks(Context& context, RegionCode& region, Tensors& values) {
         release(last, frame);
         return last;
       }
-      verify(!last.successors.empty(), "cannot end a block; a terminator is missing");
+      verify(!last.successors.empty() || last.row->facts.is(Fact::terminator),
+             "cannot end a block; a terminator is missing");
       Jump jump;
       runStep(context, program, last, &jump);
       release(last, frame);

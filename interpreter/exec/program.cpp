@@ -175,7 +175,7 @@ void Program::prepare(Step& step, bool isLast) {
   // A region of an op that we do not know may end as it likes.
   const bool needsTerminator =
       registry_.find(step.op.parent().name()) != nullptr || step.op.parent() == preparing_->function;
-  verify(!isLast || !needsTerminator || !row->bind || !step.successors.empty(),
+  verify(!isLast || !needsTerminator || row->facts.is(Fact::terminator) || !step.successors.empty(),
          "cannot end a block; a terminator is missing");
 }
 

@@ -1,5 +1,6 @@
 #include "interpreter/exec/steering.h"
 
+#include "interpreter/exec/globals.h"
 #include "interpreter/exec/marking.h"
 #include "interpreter/exec/memory.h"
 #include "interpreter/exec/op_facts.h"
@@ -64,6 +65,8 @@ void markWritable(Context& context, Program& program, const Step& step, const Ha
   }
   for (const ir::Op op : namersOfWritten(program.registry(), step.op))
     markBehind(context, handleNamedBy(context, program, op), mark);
+  for (const ir::Op op : writersOfGlobals(program.registry(), step.op))
+    markState(context, *variableOf(context, globalNamedBy(op)), mark);
 }
 
 }  // namespace

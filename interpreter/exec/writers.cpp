@@ -89,6 +89,15 @@ bool holdsWriter(const Registry& registry, ir::Op op) {
   return std::ranges::any_of(opsRunBy(op), [&](ir::Op inner) { return factsOf(registry, inner).is(Fact::writes); });
 }
 
+std::vector<ir::Op> writersOfGlobals(const Registry& registry, ir::Op op) {
+  std::vector<ir::Op> writers = opsRunBy(op);
+  std::erase_if(writers, [&](ir::Op inner) {
+    const OpFacts facts = factsOf(registry, inner);
+    return !facts.is(Fact::namesResource) || !facts.is(Fact::writes);
+  });
+  return writers;
+}
+
 std::vector<ir::Op> namersOfWritten(const Registry& registry, ir::Op op) {
   std::vector<ir::Op> namers = opsRunBy(op);
   std::erase_if(namers, [&](ir::Op inner) {

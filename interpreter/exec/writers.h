@@ -14,4 +14,7 @@ bool holdsWriter(const Registry& registry, ir::Op op);
 // The ops within it that give, from no operands, the handle of a resource that it might write.
 std::vector<ir::Op> namersOfWritten(const Registry& registry, ir::Op op);
 
+// The ops run by `op` that write a global, which they name by a symbol.
+std::vector<ir::Op> writersOfGlobals(const Registry& registry, ir::Op op);
+
 }  // namespace assay

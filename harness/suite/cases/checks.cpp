@@ -1,20 +1,48 @@
 #include "harness/suite/cases/checks.h"
 
 #include <algorithm>
+#include <map>
 
+#include "harness/engines/interpreter.h"
 #include "harness/inputs/flow.h"
 #include "harness/suite/cases/backend.h"
 #include "harness/suite/cases/expectation.h"
 #include "harness/suite/cases/kinds.h"
 #include "interpreter/ops/builtin.h"
 #include "interpreter/ops/check/expect.h"
+#include "interpreter/rewrite/lone_op.h"
+#include "interpreter/value/marks.h"
 
 namespace assay {
 namespace {
 
 class CheckWatcher : public check::Listener {
  public:
+  explicit CheckWatcher(const std::vector<ir::Op>& checks) {
+    for (const ir::Op op : checks) {
+      if (mayGuard(op)) guarded_[op.operands()[0].impl()];
+    }
+  }
+
+  // A check of a truth in a branch that is not taken has been judged if it would have failed there: it says that the
+  // branch is not taken.
+  bool isHeldGuard(ir::Op op) const {
+    const Tensor value = mayGuard(op) ? guarded_.at(op.operands()[0].impl()) : Tensor();
+    if (!value || isOpen(value) || !reached.contains(op.parent().impl())) return false;
+    try {
+      Interpreter().run(*ir::buildFunctionAt(op, {std::string(op.name()), {value.type()}}), {value}, {});
+    } catch (const Error& error) {
+      return error.kind == ErrorKind::check;
+    }
+    return false;
+  }
+
+  void onValue(ir::Value value, const Tensor& tensor) override {
+    if (const auto found = guarded_.find(value.impl()); found != guarded_.end()) found->second = tensor;
+  }
+
   void onOp(ir::Op op, std::span<const Tensor* const> /*operands*/) override {
+    if (!guarded_.empty() && factsOf(op).is(Fact::branch)) reached.insert(op.impl());
     if (!isCheck(op)) return;
     reached.insert(op.impl());
     last_ = op;
@@ -32,6 +60,11 @@ class CheckWatcher : public check::Listener {
   std::optional<Error> doubt;  // the first
 
  private:
+  static bool mayGuard(ir::Op op) {
+    return op.operands().size() == 1 && op.attributes().empty() && factsOf(op.parent()).is(Fact::branch);
+  }
+
+  std::map<void*, Tensor> guarded_;
   ir::Op last_;
 };
 
@@ -96,7 +129,8 @@ void runChecks(const ir::Module& module, const std::set<std::string>& elsewhere,
                CaseResult& result) {
   const std::vector<ir::Function> entries = entriesOf(module);
   if (options.backend) return runChecksOnBackend(module, entries, options, result);
-  CheckWatcher watcher;
+  std::vector<ir::Op> missed = checksOutside(module, elsewhere);
+  CheckWatcher watcher(missed);
   RunOptions watched = options.run;
   watched.observer = &watcher;
   for (const ir::Function entry : entries) {
@@ -112,8 +146,7 @@ void runChecks(const ir::Module& module, const std::set<std::string>& elsewhere,
   }
   if (result.status != Status::pass) return;
 
-  std::vector<ir::Op> missed = checksOutside(module, elsewhere);
-  std::erase_if(missed, [&](ir::Op op) { return watcher.reached.contains(op.impl()); });
+  std::erase_if(missed, [&](ir::Op op) { return watcher.reached.contains(op.impl()) || watcher.isHeldGuard(op); });
   if (!missed.empty()) {
     recordError({ErrorKind::invalid, "this check never ran", missed[0].location()}, result);
     for (const ir::Op op : std::span(missed).subspan(1))

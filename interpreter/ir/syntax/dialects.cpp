@@ -13,6 +13,7 @@ const SyntaxTable& syntaxTable() {
   static const SyntaxTable table = [] {
     SyntaxTable all;
     addHloSyntax(all);
+    addIreeSyntax(all);
     addSdySyntax(all);
     addTfDeviceSyntax(all);
     addTfExecutorSyntax(all);

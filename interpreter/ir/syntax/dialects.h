@@ -18,6 +18,7 @@ using OpParser = mlir::ParseResult (*)(mlir::OpAsmParser& parser, mlir::Operatio
 using SyntaxTable = llvm::StringMap<OpParser>;
 
 void addHloSyntax(SyntaxTable& table);
+void addIreeSyntax(SyntaxTable& table);
 void addSdySyntax(SyntaxTable& table);
 void addTfDeviceSyntax(SyntaxTable& table);
 void addTfExecutorSyntax(SyntaxTable& table);
@@ -38,5 +39,8 @@ void ensureTerminator(mlir::Region& region, llvm::StringRef name, mlir::Location
 
 // `%a, %b : type, type`, or nothing, and attributes: the form of most terminators.
 mlir::ParseResult parseTerminator(mlir::OpAsmParser& parser, mlir::OperationState& op);
+
+// What follows the opening parenthesis of one of IREE's `check` ops.
+mlir::ParseResult parseIreeCheck(mlir::OpAsmParser& parser, mlir::OperationState& op);
 
 }  // namespace assay::ir

@@ -357,6 +357,17 @@ ParseResult expectConstant(Parser& parser, State& op) {
   return form.resolve(value.getType(), {});
 }
 
+ParseResult expectAlmostEqual(Parser& parser, State& op) {
+  const mlir::Type real = parser.getBuilder().getF64Type();
+  return Form(parser, op).operands().optional().value("tolerance", "tolerance", real).sharedType(0);
+}
+
+// IREE has checks of the same names, with their operands in parentheses.
+template <OpParser Own>
+ParseResult orIreeCheck(Parser& parser, State& op) {
+  return parser.parseOptionalLParen() ? Own(parser, op) : parseIreeCheck(parser, op);
+}
+
 ParseResult expectClose(Parser& parser, State& op) {
   const mlir::Type count = parser.getBuilder().getIntegerType(64, /*isSigned=*/false);
   Form form(parser, op);
@@ -485,13 +496,10 @@ void addChlo(const Dialect& chlo) {
 }
 
 void addTestOps(const Dialect& check, const Dialect& interpreter) {
-  check.add("expect_almost_eq", [](Parser& parser, State& op) {
-    const mlir::Type real = parser.getBuilder().getF64Type();
-    return Form(parser, op).operands().optional().value("tolerance", "tolerance", real).sharedType(0);
-  });
-  check.add("expect_almost_eq_const expect_eq_const", expectConstant);
+  check.add("expect_almost_eq", orIreeCheck<expectAlmostEqual>);
+  check.add("expect_almost_eq_const expect_eq_const", orIreeCheck<expectConstant>);
   check.add("expect_close", expectClose);
-  check.add("expect_eq", withoutResult);
+  check.add("expect_eq", orIreeCheck<withoutResult>);
   check.add("expect_serialized_eq", [](Parser& parser, State& op) {
     const mlir::Type count = parser.getBuilder().getIntegerType(32, /*isSigned=*/false);
     Form form(parser, op);

@@ -1,7 +1,8 @@
-// The ops with which StableHLO's test suite checks, probes and prints its own values.
+// The ops with which the tests of StableHLO and IREE check, probe and print their own values.
 #include <map>
 
 #include "interpreter/exec/registry.h"
+#include "interpreter/math/movement.h"
 #include "interpreter/ops/check/expect.h"
 #include "interpreter/value/literal.h"
 
@@ -15,24 +16,34 @@ struct Probes {
   std::map<std::string, Tensors> seen;
 };
 
-void expectEqual(Context& context, const Tensor& got, const Tensor& want) { check::expectEqual(context, got, want); }
+using Comparison = std::function<void(const Context&, const Tensor&, const Tensor&)>;
 
-Kernel expectEqualConstant(OpView& op) {
-  return [want = op.attr<Tensor>("value")](Context& context, const Tensor& got) {
-    check::expectEqual(context, got, want);
+Comparison equality(OpView& op) { return op.attr("iree.signed_zeros", false) ? check::expectSame : check::expectEqual; }
+
+// StableHLO calls its one tolerance so, and IREE has NumPy's two.
+Comparison nearness(OpView& op) {
+  return [absolute = op.attr("tolerance", op.attr("atol", kDefaultTolerance)), relative = op.attr("rtol", 0.0)](
+             const Context& context, const Tensor& got, const Tensor& want) {
+    check::expectAlmostEqual(context, got, want, absolute, relative);
   };
 }
 
-Kernel expectAlmostEqual(OpView& op) {
-  return
-      [tolerance = op.attr("tolerance", kDefaultTolerance)](Context& context, const Tensor& got, const Tensor& want) {
-        check::expectAlmostEqual(context, got, want, tolerance);
-      };
+template <Comparison (*Read)(OpView&)>
+Kernel againstOperand(OpView& op) {
+  return [compare = Read(op)](Context& context, const Tensor& got, const Tensor& want) { compare(context, got, want); };
 }
 
-Kernel expectAlmostEqualConstant(OpView& op) {
-  return [want = op.attr<Tensor>("value"), tolerance = op.attr("tolerance", kDefaultTolerance)](
-             Context& context, const Tensor& got) { check::expectAlmostEqual(context, got, want, tolerance); };
+template <Comparison (*Read)(OpView&)>
+Kernel againstConstant(OpView& op) {
+  return [compare = Read(op), want = op.attr<Tensor>("value")](Context& context, const Tensor& got) {
+    compare(context, got, want);
+  };
+}
+
+// Any integer but 0 is true.
+template <bool Truth>
+void expectAll(Context& context, const Tensor& got) {
+  check::expectEqual(context, convert(got, dtype::i1), math::broadcastTo(Tensor::scalar(Truth), got.shape()));
 }
 
 Kernel expectClose(OpView& op) {
@@ -70,12 +81,16 @@ void print(Context& context, const Tensor& x) { context.print(literalText(x) + "
 }  // namespace
 
 void addChecks(Registry& ops) {
-  ops.add("check.expect_almost_eq", expectAlmostEqual, Fact::check);
-  ops.add("check.expect_almost_eq_const", expectAlmostEqualConstant, Fact::check);
+  constexpr OpTraits kTruths{.types = kBoolean | kInteger};
+  ops.add("check.expect_all_true", expectAll<true>, kTruths, Fact::check);
+  ops.add("check.expect_almost_eq", againstOperand<nearness>, Fact::check);
+  ops.add("check.expect_almost_eq_const", againstConstant<nearness>, Fact::check);
   ops.add("check.expect_close", expectClose, Fact::check | Fact::readsBits);
-  ops.add("check.expect_eq", expectEqual, Fact::check);
-  ops.add("check.expect_eq_const", expectEqualConstant, Fact::check);
+  ops.add("check.expect_eq", againstOperand<equality>, Fact::check);
+  ops.add("check.expect_eq_const", againstConstant<equality>, Fact::check);
+  ops.add("check.expect_false", expectAll<false>, kTruths, Fact::check);
   ops.add("check.expect_serialized_eq", expectProbed, Fact::check);
+  ops.add("check.expect_true", expectAll<true>, kTruths, Fact::check);
   ops.add("interpreter.print", print, Fact::effects);
   ops.add("interpreter.probe", probe, Flow::forwarding | Fact::effects);
 }

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "interpreter/math/axes.h"
+#include "interpreter/math/identical.h"
 #include "interpreter/value/convert.h"
 #include "interpreter/value/literal.h"
 #include "interpreter/value/marks.h"
@@ -61,15 +62,18 @@ void expectEach(const Context& context, const Tensor& got, const Tensor& want, P
   listener->onOpenCheck(std::move(error));
 }
 
-void expectWithin(const Context& context, const Tensor& got, const Tensor& want, double tolerance) {
-  const std::vector<Complex128> x = toVector<Complex128>(got);
-  const std::vector<Complex128> y = toVector<Complex128>(want);
-  const auto near = [&](double a, double b) {
-    if (std::isfinite(a) && std::isfinite(b)) return std::abs(a - b) <= tolerance;
-    return a == b || (std::isnan(a) && std::isnan(b));
-  };
-  const auto holds = [&](int64_t i) { return near(x[i].real(), y[i].real()) && near(x[i].imag(), y[i].imag()); };
-  expectEach(context, got, want, holds, tolerance == 0 ? "" : concat(" within ", tolerance));
+// `matches` is asked of floats and of each part of complex numbers, unless both are NaN.
+template <class Predicate>
+void expectMatching(const Context& context, const Tensor& got, const Tensor& want, Predicate matches,
+                    const std::string& rule) {
+  verifyComparable(got, want);
+  if (!got.type().is(kInexact))
+    return expectEach(context, got, want, [&](int64_t i) { return math::areIdentical(got, i, want, i); }, "");
+  const std::vector<double> x = toVector<double>(partsOf(got));
+  const std::vector<double> y = toVector<double>(partsOf(want));
+  const auto near = [&](int64_t i) { return matches(x[i], y[i]) || (std::isnan(x[i]) && std::isnan(y[i])); };
+  const auto holds = [&](int64_t i) { return got.type().is(kComplex) ? near(2 * i) && near(2 * i + 1) : near(i); };
+  expectEach(context, got, want, holds, rule);
 }
 
 }  // namespace
@@ -78,15 +82,19 @@ void expectEqual(const Context& context, const Tensor& got, const Tensor& want) 
   expectAlmostEqual(context, got, want, 0);
 }
 
-void expectAlmostEqual(const Context& context, const Tensor& got, const Tensor& want, double tolerance) {
-  verifyComparable(got, want);
-  if (got.type().is(kInexact)) {
-    expectWithin(context, got, want, tolerance);
-    return;
-  }
-  const std::vector<uint64_t> x = toVector<uint64_t>(got);
-  const std::vector<uint64_t> y = toVector<uint64_t>(want);
-  expectEach(context, got, want, [&](int64_t i) { return x[i] == y[i]; }, "");
+void expectSame(const Context& context, const Tensor& got, const Tensor& want) {
+  expectMatching(
+      context, got, want, [](double a, double b) { return a == b && std::signbit(a) == std::signbit(b); }, "");
+}
+
+void expectAlmostEqual(const Context& context, const Tensor& got, const Tensor& want, double tolerance,
+                       double relative) {
+  const auto matches = [&](double a, double b) {
+    return std::isfinite(a) && std::isfinite(b) ? std::abs(a - b) <= tolerance + relative * std::abs(b) : a == b;
+  };
+  const std::string share = relative == 0 ? "" : concat(" and a relative ", relative);
+  expectMatching(context, got, want, matches,
+                 tolerance == 0 && relative == 0 ? "" : concat(" within ", tolerance, share));
 }
 
 void expectClose(const Context& context, const Tensor& got, const Tensor& want, uint64_t leastUlps, uint64_t mostUlps) {

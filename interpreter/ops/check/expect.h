@@ -1,4 +1,4 @@
-// The comparisons of StableHLO's test suite, behind the check.* ops and the @check.* custom calls. Each raises an
+// The comparisons of StableHLO's and IREE's tests, behind the check.* ops and the @check.* custom calls. Each raises an
 // error of kind `check` that shows the first differing element. Shapes must agree; differing element types are
 // ill-formed.
 #pragma once
@@ -16,9 +16,13 @@ class Listener : public Observer {
 // The zeros are equal, and NaN matches NaN.
 void expectEqual(const Context& context, const Tensor& got, const Tensor& want);
 
-// Floats, and each part of a complex number, differ by at most `tolerance`. NaN matches NaN, and an infinity only
-// itself. Other types must be equal.
-void expectAlmostEqual(const Context& context, const Tensor& got, const Tensor& want, double tolerance);
+// The same, but the zeros differ.
+void expectSame(const Context& context, const Tensor& got, const Tensor& want);
+
+// Floats, and each part of a complex number, differ by at most `tolerance + relative |want|`. NaN matches NaN, and an
+// infinity only itself. Other types must be equal.
+void expectAlmostEqual(const Context& context, const Tensor& got, const Tensor& want, double tolerance,
+                       double relative = 0);
 
 // Floats, or the farther parts of complex numbers, are `leastUlps` to `mostUlps` steps of their type apart. Two NaNs
 // are 0 apart, and a NaN or an infinity is 2^64 - 1 from anything else.
