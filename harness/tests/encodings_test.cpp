@@ -18,9 +18,9 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-const Names kTypes{"i1", "i4", "ui4", "i8", "i32", "ui32", "i64", "ui64"};
+const Names kTypes{"i1", "i4", "ui4", "i8", "ui8", "i16", "ui16", "i32", "ui32", "i64", "ui64"};
 constexpr int kBitsTriedWhole = 8;
-constexpr int kRandomPoints = 24;
+constexpr int kRandomPoints = 12;
 
 bool has(std::string_view name, std::initializer_list<std::string_view> parts) {
   return std::ranges::any_of(parts, [&](std::string_view part) { return name.find(part) != std::string_view::npos; });
@@ -197,8 +197,10 @@ std::string faultsOf(const std::string& text, Random& random) {
   const ir::Function function = module->functions()[0];
   const Flow flow = factsOf(builtinOps(), function.regions()[0].blocks()[0].ops()[0]).flow;
   if (flow != Flow::elementwise && flow != Flow::select) return "";
+  // A proof takes an op only once it has run on ones, and then trusts the encoding for all other operands.
+  if (!witness->add(Patterns(function.argumentTypes().size(), 1), SIZE_MAX)) return "";
   for (const Patterns& point : pointsOf(function.argumentTypes(), random)) {
-    if (!witness->add(point, SIZE_MAX)) return "";
+    EXPECT_TRUE(witness->add(point, SIZE_MAX)) << text;
     if (random.chance(0.2)) witness->add(point, random.between(0, std::ssize(point) - 1));
   }
   return witness->faults();

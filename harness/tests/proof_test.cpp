@@ -131,6 +131,63 @@ TEST(Proofs, SplitOnAnIndex) {
   EXPECT_EQ(proofOf("index", squared, lookUp("[0, 1, 4, 9]")), refuted);
 }
 
+// %r is the reduction of %x, spread over its shape again.
+std::string reduced(std::string_view element, std::string_view op, std::string_view initial,
+                    std::string_view of = "%x") {
+  const std::string scalar = concat("tensor<", element, ">");
+  return concat("%i = stablehlo.constant dense<", initial, "> : ", scalar, "\n%m = stablehlo.reduce(", of,
+                " init: %i) across dimensions = [0] : (!t, ", scalar, ") -> ", scalar, "\nreducer(%a: ", scalar,
+                ", %b: ", scalar, ") { %o = stablehlo.", op, " %a, %b : ", scalar, "\nstablehlo.return %o : ", scalar,
+                " }", "\n%r = stablehlo.broadcast_in_dim %m, dims = [] : (", scalar, ") -> !t");
+}
+
+TEST(Proofs, FoldAsTheElementwiseOpDoes) {
+  const std::vector<std::pair<const char*, const char*>> folds{
+      {"add", "0"}, {"multiply", "1"}, {"minimum", "7"}, {"maximum", "0"}, {"and", "7"}, {"or", "0"}, {"xor", "0"}};
+  // Lanes take the narrow type, and the solver the wide ones.
+  for (const char* element : {"i4", "i32", "ui32"}) {
+    for (const auto& [op, initial] : folds) {
+      const std::string type = concat("tensor<2x", element, ">");
+      const std::string paired =
+          concat("%k = stablehlo.constant dense<", initial,
+                 "> : !t\n%v = stablehlo.reverse %x, dims = [0] : !t\n%p = stablehlo.", op, " %v, %k : !t\n");
+      const auto closed = [&](const char* with) {
+        return concat(paired, "%r = stablehlo.", op, " %p, ", with, " : !t");
+      };
+      EXPECT_EQ(proofOf(type, reduced(element, op, initial), closed("%x")), proved) << type << op;
+      EXPECT_EQ(proofOf(type, reduced(element, op, initial), closed("%v")), refuted) << type << op;
+    }
+  }
+  // The specification leaves open how often an initial value counts, and in which order a body runs.
+  EXPECT_EQ(proofOf("tensor<3xi32>", reduced("i32", "add", "1"), reduced("i32", "add", "1")), unknown);
+  EXPECT_EQ(proofOf("tensor<3xi32>", reduced("i32", "subtract", "0"), reduced("i32", "subtract", "0")), unknown);
+}
+
+TEST(Proofs, FindTheOneValueThatSpoilsASum) {
+  std::string spoiled = spoiledAt("123456789", "9x");
+  spoiled.replace(spoiled.find("%r"), 2, "%s");
+  EXPECT_EQ(proofOf("tensor<9xi32>", reduced("i32", "add", "0"), spoiled + "\n" + reduced("i32", "add", "0", "%s")),
+            refuted);
+}
+
+TEST(Proofs, MultiplyMatricesOfIntegers) {
+  const char* product = "%r = \"tf.MatMul\"(%x, %y) : (!t, !t) -> !t";
+  const auto turned = [](const char* axes) {
+    return concat("%m = stablehlo.dot_general %y, %x, contracting_dims = ", axes,
+                  " : (!t, !t) -> !t\n%r = stablehlo.transpose %m, dims = [1, 0] : (!t) -> !t");
+  };
+  EXPECT_EQ(proofOf("tensor<3x3xi32>", product, turned("[0] x [1]")), proved);
+  EXPECT_EQ(proofOf("tensor<2x2xi32>", product, turned("[1] x [0]")), refuted);
+}
+
+TEST(Proofs, LetAnyNumberFillOnlyWhatWasNeverWritten) {
+  const char* five = "%r = arith.constant dense<5> : !t";
+  EXPECT_EQ(proofOf("tensor<2xi32>", "%r = tensor.empty() : !t", five), proved);
+  EXPECT_NE(proofOf("tensor<2xi32>",
+                    "%e = tensor.empty() : !t\n%z = arith.constant dense<0> : !t\n%r = arith.muli %e, %z : !t", five),
+            proved);
+}
+
 TEST(Proofs, EnumerateLoopsOnFewInputs) {
   const auto repeated = [](const char* op) {
     return concat(R"(%zero = arith.constant 0 : index

@@ -96,6 +96,11 @@ Tensor loosenedEach(Tensor x) {
 
 }  // namespace
 
+bool followsIndices(const OpFacts& facts) {
+  return facts.flow == Flow::movement && !facts.is(Fact::sizedByValues) && !facts.is(Fact::writes) &&
+         !facts.is(Fact::slice) && !facts.is(Fact::sliceUpdate);
+}
+
 void flowMarks(const Flowing& run) {
   const OpFacts& facts = run.facts;
   if (facts.flow == Flow::select) return addSelected(run.operands, *run.results[0], facts.vectorAxis);

@@ -18,6 +18,9 @@ struct Flowing {
   std::function<Tensors(Tensors)> rerun;
 };
 
+// Whether flowMarks also moves the marks of the op's indices.
+bool followsIndices(const OpFacts& facts);
+
 // Adds to the results' marks. Where the flow cannot tell their elements apart, as in quantized sums, it marks them all.
 void flowMarks(const Flowing& run);
 

@@ -38,14 +38,15 @@ class MarkedOperands {
   Mark onAll = Mark::defined;     // of operands that every result depends on
   Mark onShapes = Mark::defined;  // of those among them that may set a shape
   Mark onData = Mark::defined;
+  Mark onIndices = Mark::defined;  // of those that the flow follows, as it does the data
   Tensors written;
 
   // Whether another value of a marked element might avoid an error that the kernel raised.
   bool mayCauseError(const Tensors& values) const {
-    if (isOpen(onAll)) return true;
+    if (isOpen(onAll) || isOpen(onIndices)) return true;
     if (!isOpen(onData) || (facts_.flow != Flow::elementwise && facts_.flow != Flow::lanes)) return false;
     for (size_t i = 0; i < values.size(); ++i) {
-      if (!isIn(facts_.divisors, i) || !values[i].type().is(kInteger)) continue;
+      if (!isIn(facts_.divisors, i) || !values[i].type().is(kInteger | kBoolean)) continue;
       for (int64_t at = 0; at < values[i].size(); ++at) {
         if (!isOpen(values[i].markAt(at)) && elementAt<int64_t>(values[i], at) == 0) return false;
       }
@@ -97,10 +98,16 @@ class MarkedOperands {
     const bool isIndex = isIn(facts_.indices, position);
     if (mark == Mark::poison) {
       requireDefined(!isIndex, "operand ", position, ", an index, is poison");
-      requireDefined(!isIn(facts_.divisors, position) || !value.type().is(kInteger), "the divisor is poison");
+      requireDefined(!isIn(facts_.divisors, position) || !value.type().is(kInteger | kBoolean),
+                     "the divisor is poison");
     }
     if (coversShape(mark)) return steer(mark, true);
     if (isIn(facts_.measured, position)) return;
+    if (isIndex && followsIndices(facts_)) {
+      onIndices = std::max(onIndices, mark);
+      onData = std::max(onData, mark);
+      return;
+    }
     if (isData && facts_.flow != Flow::whole && value.type().storage() != Storage::handle) {
       onData = std::max(onData, mark);
       return;

@@ -44,10 +44,26 @@ class Probe {
       if (!run.operands[i]) continue;
       if (run.facts.data.contains(i, count)) factors_.push_back(i);
       if (run.facts.data.contains(i, count) || run.facts.addends.contains(i, count)) data_.push_back(i);
+      if (followsIndices(run.facts) && run.facts.indices.contains(i, count)) indices_.push_back(i);
     }
   }
 
-  void operator()() const {
+  // An element stays clear of a marked index only if it is seen to follow other indices, and not that one.
+  void markByIndices() const {
+    for (const size_t i : indices_) {
+      const Tensor& indices = run_.operands[i];
+      if (!indices.unspecified()) continue;
+      if (data_.size() != 1 || indices_.size() != 1 || run_.results.size() != 1 || !canTellApart()) {
+        markAll(loosened(indices.worstMark()));
+        continue;
+      }
+      for (const Mark mark : {Mark::traced, Mark::free}) {
+        if (indices.worstMark() >= mark) markGathered(mark);
+      }
+    }
+  }
+
+  void markByData() const {
     std::array<bool, static_cast<size_t>(Mark::shapeless) + 1> occurs{};
     Mark least = Mark::shapeless;
     Mark worst = Mark::defined;
@@ -107,6 +123,47 @@ class Probe {
     return operands;
   }
 
+  // One high everywhere, and one in stripes along each axis: a step of any index changes what one of them gives.
+  Tensors tables() const {
+    const Tensor& data = run_.operands[data_[0]];
+    Tensors tables{filled(data, true)};
+    for (int64_t axis = 0; axis < data.rank(); ++axis) {
+      Shape shape(data.rank(), 1);
+      shape[axis] = data.dim(axis);
+      Tensor isEven(dtype::i1, shape);
+      for (int64_t at = 0; bool& flag : isEven.mutableElements<bool>()) flag = at++ % 2 == 0;
+      tables.push_back(math::select(math::broadcastTo(isEven, data.shape()), tables[0], filled(data, false)));
+    }
+    return tables;
+  }
+
+  void markGathered(Mark mark) const try {
+    const Tensor& indices = run_.operands[indices_[0]];
+    Tensor& result = *run_.results[0];
+    std::vector<bool> followsMarked(result.size());
+    std::vector<bool> followsOthers(result.size());
+    Tensors operands = uniform(false);
+    const auto gathered = [&](Tensor stepped) {
+      operands[indices_[0]] = std::move(stepped);
+      const Tensor values = run_.rerun(operands).at(0);
+      require(values.size() == result.size(), "a shape follows the indices");
+      return values;
+    };
+    for (Tensor& table : tables()) {
+      operands[data_[0]] = std::move(table);
+      const Tensor first = gathered(filled(indices, false));
+      const Tensor byMarked = gathered(standingOut(indices, mark, false, Flow::movement));
+      const Tensor byOthers = gathered(standingOut(indices, mark, true, Flow::movement));
+      for (int64_t at = 0; at < result.size(); ++at) {
+        followsMarked[at] = followsMarked[at] || !math::areIdentical(first, at, byMarked, at);
+        followsOthers[at] = followsOthers[at] || !math::areIdentical(first, at, byOthers, at);
+      }
+    }
+    markWhere(result, mark, [&](int64_t at) { return followsMarked[at] || !followsOthers[at]; });
+  } catch (const Error&) {
+    markAll(mark);
+  }
+
   void markDependents(Mark mark) const {
     const Flow flow = run_.facts.flow;
     // Ones stand out in a sum or a maximum, and zeros in a product or a minimum.
@@ -149,12 +206,17 @@ class Probe {
   }
 
   const Flowing& run_;
+  std::vector<size_t> indices_;
   std::vector<size_t> factors_;
   std::vector<size_t> data_;  // the factors and the addends
 };
 
 }  // namespace
 
-void probeMarks(const Flowing& run) { Probe{run}(); }
+void probeMarks(const Flowing& run) {
+  const Probe probe(run);
+  probe.markByIndices();
+  probe.markByData();
+}
 
 }  // namespace assay

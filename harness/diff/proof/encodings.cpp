@@ -330,6 +330,11 @@ const Table& encodings() {
   return kTable;
 }
 
+Word combinedWords(Operation operation, ElementType type, const Word& x, const Word& y) {
+  static constexpr std::array<Binary, 7> kFunctions{add, multiply, minimum, maximum, bitAnd, bitOr, bitXor};
+  return operation == Operation::sum && type.is(kBoolean) ? x | y : kFunctions.at(static_cast<size_t>(operation))(x, y);
+}
+
 bool isEncoded(const ir::Attribute& attribute) {
   static constexpr std::array<std::string_view, 9> kNames{"Truncate",
                                                           "broadcast_dimensions",

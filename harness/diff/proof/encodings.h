@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 
+#include "harness/diff/proof/operation.h"
 #include "harness/diff/proof/smt.h"
 #include "interpreter/ir/op.h"
 
@@ -31,6 +32,8 @@ using Encoding = std::function<Meaning(const Application&)>;
 
 // By the op's name.
 const std::map<std::string, Encoding, std::less<>>& encodings();
+
+Word combinedWords(Operation operation, ElementType type, const Word& x, const Word& y);
 
 // Whether the encodings take the attribute into account, wherever it stands.
 bool isEncoded(const ir::Attribute& attribute);

@@ -4,6 +4,7 @@
 
 #include <llvm/Support/SaveAndRestore.h>
 
+#include "harness/diff/proof/folds.h"
 #include "harness/diff/proof/movement.h"
 #include "harness/diff/proof/patterns.h"
 #include "harness/diff/proof/roles.h"
@@ -11,6 +12,7 @@
 #include "interpreter/math/axes.h"
 #include "interpreter/math/movement.h"
 #include "interpreter/ops/builtin.h"
+#include "interpreter/value/marks.h"
 
 namespace assay::proof {
 namespace {
@@ -93,7 +95,11 @@ class Executor {
     if (role == Role::identity) return operands;
     if (role != Role::none && role != Role::movement) return branch(step, role, operands);
     if (const ir::Function callee = calleeOf(builtinOps(), step.op)) return call(callee, std::move(operands));
+    if (const std::optional<Operation> operation = foldOf(step.op))
+      return {foldElements(step, *operation, operands, terms_, runner_)};
     if (!step.regions.empty()) unsupported("the op's regions cannot be followed");
+    if (facts.flow == Flow::contraction && operands.size() == 2)
+      return {contractElements(step, operands, terms_, runner_)};
     if (facts.flow == Flow::elementwise || facts.flow == Flow::select) return applyToElements(step, facts, operands);
     if (facts.flow != Flow::movement) unsupported("the op mixes elements");
     Moved moved = moveElements(step, facts, operands, terms_, runner_);
@@ -114,9 +120,13 @@ class Executor {
     Tensors captured;
     for (const Symbolic& operand : operands) values.push_back(operand.standIn());
     for (const uint32_t slot : step.captured) captured.push_back(frame_[slot].known);
-    // Other ops may mark more elements than are open.
-    const bool marksExactly = step.regions.empty() && ((operands.empty() && !facts.is(Fact::call)) ||
-                                                       facts.flow == Flow::elementwise || facts.flow == Flow::movement);
+    // Other ops may mark more elements than are open. So may arithmetic on a free one: its product with 0 is not free.
+    const auto holdsFree = [](const Tensor& value) {
+      return value.unspecified() && std::ranges::count(marksOf(value), Mark::free) > 0;
+    };
+    const bool marksExactly =
+        step.regions.empty() && ((operands.empty() && !facts.is(Fact::call)) || facts.flow == Flow::movement ||
+                                 (facts.flow == Flow::elementwise && std::ranges::none_of(values, holdsFree)));
     Symbolics results;
     for (Tensor& result : runner_.run(step, values, captured)) {
       if (result.unspecified() && !marksExactly) unsupported("the op leaves its result open");

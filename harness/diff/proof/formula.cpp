@@ -71,6 +71,10 @@ std::optional<Formula::Element> Formula::encode(const Node& node) const {
   const Element& first = *find(node.operands[0]);
   const Element& second = *find(node.operands[1]);
   if (node.kind == Node::Kind::atMost) return Element{wordOf(first.value <= second.value), first.isPoison};
+  if (node.kind == Node::Kind::combination) {
+    if (!(first.isPoison || second.isPoison).isNever()) return std::nullopt;
+    return Element{combinedWords(node.operation, node.type, first.value, second.value)};
+  }
   const Element& third = *find(node.operands[2]);
   const Truth holds = first.value.bit(0);
   return Element{choose(holds, second.value, third.value),

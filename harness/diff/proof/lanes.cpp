@@ -35,6 +35,8 @@ class Table {
       ++inputs_;
     } else if (node.kind == Node::Kind::application) {
       apply(node, 0, size, column);
+    } else if (node.kind == Node::Kind::combination) {
+      combine(node, column);
     } else if (node.kind != Node::Kind::constant) {
       steer(node, column);
     }
@@ -60,20 +62,27 @@ class Table {
   }
 
  private:
+  void combine(const Node& node, Column& column) const {
+    const Column& x = (*this)[node.operands[0]];
+    const Column& y = (*this)[node.operands[1]];
+    for (size_t lane = 0; lane < column.patterns.size(); ++lane) {
+      if (isOpen(x.marks[lane]) || isOpen(y.marks[lane])) unsupported("an open value is folded");
+      column.patterns[lane] = combined(node.operation, node.type, x.patterns[lane], y.patterns[lane]);
+    }
+  }
+
   void steer(const Node& node, Column& column) const {
     const Column& first = (*this)[node.operands[0]];
     const Column& second = (*this)[node.operands[1]];
     const Column& last = (*this)[node.operands.back()];
     const ElementType type = terms_[node.operands[0]].type;
-    // Flipping the sign bit puts signed numbers in the order of their patterns.
-    const uint64_t sign = type.is(kSigned) ? uint64_t{1} << (type.bits() - 1) : 0;
     for (size_t lane = 0; lane < column.patterns.size(); ++lane) {
       const Column& chosen = first.patterns[lane] != 0 ? second : last;
       column.marks[lane] = std::max(first.marks[lane], chosen.marks[lane]);
-      column.patterns[lane] =
-          node.kind == Node::Kind::choice
-              ? chosen.patterns[lane]
-              : static_cast<uint64_t>((first.patterns[lane] ^ sign) <= (last.patterns[lane] ^ sign));
+      column.patterns[lane] = node.kind == Node::Kind::choice
+                                  ? chosen.patterns[lane]
+                                  : static_cast<uint64_t>(combined(Operation::maximum, type, first.patterns[lane],
+                                                                   last.patterns[lane]) == last.patterns[lane]);
     }
   }
 

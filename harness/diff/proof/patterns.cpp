@@ -20,7 +20,8 @@ bool admits(ElementType type, double value, bool finiteOnly) {
 }  // namespace
 
 bool hasPatterns(ElementType type) {
-  return type.is(kBoolean | kInteger | kReal) || (type.is(kQuantized) && !type.quantization().axis);
+  return (type.is(kBoolean | kInteger | kReal) && type.bits() <= 64) ||
+         (type.is(kQuantized) && !type.quantization().axis);
 }
 
 Patterns patternsOf(const Tensor& x) {

@@ -8,7 +8,7 @@ namespace assay::proof {
 // The low bits of each hold one element, and the others are zero.
 using Patterns = std::vector<uint64_t>;
 
-// Booleans, integers, floats, and quantized numbers whose scale does not depend on their position.
+// Booleans, integers and floats of up to 64 bits, and quantized numbers whose scale does not depend on their position.
 bool hasPatterns(ElementType type);
 
 Patterns patternsOf(const Tensor& x);

@@ -1,6 +1,9 @@
-// The ops that hand values on, and how each does so. Their facts say that they do, but not which value goes where.
+// The ops that hand values on or fold them, and how each does so. Their facts say that they do, but not how.
 #pragma once
 
+#include <optional>
+
+#include "harness/diff/proof/operation.h"
 #include "interpreter/ir/op.h"
 
 namespace assay::proof {
@@ -17,6 +20,9 @@ enum class Role : uint8_t {
 };
 
 Role roleOf(ir::Op op);
+
+// By which the op combines elements of its first operand, if it is a reduction or a scan by one of these.
+std::optional<Operation> foldOf(ir::Op op);
 
 // Of an ifElse that names functions in place of regions.
 ir::Function branchFunction(ir::Op op, size_t position);

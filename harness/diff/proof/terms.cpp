@@ -41,6 +41,13 @@ Term Terms::atMost(Term x, int64_t bound) {
   return intern({Node::Kind::atMost, dtype::i1, {x, constant(type, math::zeroExtended(bound, type.bits()))}}, {});
 }
 
+Term Terms::combination(Operation operation, Term x, Term y) {
+  const auto [first, second] = std::minmax(x, y);
+  return intern(
+      {.kind = Node::Kind::combination, .type = nodes_[x].type, .operands = {first, second}, .operation = operation},
+      {static_cast<int64_t>(operation)});
+}
+
 std::vector<Term> Terms::reachedFrom(std::span<const Term> roots) const {
   std::vector<bool> isReached(nodes_.size());
   for (const Term root : roots) isReached[root] = true;

@@ -4,6 +4,7 @@
 #include <compare>
 #include <map>
 
+#include "harness/diff/proof/operation.h"
 #include "interpreter/exec/code.h"
 
 namespace assay::proof {
@@ -31,6 +32,7 @@ struct Node {
     application,  // of an elementwise op
     choice,       // the second operand if the first is true, else the third
     atMost,       // whether the first operand, an integer, is no greater than the second
+    combination,  // of two operands by an operation; it stands for nothing if one is open
   };
 
   Kind kind;
@@ -41,6 +43,7 @@ struct Node {
   Mark mark{};           // of a constant
   Step* step = nullptr;  // that of the op, or of one just like it
   size_t result = 0;     // of the op
+  Operation operation{};
 };
 
 class Terms {
@@ -58,6 +61,7 @@ class Terms {
   Term choice(Term condition, Term onTrue, Term onFalse);
   Term both(Term first, Term second) { return choice(first, second, truth(false)); }
   Term atMost(Term x, int64_t bound);
+  Term combination(Operation operation, Term x, Term y);
 
   // The roots and all that they are made of, in order.
   std::vector<Term> reachedFrom(std::span<const Term> roots) const;
