@@ -124,8 +124,12 @@ double ResultJudge::movement(const Suspect& suspect, Party party, Variation vari
   if (suspect.gap == Gap::zeroSign) return isSame(from, to) ? 0 : 1;
   if (suspect.gap == Gap::distance)
     return isFinite(to) ? modulus(to - from) : variation == Variation::wide ? 0 : INFINITY;
-  // That wider floats would not overflow is no excuse, and nor is AFTER's own rounding for a number that it loses.
   const auto other = elementAt<Complex128>(values_[party == Party::before ? kAfter : kBefore], suspect.at);
+  // An engine may keep narrow floats in f32 from one op to the next, and so give the number that the wide run does.
+  if (variation == Variation::wide && room_.engine && room_.engine->leastPrecision < dtype::f32.precision())
+    return isFinite(to) && modulus(other - to) <= mostLooseRoom({.size = modulus(to)}) ? 1 : 0;
+  // Otherwise that wider floats would not overflow is no excuse, nor is AFTER's own rounding for a number that it
+  // loses.
   const bool losesNumber = party == Party::after && variation == Variation::jittered && isFinite(other);
   return variation != Variation::wide && !losesNumber && areOfOneClass(to, other, own.type()) ? 1 : 0;
 }

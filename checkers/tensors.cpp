@@ -74,6 +74,7 @@ ElementDifference differenceAt(const Tensor& got, const Tensor& want, int64_t at
   if (error != 0 && std::isfinite(error)) difference.relative = error / std::abs(w);
   if (got.type().is(kInexact)) {
     const ElementType part = got.type().component();
+    difference.isOfFloats = true;
     difference.ulps = std::max(ulpDistance(g.real(), w.real(), part), ulpDistance(g.imag(), w.imag(), part));
   }
   return difference;
@@ -87,7 +88,7 @@ std::string rounded(double number) {
 
 std::string differenceText(const ElementDifference& difference) {
   std::string text = concat(difference.index, ": got ", difference.got, ", want ", difference.want);
-  if (!std::isfinite(difference.absolute)) return text;
+  if (!std::isfinite(difference.absolute) || !difference.isOfFloats) return text;
   return concat(text, " (absolute error ", rounded(difference.absolute), ", relative ", rounded(difference.relative),
                 ", ", difference.ulps, " ULP)");
 }

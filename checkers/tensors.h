@@ -24,6 +24,7 @@ struct ElementDifference {
   double absolute = 0;
   double relative = 0;
   double ulps = 0;  // steps between neighbouring values of the type
+  bool isOfFloats = false;
 };
 
 struct Mismatch {

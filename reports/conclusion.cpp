@@ -21,38 +21,49 @@ std::string shown(const Tensor& value) {
   return value.size() > kElementsShown ? concat(value, " (--repro writes it out)") : literalText(value);
 }
 
-std::string missedText(const std::vector<MissedBranch>& missed) {
-  if (missed.empty()) return "every branch was reached";
-  std::string text = "never reached: ";
+// A backend runs the one program that there is.
+std::string placeText(const Conclusion& conclusion, bool isInAfter, int line) {
+  return concat(" (", conclusion.isOfBackend ? "" : isInAfter ? "AFTER " : "BEFORE ", "line ", line, ")");
+}
+
+std::string missedText(const Conclusion& conclusion) {
+  const std::vector<MissedBranch>& missed = conclusion.coverage.missed;
+  if (missed.empty()) return conclusion.coverage.hasBranches ? "; every branch was reached" : "";
+  std::string text = "; never reached: ";
   for (size_t i = 0; i < missed.size() && i < kBranchesShown; ++i) {
     const MissedBranch& branch = missed[i];
-    text += concat(i == 0 ? "" : ", ", branch.op.empty() ? "@" + branch.function : "a region of " + branch.op, " (",
-                   branch.isInAfter ? "AFTER" : "BEFORE", " line ", branch.line, ")");
+    text += concat(i == 0 ? "" : ", ", branch.op.empty() ? "@" + branch.function : "a region of " + branch.op,
+                   placeText(conclusion, branch.isInAfter, branch.line));
   }
   return missed.size() > kBranchesShown ? concat(text, " and ", missed.size() - kBranchesShown, " more") : text;
 }
 
-std::string unseenText(const std::vector<UnseenSide>& unseen) {
+std::string unseenText(const Conclusion& conclusion) {
+  const std::vector<UnseenSide>& unseen = conclusion.coverage.unseenSides;
   std::string text;
   for (size_t i = 0; i < unseen.size() && i < kSidesShown; ++i) {
     const auto& [isInAfter, op, line, operand, side, other, bend] = unseen[i];
     const char* relation = side == Side::below ? " < " : side == Side::above ? " > " : " = ";
-    text += concat(i == 0 ? "; never seen: " : ", ", "operand ", operand, relation,
-                   other ? concat("operand ", *other) : concat(bend), " in ", op, " (", isInAfter ? "AFTER" : "BEFORE",
-                   " line ", line, ")");
+    text +=
+        concat(i == 0 ? "; never seen: " : ", ", "operand ", operand, relation,
+               other ? concat("operand ", *other) : concat(bend), " in ", op, placeText(conclusion, isInAfter, line));
   }
   return unseen.size() > kSidesShown ? concat(text, " and ", unseen.size() - kSidesShown, " more") : text;
 }
 
 std::string openText(const std::vector<Observable>& open) {
   if (open.empty()) return "";
-  return concat("not compared: the unspecified elements of ", observableText(open[0]),
-                open.size() > 1 ? concat(" and ", open.size() - 1, " more") : "", "; ");
+  return concat("; not compared: the unspecified elements of ", observableText(open[0]),
+                open.size() > 1 ? concat(" and ", open.size() - 1, " more") : "");
 }
 
-std::string equivalenceText(const Coverage& coverage, bool isForFinite) {
-  if (coverage.compared == 0)
-    return "equivalent on 1 input, on which both raise an error; " + missedText(coverage.missed);
+std::string unfinishedText(int count) {
+  return count == 0 ? "" : concat("; not compared: ", counted(count, "outsized input"), " that took too long");
+}
+
+std::string equivalenceText(const Conclusion& conclusion) {
+  const Coverage& coverage = conclusion.coverage;
+  if (coverage.compared == 0) return "equivalent on 1 input, on which both raise an error" + missedText(conclusion);
   std::string parts;
   for (const auto& [number, what] : {std::pair(coverage.withinRounding, " within rounding"),
                                      {coverage.withinQuantization, " within quantization noise"},
@@ -62,15 +73,18 @@ std::string equivalenceText(const Coverage& coverage, bool isForFinite) {
                                      {coverage.unstable, " partly too sensitive to rounding to compare"}}) {
     if (number > 0) parts += concat(parts.empty() ? " (" : ", ", number, what);
   }
-  return concat(isForFinite ? "equivalent for finite numbers on " : "equivalent on ",
-                counted(coverage.compared, "input"), parts, parts.empty() ? "; " : "); ", openText(coverage.open),
-                missedText(coverage.missed), unseenText(coverage.unseenSides));
+  return concat(conclusion.example ? "equivalent for finite numbers on " : "equivalent on ",
+                counted(coverage.compared, "input"), parts, parts.empty() ? "" : ")", openText(coverage.open),
+                unfinishedText(coverage.unfinished), missedText(conclusion), unseenText(conclusion));
 }
 
-std::string failureText(const Finding& finding) {
+std::string differenceText(const Example& example) { return findingText(example.finding, example.isOfBackend); }
+
+std::string failureText(const Example& example) {
+  const Finding& finding = example.finding;
   if (finding.kind == FindingKind::changedSignature) return findingText(finding);
   return concat(finding.needsSpecial ? "differs through NaN, infinity, -0 or overflow" : kindName(finding.kind), ": ",
-                findingText(finding));
+                differenceText(example));
 }
 
 std::string searchText(const Divergence& search) {
@@ -94,49 +108,50 @@ Conclusion illFormed(const Error& fault) {
 
 std::string reasonOf(const Conclusion& conclusion) {
   const std::optional<Example>& example = conclusion.example;
+  const char* before = conclusion.isOfBackend ? "the program" : "BEFORE";
   switch (conclusion.doubt) {
     case Doubt::noCounterpart:
       return "AFTER has no function of this name";
     case Doubt::changedSignature:
-      return failureText(example->finding);
+      return failureText(*example);
     case Doubt::unstable:
-      return "rounding alone can make them differ: " + findingText(example->finding);
+      return "rounding alone can make them differ: " + differenceText(*example);
     case Doubt::mostlyClipped:
-      return "most inputs lie outside the range that AFTER was quantized for: " + findingText(example->finding);
+      return "most inputs lie outside the range that AFTER was quantized for: " + differenceText(*example);
     case Doubt::unspecified:
-      return observableText(*conclusion.uncompared) + " is unspecified in BEFORE, and so was not compared";
+      return observableText(*conclusion.uncompared) + " is unspecified in " + before + ", and so was not compared";
     case Doubt::specialOnly:
       return observableText(*conclusion.uncompared) + " depends on special values, and so was not compared";
     case Doubt::onlyNaN:
-      return observableText(*conclusion.uncompared) + " is NaN in both programs on nearly every input";
+      return observableText(*conclusion.uncompared) + " is NaN on both sides on nearly every input";
     case Doubt::unseenObject:
       return observableText(*conclusion.uncompared) + " is an object whose contents cannot be compared";
     case Doubt::tooFewInputs:
       return concat("only ", counted(conclusion.coverage.compared, "input"), " could be compared");
     case Doubt::givenInputRaises:
-      return "BEFORE does not run: " + conclusion.error->summary();
+      return concat(before, " does not run: ", conclusion.error->summary());
     case Doubt::noInput:
-      return "no input was found on which BEFORE runs: " + conclusion.error->summary();
+      return concat("no input was found on which ", before, " runs: ", conclusion.error->summary());
     case Doubt::loweredOp:
-      return concat("the unknown op ", conclusion.loweredOp, " may have been lowered; ", failureText(example->finding));
+      return concat("the unknown op ", conclusion.loweredOp, " may have been lowered; ", failureText(*example));
     case Doubt::drift:
-      return failureText(example->finding) + kDrift;
+      return failureText(*example) + kDrift;
     case Doubt::none:
       break;
   }
   if (conclusion.error) return firstLine(conclusion.error->summary());
-  if (conclusion.status == Status::fail) return failureText(example->finding);
+  if (conclusion.status == Status::fail) return failureText(*example);
   if (conclusion.evidence != Evidence::sampled)
     return concat("equivalent on all ", conclusion.evidence == Evidence::proved ? "" : "finite ", "inputs; proved");
-  return equivalenceText(conclusion.coverage, example.has_value()) + "; sampled";
+  return equivalenceText(conclusion) + "; sampled";
 }
 
 std::string exampleText(const Example& example) {
   std::string text;
   for (size_t i = 0; i < example.inputs.size(); ++i)
     text += concat("  input ", i, ": ", shown(dereferenced(example.inputs[i])), "\n");
-  if (example.before) text += concat("  before:  ", shown(example.before), "\n");
-  if (example.after) text += concat("  after:   ", shown(example.after), "\n");
+  if (example.before) text += concat(example.isOfBackend ? "  oracle:  " : "  before:  ", shown(example.before), "\n");
+  if (example.after) text += concat(example.isOfBackend ? "  backend: " : "  after:   ", shown(example.after), "\n");
   if (example.finding.needsSpecial) text += kNeedsSpecial;
   return text;
 }
@@ -155,7 +170,7 @@ void recordConclusion(const Conclusion& conclusion, CaseResult& result) {
   for (const auto& [op, types] : conclusion.ops) result.ops[op].insert(types.begin(), types.end());
   if (const std::optional<Example>& example = conclusion.example) {
     if (conclusion.status == Status::pass)
-      result.detail += concat("  note: with special values, ", findingText(example->finding), "\n");
+      result.detail += concat("  note: with special values, ", differenceText(*example), "\n");
     result.detail += exampleText(*example);
     if (conclusion.status == Status::fail) {
       result.finding = example->finding;
@@ -175,7 +190,7 @@ void recordDivergence(const Divergence& divergence, CaseResult& result) {
   result.line = divergence.location.line;
   result.detail += concat(divergence.location, ": note: the first op that diverges is ", result.op, "; it is wrong ",
                           divergence.isAlone ? "alone, on the oracle's inputs: " : "after the ops before it: ",
-                          fault.value ? findingText(fault) : firstLine(fault.message), "\n");
+                          fault.value ? findingText(fault, true) : firstLine(fault.message), "\n");
 }
 
 void recordDrift(CaseResult& result) {

@@ -35,6 +35,7 @@ struct Example {
   // The value that differs, if one does.
   Tensor before;
   Tensor after;
+  bool isOfBackend = false;  // BEFORE is the oracle, and AFTER a backend
 };
 
 // A block that no input entered.
@@ -60,7 +61,7 @@ struct UnseenSide {
   auto operator<=>(const UnseenSide&) const = default;
 };
 
-// Counts of inputs.
+// Counts of distinct inputs.
 struct Coverage {
   int compared = 0;
   int withinRounding = 0;
@@ -70,8 +71,10 @@ struct Coverage {
   int special = 0;
   int clipped = 0;
   int unstable = 0;
+  int unfinished = 0;  // outsized ones on which AFTER met a limit; they are not among those compared
 
-  std::vector<Observable> open;  // values with elements that BEFORE never promised
+  std::vector<Observable> open;  // values with elements that BEFORE never promised, and that differed
+  bool hasBranches = false;
   std::vector<MissedBranch> missed;
   std::vector<UnseenSide> unseenSides;
 };
@@ -101,6 +104,7 @@ struct Conclusion {
   std::optional<Divergence> divergence;
   Coverage coverage;
   Evidence evidence = Evidence::sampled;  // of a pass
+  bool isOfBackend = false;
   decltype(CaseResult::ops) ops;
 };
 

@@ -49,8 +49,8 @@ std::string partText(const Observable::Part& part) {
   return "the entry " + part.key;
 }
 
-std::string differenceText(const Difference& difference) {
-  std::string text = concat("is ", difference.got, ", was ", difference.want);
+std::string differenceText(const Difference& difference, bool isOfBackend = false) {
+  std::string text = concat("is ", difference.got, isOfBackend ? ", should be " : ", was ", difference.want);
   if (!difference.index.empty()) text = concat("at ", difference.index, " ", text);
   if (difference.differing > 1)
     text += concat(" (", difference.differing, " of ", difference.total, " elements differ)");
@@ -86,13 +86,13 @@ std::string observableText(const Observable& value) {
   return text;
 }
 
-std::string findingText(const Finding& finding) {
+std::string findingText(const Finding& finding, bool isOfBackend) {
   if (finding.kind == FindingKind::changedSignature)
     return "the signature changed: " + signatureText(*finding.value, *finding.difference);
   if (finding.value) {
     const std::string value = observableText(*finding.value);
-    if (finding.difference) return concat(value, " ", differenceText(*finding.difference));
-    if (finding.kind == FindingKind::missingValue) return value + " is gone";
+    if (finding.difference) return concat(value, " ", differenceText(*finding.difference, isOfBackend));
+    if (finding.kind == FindingKind::missingValue) return value + (isOfBackend ? " is missing" : " is gone");
     return finding.kind == FindingKind::unspecifiedValue ? value + " is no longer specified" : value;
   }
   if (finding.kind == FindingKind::test) return "the command exits with 0";

@@ -18,6 +18,7 @@ std::string headline(const Finding& finding);
 std::string observableText(const Observable& value);
 
 // All but the kind: "result 0 at [1] is 2.5, was 3 (4 of 6 elements differ)", or an error after its place.
-std::string findingText(const Finding& finding);
+// A backend's result "is 2.5, should be 3".
+std::string findingText(const Finding& finding, bool isOfBackend = false);
 
 }  // namespace assay::reports

@@ -48,6 +48,14 @@ TEST(Equivalence, ThatWiderFloatsWouldNotOverflowIsNoExcuse) {
   EXPECT_EQ(judge.judgement().agreement, wrong);
 }
 
+TEST(Equivalence, AnEngineMayKeepNarrowFloatsFromOverflowing) {
+  for (const int precision : {11, 24}) {
+    ResultJudge judge(floats({INFINITY, INFINITY, 1}), floats({16376, 5, INFINITY}), {.engine = {{1, precision}}});
+    judge.note(Party::before, Variation::wide, doubles({16376, 16376, 1}));
+    EXPECT_EQ(judge.agreements(), (Agreements{precision == 11 ? unstable : wrong, wrong, wrong}));
+  }
+}
+
 TEST(Equivalence, AnIntegerIsUnstableOnlyWhereRoundingMovesIt) {
   for (const bool exactIntegers : {false, true}) {
     ResultJudge judge(ints({0, 5}), ints({1, 6}), {.exactIntegers = exactIntegers});

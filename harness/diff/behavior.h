@@ -34,6 +34,7 @@ struct Behavior {
   int64_t largestTensor = 0;  // in bytes
   int64_t work = 0;           // in elements made, with a share for each op
   int leastPrecision = 64;    // of its floats, in bits
+  bool isOfEngine = false;
   bool quantizes = false;
   bool leavesOpen = false;  // some element, on the way or among the values
 

@@ -1,8 +1,10 @@
 #include "harness/diff/compare.h"
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "harness/diff/counterexample.h"
+#include "harness/diff/input_space.h"
 #include "harness/diff/proof/proof.h"
 #include "harness/diff/special.h"
 #include "harness/diff/uninterpreted.h"
@@ -100,6 +102,7 @@ class Sampler : Examiner {
     checkCancelled(options_.run);
     Comparison comparison = verdict_.conclude(pair_);
     comparison.conclusion.coverage.unseenSides = std::move(unseenSides_);
+    comparison.conclusion.isOfBackend = options_.engine != nullptr;
     if (isProved) noteProof(comparison.conclusion);
     for (const Subject* subject : {&pair_.before(), &pair_.after()}) {
       for (const auto& [op, types] : subject->usage()) comparison.conclusion.ops[op].insert(types.begin(), types.end());
@@ -113,6 +116,7 @@ class Sampler : Examiner {
       if (shrinks && trial.isFinding()) trial = shrunk(std::move(trial), pair_, build);
       trial.inputs = build(trial.leaves);
     }
+    if (trial.standing == Trial::Standing::stuck && !trial.before.error) trial.inputs = build(trial.leaves);
     verdict_.add(std::move(trial));
   }
 
@@ -140,6 +144,7 @@ class Sampler : Examiner {
       if (!verdict_.isSettled()) tryGiven(sample);
     }
     verdict_.isGiven = false;
+    verdict_.hasFewInputs = hasFewInputs(before_, options_.domains, options_.run.vscale);
     Explorer::Options exploring{options_.run, options_.domains, options_.samples, options_.engine != nullptr};
     if (std::optional<Tensors> declared = inputsInAttributes(before_))
       exploring.samples.push_back(std::move(*declared));
@@ -151,11 +156,18 @@ class Sampler : Examiner {
   }
 
   std::optional<int64_t> examine(const Tensors& leaves, Origin origin) override {
+    if (!tried_.insert(digestOf(leaves)).second) return 0;
+    pair_.reseed(options_.run.seed + tried_.size());
     const int64_t workBefore = pair_.work();
     Trial trial = pair_.attempt(leaves, build_, origin != Origin::healthy);
     const int64_t work = pair_.work() - workBefore;
     const std::optional<Error>& error = trial.before.error ? trial.before.error : trial.after.error;
-    if (origin != Origin::healthy && error && error->kind == ErrorKind::limit) return std::nullopt;
+    // An AFTER that does not end, on an input that BEFORE takes in its stride, is not to be passed over.
+    if (origin != Origin::healthy && error && error->kind == ErrorKind::limit &&
+        (trial.before.error || trial.isOutsized)) {
+      if (!trial.before.error) verdict_.noteUnfinished();
+      return std::nullopt;
+    }
     add(std::move(trial), build_, true);
     return work;
   }
@@ -192,7 +204,8 @@ class Sampler : Examiner {
   const Registry& registry_;
   Pair pair_;
   Verdict verdict_;
-  Pair::Builder build_;  // of the explorer's trials
+  Pair::Builder build_;                 // of the explorer's trials
+  std::unordered_set<uint64_t> tried_;  // their digests
   std::vector<reports::UnseenSide> unseenSides_;
 };
 

@@ -77,8 +77,8 @@ Trial shrunk(Trial trial, Pair& pair, const Pair::Builder& build) {
 
 reports::Example exampleOf(const Trial& trial) {
   const std::optional<Observable>& value = trial.finding.value;
-  if (!value) return {trial.finding, trial.inputs};
-  return {trial.finding, trial.inputs, trial.before.find(*value), trial.after.find(*value)};
+  const auto in = [&](const Behavior& behavior) { return value ? behavior.find(*value) : Tensor(); };
+  return {trial.finding, trial.inputs, in(trial.before), in(trial.after), trial.after.isOfEngine};
 }
 
 std::string caseText(const Trial& trial, ir::Function function) {
@@ -86,7 +86,8 @@ std::string caseText(const Trial& trial, ir::Function function) {
 }
 
 std::string reproText(const Trial& trial, ir::Function before, ir::Function after) {
-  const std::string heading = concat(reports::kindName(trial.finding.kind), ": ", reports::findingText(trial.finding));
+  const std::string heading =
+      concat(reports::kindName(trial.finding.kind), ": ", reports::findingText(trial.finding, trial.after.isOfEngine));
   if (before == after) return ir::commented("The backend fails this. " + heading) + caseText(trial, before);
   return concat("// BEFORE, which passes.\n", caseText(trial, before), "\n// -----\n\n",
                 ir::commented("AFTER. " + heading), ir::caseText(after, caseOf(trial, after, trial.after)));

@@ -1,5 +1,5 @@
-// A comparison or a rounding that both programs make on the very same numbers owes nothing to how they round. These
-// find such decisions, and hold them fixed while the rest of a run varies.
+// A comparison or a rounding that both programs make on the very same numbers owes nothing to how they round. Nor do
+// the same numbers on the way to one. These find such values, and hold them fixed while the rest of a run varies.
 #pragma once
 
 #include <functional>
@@ -12,10 +12,13 @@ namespace assay {
 // Records the decisions of one run, and changes nothing.
 class Decisions : public Perturber {
  public:
+  // To hold the numbers on the way takes away noise that only a wide run can make up for.
+  explicit Decisions(bool holdsApproaches = false) : holdsApproaches_(holdsApproaches) {}
+
   void perturbValue(ir::Value value, Tensor& tensor) override;
   void perturbOperands(ir::Op op, std::span<Tensor* const> operands) override;
 
-  // Forgets those that the other run did not make. Returns whether that run decides one of the rest otherwise.
+  // Forgets those that the other run did not make. Returns whether the rest may tell the runs apart.
   bool keepSharedWith(const Decisions& other);
   // The same, for the ops of a copy of the program.
   Decisions translated(const std::function<ir::Op(ir::Op)>& copyOf) const;
@@ -25,11 +28,16 @@ class Decisions : public Perturber {
 
  private:
   struct Decision {
-    uint64_t question;  // a digest of the operands and the turn
+    uint64_t question;  // a digest of the operands and the turn; for an approach, of the result
     Tensor result;
+    bool isApproach = false;
   };
 
+  bool approachesDecision(ir::Op op);
+
   std::unordered_map<void*, std::vector<Decision>> byOp_;
+  std::unordered_map<void*, bool> approaches_;  // by op
+  bool holdsApproaches_;
   ir::Op deciding_;
   int64_t bytes_ = 0;
 };

@@ -53,10 +53,7 @@ int64_t Inquiry::conduct() {
   pose();
   if (!isExplained()) compareThroughChoices();
   explain();
-  if (!hasFinding() && has(Agreement::unstable) && findSharedDecisions()) {
-    pose();
-    explain();
-  }
+  if (!hasFinding() && has(Agreement::unstable) && findSharedDecisions()) reopenUnstable();
   conclude();
   return work_;
 }
@@ -224,9 +221,20 @@ void Inquiry::excuseSaturation() {
 bool Inquiry::findSharedDecisions() {
   if (after_.hasEngine()) return false;
   auto& [ofBefore, ofAfter] = shared_;
-  run(Party::before, &ofBefore.emplace());
-  run(Party::after, &ofAfter.emplace());
+  run(Party::before, &ofBefore.emplace(wideRuns_ == 2));
+  run(Party::after, &ofAfter.emplace(wideRuns_ == 2));
   return ofBefore->keepSharedWith(*ofAfter) && ofAfter->keepSharedWith(*ofBefore);
+}
+
+// What was explained stays so.
+void Inquiry::reopenUnstable() {
+  const std::vector<Question> earlier = std::move(questions_);
+  pose();
+  for (size_t i = 0; i < questions_.size(); ++i) {
+    for (const Agreement explained : {Agreement::rounding, Agreement::quantization})
+      questions_[i].judge.lower(explained, [&](int64_t at) { return earlier[i].judge.agreements()[at] == explained; });
+  }
+  explain();
 }
 
 std::vector<ResultJudge::Test> Inquiry::trace(Source source, const std::vector<Party>& among) {
@@ -235,6 +243,7 @@ std::vector<ResultJudge::Test> Inquiry::trace(Source source, const std::vector<P
     Tracer tracer(subject(party).function(), source);
     // Under the usual choice, the marks on what is open would hide the trace.
     const Behavior marked = run(party, &tracer, choices_[static_cast<size_t>(party)].empty() ? 0 : 1);
+    if (!tracer.mayHaveMetSource()) continue;
     for (size_t i = 0; i < questions_.size(); ++i) traced[i].push_back(marked.find(questions_[i].name));
   }
   std::vector<ResultJudge::Test> tests;

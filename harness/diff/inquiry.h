@@ -48,6 +48,7 @@ class Inquiry {
   void excuseSpecials();
   void excuseSaturation();
   bool findSharedDecisions();
+  void reopenUnstable();
   // For each question, which elements depend on the source in one of these parties.
   std::vector<ResultJudge::Test> trace(Tracer::Source source, const std::vector<Party>& among);
   void conclude();

@@ -1,11 +1,11 @@
 #include "harness/diff/ledger.h"
 
 #include <algorithm>
-#include <cmath>
-#include <cstring>
 #include <utility>
 
 #include "harness/diff/special.h"
+#include "interpreter/math/copy.h"
+#include "interpreter/math/identical.h"
 #include "interpreter/value/marks.h"
 
 namespace assay {
@@ -26,16 +26,14 @@ Observable accountName(Observable name) {
   return name;
 }
 
-bool isSameAt(const Tensor& a, const Tensor& b, int64_t at) {
-  const auto bytes = [&](const Tensor& x) { return static_cast<const std::byte*>(x.data()) + at * x.type().bytes(); };
-  return a.type() == b.type() && a.type().isPlain() && std::memcmp(bytes(a), bytes(b), a.type().bytes()) == 0;
-}
-
-bool isAllNaN(const Tensor& x) {
-  return x.type().is(kReal) && !holds(x, [](double value, ElementType /*type*/) { return !std::isnan(value); });
-}
-
 }  // namespace
+
+// What was never written is the same on every input.
+bool Ledger::Account::isFiller(const Tensor& value, int64_t at) {
+  if (isPooled && !filler) filler = math::takeElement(value, at);
+  const Tensor& model = isPooled ? filler : first;
+  return model.type() == value.type() && math::areIdentical(model, isPooled ? 0 : at, value, at);
+}
 
 void Ledger::Account::add(const Tensor& value, const std::vector<Agreement>& agreements) {
   ++inputs;
@@ -43,16 +41,17 @@ void Ledger::Account::add(const Tensor& value, const std::vector<Agreement>& agr
     isPooled = true;
     Counts total{.compared = std::exchange(allCompared, 0) * std::max<int64_t>(std::ssize(counts), 1)};
     for (const Counts& count : counts)
-      total = {total.compared + count.compared, total.clipped + count.clipped, total.unstable + count.unstable};
+      total = {total.compared + count.compared, total.clipped + count.clipped, total.unstable + count.unstable,
+               total.free + count.free};
     counts = {total};
   }
   if (!first) first = value;
   partlyOpen += isOpen(value) ? 1 : 0;
   const Agreement worst = agreements.empty() ? Agreement::identical : std::ranges::max(agreements);
-  bool comparesAny = value.size() == 0 && worst == Agreement::identical;
+  bool comparesAny = false;
   if (worst <= Agreement::quantization && !isOpen(value) && !isPooled) {
     ++allCompared;
-    comparesAny = true;
+    comparesAny = value.size() > 0;
   } else {
     if (!isPooled) counts.resize(std::max<int64_t>(value.size(), 1));
     for (int64_t at = 0; at < std::max<int64_t>(value.size(), std::ssize(agreements)); ++at) {
@@ -62,13 +61,14 @@ void Ledger::Account::add(const Tensor& value, const std::vector<Agreement>& agr
       count.compared += isCompared ? 1 : 0;
       count.clipped += agreement == Agreement::clipped ? 1 : 0;
       count.unstable += agreement == Agreement::unstable ? 1 : 0;
-      if (agreement == Agreement::open && !isPooled && value.markAt(at) == Mark::free)
-        count.free += isSameAt(first, value, at) ? 0 : 1;
+      differsWhereOpen = differsWhereOpen || agreement == Agreement::open;
+      if (agreement == Agreement::open && at < value.size() && value.markAt(at) == Mark::free)
+        count.free += isFiller(value, at) ? 0 : 1;
       comparesAny = comparesAny || isCompared;
     }
   }
   if (comparesAny) {
-    ++(value.size() > 0 && isAllNaN(value) ? onlyNaN : comparing);
+    ++(isAllNaN(value) ? onlyNaN : comparing);
   } else if (worst == Agreement::open || worst == Agreement::excused) {
     ++(worst == Agreement::open ? open : excused);
   }
@@ -106,7 +106,8 @@ std::vector<Observable> Ledger::alwaysOpen() const {
   std::vector<Observable> names;
   for (const auto& [name, account] : accounts_) {
     const auto isNeverCompared = [](const Counts& count) { return count.compared == 0; };
-    if (account.partlyOpen == account.inputs && std::ranges::any_of(account.counts, isNeverCompared))
+    if (account.differsWhereOpen && account.partlyOpen == account.inputs &&
+        std::ranges::any_of(account.counts, isNeverCompared))
       names.push_back(name);
   }
   return names;

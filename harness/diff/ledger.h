@@ -21,7 +21,7 @@ class Ledger {
 
   // With `isGiven` there are no other inputs to wait for, so one comparison is enough.
   std::optional<Gap> gap(bool isGiven) const;
-  // The values with elements that BEFORE left open on every input.
+  // The values with elements that BEFORE left open on every input, unless AFTER always gave the same there.
   std::vector<Observable> alwaysOpen() const;
 
  private:
@@ -30,11 +30,12 @@ class Ledger {
     int64_t compared = 0;
     int64_t clipped = 0;
     int64_t unstable = 0;
-    int64_t free = 0;  // where it differed, and was not what it was on the first input, as a mere filler would be
+    int64_t free = 0;  // where it differed, and was no mere filler
   };
 
   struct Account {
     void add(const Tensor& value, const std::vector<Agreement>& agreements);
+    bool isFiller(const Tensor& value, int64_t at);
     reports::Doubt doubt(bool isGiven) const;
 
     int inputs = 0;
@@ -44,7 +45,9 @@ class Ledger {
     int excused = 0;
     int onlyNaN = 0;
     int partlyOpen = 0;
+    bool differsWhereOpen = false;
     Tensor first;
+    Tensor filler;            // the first open element, once it is pooled
     bool isPooled = false;    // its elements are not the same from one input to the next, and share one count
     int64_t allCompared = 0;  // inputs that compared every element, and are not among the counts
     std::vector<Counts> counts;

@@ -14,6 +14,8 @@ constexpr int64_t kHeadroom = 64;
 constexpr int64_t kLeastSteps = 200'000;
 constexpr int64_t kLeastStepsOfAfter = 5'000'000;
 constexpr int64_t kLeastTensorBytes = 64 << 20;
+// Of BEFORE's usual steps. AFTER's grow with them, and must stay well within the headroom.
+constexpr int64_t kOutsizedSteps = kHeadroom / 4;
 
 bool isObstacle(const std::optional<Error>& error) {
   return error && (error->kind == ErrorKind::unsupported || error->kind == ErrorKind::limit ||
@@ -65,10 +67,15 @@ Trial Pair::attempt(const Tensors& leaves, const Builder& build, bool guessed) {
     trial.after = charged(after_.run(build(leaves), roomy));
     return trial;
   }
-  if (!guessed) mostSteps_ = std::max(mostSteps_, trial.before.steps + trial.before.work / kHeadroom);
+  if (!guessed) {
+    mostSteps_ = std::max(mostSteps_, trial.before.steps + trial.before.work / kHeadroom);
+    usualSteps_ = std::max(usualSteps_, trial.before.steps);
+    usualTensor_ = std::max(usualTensor_, trial.before.largestTensor);
+  }
+  trial.isOutsized = trial.before.steps > kOutsizedSteps * usualSteps_ || trial.before.largestTensor > usualTensor_;
   largestTensor_ = std::max(largestTensor_, trial.before.largestTensor);
   RunOptions patient = bounded();
-  if (!guessed) patient.maxSteps = std::min(options_.maxSteps, kLeastStepsOfAfter + patient.maxSteps);
+  if (!trial.isOutsized) patient.maxSteps = std::min(options_.maxSteps, kLeastStepsOfAfter + patient.maxSteps);
   trial.after = charged(after_.run(build(leaves), patient));
   if (isObstacle(trial.after.error)) {
     trial.standing = Standing::stuck;
@@ -78,7 +85,9 @@ Trial Pair::attempt(const Tensors& leaves, const Builder& build, bool guessed) {
   if (!guessed) mostSteps_ = std::max(mostSteps_, trial.after.steps);
   if (!trial.after.error) alignPrinted(trial.before, trial.after, after_.hasEngine());
 
-  work_ += Inquiry(trial, before_, after_, [&] { return build(leaves); }, bounded(), leeway_).conduct();
+  RunOptions varied = bounded();
+  varied.maxSteps = std::max(varied.maxSteps, std::min(options_.maxSteps, 2 * trial.after.steps));
+  work_ += Inquiry(trial, before_, after_, [&] { return build(leaves); }, varied, leeway_).conduct();
   trial.finding.needsSpecial = trial.agreement == Agreement::special;
   return trial;
 }

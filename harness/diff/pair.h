@@ -17,6 +17,8 @@ class Pair {
   // `build` makes the inputs anew for each run. An input that BEFORE is not known to finish on is `guessed`, and gets
   // little more room than the others took.
   Trial attempt(const Tensors& leaves, const Builder& build, bool guessed = false);
+  // For the unseeded draws of the attempts from now on.
+  void reseed(uint64_t seed) { options_.seed = seed; }
 
   const Subject& before() const { return before_; }
   const Subject& after() const { return after_; }
@@ -35,6 +37,9 @@ class Pair {
   int64_t work_ = 0;
   int64_t mostSteps_ = 0;
   int64_t largestTensor_ = 0;
+  // The most that BEFORE took on an input that was not guessed.
+  int64_t usualSteps_ = 0;
+  int64_t usualTensor_ = 0;
 };
 
 }  // namespace assay

@@ -43,6 +43,15 @@ bool isInChainOfProducts(ir::Op op) {
                            std::ranges::any_of(op.results()[0].users(), isProduct));
 }
 
+// One whose body only compares and chooses, as a maximum's does, overflows in no order.
+bool mayOverflow(ir::Op fold) {
+  return fold.regions().empty() || std::ranges::any_of(fold.nestedOps(), [](ir::Op op) {
+           const OpFacts facts = factsOf(op);
+           return facts.is(Fact::sum) || facts.is(Fact::call) ||
+                  (isProduct(op) && op.results()[0].type().element.is(kInexact));
+         });
+}
+
 }  // namespace
 
 bool isExtreme(double x, ElementType type) {
@@ -61,6 +70,15 @@ bool holds(const Tensor& x, bool (*test)(double, ElementType)) {
   return x.type().is(kComplex) && std::ranges::any_of(toVector<Complex128>(x), [&](Complex128 value) {
            return test(value.real(), x.type()) || test(value.imag(), x.type());
          });
+}
+
+bool isAllNaN(const Tensor& x) {
+  return x.type().is(kReal) && x.size() > 0 &&
+         !holds(x, [](double value, ElementType /*type*/) { return !std::isnan(value); });
+}
+
+bool areFinite(std::span<const Tensor* const> values) {
+  return std::ranges::none_of(values, [](const Tensor* value) { return holds(*value, isNotFinite); });
 }
 
 bool holdsSpecial(const Tensors& values) {
@@ -84,7 +102,7 @@ Licence::Licence(ir::Op op, const OpFacts& facts) {
   } else if (facts.flow == Flow::contraction || facts.accuracy == Accuracy::matrix || isInChainOfProducts(op) ||
              hasFastMath(op, {"reassoc", "arcp", "contract", "afn"})) {
     range = Range::extremes;
-  } else if (facts.is(Fact::sum) || facts.is(Fact::orderFree)) {
+  } else if (facts.is(Fact::sum) || (facts.is(Fact::orderFree) && mayOverflow(op))) {
     range = Range::hugeTerms;
   }
 }

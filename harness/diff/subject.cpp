@@ -43,6 +43,7 @@ Behavior Subject::runVaried(Tensors inputs, const RunOptions& options, Perturber
 
 Behavior Subject::watch(Tensors inputs, RunOptions options, Engine* engine, std::unordered_set<void*>* reached) {
   Behavior behavior;
+  behavior.isOfEngine = engine != nullptr;
   Watcher watcher(function_, behavior, reached);
   try {
     const std::vector<const Type*> types = inputTypes(function_);

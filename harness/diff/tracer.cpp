@@ -12,8 +12,6 @@
 namespace assay {
 namespace {
 
-bool isNotFinite(double x, ElementType /*type*/) { return !std::isfinite(x); }
-
 template <class Test>
 Tensor tracedWhere(Tensor x, const Test& test) {
   if (!x.type().is(kInexact)) return x;
@@ -54,7 +52,9 @@ void Tracer::perturbValue(ir::Value value, Tensor& tensor) {
       if (!op && value.block() == entry_.regions()[0].blocks()[0]) tensor = tracedInput(tensor);
       return;
     case Source::licensedRange:
-      if (op && hadFiniteTerms_[op.impl()]) tensor = tracedWhere(tensor, isNotFinite);
+      if (!op || !hadFiniteTerms_[op.impl()] || !holds(tensor, isNotFinite)) return;
+      tensor = tracedWhere(tensor, isNotFinite);
+      metLicensed_ = true;
       return;
     case Source::quantization:
       if (tensor.type().is(kQuantized)) addMark(tensor, Mark::traced);
@@ -81,14 +81,16 @@ void Tracer::traceRange(ir::Op op, std::span<Tensor* const> operands) {
   const Range range = ranges_.at(op.impl());
   if (range == Range::none) return;
   const bool isOrderFree = facts.is(Fact::orderFree);
-  hadFiniteTerms_[op.impl()] =
-      isOrderFree && std::ranges::none_of(operands, [](const Tensor* operand) { return holds(*operand, isNotFinite); });
+  hadFiniteTerms_[op.impl()] = isOrderFree && areFinite(operands);
   for (Tensor* operand : operands) {
     if (!operand->type().is(kInexact)) continue;
     const double huge = operand->type().largestFinite() / std::max<int64_t>(isOrderFree ? operand->size() : 0, 4);
     const auto isLicensed = [&](double x, ElementType type) {
-      if (range == Range::hugeTerms) return std::isfinite(x) && std::abs(x) > huge;
-      return isExtreme(x, type) || (range == Range::specials && !std::isfinite(x));
+      const bool isOutside = range == Range::hugeTerms
+                                 ? std::isfinite(x) && std::abs(x) > huge
+                                 : isExtreme(x, type) || (range == Range::specials && !std::isfinite(x));
+      metLicensed_ = metLicensed_ || isOutside;
+      return isOutside;
     };
     substitution_.replace(op, *operand, tracedWhere(*operand, isLicensed));
   }

@@ -23,11 +23,15 @@ class Tracer : public Perturber {
   void perturbValue(ir::Value value, Tensor& tensor) override;
   void perturbOperands(ir::Op op, std::span<Tensor* const> operands) override;
 
+  // An open element carries no trace. It may depend on the source all the same, unless the run never met that.
+  bool mayHaveMetSource() const { return source_ != Source::licensedRange || metLicensed_; }
+
  private:
   void traceRange(ir::Op op, std::span<Tensor* const> operands);
 
   ir::Function entry_;
   Source source_;
+  bool metLicensed_ = false;
   Substitution substitution_;
   std::unordered_map<void*, Licence::Range> ranges_;
   std::unordered_map<void*, bool> hadFiniteTerms_;  // by op, for those that sum in an order of their own

@@ -16,6 +16,8 @@ struct Trial {
   bool isFinding() const { return standing == Standing::compared && agreement >= Agreement::special; }
 
   Standing standing = Standing::compared;
+  // BEFORE took far more than on any healthy input, so AFTER may have met a limit for want of patience.
+  bool isOutsized = false;
   Agreement agreement = Agreement::identical;
   Finding finding;  // at the element that agrees least, unless rounding explains it
   double allowed = 0;

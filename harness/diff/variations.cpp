@@ -104,6 +104,7 @@ Tensor Licensee::flushed(const Tensor& x) {
 
 void Licensee::perturbOperands(ir::Op op, std::span<Tensor* const> operands) {
   substitution_.begin(op);
+  contracting_ = factsOf(op).flow == Flow::contraction && areFinite(operands) ? op : ir::Op();
   if (!isEngine_ && !licenceOf(op).flushesSubnormals) return;
   for (Tensor* operand : operands) {
     if (operand->type().is(kInexact)) substitution_.replace(op, *operand, flushed(*operand));
@@ -115,6 +116,12 @@ void Licensee::perturbValue(ir::Value value, Tensor& tensor) {
   if (!op) return;
   substitution_.end(op);
   if (!tensor.type().is(kInexact) || op.operands().empty()) return;
+  // Products that overflow both ways cancel to NaN, but not in a fused multiply-add: there the first infinity stays.
+  if (op == contracting_) {
+    tensor = changeParts(tensor, [&](double part) {
+      return std::isnan(part) && takesChoice() ? random_.pick({HUGE_VAL, -HUGE_VAL}) : part;
+    });
+  }
   const Flow flow = factsOf(op).flow;
   if (flow == Flow::movement || flow == Flow::forwarding || (signedZeros_ && !licenceOf(op).losesZeroSign)) return;
   tensor = changeParts(tensor, [&](double part) { return part == 0 && takesChoice() ? -part : part; });

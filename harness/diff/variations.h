@@ -71,6 +71,7 @@ class Licensee : public Perturber {
   Random random_;
   Substitution substitution_;
   std::unordered_map<void*, Licence> licences_;
+  ir::Op contracting_;  // the running op, if it sums products of finite factors
   bool hadChoice_ = false;
 };
 

@@ -21,6 +21,13 @@ reports::MissedBranch missed(const Branch& branch, bool isInAfter) {
   return {.isInAfter = isInAfter, .function = std::string(ir::Function(owner).symbol()), .line = line};
 }
 
+bool branches(ir::Function function) {
+  return std::ranges::any_of(branchesOf(function), [](const Branch& branch) {
+    const OpFacts facts = factsOf(branch.chooser);
+    return facts.is(Fact::branch) || facts.is(Fact::loop) || branch.block.parent().regions()[0].blocks().size() > 1;
+  });
+}
+
 }  // namespace
 
 bool Verdict::wouldShow(const Trial& trial) const {
@@ -38,6 +45,7 @@ void Verdict::add(Trial trial) {
     // A kernel refuses a special value for which its engine has no meaning.
     const bool isRefusedValue =
         error.kind == ErrorKind::unsupported && error.cause != Cause::unknownOp && holdsSpecial(trial.leaves);
+    if (!obstacle_ && error.kind == ErrorKind::limit) endless_ = std::move(trial.inputs);
     return isRefusedValue && !isGiven ? noteNoInput(error) : noteObstacle(error);
   }
   if (trial.standing == Standing::raised) {
@@ -49,7 +57,7 @@ void Verdict::add(Trial trial) {
   }
   ++compared_;
   ++counts_[static_cast<size_t>(trial.agreement)];
-  takesElements_ = takesElements_ || std::ranges::any_of(trial.before.arguments, &Tensor::size);
+  withElements_ += std::ranges::any_of(trial.leaves, &Tensor::size) ? 1 : 0;
   ledger_.add(trial);
   if (wouldShow(trial)) examples_[static_cast<size_t>(trial.agreement)] = std::move(trial);
 }
@@ -60,7 +68,7 @@ bool Verdict::isSettled() const {
 
 // Why no finding does not amount to equivalence, if it does not.
 void Verdict::addDoubt(reports::Conclusion& conclusion) const {
-  const bool hasAllInputs = isGiven || !takesElements_;
+  const bool hasAllInputs = isGiven || hasFewInputs;
   if (const std::optional<Ledger::Gap> gap = ledger_.gap(hasAllInputs)) {
     conclusion.doubt = gap->doubt;
     conclusion.uncompared = gap->value;
@@ -70,7 +78,8 @@ void Verdict::addDoubt(reports::Conclusion& conclusion) const {
   } else if (compared_ == 0 && !(isGiven && bothRaised_ > 0)) {
     conclusion.doubt = isGiven ? Doubt::givenInputRaises : Doubt::noInput;
     conclusion.error = noInput_;
-  } else if (compared_ < kLeastInputs && !hasAllInputs) {
+  } else if (withElements_ < kLeastInputs && !hasAllInputs) {
+    conclusion.coverage.compared = withElements_;
     conclusion.doubt = Doubt::tooFewInputs;
   }
   if (conclusion.doubt != Doubt::none) conclusion.status = Status::inconclusive;
@@ -84,7 +93,9 @@ reports::Coverage Verdict::coverage(const Pair& pair) const {
                              .special = count(Agreement::excused),
                              .clipped = count(Agreement::clipped),
                              .unstable = count(Agreement::unstable),
-                             .open = ledger_.alwaysOpen()};
+                             .unfinished = unfinished_,
+                             .open = ledger_.alwaysOpen(),
+                             .hasBranches = branches(pair.before().function()) || branches(pair.after().function())};
   for (const Branch& branch : pair.before().unreached()) coverage.missed.push_back(missed(branch, false));
   for (const Branch& branch : pair.after().unreached()) coverage.missed.push_back(missed(branch, true));
   return coverage;
@@ -97,10 +108,16 @@ Comparison Verdict::conclude(const Pair& pair) {
   }
   if (compared_ == 0 && noInput_ && (noInput_->kind == ErrorKind::unsupported || noInput_->kind == ErrorKind::internal))
     noteObstacle(*noInput_);
-  if (obstacle_) return {reports::stoppedBy(*obstacle_)};
+  if (obstacle_) {
+    Comparison stopped{reports::stoppedBy(*obstacle_)};
+    if (!endless_.empty()) stopped.conclusion.example = {.inputs = endless_};
+    return stopped;
+  }
 
   reports::Conclusion conclusion{.coverage = coverage(pair)};
   addDoubt(conclusion);
+  // A trial stands at its worst element, so that every one with clipped elements may stand at unstable.
+  if (conclusion.doubt == Doubt::mostlyClipped && !exampleAt(Agreement::clipped)) conclusion.doubt = Doubt::unstable;
   const std::optional<Trial>& example = exampleAt(conclusion.doubt == Doubt::unstable        ? Agreement::unstable
                                                   : conclusion.doubt == Doubt::mostlyClipped ? Agreement::clipped
                                                                                              : Agreement::excused);

@@ -8,7 +8,7 @@ namespace assay {
 
 class Verdict {
  public:
-  // Fewer inputs than this show no equivalence, unless they are given.
+  // Fewer inputs than this show no equivalence, unless they are given or there are few.
   static constexpr int kLeastInputs = 8;
 
   // Whether the trial would be kept as an example, and so is worth shrinking.
@@ -16,6 +16,7 @@ class Verdict {
   void add(Trial trial);
   void noteNoInput(const Error& error) { noInput_ = error; }
   void noteObstacle(const Error& error);
+  void noteUnfinished() { ++unfinished_; }
 
   // No further input can change it.
   bool isSettled() const;
@@ -24,7 +25,8 @@ class Verdict {
 
   Comparison conclude(const Pair& pair);
 
-  bool isGiven = false;  // the user chose the inputs, or there are no others
+  bool isGiven = false;       // the user chose the inputs, or there are no others
+  bool hasFewInputs = false;  // so few that a search tries them all
 
  private:
   static constexpr size_t kAgreements = static_cast<size_t>(Agreement::wrong) + 1;
@@ -40,8 +42,10 @@ class Verdict {
   Ledger ledger_;
   int compared_ = 0;
   int bothRaised_ = 0;
-  bool takesElements_ = false;  // some input had any
+  int withElements_ = 0;  // of those compared
+  int unfinished_ = 0;
   std::optional<Error> obstacle_;
+  Tensors endless_;  // the input on which AFTER met the limit that is the obstacle
   std::optional<Error> noInput_;
   std::optional<Observable> unseen_;
 };

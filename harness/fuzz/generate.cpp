@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "harness/diff/special.h"
 #include "harness/fuzz/probe.h"
 #include "harness/inputs/entry.h"
 #include "harness/inputs/flow.h"
@@ -63,6 +64,15 @@ bool tryStep(Draft& draft, const Value& x, bool (*accepts)(const Draft&)) {
   return true;
 }
 
+std::optional<Tensors> wellDefinedResults(const Dialect& dialect, ir::Function entry, Tensors inputs, bool specials) {
+  Inspector inspector(dialect, specials);
+  const Tensors results =
+      Program(builtinOps())
+          .run(entry, adoptInputs(entry, std::move(inputs)), {.maxSteps = kMostOracleSteps, .observer = &inspector});
+  if (!inspector.accepts || std::ranges::any_of(results, &Tensor::unspecified)) return std::nullopt;
+  return results;
+}
+
 }  // namespace
 
 std::string pickElementwise(Random& random, std::string_view prefix, int arity, ElementType type) {
@@ -112,17 +122,16 @@ std::vector<Tensors> furtherInputs(const Dialect& dialect, ir::Function generate
 }
 
 bool isWellDefined(const Dialect& dialect, ir::Function entry, Tensors inputs, bool specials) {
-  Inspector inspector(dialect, specials);
-  const Tensors results =
-      Program(builtinOps())
-          .run(entry, adoptInputs(entry, std::move(inputs)), {.maxSteps = kMostOracleSteps, .observer = &inspector});
-  return inspector.accepts && std::ranges::none_of(results, &Tensor::unspecified);
+  return wellDefinedResults(dialect, entry, std::move(inputs), specials).has_value();
 }
 
 bool isWellDefined(const Draft& draft) {
   const ir::Module module = draft.build();
   const ir::Function entry = module.functions().front();
-  return isWellDefined(draft.dialect(), entry, declaredInputs(entry), draft.specials());
+  const std::optional<Tensors> results =
+      wellDefinedResults(draft.dialect(), entry, declaredInputs(entry), draft.specials());
+  // Such a result may well be NaN on every input, and then shows nothing.
+  return results && std::ranges::none_of(*results, isAllNaN);
 }
 
 void extend(Draft& draft, int64_t steps) {

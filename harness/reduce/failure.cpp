@@ -124,9 +124,10 @@ std::string Failure::signature() const {
 }
 
 Failure failureFrom(const Trial& trial, ir::Function entry) {
-  Failure failure{.finding = trial.finding,
-                  .fingerprint = messages::fingerprint(trial.finding.message),
-                  .text = concat(reports::findingText(trial.finding), "\n", exampleText(exampleOf(trial)))};
+  Failure failure{
+      .finding = trial.finding,
+      .fingerprint = messages::fingerprint(trial.finding.message),
+      .text = concat(reports::findingText(trial.finding, trial.after.isOfEngine), "\n", exampleText(exampleOf(trial)))};
   const std::vector<ir::Value> returned = entry.regions()[0].blocks().back().ops().back().operands();
   if (const std::optional<size_t> result = failure.result(); result && *result < returned.size()) {
     if (const ir::Op op = returned[*result].definingOp()) failure.finding.op = op.name();

@@ -235,6 +235,17 @@ TEST_F(Diff, NamesTheBranchesThatNoInputReached) {
   EXPECT_TRUE(says("never reached: a region of stablehlo.if (BEFORE line 5)"));
 }
 
+TEST_F(Diff, SpeaksOfBranchesOnlyWhereThereAreAny) {
+  const std::string branching = program(R"(%p = stablehlo.compare GT, %x, %y : (!t, !t) -> tensor<i1>
+    %r = "stablehlo.if"(%p) ({ stablehlo.return %x : !t }, { stablehlo.return %y : !t }) : (tensor<i1>) -> !t)",
+                                        "tensor<f32>");
+  const std::string maximum = binary("stablehlo.maximum", "tensor<f32>");
+  EXPECT_EQ(diff(branching, maximum, {"--floats", "finite"}), kExitSuccess);
+  EXPECT_TRUE(says("every branch was reached"));
+  EXPECT_EQ(diff(binary("tf.AddV2"), binary("stablehlo.add")), kExitSuccess);
+  EXPECT_FALSE(says("branch"));
+}
+
 TEST_F(Diff, NamesTheIslandsThatNoInputReached) {
   const std::string graph = program(R"(%r = tf_executor.graph {
       %trigger = tf_executor.ControlTrigger
@@ -245,7 +256,7 @@ TEST_F(Diff, NamesTheIslandsThatNoInputReached) {
       tf_executor.fetch %m : !t
     })");
   EXPECT_EQ(diff(graph, program("%r = stablehlo.convert %x : !t")), kExitSuccess) << output;
-  EXPECT_TRUE(says("never reached: a region of tf_executor.island (BEFORE line 7)\n"));
+  EXPECT_TRUE(says("never reached: a region of tf_executor.island (BEFORE line 7); sampled\n"));
 }
 
 TEST_F(Diff, UnknownOpsAreFunctionsOnRequest) {

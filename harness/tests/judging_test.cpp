@@ -6,6 +6,7 @@
 #include "harness/inputs/entry.h"
 #include "interpreter/read/literal.h"
 #include "interpreter/read/load.h"
+#include "interpreter/value/convert.h"
 
 namespace assay {
 namespace {
@@ -122,6 +123,39 @@ TEST(Judging, AnotherOrderMayOverflowElsewhereOnExtremeInputs) {
   }
 }
 
+TEST(Judging, AMaximumHasNoneOfASumsLicence) {
+  const auto greatest = [](std::string_view body) {
+    return program(concat(R"(%least = stablehlo.constant dense<-3.4e38> : tensor<f32>
+      %m = stablehlo.reduce(%x init: %least) across dimensions = [0] : (!t, tensor<f32>) -> tensor<f32>
+      reducer(%a: tensor<f32>, %b: tensor<f32>) {
+      )",
+                          body, R"(
+        stablehlo.return %c : tensor<f32>
+      }
+      %r = stablehlo.broadcast_in_dim %m, dims = [] : (tensor<f32>) -> !t)"));
+  };
+  const std::string choosing = greatest(R"(%p = stablehlo.compare GE, %a, %b : (tensor<f32>, tensor<f32>) -> tensor<i1>
+    %c = stablehlo.select %p, %a, %b : tensor<i1>, tensor<f32>)");
+  for (const char* input : {"[5.0, 0x7FC00000, 1.0, 2.0]", "[5.0, 1.0, 2.0, 0x7FC00000]"}) {
+    EXPECT_TRUE(isWrongOnSpecials(
+        compare(greatest("%c = stablehlo.maximum %a, %b : tensor<f32>"), choosing, {.inputs = given(input)})))
+        << input;
+  }
+}
+
+TEST(Judging, ProductsThatOverflowBothWaysMayGiveAnInfinity) {
+  const char* type = "tensor<2x2xf32>";
+  const std::string product = program(R"(%s = stablehlo.multiply %x, %y : !t
+    %r = stablehlo.dot_general %s, %s, contracting_dims = [1] x [0] : (!t, !t) -> !t)",
+                                      type);
+  const auto giving = [&](std::string_view value) {
+    return program("%s = stablehlo.multiply %x, %y : !t\n" + constant("r", value), type);
+  };
+  const CompareOptions options{.inputs = given("[[1.0e15, 1.0e15], [-1.0e15, -1.0e15]]", "1.0e15", type)};
+  EXPECT_TRUE(isInDoubt(compareAsBackend(product, giving("0x7F800000"), options), Doubt::unstable));
+  EXPECT_TRUE(isWrong(compareAsBackend(product, giving("1.0"), options)));
+}
+
 TEST(Judging, TfLitePromisesNothingForInputsThatAreNotFinite) {
   const std::string before = program(R"(%r = "tf.AddV2"(%x, %y) : (!t, !t) -> !t)");
   const std::string after = program(R"(%r = tfl.add %x, %y {fused_activation_function = "NONE"} : !t)");
@@ -145,8 +179,87 @@ TEST(Judging, AResultThatIsNeverComparedIsNotEquivalent) {
                           op, "\"(%x, %n) : (!t, !t) -> !t"));
   };
   EXPECT_TRUE(isInDoubt(compare(noisy("tf.AddV2"), noisy("tf.Mul")), Doubt::unspecified));
-  const std::string undefined = program(constant("c", "0x7FC00000") + "%r = stablehlo.add %x, %c : !t");
-  EXPECT_TRUE(isInDoubt(compare(undefined, undefined), Doubt::onlyNaN));
+  const auto undefined = [](std::string_view op) {
+    return program(concat(constant("c", "0x7FC00000"), "%r = ", op, " %x, %c : !t"));
+  };
+  EXPECT_TRUE(isInDoubt(compare(undefined("stablehlo.add"), undefined("stablehlo.divide")), Doubt::onlyNaN));
+  EXPECT_EQ(compare(undefined("stablehlo.add"), undefined("stablehlo.add")).evidence, reports::Evidence::proved);
+}
+
+TEST(Judging, EmptyInputsAreNoEvidence) {
+  const auto noisy = [](std::string_view op) {
+    return program(concat(R"(%shape = "tf.Shape"(%x) : (!t) -> tensor<2xi32>
+      %n = "tf.RandomUniform"(%shape) : (tensor<2xi32>) -> !t
+      %r = ")",
+                          op, "\"(%x, %n) : (!t, !t) -> !t"),
+                   "tensor<?x?xf32>");
+  };
+  EXPECT_TRUE(isInDoubt(compare(noisy("tf.AddV2"), noisy("tf.Mul")), Doubt::unspecified));
+}
+
+TEST(Judging, AnInputCountsOnce) {
+  const auto checked = [](std::string_view type) {
+    return program(R"(%p = arith.cmpi eq, %x, %y : !t
+      %one = arith.constant 1 : !t
+      %q = arith.cmpi eq, %x, %one : !t
+      cf.assert %p, "equal"
+      cf.assert %q, "one"
+      %r = arith.addi %x, %y : !t)",
+                   type);
+  };
+  EXPECT_EQ(compare(checked("i32"), checked("i32")).status, Status::inconclusive);
+  const Conclusion ofFlags = compare(checked("i1"), checked("i1"));
+  EXPECT_TRUE(isEquivalent(ofFlags));
+  EXPECT_EQ(ofFlags.coverage.compared, 1);
+}
+
+TEST(Judging, ACoinIsTossedAnewForEachInput) {
+  const auto tossing = [](std::string_view odds) {
+    return program(constant("odds", odds) + R"(%shape = "tf.Shape"(%x) : (!t) -> tensor<1xi32>
+      %n = "tf.RandomUniform"(%shape) : (tensor<1xi32>) -> !t
+      %p = "tf.Less"(%n, %odds) : (!t, !t) -> tensor<1xi1>
+      %r = "tf.SelectV2"(%p, %x, %y) : (tensor<1xi1>, !t, !t) -> !t)",
+                   "tensor<1xf32>");
+  };
+  EXPECT_TRUE(isEquivalent(compare(tossing("0.5"), tossing("0.5"))));
+  EXPECT_TRUE(isInDoubt(compare(tossing("0.5"), tossing("0.6")), Doubt::unspecified));
+}
+
+TEST(Judging, AnAfterThatDoesNotEndOnARareInputIsNotEquivalent) {
+  const auto counting = [](std::string_view predicate) {
+    return program(concat(R"(%zero = arith.constant 0 : !t
+      %one = arith.constant 1 : !t
+      %r = scf.while (%i = %zero) : (!t) -> !t {
+        %p = arith.cmpi )",
+                          predicate, R"(, %i, %x : !t
+        scf.condition(%p) %i : !t
+      } do {
+      ^bb0(%i: !t):
+        %n = arith.addi %i, %one : !t
+        scf.yield %n : !t
+      })"),
+                   "i64");
+  };
+  const Conclusion conclusion = compare(counting("slt"), counting("ne"), {.run = {.maxSteps = 300'000}});
+  ASSERT_EQ(conclusion.status, Status::limit) << reasonOf(conclusion);
+  EXPECT_LT(elementAt<int64_t>(conclusion.example->inputs[0], 0), 0);
+}
+
+TEST(Judging, AnOpenIndexExcusesOnlyWhatItGathers) {
+  const auto gathering = [](std::string_view table) {
+    return program(constant("table", table) + R"(%i = "tf.Cast"(%x) : (!t) -> tensor<4xi32>
+      %r = "stablehlo.torch_index_select"(%table, %i) {dim = 0, batch_dims = 0} : (!t, tensor<4xi32>) -> !t)");
+  };
+  const CompareOptions options{.inputs = given("[1.0e12, 1.0, 2.0, 1.0]")};
+  const std::string before = gathering("[1.0, 2.0, 3.0, 4.0]");
+  EXPECT_TRUE(isWrong(compare(before, gathering("[1.0, 2.0, 9.0, 4.0]"), options)));
+  EXPECT_TRUE(isEquivalent(compare(before, gathering("[9.0, 2.0, 3.0, 9.0]"), options)));
+}
+
+TEST(Judging, AFindingAgainstABackendNamesItsSides) {
+  const Conclusion conclusion = compareAsBackend(program(constant("r", "1.0")), program(constant("r", "2.0")));
+  EXPECT_EQ(reasonOf(conclusion), "wrong value: result 0 at [0] is 2.0, should be 1.0 (4 of 4 elements differ)");
+  EXPECT_NE(exampleText(*conclusion.example).find("  backend: dense<[2.0"), std::string::npos);
 }
 
 TEST(Judging, AnOpenElementExcusesNoOther) {
@@ -209,6 +322,14 @@ TEST(Judging, ADecisionOnTheSameNumbersIsNotRounding) {
   // 0.025 has no short form in binary, but its product with 20 rounds to exactly 0.5.
   EXPECT_TRUE(isWrong(compare(rounded("stablehlo.round_nearest_even"), rounded("stablehlo.round_nearest_afz"),
                               {.inputs = given("0.025")})));
+}
+
+TEST(Judging, NorIsAnotherSpellingOfADecisionOnTheSameNumbers) {
+  const std::string scaled = constant("c", "20.0") + constant("half", "0.5") + "%m = stablehlo.multiply %x, %c : !t\n";
+  const std::string even = program(scaled + "%r = stablehlo.round_nearest_even %m : !t");
+  const std::string upward = program(scaled + "%u = stablehlo.add %m, %half : !t\n%r = stablehlo.floor %u : !t");
+  EXPECT_TRUE(isWrong(compare(even, upward, {.inputs = given("0.025")})));
+  EXPECT_TRUE(isWrong(compare(upward, even, {.inputs = given("0.025")})));
 }
 
 TEST(Judging, LostPrecisionIsAFindingUnlessItIsAccepted) {
