@@ -4,8 +4,12 @@ namespace assay {
 
 std::optional<Finding> findingOf(const Error& error) {
   const auto as = [&](FindingKind kind) {
-    return Finding{
-        .kind = kind, .location = error.location, .op = error.op, .message = error.message, .cause = error.cause};
+    return Finding{.kind = kind,
+                   .location = error.location,
+                   .op = error.op,
+                   .message = error.message,
+                   .cause = error.cause,
+                   .notes = error.notes};
   };
   switch (error.kind) {
     case ErrorKind::invalid:

@@ -96,6 +96,7 @@ struct Finding {
   std::string message;        // in the words of the error or the tool that it comes from; for readers, never for logic
   Cause cause{};              // of that error
   bool needsSpecial = false;  // it shows only through NaN, an infinity, -0 or overflow
+  std::vector<Note> notes;    // such as the line of Python that the op or the value comes from
 };
 
 // What an error amounts to where none was due. That something is unsupported is no finding.

@@ -102,8 +102,11 @@ Conclusion stoppedBy(const Error& error) { return {.status = statusOf(error.kind
 
 Conclusion illFormed(const Error& fault) {
   return {.status = Status::fail,
-          .example = Example{
-              {.kind = FindingKind::illFormed, .location = fault.location, .op = fault.op, .message = fault.message}}};
+          .example = Example{{.kind = FindingKind::illFormed,
+                              .location = fault.location,
+                              .op = fault.op,
+                              .message = fault.message,
+                              .notes = fault.notes}}};
 }
 
 std::string reasonOf(const Conclusion& conclusion) {
@@ -153,7 +156,7 @@ std::string exampleText(const Example& example) {
   if (example.before) text += concat(example.isOfBackend ? "  oracle:  " : "  before:  ", shown(example.before), "\n");
   if (example.after) text += concat(example.isOfBackend ? "  backend: " : "  after:   ", shown(example.after), "\n");
   if (example.finding.needsSpecial) text += kNeedsSpecial;
-  return text;
+  return text + notesText(example.finding.notes);
 }
 
 void recordConclusion(const Conclusion& conclusion, CaseResult& result) {
@@ -190,7 +193,7 @@ void recordDivergence(const Divergence& divergence, CaseResult& result) {
   result.line = divergence.location.line;
   result.detail += concat(divergence.location, ": note: the first op that diverges is ", result.op, "; it is wrong ",
                           divergence.isAlone ? "alone, on the oracle's inputs: " : "after the ops before it: ",
-                          fault.value ? findingText(fault, true) : firstLine(fault.message), "\n");
+                          fault.value ? findingText(fault, true) : firstLine(fault.message), "\n", notesText(fault.notes));
 }
 
 void recordDrift(CaseResult& result) {

@@ -100,4 +100,10 @@ std::string findingText(const Finding& finding, bool isOfBackend) {
                 finding.op.empty() ? "" : concat("'", finding.op, "': "), finding.message);
 }
 
+std::string notesText(const std::vector<Note>& notes) {
+  std::string text;
+  for (const Note& note : notes) text += concat(note.location, ": note: ", note.text, "\n");
+  return text;
+}
+
 }  // namespace assay::reports

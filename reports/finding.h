@@ -21,4 +21,7 @@ std::string observableText(const Observable& value);
 // A backend's result "is 2.5, should be 3".
 std::string findingText(const Finding& finding, bool isOfBackend = false);
 
+// A line for each, ended.
+std::string notesText(const std::vector<Note>& notes);
+
 }  // namespace assay::reports

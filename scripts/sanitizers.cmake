@@ -1,11 +1,24 @@
 # The build that scripts/sanitize and scripts/fuzz-parsers use. It amends the targets, so it is included after them all.
-option(ASSAY_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer, and the libFuzzer program" OFF)
+option(ASSAY_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer, and the libFuzzer programs" OFF)
 if(NOT ASSAY_SANITIZE)
   return()
 endif()
 
-add_executable(fuzz_parsers EXCLUDE_FROM_ALL harness/tests/parser_targets.cpp)
+file(GLOB fuzz_targets CONFIGURE_DEPENDS harness/tests/*_targets.cpp)
+add_executable(fuzz_parsers EXCLUDE_FROM_ALL ${fuzz_targets})
 target_link_libraries(fuzz_parsers PRIVATE harness -fsanitize=fuzzer)
+
+# The readers' targets need only the first layers, which take a fraction of the whole build's time.
+file(GLOB_RECURSE readers CONFIGURE_DEPENDS interpreter/value/*.cpp interpreter/ir/*.cpp interpreter/read/*.cpp
+     interpreter/math/axes.cpp interpreter/math/copy.cpp interpreter/math/movement.cpp)
+add_library(readers STATIC EXCLUDE_FROM_ALL ${readers})
+target_include_directories(readers PUBLIC ${PROJECT_SOURCE_DIR})
+get_target_property(libraries interpreter LINK_LIBRARIES)
+target_link_libraries(readers PUBLIC ${libraries})
+add_dependencies(readers precompiled)
+add_executable(fuzz_readers EXCLUDE_FROM_ALL harness/tests/parser_targets.cpp harness/tests/reader_targets.cpp)
+target_compile_definitions(fuzz_readers PRIVATE ASSAY_READERS_ONLY)
+target_link_libraries(fuzz_readers PRIVATE readers -fsanitize=fuzzer)
 
 # The sanitizer's own operator new aborts where the library's throws, and running out of memory is a clean error here.
 string(APPEND CMAKE_CXX_FLAGS " -fsanitize=address,undefined -fno-sanitize-recover=all -gline-tables-only")

@@ -5,7 +5,6 @@
 #include "harness/diff/backend.h"
 #include "harness/diff/counterexample.h"
 #include "harness/inputs/entry.h"
-#include "interpreter/read/formats.h"
 #include "interpreter/read/load.h"
 
 namespace assay {
@@ -24,11 +23,12 @@ class ProgramDiff {
   }
 
   DiffResult against(const History& history) {
-    std::string text = ir::isMlir({history.name, history.text}) ? history.text : before_.print();
+    ir::Source source = history.first;
     for (size_t i = 0; i < history.stages.size() && !result_.brokenBy; ++i) {
       const Stage& stage = history.stages[i];
-      text = stage.text(text, options_.compare.run);
-      compareStage({stage.name, text}, history.stages.size() > 1);
+      source = stage.source(source, options_.compare.run);
+      source.file = stage.name;
+      compareStage(source, history.stages.size() > 1);
       if (failed_) result_.brokenBy = i;
     }
     return std::move(result_);
@@ -109,7 +109,7 @@ class ProgramDiff {
 }  // namespace
 
 DiffResult diff(const History& history, const DiffOptions& options) {
-  return ProgramDiff({history.name, history.text}, options).against(history);
+  return ProgramDiff(history.first, options).against(history);
 }
 
 DiffResult diff(const ir::Source& program, Engine& backend, const DiffOptions& options) {

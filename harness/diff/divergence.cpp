@@ -8,6 +8,7 @@
 #include "harness/engines/interpreter.h"
 #include "harness/inputs/entry.h"
 #include "harness/inputs/flow.h"
+#include "interpreter/ir/origin.h"
 #include "interpreter/ops/builtin.h"
 #include "interpreter/rewrite/slice.h"
 
@@ -60,6 +61,7 @@ class Search {
     if (ops_.empty()) return {.location = function_.location(), .wasSearched = false};
     record(inputs);
     const auto blame = [](ir::Op op, Finding fault, bool isAlone) {
+      fault.notes = ir::originNotes(op);
       return Divergence{op.location(), std::string(op.name()), std::move(fault), isAlone};
     };
     for (size_t at = 0; at < ops_.size(); ++at) {

@@ -7,8 +7,9 @@
 
 #include "harness/engines/models.h"
 #include "interpreter/read/dumps.h"
+#include "interpreter/read/formats.h"
 #include "interpreter/read/hlo/dumps.h"
-#include "interpreter/value/file.h"
+#include "interpreter/read/load.h"
 
 namespace assay {
 namespace {
@@ -38,18 +39,19 @@ std::vector<std::string> dumpsIn(const std::string& folder) {
 }
 
 // The start of a log stands for the program after the last pass in it.
-History historyOfLog(std::string name, std::string text) {
-  const auto log = std::make_shared<const std::string>(std::move(text));
-  const std::vector<ir::Dump> dumps = ir::dumpsOfLog(*log);
+History historyOfLog(const ir::Source& log) {
+  const std::vector<ir::Dump> dumps = ir::dumpsOfLog(log.text);
   verify(dumps.size() > 1, kNothingToCompare);
   const auto first = std::ranges::find(dumps, "", &ir::Dump::symbol);
   verify(dumps.end() - first > 1, "no dump in the log follows one of a module; use -mlir-print-ir-module-scope");
-  const auto upTo = [log](std::string_view dump) { return log->substr(0, dump.end() - log->data()); };
-  History history{std::move(name), upTo(first->text)};
+  const auto upTo = [log](std::string_view dump) {
+    return ir::Source{.file = log.file, .text = {log.text.begin(), dump.end()}, .owner = log.owner};
+  };
+  History history{upTo(first->text)};
   for (auto dump = first + 1; dump != dumps.end(); ++dump) {
     const std::string_view title = dump->title.empty() ? "the output" : dump->title;
     history.stages.push_back({concat("dump ", dump - dumps.begin() + 1, " (", title, ")"),
-                              [upTo, last = dump->text](const std::string&, const RunOptions&) { return upTo(last); }});
+                              [upTo, last = dump->text](const ir::Source&, const RunOptions&) { return upTo(last); }});
   }
   return history;
 }
@@ -58,9 +60,13 @@ History historyOfLog(std::string name, std::string text) {
 
 std::vector<Stage> stagesOf(const Passes& passes) {
   std::vector<Stage> stages;
-  for (const std::shared_ptr<Pass>& pass : passes)
-    stages.push_back(
-        {concat("pass ", stages.size() + 1, " (", pass->name(), ")"), std::bind_front(&Pass::rewrite, pass)});
+  for (const std::shared_ptr<Pass>& pass : passes) {
+    const auto rewrite = [pass](const ir::Source& previous, const RunOptions& options) {
+      const std::string text = ir::isMlir(previous) ? std::string(previous.text) : ir::load(previous).print();
+      return ir::sourceOf(pass->name(), pass->rewrite(text, options));
+    };
+    stages.push_back({concat("pass ", stages.size() + 1, " (", pass->name(), ")"), rewrite});
+  }
   return stages;
 }
 
@@ -69,23 +75,20 @@ std::vector<History> xlaHistoriesIn(const std::string& folder) {
   if (!llvm::sys::fs::is_directory(folder)) return {};
   std::vector<History> histories;
   for (const std::vector<ir::hlo::PassDump>& dumps : ir::hlo::modulesAmong(filesIn(folder, {".txt"}))) {
-    if (dumps.size() == 1)
-      throw Error(ErrorKind::invalid, "the dump has no later form of this module", {dumps[0].path});
-    History& history = histories.emplace_back(History{dumps[0].path, readFile(dumps[0].path)});
-    std::string previous;
+    History& history = histories.emplace_back(History{ir::openFile(dumps[0].path)});
+    ir::Source last;
     for (const auto& [path, pass] : std::span(dumps).subspan(1)) {
-      if (const std::string before = std::exchange(previous, readFile(path)); before == previous) continue;
+      const ir::Source before = std::exchange(last, ir::openFile(path));
+      if (before.owner && before.text == last.text) continue;
       history.stages.push_back({pass.empty() ? path : concat("pass ", pass, " (", path, ")"),
-                                [file = path](const std::string&, const RunOptions&) { return readFile(file); }});
+                                [file = path](const ir::Source&, const RunOptions&) { return ir::openFile(file); }});
     }
   }
   return histories;
 }
 
 History historyOf(const std::vector<std::string>& paths, const Passes& passes,
-                  const std::function<std::string()>& piped) {
-  const auto nameOf = [](const std::string& path) { return path == "-" ? "<stdin>" : path; };
-  const auto read = [piped](const std::string& path) { return path == "-" ? piped() : readProgram(path); };
+                  const std::function<ir::Source(const std::string& path)>& open) {
   std::vector<std::string> files;
   for (const std::string& path : paths) {
     if (llvm::sys::fs::is_directory(path) && !isTensorFlowModel(path)) {
@@ -96,11 +99,11 @@ History historyOf(const std::vector<std::string>& paths, const Passes& passes,
   }
   verify(!files.empty(), kNothingToCompare);
   verify(std::ranges::count(files, "-") < 2, "only one program can come from standard input");
-  if (files.size() + passes.size() == 1) return historyOfLog(nameOf(files[0]), read(files[0]));
-  History history{nameOf(files[0]), read(files[0])};
+  if (files.size() + passes.size() == 1) return historyOfLog(open(files[0]));
+  History history{open(files[0])};
   for (const std::string& path : std::span(files).subspan(1))
     history.stages.push_back(
-        {nameOf(path), [read, path](const std::string&, const RunOptions&) { return read(path); }});
+        {path == "-" ? "<stdin>" : path, [open, path](const ir::Source&, const RunOptions&) { return open(path); }});
   std::ranges::move(stagesOf(passes), std::back_inserter(history.stages));
   return history;
 }

@@ -4,6 +4,7 @@
 
 #include "harness/diff/inquiry.h"
 #include "harness/diff/transcript.h"
+#include "interpreter/ir/origin.h"
 #include "interpreter/value/cause.h"
 
 namespace assay {
@@ -89,6 +90,8 @@ Trial Pair::attempt(const Tensors& leaves, const Builder& build, bool guessed) {
   varied.maxSteps = std::max(varied.maxSteps, std::min(options_.maxSteps, 2 * trial.after.steps));
   work_ += Inquiry(trial, before_, after_, [&] { return build(leaves); }, varied, leeway_).conduct();
   trial.finding.needsSpecial = trial.agreement == Agreement::special;
+  if (const std::optional<Observable>& value = trial.finding.value; value && value->kind == Observable::Kind::result)
+    trial.finding.notes = ir::resultNotes(before_.function(), value->position);
   return trial;
 }
 

@@ -1,12 +1,15 @@
 #include "harness/engines/models.h"
 
+#include <algorithm>
+#include <array>
+
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
 
 #include "harness/engines/home.h"
 #include "harness/engines/tool.h"
 #include "interpreter/value/error.h"
-#include "interpreter/value/file.h"
 
 namespace assay {
 namespace {
@@ -14,20 +17,26 @@ namespace {
 namespace fs = llvm::sys::fs;
 
 constexpr size_t kLongestDiagnostics = 4000;
+constexpr std::array kSavedModelFiles{"saved_model.pb", "saved_model.pbtxt"};
 
 }  // namespace
 
-bool isTensorFlowModel(const std::string& path) {
-  if (fs::is_directory(path)) return fs::exists(path + "/saved_model.pb") || fs::exists(path + "/saved_model.pbtxt");
-  return (path.ends_with(".pb") || path.ends_with(".pbtxt")) && fs::exists(path);
+bool isSavedModel(const std::string& path) {
+  return std::ranges::any_of(kSavedModelFiles, [&](const char* name) {
+    return fs::is_regular_file(llvm::sys::path::filename(path) == name ? path : concat(path, "/", name));
+  });
 }
 
-std::string readProgram(const std::string& path) {
-  if (!isTensorFlowModel(path)) return readFile(path);
+bool isTensorFlowModel(const std::string& path) {
+  return isSavedModel(path) || ((path.ends_with(".pb") || path.ends_with(".pbtxt")) && fs::is_regular_file(path));
+}
+
+ir::Source openProgram(const std::string& path) {
+  if (!isTensorFlowModel(path)) return ir::openFile(path);
   const std::string importer = homeFolder() + "/scripts/import";
   // It has no time limit, since its first run installs TensorFlow.
   ToolRun run = runTool(importer, {importer, "--", path}, "", {});
-  if (run.code == 0) return std::move(run.output);
+  if (run.code == 0) return ir::sourceOf(path, std::move(run.output));
   const llvm::StringRef errors = llvm::StringRef(run.errors).trim().take_back(kLongestDiagnostics);
   const llvm::StringRef reason = errors.rsplit(": error: ").second;
   throw Error(ErrorKind::invalid,

@@ -12,7 +12,6 @@
 #include "interpreter/read/load.h"
 #include "interpreter/rewrite/slice.h"
 #include "interpreter/value/convert.h"
-#include "interpreter/value/file.h"
 
 namespace assay::fuzz {
 namespace {
@@ -195,8 +194,8 @@ Stock::Stock(const std::vector<std::string>& files, const Dialect& dialect) : di
     // A mutant of a known bug would only find it again.
     const std::filesystem::path whole = std::filesystem::absolute(file);
     if (std::ranges::count(whole, "engine_bugs") > 0) continue;
-    const std::string text = readFile(file);
-    for (const ir::Source& part : ir::splitSource({file, text})) {
+    const ir::Source source = ir::openFile(file);
+    for (const ir::Source& part : ir::splitSource(source)) {
       try {
         const ir::Module module = ir::load(part);
         for (const ir::Function function : module.functions()) add(function);

@@ -7,7 +7,7 @@
 #include <llvm/Support/FileSystem.h>
 
 #include "interpreter/exec/program.h"
-#include "interpreter/ir/argument_names.h"
+#include "interpreter/ir/signature_names.h"
 #include "interpreter/ops/builtin.h"
 #include "interpreter/read/literal.h"
 #include "interpreter/value/archive.h"
@@ -31,47 +31,57 @@ NamedTensors readValue(const std::string& value) {
   }
 }
 
-// Where two inputs have one name, it belongs to the one that has it earlier in its list, and else to neither.
-std::map<std::string, size_t> inputsByName(ir::Function entry, const std::vector<size_t>& positions) {
-  const std::vector<std::vector<std::string>> names = ir::argumentNames(entry);
+// Where two values have one name, it belongs to the one that has it earlier in its list, and else to neither.
+std::map<std::string, size_t> positionsByName(const ir::Names& names) {
   std::map<std::string, std::multimap<size_t, size_t>> claims;
-  for (size_t input = 0; input < positions.size(); ++input) {
-    for (size_t rank = 0; const std::string& name : names[positions[input]]) claims[name].emplace(rank++, input);
+  for (size_t position = 0; position < names.size(); ++position) {
+    for (size_t rank = 0; const std::string& name : names[position]) claims[name].emplace(rank++, position);
   }
-  std::map<std::string, size_t> inputs;
+  std::map<std::string, size_t> positions;
   for (const auto& [name, byRank] : claims) {
-    if (byRank.count(byRank.begin()->first) == 1) inputs[name] = byRank.begin()->second;
+    if (byRank.count(byRank.begin()->first) == 1) positions[name] = byRank.begin()->second;
   }
-  return inputs;
+  return positions;
 }
 
-}  // namespace
-
-Tensors readInputs(const std::vector<std::string>& values, ir::Function entry) {
-  const std::vector<size_t> positions = inputPositions(builtinOps(), entry);
-  const std::map<std::string, size_t> byName = inputsByName(entry, positions);
-  Tensors inputs(positions.size());
+Tensors readInOrderOf(const ir::Names& names, std::string_view noun, const std::vector<std::string>& values) {
+  const std::map<std::string, size_t> byName = positionsByName(names);
+  Tensors placed(names.size());
   Tensors others;
   for (const std::string& value : values) {
     for (auto& [name, tensor] : readValue(value)) {
       const auto named = byName.find(name);
       if (named == byName.end()) {
         others.push_back(std::move(tensor));
-      } else if (std::exchange(inputs[named->second], std::move(tensor))) {
-        throw Error(ErrorKind::invalid, concat("input ", named->second, ", ", quoted(name), ", is given twice"),
+      } else if (std::exchange(placed[named->second], std::move(tensor))) {
+        throw Error(ErrorKind::invalid, concat(noun, " ", named->second, ", ", quoted(name), ", is given twice"),
                     {value});
       }
     }
   }
-  auto open = inputs.begin();
+  auto open = placed.begin();
   for (Tensor& tensor : others) {
-    open = std::find_if(open, inputs.end(), std::logical_not());
-    if (open == inputs.end()) open = inputs.emplace(open);
+    open = std::find_if(open, placed.end(), std::logical_not());
+    if (open == placed.end()) open = placed.emplace(open);
     *open = std::move(tensor);
   }
   // Too many or too few are for the caller to refuse.
-  std::erase_if(inputs, std::logical_not());
-  return inputs;
+  std::erase_if(placed, std::logical_not());
+  return placed;
+}
+
+}  // namespace
+
+Tensors readInputs(const std::vector<std::string>& values, ir::Function entry) {
+  if (values.empty()) return {};
+  const ir::Names all = ir::argumentNames(entry);
+  ir::Names names;
+  for (const size_t position : inputPositions(builtinOps(), entry)) names.push_back(all[position]);
+  return readInOrderOf(names, "input", values);
+}
+
+Tensors readResults(const std::vector<std::string>& values, ir::Function entry) {
+  return readInOrderOf(ir::resultNames(entry), "result", values);
 }
 
 std::vector<Tensors> readSamples(const std::vector<std::string>& folders) {

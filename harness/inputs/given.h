@@ -12,6 +12,8 @@ namespace assay {
 // Each value is an MLIR literal, a .npy file, or an archive of named arrays. An array that has an argument's name goes
 // to that argument, and all the others fill the rest in order.
 Tensors readInputs(const std::vector<std::string>& values, ir::Function entry);
+// The same for what a function should give.
+Tensors readResults(const std::vector<std::string>& values, ir::Function entry);
 // Each folder holds input_0.npy and so on, as a case folder does, or holds such folders.
 std::vector<Tensors> readSamples(const std::vector<std::string>& folders);
 

@@ -21,8 +21,9 @@ PairSearch::PairSearch(ir::Function before, ir::Function after, const Trial& tri
   compare_.run.maxSteps = std::min(compare_.run.maxSteps, kLeastSteps + kHeadroom * steps);
   const Tensors inputs = failureFrom(trial, before).inputs;
   keep("start",
-       {std::make_unique<Specimen>(ir::standaloneText(before), inputs, compare_.run),
-        std::make_unique<Specimen>(ir::standaloneText(after), inputs, compare_.run, Specimen::Ending::mayFail)},
+       {std::make_unique<Specimen>(ir::standaloneTextWithOrigins(before), inputs, compare_.run),
+        std::make_unique<Specimen>(ir::standaloneTextWithOrigins(after), inputs, compare_.run,
+                                   Specimen::Ending::mayFail)},
        trial);
 }
 

@@ -33,7 +33,7 @@ ReductionSearch::ReductionSearch(ir::Function entry, Failure failure, const Susp
                                  const ReduceOptions& options)
     : suspect_(suspect),
       options_(options),
-      best_(std::make_shared<Specimen>(ir::standaloneText(entry), failure.inputs, suspect.run)) {
+      best_(std::make_shared<Specimen>(ir::standaloneTextWithOrigins(entry), failure.inputs, suspect.run)) {
   ModuleCache cache;
   const Behavior behavior = Subject(entry, builtinOps(), cache).run(adoptInputs(entry, failure.inputs), suspect.run);
   oracleSteps_ = behavior.steps + behavior.work / kHeadroom;

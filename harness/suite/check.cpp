@@ -9,9 +9,11 @@
 #include <llvm/Support/Threading.h>
 
 #include "harness/engines/backend.h"
+#include "harness/engines/models.h"
 #include "harness/suite/cases/kinds.h"
 #include "harness/suite/cases/pass_lines.h"
 #include "harness/suite/workers/pool.h"
+#include "interpreter/read/formats.h"
 #include "interpreter/value/file.h"
 #include "reports/gate.h"
 
@@ -54,8 +56,9 @@ class Annotator {
     if (!llvm::sys::fs::is_regular_file(path) || llvm::sys::fs::file_size(path, size) ||
         std::cmp_greater(size, fileSizeLimit()))
       return;
-    const std::string text = readFile(path);
-    for (const llvm::StringRef line : llvm::split(text, '\n'))
+    const ir::Source source = ir::openFile(path);
+    if (ir::isBinary(source) || isTensorFlowModel(path)) return;
+    for (const llvm::StringRef line : llvm::split(source.text, '\n'))
       lines_.emplace_back(line.trim().take_front(kLongestSourceLine));
   }
 
@@ -75,6 +78,7 @@ reports::Report check(CheckOptions options, const CheckProgress& progress) {
           .finish = Annotator(options),
           .workers = static_cast<int>(llvm::hardware_concurrency(options.workers).compute_thread_count()),
           .maxMemoryBytes = options.maxMemoryBytes};
+  for (const std::string& path : options.paths) job.options.namedPaths.emplace(llvm::StringRef(path).rtrim('/'));
   if (options.surveys) std::erase_if(job.paths, [](const TestPath& test) { return !test.hiddenBecause.empty(); });
   if (options.passes) job.find = withDiffCases(std::move(job.find), *options.passes);
   reports::Report report{

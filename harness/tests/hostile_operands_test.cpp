@@ -94,7 +94,7 @@ Counts modulesWithEachOp(const std::vector<std::string>& paths) {
   Counts counts;
   const CaseOptions options;
   for (const std::string& path : paths) {
-    CaseFile(programOf(path), options)
+    CaseFile(path, options)
         .forEachModule([](const Case&) {},
                        [&](const ir::Source&, const ir::Module& module) {
                          std::set<std::string_view> names;
@@ -107,7 +107,7 @@ Counts modulesWithEachOp(const std::vector<std::string>& paths) {
 
 void findTrials(const Counts& modules, const std::string& path, const CaseOptions& options, const CaseSink& sink) {
   tensorLimits().bytes = 1 << 18;
-  CaseFile file(programOf(path), options);
+  CaseFile file(path, options);
   const CaseSink dropped = [](const Case&) {};
   file.forEachModule(dropped, [&](const ir::Source& source, const ir::Module& module) {
     SiteFinder finder;

@@ -56,7 +56,7 @@ Passes wrongPass() { return {std::make_shared<AddsForMultiplying>()}; }
 TEST(Library, DiffGivesATypedFinding) {
   int calls = 0;
   const DiffResult result =
-      diff({"program", kProgram, stagesOf(wrongPass())}, {.onProgress = [&](const FunctionDiff&) { ++calls; }});
+      diff({{"program", kProgram}, stagesOf(wrongPass())}, {.onProgress = [&](const FunctionDiff&) { ++calls; }});
   EXPECT_EQ(calls, 1);
   EXPECT_EQ(result.brokenBy, 0);
   const Finding& finding = result.functions.at(0).conclusion.example.value().finding;
@@ -95,7 +95,7 @@ TEST(Library, NoFunctionCostsAsMuchAsItsModule) {
 )");
     }
     const size_t before = bytesAllocated;
-    const DiffResult result = diff({"program", text, stagesOf(wrongPass())}, {.compare = {.uninterpreted = true}});
+    const DiffResult result = diff({{"program", text}, stagesOf(wrongPass())}, {.compare = {.uninterpreted = true}});
     EXPECT_EQ(result.functions.back().conclusion.status, Status::fail);
     return static_cast<double>(bytesAllocated - before);
   };

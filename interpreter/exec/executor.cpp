@@ -22,8 +22,7 @@ void locate(Error& error, ir::Op op) {
   if (!error.location.file.empty()) return;
   error.location = op.location();
   if (op.name() != "func.func") error.op = op.name();
-  if (const Location origin = ir::originOf(op); !origin.file.empty())
-    error.message += concat(" (from ", origin.file, ":", origin.line, ")");
+  std::ranges::move(ir::originNotes(op), std::back_inserter(error.notes));
 }
 
 [[gnu::cold]] void contradict(const Context& context, ir::Op op, const std::string& what, const Tensor& value,

@@ -6,27 +6,10 @@
 
 #include "interpreter/ir/bridge.h"
 #include "interpreter/ir/context.h"
+#include "interpreter/ir/printing.h"
 #include "interpreter/ir/weights.h"
 
 namespace assay::ir {
-namespace {
-
-// Releases of MLIR disagree on the hex form of i1 elements, and all of them read a list.
-mlir::OpPrintingFlags printingFlags(mlir::Operation* root) {
-  mlir::OpPrintingFlags flags;
-  const auto avoidHex = [&](mlir::DenseIntElementsAttr elements) {
-    if (elements.getElementType().isInteger(1) && flags.shouldPrintElementsAttrWithHex(elements)) {
-      flags.printLargeElementsAttrWithHex(-1);
-    }
-  };
-  root->walk([&](mlir::Operation* op) {
-    op->getRawDictionaryAttrs().walk(avoidHex);
-    if (mlir::Attribute properties = op->getPropertiesAsAttribute()) properties.walk(avoidHex);
-  });
-  return flags.printGenericOpForm().assumeVerified();
-}
-
-}  // namespace
 
 Module::Module(std::unique_ptr<State> state) : state_(std::move(state)) {}
 Module::Module(Module&&) noexcept = default;

@@ -1,7 +1,8 @@
-// Where an op came from: the line of Python, or of any other source, that its `loc` names.
+// Where an op came from, as its `loc` tells: a line of Python or of any other source, or else the name of its tensor.
 #pragma once
 
 #include "interpreter/ir/op.h"
+#include "interpreter/value/error.h"
 
 namespace mlir {
 class Location;
@@ -9,13 +10,17 @@ class Location;
 
 namespace assay::ir {
 
-// Without a file if the op has none.
-Location originOf(Op op);
+// What a finding about an op, or about a function's result, should add to its location. Mostly none.
+std::vector<Note> originNotes(Op op);
+std::vector<Note> resultNotes(Function function, size_t position);
 
-// A place in the text that was read, which keeps the innermost line that `written` names in any other file.
+// The innermost line that a location names in any other file, or else its name. Unknown if it has neither.
+mlir::Location originIn(mlir::Location location);
+
+// A place in the text that was read, which keeps the origin in `written`.
 mlir::Location withOrigin(mlir::Location place, mlir::Location written);
 
-// The first of those again.
+// That place again.
 mlir::Location withoutOrigin(mlir::Location location);
 
 }  // namespace assay::ir

@@ -90,7 +90,6 @@ OwnedModule readBytecode(const Source& source, QuietContext& quiet) {
     if (version.getMajor() > kNewestStablehlo.getMajor()) unsupported("its major version differs");
     return readOps(source, quiet);
   } catch (Error& error) {
-    error.location.file = source.file;
     if (llvm::VersionTuple(version.getMajor(), version.getMinor().value_or(0)) > kNewestStablehlo) {
       error.message = concat("this artifact is of StableHLO ", version.getAsString(), ", newer than ",
                              kNewestStablehlo.getAsString(), ", the last that we know: ", error.message);

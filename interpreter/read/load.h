@@ -7,10 +7,10 @@
 namespace assay::ir {
 
 // Reads without verifying. Raises a located error, whose kind is `unsupported` for an unknown op's custom syntax.
-Module load(const Source& source);
-
-// The same, in little more memory than the file's weights take. `choosePart` may pick the part of a text that is read;
+// A mapped source takes little more memory than its weights do. `choosePart` may pick the part of a text that is read;
 // it need not be shown the digits of large constants.
-Module loadFile(const std::string& path, const std::function<Source(const Source&)>& choosePart = nullptr);
+Module load(const Source& source, const std::function<Source(const Source&)>& choosePart = nullptr);
+
+inline Module loadFile(const std::string& path) { return load(openFile(path)); }
 
 }  // namespace assay::ir

@@ -10,6 +10,11 @@ OwnedModule readText(const Source& source, QuietContext& quiet);
 OwnedModule readBytecode(const Source& source, QuietContext& quiet);
 OwnedModule readExported(const Source& source, QuietContext& quiet);
 OwnedModule readHlo(const Source& source, QuietContext& quiet);
+OwnedModule readTflite(const Source& source, QuietContext& quiet);
+
+// By the first bytes alone, so that a file that is cut short is still told.
+bool isExported(const Source& source);
+bool isTflite(const Source& source);
 
 // A context whose locations are places in the source.
 std::shared_ptr<QuietContext> contextFor(const Source& source, bool isText);

@@ -106,8 +106,21 @@ Draft::Draft(Function entry) : copy_(entry) {
 void Draft::returnOnly(std::span<const Value> values) {
   llvm::SmallVector<mlir::Value> operands;
   for (const Value value : values) operands.push_back(copyOf(copies_, value));
-  unwrap(copy_.function)->getRegion(0).front().back().setOperands(operands);
+  mlir::Operation& end = unwrap(copy_.function)->getRegion(0).front().back();
+  // A value that was a result keeps its name. The other attributes, such as a sharding, may not fit what it becomes.
+  llvm::SmallVector<mlir::Attribute> attributes;
+  bool hasNames = false;
+  for (const mlir::Value operand : operands) {
+    const size_t was = llvm::find(end.getOperands(), operand) - end.operand_begin();
+    const mlir::Attribute name = unwrap(copy_.function.resultAttribute(was, "jax.result_info"));
+    mlir::NamedAttrList kept;
+    if (name) kept.append("jax.result_info", name);
+    attributes.push_back(kept.getDictionary(end.getContext()));
+    hasNames = hasNames || name;
+  }
+  end.setOperands(operands);
   unwrap(copy_.function)->removeAttr("res_attrs");
+  if (hasNames) unwrap(copy_.function)->setAttr("res_attrs", mlir::ArrayAttr::get(end.getContext(), attributes));
 }
 
 void Draft::replace(Value value, Value other) { copyOf(copies_, value).replaceAllUsesWith(copyOf(copies_, other)); }
@@ -250,6 +263,6 @@ Function Draft::entry() {
   return copy_.function;
 }
 
-std::string Draft::text() { return standaloneText(entry()); }
+std::string Draft::text() { return standaloneTextWithOrigins(entry()); }
 
 }  // namespace assay::ir

@@ -6,6 +6,7 @@
 
 #include "interpreter/ir/bridge.h"
 #include "interpreter/ir/context.h"
+#include "interpreter/ir/printing.h"
 #include "interpreter/ir/structure.h"
 #include "interpreter/ir/syntax/dialects.h"
 #include "interpreter/rewrite/build.h"
@@ -114,7 +115,7 @@ std::string caseText(Function function, const CaseAttributes& attributes) {
   mlir::Builder builder(context);
   if (attributes.atol > 0) target->setAttr("assay.atol", builder.getF64FloatAttr(attributes.atol));
   if (attributes.signedZeros) target->setAttr("assay.signed_zeros", builder.getBoolAttr(true));
-  return copy.module.print();
+  return printWithOrigins(copy.module);
 }
 
 }  // namespace assay::ir

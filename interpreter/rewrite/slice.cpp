@@ -7,6 +7,7 @@
 
 #include "interpreter/ir/bridge.h"
 #include "interpreter/ir/context.h"
+#include "interpreter/ir/printing.h"
 #include "interpreter/ir/terms.h"
 #include "interpreter/rewrite/build.h"
 
@@ -102,6 +103,10 @@ Module moduleAround(mlir::Operation* entry, Function original) {
 }  // namespace
 
 std::string standaloneText(Function function) { return moduleAround(unwrap(function)->clone(), function).print(); }
+
+std::string standaloneTextWithOrigins(Function function) {
+  return printWithOrigins(moduleAround(unwrap(function)->clone(), function));
+}
 
 std::vector<Op> straightLine(Function function) {
   std::vector<Op> line;

@@ -13,6 +13,8 @@
 namespace assay::ir {
 
 std::string standaloneText(Function function);
+// With the origins of its ops (ir/printing.h), for a program that may become a user's case.
+std::string standaloneTextWithOrigins(Function function);
 
 // The function's ops in an order in which they can run, without terminators, and with a graph's islands opened.
 // Empty if the function has several blocks, or a graph has control flow or is out of order.

@@ -6,9 +6,9 @@
 
 #include "harness/cli/commands/commands.h"
 #include "harness/cli/commands/comparing.h"
+#include "harness/cli/commands/modules.h"
 #include "harness/engines/backend.h"
 #include "harness/engines/commands.h"
-#include "harness/engines/models.h"
 #include "harness/inputs/entry.h"
 #include "harness/inputs/given.h"
 #include "interpreter/read/load.h"
@@ -89,29 +89,56 @@ reports::CaseResult show(const FunctionDiff& diff, const std::string& file, cons
 // Their names are those of the first program.
 std::optional<Tensors> inputsOf(const Arguments& arguments, const History& history) {
   if (arguments.inputs.empty()) return std::nullopt;
-  const ir::Module before = ir::load({history.name, history.text});
+  const ir::Module before = ir::load(history.first);
   return readInputs(arguments.inputs, findEntry(before, arguments.entry));
+}
+
+// A dump also has the small modules that made the inputs.
+void keepThoseForInputs(const Arguments& arguments, std::vector<History>& histories) {
+  std::optional<Error> first;
+  std::erase_if(histories, [&](const History& history) {
+    try {
+      const ir::Module before = ir::load(history.first);
+      const ir::Function entry = findEntry(before, arguments.entry);
+      try {
+        adoptInputs(entry, readInputs(arguments.inputs, entry));
+        return false;
+      } catch (const Error& error) {
+        if (!first) first = error;
+        return true;
+      }
+    } catch (const Error&) {
+      return false;  // it may be the one, and comparing it tells why it cannot be read
+    }
+  });
+  if (histories.empty()) throw Error(*first);
 }
 
 // Only a folder of XLA's dumps has more than one.
 std::vector<History> historiesOf(const Arguments& arguments, const Console& console) {
-  const bool isPiped = arguments.program == "-";
-  if (!arguments.backend.empty())
-    return {{isPiped ? "<stdin>" : arguments.program, isPiped ? console.in() : readProgram(arguments.program)}};
+  const auto open = [&](const std::string& path) { return openArgument(path, console); };
+  if (!arguments.backend.empty()) return {{open(arguments.program)}};
   if (arguments.after.empty() && arguments.passes.empty()) {
-    if (std::vector<History> dumped = xlaHistoriesIn(arguments.program); !dumped.empty()) return dumped;
+    std::vector<History> dumped = xlaHistoriesIn(arguments.program);
+    if (dumped.size() > 1 && !arguments.inputs.empty()) keepThoseForInputs(arguments, dumped);
+    if (!dumped.empty()) return dumped;
   }
-  return {historyOf({arguments.program, arguments.after}, commandPasses(arguments.passes), console.in)};
+  return {historyOf({arguments.program, arguments.after}, commandPasses(arguments.passes), open)};
 }
 
 // Among several modules, one that cannot be read does not keep the others from being compared.
-void follow(const History& history, bool isAmongSeveral, const DiffOptions& options, const Console& console) try {
+void follow(const History& history, bool isAmongSeveral, const Arguments& arguments, DiffOptions options,
+            const Console& console) try {
+  if (history.stages.empty())
+    throw Error(ErrorKind::invalid, "the dump has no later form of this module", {history.first.file});
+  options.compare.inputs = inputsOf(arguments, history);
   const std::optional<size_t> broken = diff(history, options).brokenBy;
   if (broken && (isAmongSeveral || history.stages.size() > 1))
     console.out(concat("the first to break the program: ", history.stages[*broken].name, "\n"));
 } catch (const Error& error) {
-  if (!isAmongSeveral || error.location.file != history.name) throw;
-  options.onProgress({.line = error.location.line, .stage = history.name, .conclusion = reports::stoppedBy(error)});
+  if (!isAmongSeveral || error.location.file != history.first.file) throw;
+  options.onProgress(
+      {.line = error.location.line, .stage = history.first.file, .conclusion = reports::stoppedBy(error)});
 }
 
 int act(const Arguments& arguments, const Flags&, const Console& console) {
@@ -121,27 +148,27 @@ int act(const Arguments& arguments, const Flags&, const Console& console) {
 
   reports::Report report{.version = ASSAY_VERSION, .command = "diff"};
   const auto onProgress = [&](const FunctionDiff& diff) {
-    report.cases.push_back(show(diff, history->name, console));
+    report.cases.push_back(show(diff, history->first.file, console));
     if (!diff.repro.empty()) writeFile(arguments.repro, diff.repro);
     if (diff.whyNoRepro)
       console.err(concat("warning: ", arguments.repro, " is not written: ", diff.whyNoRepro->message, "\n"));
   };
-  const DiffOptions options{.compare = {.run = arguments.run,
-                                        .leeway = arguments.comparing.leeway(),
-                                        .uninterpreted = arguments.comparing.uninterpreted,
-                                        .inputs = inputsOf(arguments, *history),
-                                        .domains = parseDomains(arguments.domains),
-                                        .samples = readSamples(arguments.samples)},
-                            .entry = arguments.entry,
-                            .makesRepro = !arguments.repro.empty(),
-                            .onProgress = onProgress};
+  DiffOptions options{.compare = {.run = arguments.run,
+                                  .leeway = arguments.comparing.leeway(),
+                                  .uninterpreted = arguments.comparing.uninterpreted,
+                                  .domains = parseDomains(arguments.domains),
+                                  .samples = readSamples(arguments.samples)},
+                      .entry = arguments.entry,
+                      .makesRepro = !arguments.repro.empty(),
+                      .onProgress = onProgress};
   if (arguments.backend.empty()) {
-    for (const History& each : histories) follow(*(history = &each), histories.size() > 1, options, console);
+    for (const History& each : histories) follow(*(history = &each), histories.size() > 1, arguments, options, console);
   } else {
+    options.compare.inputs = inputsOf(arguments, *history);
     Backend backend(arguments.backend, arguments.run);
     report.backend = backend.name();
     report.backendVersion = backend.version();
-    diff({history->name, history->text}, backend, options);
+    diff(history->first, backend, options);
   }
   report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   report.corpusSize = std::ssize(report.cases);

@@ -4,7 +4,6 @@
 #include "harness/engines/models.h"
 #include "interpreter/read/load.h"
 #include "interpreter/read/split.h"
-#include "interpreter/value/file.h"
 
 namespace assay {
 namespace {
@@ -42,17 +41,19 @@ void ProgramArguments::define(Flags& flags) {
                   "Hold errors against expected-error comments; =only-expected allows others");
 }
 
+ir::Source openArgument(const std::string& path, const Console& console) {
+  if (path == "-") return ir::sourceOf("<stdin>", console.in());
+  return console.confinedTo.empty() ? openProgram(path) : ir::openFile(path);
+}
+
 int withModules(const ProgramArguments& arguments, const Console& console,
-                const std::function<void(const ir::Module&)>& visit) {
-  const bool isPiped = arguments.path == "-";
+                const std::function<void(const ir::Source&, const ir::Module&)>& visit) {
   const auto choosePart = [&](const ir::Source& whole) { return partWithEntry(whole, arguments.entry); };
-  const bool isImported = console.confinedTo.empty() && isTensorFlowModel(arguments.path);
-  if (!isPiped && !isImported && arguments.splitMarker.empty() && arguments.verification == Verification::none) {
-    visit(ir::loadFile(arguments.path, choosePart));
+  const ir::Source whole = openArgument(arguments.path, console);
+  if (arguments.splitMarker.empty() && arguments.verification == Verification::none) {
+    visit(whole, ir::load(whole, choosePart));
     return kExitSuccess;
   }
-  const std::string text = isPiped ? console.in() : (isImported ? readProgram : readFile)(arguments.path);
-  const ir::Source whole{isPiped ? "<stdin>" : arguments.path, text};
   const std::vector<ir::Source> parts = arguments.splitMarker.empty()
                                             ? std::vector{choosePart(whole)}
                                             : splitParts(whole, arguments.splitMarker, console);
@@ -61,7 +62,7 @@ int withModules(const ProgramArguments& arguments, const Console& console,
     if (&part != parts.data()) console.out("// -----\n");
     std::vector<Error> errors;
     try {
-      visit(ir::load(part));
+      visit(part, ir::load(part));
     } catch (...) {
       errors.push_back(currentError());
     }

@@ -5,6 +5,7 @@
 #include "harness/cli/cli.h"
 #include "harness/cli/flags.h"
 #include "interpreter/ir/module.h"
+#include "interpreter/read/source.h"
 
 namespace assay {
 
@@ -17,9 +18,12 @@ struct ProgramArguments {
   Verification verification = Verification::none;
 };
 
+// "-" is standard input. A RUN line never starts TensorFlow.
+ir::Source openArgument(const std::string& path, const Console& console);
+
 // Calls `visit` with the module, or with each one under --split-input-file, and returns the exit code: that of the
 // first error, or under --verify-diagnostics whether the errors were the expected ones.
 int withModules(const ProgramArguments& arguments, const Console& console,
-                const std::function<void(const ir::Module&)>& visit);
+                const std::function<void(const ir::Source&, const ir::Module&)>& visit);
 
 }  // namespace assay

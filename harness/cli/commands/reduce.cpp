@@ -5,9 +5,9 @@
 
 #include "harness/cli/commands/commands.h"
 #include "harness/cli/commands/comparing.h"
+#include "harness/cli/commands/modules.h"
 #include "harness/cli/interrupt.h"
 #include "harness/engines/backend.h"
-#include "harness/engines/models.h"
 #include "harness/engines/shell.h"
 #include "harness/inputs/entry.h"
 #include "harness/inputs/given.h"
@@ -116,8 +116,7 @@ int act(const Arguments& arguments, const Flags& flags, const Console& console) 
   std::vector<ir::Module> modules;
   for (const std::string& path : paths) {
     verify(!llvm::sys::fs::equivalent(path, arguments.output), "--output would overwrite the program");
-    const std::string text = path == "-" ? console.in() : readProgram(path);
-    modules.push_back(ir::load({path == "-" ? "<stdin>" : path, text}));
+    modules.push_back(ir::load(openArgument(path, console)));
     command += " " + shellQuoted(path);
   }
   // Each step is written at once, so that not even a kill loses one.

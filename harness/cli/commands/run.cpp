@@ -138,7 +138,7 @@ int act(const Arguments& arguments, const Flags&, const Console& console) {
     if (!path.empty()) verifyWritable(path, console.confinedTo);
   }
   return withModules(arguments.program, console,
-                     [&](const ir::Module& module) { runModule(module, arguments, console); });
+                     [&](const ir::Source&, const ir::Module& module) { runModule(module, arguments, console); });
 }
 
 }  // namespace

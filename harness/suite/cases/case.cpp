@@ -7,6 +7,7 @@
 #include <llvm/Support/xxhash.h>
 
 #include "harness/engines/models.h"
+#include "harness/suite/cases/discovery.h"
 #include "interpreter/ops/builtin.h"
 #include "interpreter/read/load.h"
 
@@ -17,8 +18,18 @@ std::string digest(llvm::StringRef text) { return llvm::utohexstr(llvm::xxh3_64b
 
 }  // namespace
 
-CaseFile::CaseFile(std::string path, const CaseOptions& options)
-    : options_(options), path_(std::move(path)), text_(readProgram(path_)) {}
+ir::Source openCase(const std::string& path, const CaseOptions& options) {
+  refuseSeveralPrograms(path);
+  const std::string program = programOf(path);
+  if (isSavedModel(program) && !options.namedPaths.contains(path)) {
+    throw Error(ErrorKind::unsupported,
+                "loading a SavedModel runs its initializers, so name its folder on the command line", {path});
+  }
+  return openProgram(program);
+}
+
+CaseFile::CaseFile(const std::string& path, const CaseOptions& options)
+    : options_(options), source_(openCase(path, options)) {}
 
 std::string CaseFile::unique(std::string id) {
   const int count = ++ids_[id];
@@ -27,7 +38,7 @@ std::string CaseFile::unique(std::string id) {
 }
 
 std::string CaseFile::idOf(ir::Function function) {
-  const std::string id = concat(path_, "::@", function.symbol());
+  const std::string id = concat(path(), "::@", function.symbol());
   return function.symbol() != "main" && ++ids_[id] == 1 ? id : unique(id + "~" + digest(function.text()));
 }
 
@@ -36,7 +47,7 @@ std::string CaseFile::idOf(const ir::Source& module) {
   for (const llvm::StringRef line : llvm::split(module.text, '\n')) {
     if (!line.ltrim().starts_with("//")) code += line.trim();
   }
-  return unique(concat(path_, "::module~", digest(code)));
+  return unique(concat(path(), "::module~", digest(code)));
 }
 
 void CaseFile::withModule(const ir::Source& source, const CaseSink& sink,
@@ -45,7 +56,7 @@ void CaseFile::withModule(const ir::Source& source, const CaseSink& sink,
     options_.beforeLoad(source);
     visit(ir::load(source));
   } catch (const Error& error) {
-    sink(failedCase(idOf(source), path_, error));
+    sink(failedCase(idOf(source), path(), error));
   }
 }
 

@@ -22,6 +22,7 @@ struct CaseOptions {
   RunOptions run;
   // The outside programs that RUN lines may start: a name, and the words of its command.
   std::map<std::string, std::vector<std::string>> tools;
+  std::set<std::string> namedPaths;  // as opposed to those that were found under them
   std::set<std::string> features;    // for REQUIRES, UNSUPPORTED and XFAIL
   std::string scratch;               // the folder under which %t lies
   std::shared_ptr<Backend> backend;  // that runs the programs, if the interpreter does not
@@ -41,13 +42,16 @@ struct Case {
 // Takes each case as it is found. A case can run only during the call.
 using CaseSink = std::function<void(const Case&)>;
 
-// A file of MLIR, read.
+// The program that a discovered path stands for: the file itself, or a case folder's.
+ir::Source openCase(const std::string& path, const CaseOptions& options);
+
+// That program, with the ids of the cases in it.
 class CaseFile {
  public:
-  CaseFile(std::string path, const CaseOptions& options);
+  CaseFile(const std::string& path, const CaseOptions& options);
 
-  const std::string& path() const { return path_; }
-  ir::Source source() const { return {path_, text_}; }
+  const std::string& path() const { return source_.file; }
+  const ir::Source& source() const { return source_; }
 
   // `file::@name`. Where the name is `main` or an earlier case has it, a digest of the function follows.
   std::string idOf(ir::Function function);
@@ -62,8 +66,7 @@ class CaseFile {
   std::string unique(std::string id);
 
   const CaseOptions& options_;
-  std::string path_;
-  std::string text_;
+  ir::Source source_;
   std::map<std::string, int> ids_;
 };
 

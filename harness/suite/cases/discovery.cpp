@@ -32,13 +32,11 @@ Names namesIn(const std::string& folder, std::error_code& code) {
   return names;
 }
 
-// program.mlir if it is there, since the others may be where it came from. Else each program.SUFFIX, but not
-// a GraphDef: a folder that was only found must not start TensorFlow.
+// program.mlir if it is there, since the others may be where it came from. Else each program.SUFFIX.
 Names programsAmong(Names names) {
   if (llvm::is_contained(names, kProgram)) return {kProgram};
   std::erase_if(names, [](llvm::StringRef name) {
-    return !name.consume_front("program.") || name.empty() || !llvm::all_of(name, llvm::isAlnum) ||
-           name.starts_with("pb");
+    return !name.consume_front("program.") || name.empty() || !llvm::all_of(name, llvm::isAlnum);
   });
   return names;
 }
@@ -52,7 +50,8 @@ bool isCaseFolder(const Names& names) {
     });
   };
   return has("case.json") || ((has(kProgram) || !programsAmong(names).empty()) &&
-                              (has("output", ".npy") || has("case", ".json") || has("case.json", "txt")));
+                              (has("output", ".npy") || has("outputs.npz") || has("outputs.safetensors") ||
+                               has("case", ".json") || has("case.json", "txt")));
 }
 
 bool isProgram(llvm::StringRef name) {
@@ -86,7 +85,7 @@ class Walk {
     if (!fs::is_directory(status)) return add(path);
     const size_t before = found_.size();
     visitFolder(path, status, false);
-    if (found_.size() == before && isTensorFlowModel(path)) add(path);
+    if (found_.size() == before && isSavedModel(path)) add(path);
   }
 
   // Links and hidden folders come last, so that a folder that is reached twice keeps its own name.
@@ -159,8 +158,8 @@ std::string programOf(const std::string& path) {
   if (!fs::is_directory(path)) return path;
   std::error_code code;
   const Names names = namesIn(path, code);
-  if (!isCaseFolder(names) && isTensorFlowModel(path)) return path;
   const Names programs = programsAmong(names);
+  if (isSavedModel(path) && (programs.empty() || !isCaseFolder(names))) return path;
   return concat(path, "/", programs.size() == 1 ? programs[0] : kProgram);
 }
 

@@ -19,7 +19,8 @@ std::vector<TestPath> findTests(const std::vector<std::string>& roots);
 // The paths of those that are not hidden.
 std::vector<std::string> discover(const std::vector<std::string>& roots);
 
-// The file that a discovered path stands for. A folder's is its one program.SUFFIX, or else program.mlir.
+// The file that a discovered path stands for. A folder's is its one program.SUFFIX, the SavedModel that it is, or
+// else program.mlir.
 std::string programOf(const std::string& path);
 
 // Ill-formed if a folder leaves the choice of its program open.

@@ -3,8 +3,10 @@
 #include "checkers/shape_trace.h"
 #include "harness/inputs/entry.h"
 #include "harness/suite/cases/backend.h"
+#include "interpreter/ir/origin.h"
 #include "interpreter/ops/builtin.h"
 #include "reports/errors.h"
+#include "reports/finding.h"
 
 namespace assay {
 namespace {
@@ -63,7 +65,8 @@ void judgeOutputs(ir::Function entry, const Tensors& outputs, const Expectation&
     if (!mismatch) continue;
     const bool excused = mismatch->isExcused;
     const std::string which = concat("result ", i, excused ? ", which is unspecified: " : ": ");
-    result.detail += concat(entry.location(), ": error: ", which, mismatch->text());
+    result.detail +=
+        concat(entry.location(), ": error: ", which, mismatch->text(), reports::notesText(ir::resultNotes(entry, i)));
     if (result.status == Status::fail && !excused) result.reason += concat("; result ", i, " differs too");
     if (result.status == Status::fail || (excused && result.status == Status::inconclusive)) continue;
     result.status = excused ? Status::inconclusive : Status::fail;

@@ -1,11 +1,11 @@
-// Cases that are a folder: a program, case.json and .npy files.
+// Cases that are a folder: a program, case.json and its values.
 #include <set>
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
 #include "harness/inputs/entry.h"
-#include "harness/suite/cases/discovery.h"
+#include "harness/inputs/given.h"
 #include "harness/suite/cases/expectation.h"
 #include "harness/suite/cases/folder_settings.h"
 #include "harness/suite/cases/kinds.h"
@@ -20,6 +20,12 @@ Tensors readNumbered(const std::string& stem, std::set<std::string>& read) {
   for (std::string path; llvm::sys::fs::exists(path = concat(stem, "_", tensors.size(), ".npy")); read.insert(path))
     tensors.push_back(readNpy(path));
   return tensors;
+}
+
+std::vector<std::string> archivesOf(const std::string& stem) {
+  std::vector<std::string> paths{stem + ".npz", stem + ".safetensors"};
+  std::erase_if(paths, [](const std::string& path) { return !llvm::sys::fs::exists(path); });
+  return paths;
 }
 
 // A value behind a gap in the numbers, or under a misspelt name, would check nothing.
@@ -40,13 +46,14 @@ void runFolder(const std::string& folder, const CaseOptions& options, CaseResult
   const FolderSettings settings = readFolderSettings(folder + "/case.json");
   Expectation expectation{.tolerance = settings.tolerance, .error = settings.error};
   result.recordedWith = settings.recordedWith;
-  refuseSeveralPrograms(folder);
-  const ir::Module module = ir::loadFile(programOf(folder));
+  const ir::Module module = ir::load(openCase(folder, options));
   const ir::Function entry = findEntry(module, settings.entry);
   std::set<std::string> read;
   expectation.inputs = readNumbered(folder + "/input", read);
   expectation.outputs = readNumbered(folder + "/output", read);
   refuseUnreadValues(folder, read);
+  if (expectation.inputs.empty()) expectation.inputs = readInputs(archivesOf(folder + "/inputs"), entry);
+  if (expectation.outputs.empty()) expectation.outputs = readResults(archivesOf(folder + "/outputs"), entry);
   result.line = entry.location().line;
   if (!expectation.error && expectation.outputs.empty() && !entry.resultTypes().empty()) {
     throw Error(ErrorKind::invalid, "the case has no output_0.npy and expects no error", {folder});

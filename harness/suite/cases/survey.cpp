@@ -1,7 +1,6 @@
 // Every function with a body as a case, run on generated inputs.
 #include "checkers/diagnostics.h"
 #include "harness/inputs/search.h"
-#include "harness/suite/cases/discovery.h"
 #include "harness/suite/cases/kinds.h"
 #include "harness/suite/cases/run_lines.h"
 #include "interpreter/ops/builtin.h"
@@ -50,8 +49,7 @@ void surveyFunction(ir::Function function, const RunOptions& options, CaseResult
 }  // namespace
 
 void findSurveyCases(const std::string& path, const CaseOptions& options, const CaseSink& sink) {
-  refuseSeveralPrograms(path);
-  CaseFile file(programOf(path), options);
+  CaseFile file(path, options);
   for (const ir::Source& part : ir::splitSource(file.source())) {
     const bool isSkipped = expectsError(part);
     const CaseSink skipping = [&](const Case& testCase) {

@@ -88,8 +88,13 @@ class ModuleBuilder {
   mlir::Location locationOf(const Instruction& instruction) const {
     const mlir::Location place = mlir::FileLineColLoc::get(context_, "", instruction.line, instruction.column);
     const Location& origin = instruction.origin;
-    return origin.file.empty() ? place
-                               : withOrigin(place, mlir::FileLineColLoc::get(context_, origin.file, origin.line, 0));
+    return withOrigin(place,
+                      named(instruction, mlir::FileLineColLoc::get(context_, origin.file, origin.line, origin.column)));
+  }
+
+  mlir::Location named(const Instruction& instruction, mlir::Location location) const {
+    if (instruction.name.empty()) return location;
+    return mlir::NameLoc::get(mlir::StringAttr::get(context_, instruction.name), location);
   }
 
   mlir::FlatSymbolRefAttr symbolOf(llvm::StringRef computation) {
@@ -159,7 +164,7 @@ class ModuleBuilder {
     for (const size_t parameter : computation.parameters) {
       const Instruction& instruction = computation.instructions[parameter];
       for (const mlir::Type type : typesOf(instruction.type))
-        values[parameter].push_back(body->addArgument(type, locationOf(instruction)));
+        values[parameter].push_back(body->addArgument(type, named(instruction, locationOf(instruction))));
     }
     for (const auto [position, instruction] : llvm::enumerate(computation.instructions)) {
       try {
@@ -258,9 +263,7 @@ mlir::Value Translation::step(llvm::StringRef op, mlir::ValueRange operands, mli
 }  // namespace hlo
 
 OwnedModule readHlo(const Source& source, QuietContext& quiet) {
-  ModuleData& data = ModuleData::of(&quiet.context);
-  data.isText = true;
-  data.firstLine = 1;  // the instructions know their lines in the file
+  ModuleData::of(&quiet.context).firstLine = 1;  // the instructions know their lines in the file
   return hlo::ModuleBuilder(source, &quiet.context).build(hlo::parseProgram(source));
 }
 

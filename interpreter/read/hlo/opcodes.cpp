@@ -226,8 +226,9 @@ struct Row {
 constexpr Text kAlike =
     "abs add after-all and atan2 bitcast-convert cbrt ceil clamp complex convert cosine count-leading-zeros divide "
     "dynamic-update-slice exponential exponential-minus-one floor imag is-finite log log-plus-one logistic maximum "
-    "minimum multiply negate not or popcnt power real remainder reshape round-nearest-afz round-nearest-even rsqrt "
-    "select shift-left shift-right-arithmetic shift-right-logical sign sine sqrt subtract tan tanh xor";
+    "minimum multiply negate not or partition-id popcnt power real remainder replica-id reshape round-nearest-afz "
+    "round-nearest-even rsqrt select shift-left shift-right-arithmetic shift-right-logical sign sine sqrt subtract tan "
+    "tanh xor";
 constexpr Text kAlikeInChlo = "acos acosh asin asinh atanh cosh erf mulhi sinh";
 
 constexpr auto kRows = std::to_array<Row>({

@@ -80,8 +80,7 @@ class Parser {
       : text_(withoutByteOrderMark(source.text)), scanner_(text_), place_{source.file, source.firstLine, 1} {}
 
   Program program() try {
-    scanner_.expect("HloModule");
-    scanner_.word();
+    if (scanner_.takeWord("HloModule")) scanner_.word();
     for (const auto& [name, value] : attributes()) {
       if ((name == "num_partitions" || name == "replica_count") && value != "1")
         unsupported("HLO for several devices is not supported");
@@ -106,6 +105,12 @@ class Parser {
   }
 
  private:
+  struct Frame {
+    llvm::StringRef file;
+    llvm::StringRef line;
+    llvm::StringRef column;
+  };
+
   const Location& place() {
     const llvm::StringRef passed = text_.slice(counted_, text_.size() - scanner_.rest().size());
     const size_t lineEnd = passed.rfind('\n');
@@ -137,22 +142,23 @@ class Parser {
     };
     using Text = llvm::StringRef;
     llvm::StringMap<Text> files;
-    llvm::StringMap<std::pair<Text, Text>> locations;
+    llvm::StringMap<Frame> locations;
     rows("FileNames", [&](Text number, Text name) { files[number] = name; });
     rows("FunctionNames", [](Text, Text) {});
     rows("FileLocations", [&](Text number, Text row) {
-      locations[number] = {files.lookup(entryIn(row, "file_name_id")), entryIn(row, "line")};
+      locations[number] = {files.lookup(entryIn(row, "file_name_id")), entryIn(row, "line"), entryIn(row, "column")};
     });
     rows("StackFrames",
          [&](Text number, Text row) { frames_[number] = locations.lookup(entryIn(row, "file_location_id")); });
   }
 
   Location originIn(llvm::StringRef metadata) const {
-    auto [file, line] = frames_.lookup(entryIn(metadata, "stack_frame_id"));
-    if (file.empty())
-      std::tie(file, line) = std::pair(entryIn(metadata, "source_file"), entryIn(metadata, "source_line"));
-    Location origin{unquoted(file.take_front(kLongestPath))};
-    return line.getAsInteger(10, origin.line) ? Location() : origin;
+    Frame frame = frames_.lookup(entryIn(metadata, "stack_frame_id"));
+    if (frame.file.empty())
+      frame = {entryIn(metadata, "source_file"), entryIn(metadata, "source_line"), entryIn(metadata, "source_column")};
+    Location origin{unquoted(frame.file.take_front(kLongestPath))};
+    frame.column.getAsInteger(10, origin.column);
+    return frame.line.getAsInteger(10, origin.line) ? Location() : origin;
   }
 
   // An operand may have its type before it.
@@ -177,7 +183,9 @@ class Parser {
     }
     made.attributes = attributes();
     for (const auto& [name, value] : made.attributes) {
-      if (name == "metadata") made.origin = originIn(value);
+      if (name != "metadata") continue;
+      made.origin = originIn(value);
+      made.name = unquoted(entryIn(value, "op_name"));
     }
   }
 
@@ -224,13 +232,16 @@ class Parser {
   llvm::StringRef text_;
   Scanner scanner_;
   Location place_;
-  size_t counted_ = 0;                                                   // how far into the text place_ is
-  llvm::StringMap<std::pair<llvm::StringRef, llvm::StringRef>> frames_;  // the file and line of each
+  size_t counted_ = 0;  // how far into the text place_ is
+  llvm::StringMap<Frame> frames_;
 };
 
 }  // namespace
 
-bool isHloText(std::string_view text) { return Scanner(withoutByteOrderMark(text)).takeWord("HloModule"); }
+bool isHlo(const Source& source) {
+  Scanner scanner(withoutByteOrderMark(source.text));
+  return scanner.takeWord("HloModule") || scanner.takeWord("ENTRY");
+}
 
 Program parseProgram(const Source& source) { return Parser(source).program(); }
 

@@ -31,7 +31,9 @@ struct Instruction {
   std::vector<std::pair<llvm::StringRef, llvm::StringRef>> attributes;
   int line = 0;
   int column = 0;
-  Location origin;  // in the program that it was compiled from
+  // In the program that it was compiled from.
+  Location origin;
+  std::string name;
 };
 
 struct Computation {
@@ -46,7 +48,7 @@ struct Program {
   size_t entry = 0;
 };
 
-bool isHloText(std::string_view text);
+bool isHlo(const Source& source);
 
 Program parseProgram(const Source& source);
 

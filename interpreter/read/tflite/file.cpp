@@ -4,7 +4,6 @@ namespace assay::ir::tflite {
 namespace {
 
 constexpr uint32_t kVersion = 3;
-constexpr size_t kMostReadsOfEachByte = 64;
 
 // The generated verifier passes over the members of a union that the schema lacks.
 bool verifyUnknownOptions(const schema::Model& model, flatbuffers::Verifier& verifier) {
@@ -22,20 +21,11 @@ bool verifyUnknownOptions(const schema::Model& model, flatbuffers::Verifier& ver
 
 }  // namespace
 
-File::File(std::string_view bytes, std::shared_ptr<char> owner) : bytes_(bytes), owner_(std::move(owner)) {
-  // What lies past a flatbuffer's greatest size is only ever reached by an offset. No table is under four bytes.
-  const size_t size = std::min<size_t>(bytes.size(), FLATBUFFERS_MAX_BUFFER_SIZE - 1);
-  const flatbuffers::Verifier::Options limits{.max_tables = static_cast<flatbuffers::uoffset_t>(size)};
-  flatbuffers::Verifier verifier(reinterpret_cast<const uint8_t*>(bytes.data()), size, limits);
-  verify(schema::VerifyModelBuffer(verifier) && verifyUnknownOptions(model(), verifier),
-         "the TFLite model is cut short or damaged: its parts do not lie within its ", bytes.size(), " bytes");
+File::File(const Source& source) : FlatReader(source.text), owner_(source.owner) {
+  flatbuffers::Verifier parts = verifier();
+  verify(schema::VerifyModelBuffer(parts) && verifyUnknownOptions(model(), parts),
+         "the TFLite model is cut short or damaged: its parts do not lie within its ", bytes().size(), " bytes");
   if (model().version() != kVersion) unsupported("version ", model().version(), " of TFLite's format");
-}
-
-std::string_view File::text(const flatbuffers::String* stored) {
-  if (stored == nullptr) return "";
-  spend(stored->size());
-  return {stored->c_str(), stored->size()};
 }
 
 // Buffer 0 is empty by convention, and some writers leave it out.
@@ -51,18 +41,11 @@ std::string_view File::customOptions(const schema::Operator& op) {
   return options;
 }
 
-void File::spend(size_t bytes) {
-  spent_ += bytes;
-  if (spent_ / kMostReadsOfEachByte > bytes_.size())
-    throwError(ErrorKind::limit, {"the model stands for more than ", kMostReadsOfEachByte, " times its size"});
-}
-
 std::string_view File::stored(const flatbuffers::Vector<uint8_t>* inside, uint64_t offset, uint64_t size) const {
-  if (inside != nullptr && inside->size() > 0) return {reinterpret_cast<const char*>(inside->data()), inside->size()};
-  if (offset <= 1) return "";
-  verify(offset <= bytes_.size() && size <= bytes_.size() - offset, "the TFLite model is cut short: it has ",
-         bytes_.size(), " bytes, and a buffer of ", size, " starts at ", offset);
-  return bytes_.substr(offset, size);
+  if (!view(inside).empty() || offset <= 1) return view(inside);
+  verify(offset <= bytes().size() && size <= bytes().size() - offset, "the TFLite model is cut short: it has ",
+         bytes().size(), " bytes, and a buffer of ", size, " starts at ", offset);
+  return bytes().substr(offset, size);
 }
 
 }  // namespace assay::ir::tflite

@@ -1,8 +1,8 @@
-#include "interpreter/read/tflite/tflite.h"
-
+// Reads a TFLite model as the tfl ops that TensorFlow's importer gives for it.
 #include <llvm/ADT/StringSet.h>
 
 #include "interpreter/ir/bridge.h"
+#include "interpreter/read/reader.h"
 #include "interpreter/read/tflite/subgraph.h"
 
 namespace assay::ir {
@@ -78,19 +78,12 @@ OwnedModule buildModule(File& file, mlir::MLIRContext* context) {
 }  // namespace
 }  // namespace tflite
 
-OwnedModule readTflite(const Source& source, QuietContext& quiet) {
-  const auto copy = std::make_shared<std::vector<char>>(source.text.begin(), source.text.end());
-  return viewTflite({source.file, {copy->data(), copy->size()}}, {copy, copy->data()}, quiet);
-}
+bool isTflite(const Source& source) { return source.text.size() >= 8 && source.text.substr(4, 4) == "TFL3"; }
 
-OwnedModule viewTflite(const Source& source, std::shared_ptr<char> owner, QuietContext& quiet) try {
-  tflite::File file(source.text, std::move(owner));
+// The weights are views of the source, or of a copy if nothing owns it.
+OwnedModule readTflite(const Source& source, QuietContext& quiet) {
+  tflite::File file(source.owner ? source : sourceOf(source.file, std::string(source.text)));
   return tflite::buildModule(file, &quiet.context);
-} catch (Error& error) {
-  if (error.location.file.empty()) error.location = {source.file};
-  // A count that overflows is the file's fault here, and no running program's.
-  if (error.kind == ErrorKind::runtime) error.kind = ErrorKind::invalid;
-  throw;
 }
 
 }  // namespace assay::ir
