@@ -191,9 +191,10 @@ void recordDivergence(const Divergence& divergence, CaseResult& result) {
   const Finding& fault = *divergence.fault;
   result.op = divergence.op;
   result.line = divergence.location.line;
-  result.detail += concat(divergence.location, ": note: the first op that diverges is ", result.op, "; it is wrong ",
-                          divergence.isAlone ? "alone, on the oracle's inputs: " : "after the ops before it: ",
-                          fault.value ? findingText(fault, true) : firstLine(fault.message), "\n", notesText(fault.notes));
+  result.detail +=
+      concat(divergence.location, ": note: the first op that diverges is ", result.op, "; it is wrong ",
+             divergence.isAlone ? "alone, on the oracle's inputs: " : "after the ops before it: ",
+             fault.value ? findingText(fault, true) : firstLine(fault.message), "\n", notesText(fault.notes));
 }
 
 void recordDrift(CaseResult& result) {

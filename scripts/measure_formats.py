@@ -33,6 +33,7 @@ ROOT = re.compile(r"(?ms)^(ENTRY .*?^ *)ROOT (%\S+) = (((?:b?f|s|u)\d+)\[[\d,]*\
 def dump(text: str, folder: Path, each_pass: bool) -> None:
     options = xla_client.CompileOptions()
     options.env_option_overrides = [
+        ("xla_allow_excess_precision", False),  # As cases are recorded. With it XLA leaves out some roundings.
         ("xla_dump_to", str(folder)),
         ("xla_dump_large_constants", True),
         ("xla_dump_hlo_pass_re", ".*" if each_pass else ""),

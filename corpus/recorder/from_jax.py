@@ -85,7 +85,7 @@ def record(function: Function, inputs: Sequence[Array], **forms: Form) -> None:
         folder.mkdir(parents=True)
         suffix, contents = form(jitted, inputs)
         (folder / f"program.{suffix}").write_bytes(contents)
-        for role, arrays in [("input", inputs), ("output", outputs)]:
+        for role, arrays in [("input", jax.tree.leaves(inputs)), ("output", outputs)]:
             for index, array in enumerate(arrays):
                 np.save(folder / f"{role}_{index}.npy", np.asarray(array))
         settings = {"entry": "main", "recorded_with": engine.XLA, "rtol": 1e-4, "atol": 1e-4}
@@ -152,6 +152,22 @@ def prints(x: Any) -> Any:
     return x + 1
 
 
+def prints_in_order(x: Any) -> Any:
+    jax.debug.print("x is {}", x, ordered=True)
+    return x + 1
+
+
+def updates(x: Any) -> Any:
+    product = lax.linalg.symmetric_product(x.T, x[:3], alpha=2, beta=0.5, symmetrize_output=True)
+    return product, lax.linalg.cholesky_update(jnp.triu(x[:3]) + 4 * jnp.eye(3, dtype=x.dtype), x[3])
+
+
+def named(weights: Any, x: Any) -> Any:
+    """The masks fit in one byte, as one that is true throughout does."""
+    hidden = jnp.where(np.arange(3) == 0, weights["scale"] * x, weights["bias"])
+    return {"loss": jnp.sum(jnp.exp(hidden)), "positive": (x > 0) == np.ones(3, bool)}
+
+
 def main() -> None:
     jax.config.update("jax_hlo_source_file_canonicalization_regex", ".*/")
     jax.config.update("jax_traceback_in_locations_limit", 1)
@@ -174,6 +190,10 @@ def main() -> None:
     record(platforms, [uniform(f32, 3)], tensorflow=in_tensorflow)
     record(sharded, [uniform(f32, 4, 4)], exported=exported(), bytecode=bytecode)
     record(prints, [uniform(f32, 3)], text=lowered("cpu"), hlo_after=dumped("after"))
+    record(prints_in_order, [uniform(f32, 3)], bytecode=bytecode)
+    record(updates, [uniform(f32, 4, 3)], cuda=lowered("cuda"))
+    weights: Any = {"bias": uniform(f32, 3), "scale": uniform(f32, 3)}
+    record(named, [weights, uniform(f32, 3)], exported=exported(), hlo_before=dumped("before"))
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "harness/inputs/tokens.h"
 #include "interpreter/exec/program.h"
 #include "interpreter/ops/builtin.h"
 #include "interpreter/read/literal.h"
@@ -96,6 +97,7 @@ std::vector<const Type*> inputTypes(ir::Function entry) {
 
 Tensors adoptInputs(ir::Function entry, Tensors inputs) {
   const std::vector<const Type*> types = inputTypes(entry);
+  inputs = withTokens(std::move(inputs), types);
   try {
     verify(inputs.size() == types.size(), "@", entry.symbol(), " takes ", counted(types.size(), "input"), ", got ",
            inputs.size());

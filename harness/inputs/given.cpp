@@ -6,6 +6,7 @@
 
 #include <llvm/Support/FileSystem.h>
 
+#include "harness/inputs/tokens.h"
 #include "interpreter/exec/program.h"
 #include "interpreter/ir/signature_names.h"
 #include "interpreter/ops/builtin.h"
@@ -76,12 +77,21 @@ Tensors readInputs(const std::vector<std::string>& values, ir::Function entry) {
   if (values.empty()) return {};
   const ir::Names all = ir::argumentNames(entry);
   ir::Names names;
-  for (const size_t position : inputPositions(builtinOps(), entry)) names.push_back(all[position]);
+  const std::vector<const Type*> types = entry.argumentTypes();
+  for (const size_t position : inputPositions(builtinOps(), entry)) {
+    if (!isTokenType(types[position])) names.push_back(all[position]);
+  }
   return readInOrderOf(names, "input", values);
 }
 
 Tensors readResults(const std::vector<std::string>& values, ir::Function entry) {
-  return readInOrderOf(ir::resultNames(entry), "result", values);
+  const ir::Names all = ir::resultNames(entry);
+  ir::Names names;
+  for (size_t position = 0; const Type* type : entry.resultTypes()) {
+    if (!isTokenType(type)) names.push_back(all[position]);
+    ++position;
+  }
+  return readInOrderOf(names, "result", values);
 }
 
 std::vector<Tensors> readSamples(const std::vector<std::string>& folders) {

@@ -119,12 +119,12 @@ TEST_F(Files, ResourcesAreReadFromTextAndBytecode) {
   EXPECT_EQ(printed(decoded(kResourceBytecode)), kPrinted);
 }
 
-TEST_F(Files, DamagedBytecodeOnWhichMlirLoopsEndsAtTheTimeLimit) {
+TEST_F(Files, DamagedBytecodeOnWhichMlirWouldLoopIsRefused) {
   std::string bytes = decoded(kResourceBytecode);
   bytes[73] = 3;
   write("a.mlirbc", bytes);
-  EXPECT_EQ(assay("print a.mlirbc --timeout 0.1"), 4);
-  EXPECT_CONTAINS(err, "--timeout");
+  EXPECT_EQ(assay("print a.mlirbc"), 2);
+  EXPECT_CONTAINS(err, "the bytecode is corrupt");
 }
 
 TEST_F(Files, OlderAttributesAreRead) {

@@ -55,6 +55,47 @@ TEST_F(Formats, AnErrorNamesItsTensor) {
   EXPECT_CONTAINS(err, "short.tflite(t0): error: the TFLite model is cut short");
 }
 
+TEST_F(Formats, AReducedCaseKeepsTheNamesOfTensors) {
+  copyCase("sparse");
+  ASSERT_EQ(assay("reduce case/program.tflite --output small.mlir --pass 'sed s/NONE/RELU6/'"), 0) << err;
+  EXPECT_CONTAINS(read("small.mlir"), "loc(\"t3\")");
+  EXPECT_EQ(assay("diff small.mlir --pass 'sed s/NONE/RELU6/'"), 1) << err;
+  EXPECT_CONTAINS(out, "result 0, called \"t3\", comes from here");
+}
+
+TEST_F(Formats, ALeafOfATreeGoesByItsKey) {
+  write("a.mlir",
+        R"(func.func @main(%0: tensor<2xi32> loc("p['x']"), %1: tensor<2xi32> loc("p['q'].y")) -> tensor<2xi32> {
+  %2 = stablehlo.subtract %0, %1 : tensor<2xi32>
+  return %2 : tensor<2xi32>
+})");
+  EXPECT_EQ(runOnArchive("stored.npz"), 0) << err;
+  EXPECT_EQ(out, kByName);
+}
+
+TEST_F(Formats, ACaseFolderTakesArchives) {
+  const auto checkReturning = [&](std::string_view values) {
+    write("case/program.mlir", concat(R"(func.func @main(%x: tensor<2xi32>, %y: tensor<2xi32>) -> (
+  tensor<2xi32> {jax.result_info = "result['x']"}, tensor<2xi32> {jax.result_info = "result['y']"}) {
+  return )",
+                                      values, " : tensor<2xi32>, tensor<2xi32>\n}"));
+    return assay("check case");
+  };
+  write("case/case.json", "{}");
+  write("case/inputs.npz", readFile("harness/tests/archives/stored.npz"));
+  write("case/outputs.safetensors", readFile("harness/tests/archives/arrays.safetensors"));
+  EXPECT_EQ(checkReturning("%x, %y"), 0) << out;
+  EXPECT_EQ(checkReturning("%y, %x"), 1);
+  EXPECT_CONTAINS(out, "result 1, called \"result['y']\"");
+}
+
+TEST_F(Formats, ASavedModelThatIsOnlyFoundIsNotLoaded) {
+  write("tests/case/case.json", "{}");
+  write("tests/case/saved_model.pb", "");
+  EXPECT_EQ(assay("check tests"), 1);
+  EXPECT_CONTAINS(out, "name its folder on the command line");
+}
+
 TEST_F(Formats, ArraysGoByNameAndElseInOrder) {
   for (const char* name : {"stored.npz", "wide.npz", "arrays.safetensors"}) {
     EXPECT_EQ(runOnArchive(name), 0) << err;
@@ -63,7 +104,7 @@ TEST_F(Formats, ArraysGoByNameAndElseInOrder) {
   EXPECT_EQ(runOnArchive("deflated.npz"), 0) << err;
   EXPECT_EQ(out, kInOrder);
   EXPECT_EQ(runOnArchive("stored.npz", " wide.npz"), 2);
-  EXPECT_CONTAINS(err, "'y', is given twice");
+  EXPECT_CONTAINS(err, "\"y\", is given twice");
   EXPECT_EQ(runOnArchive("deflated.npz", " deflated.npz"), 2);
   EXPECT_CONTAINS(err, "takes 2 inputs, got 4");
 }
@@ -76,7 +117,7 @@ TEST_F(Formats, ADamagedArchiveIsRefused) {
   ++archive[archive.find("PK\3\4", 1) - 1];
   write("changed.npz", archive);
   EXPECT_EQ(assay("run a.mlir --input changed.npz"), 2);
-  EXPECT_CONTAINS(err, "in 'y.npy': its checksum is wrong");
+  EXPECT_CONTAINS(err, "in \"y.npy\": its checksum is wrong");
 }
 
 TEST_F(Formats, SeveralFilesFollowOneFlag) {

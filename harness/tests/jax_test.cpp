@@ -91,16 +91,53 @@ TEST_F(Jax, DiffNamesTheFirstOfXlasPassesThatChangesAResult) {
   EXPECT_CONTAINS(out, "the first to break the program: pass fusion (dump/module_0002.jit_f.0002.");
 }
 
+TEST_F(Jax, GivenInputsPickTheModulesOfADump) {
+  for (const char* stage : {"before", "cpu_after"}) {
+    write(concat("dump/module_0001.jit_g.", stage, "_optimizations.txt"), recorded("layouts/hlo_before/program.hlo"));
+    write(concat("dump/module_0002.jit_f.", stage, "_optimizations.txt"), recorded("prints/hlo_after/program.hlo"));
+  }
+  EXPECT_EQ(assay("diff dump --input 'dense<1.0> : tensor<3xf32>'"), 0) << out << err;
+  EXPECT_EQ(assay("diff dump --input 'dense<1.0> : tensor<4xf32>'"), 2) << out << err;
+}
+
 TEST_F(Jax, AnErrorShowsTheLineOfPython) {
   EXPECT_CONTAINS(refusal("func.func @main() {\n  stablehlo.custom_call @mine() : () -> () "
                           "loc(\"jit(f)\"(callsite(\"f\"(\"model.py\":12:3 to :9) at \"train.py\":40:1)))\n  return\n}",
                           3),
                   "program:2:3: error: 'stablehlo.custom_call': the custom call target \"mine\" is not supported "
-                  "(from model.py:12)");
+                  "[unsupported]\nmodel.py:12:3: note: the op comes from here\n");
   EXPECT_CONTAINS(refusal(hloWith("%a = f32[] custom-call(), custom_call_target=\"mine\", "
                                   "metadata={op_name=\"f\" source_file=\"model.py\" source_line=7}"),
                           3),
-                  "(from model.py:7)");
+                  "model.py:7:");
+}
+
+TEST_F(Jax, AFindingAndItsReducedCaseNameTheResultAndItsLine) {
+  write("f.exported", recorded("named/exported/program.exported"));
+  const std::string pass = " --pass 'sed s/stablehlo.exponential/stablehlo.tanh/'";
+  EXPECT_EQ(assay("diff f.exported" + pass), 1) << out << err;
+  EXPECT_CONTAINS(out, "from_jax.py:");
+  EXPECT_CONTAINS(out, "note: result 0, called \"result['loss']\", comes from here");
+  ASSERT_EQ(assay("reduce f.exported --output small.mlir" + pass), 0) << err;
+  EXPECT_CONTAINS(read("small.mlir"), " loc(\"from_jax.py\":");
+  EXPECT_EQ(assay("check small.mlir"), 0) << out;
+
+  ASSERT_EQ(assay("reduce f.exported --output small.mlir --pass 'sed s/stablehlo.add/stablehlo.maximum/'"), 0) << err;
+  EXPECT_CONTAINS(read("small.mlir"), "jax.result_info = \"result['loss']\"");
+}
+
+TEST_F(Jax, APassSeesNoLocations) {
+  write("f.hlo", recorded("named/hlo_before/program.hlo"));
+  EXPECT_EQ(assay("diff f.hlo --pass 'tee seen.mlir'"), 0) << out << err;
+  EXPECT_EQ(read("seen.mlir").find("loc("), std::string::npos);
+  ASSERT_EQ(assay("print f.hlo"), 0) << err;
+  EXPECT_CONTAINS(out, "loc(\"weights['bias']\")");
+}
+
+TEST_F(Jax, ACustomCallOfHloKeepsItsLayouts) {
+  write("f.hlo", recorded("layouts/hlo_after/program.hlo"));
+  ASSERT_EQ(assay("print f.hlo"), 0) << err;
+  EXPECT_CONTAINS(out, "operand_layouts = [dense<[0, 1]> : tensor<2xindex>]");
 }
 
 }  // namespace

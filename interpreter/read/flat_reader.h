@@ -21,7 +21,7 @@ class FlatReader {
   flatbuffers::Verifier verifier() const {
     const size_t size = std::min<size_t>(bytes_.size(), FLATBUFFERS_MAX_BUFFER_SIZE - 1);
     const flatbuffers::Verifier::Options limits{.max_tables = static_cast<flatbuffers::uoffset_t>(size)};
-    return {reinterpret_cast<const uint8_t*>(bytes_.data()), size, limits};
+    return flatbuffers::Verifier(reinterpret_cast<const uint8_t*>(bytes_.data()), size, limits);
   }
 
   // An absent list or string is empty.

@@ -11,7 +11,7 @@ NamedTensors decodeArrays(std::string_view bytes) {
   // A safetensors file has no magic: the length of its header, whose high bytes are zero, and then JSON.
   if (bytes.size() > 8 && bytes.substr(5, 4) == std::string_view("\0\0\0{", 4)) return decodeSafetensors(bytes);
   if (bytes.starts_with("PK")) return decodeNpz(bytes);
-  verify(bytes.starts_with("\x93") || bytes.starts_with("\x80"), "not a .npy, .npz or safetensors file");
+  verify(bytes.starts_with("\x93") || bytes.starts_with("\x80"), "not a .npy file, nor a .npz or safetensors one");
   return {{"", decodeNpy(bytes)}};
 }
 

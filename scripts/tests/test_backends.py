@@ -64,11 +64,18 @@ class AdapterTest(unittest.TestCase):
         self.assertIn("after the ops before it", faults["shifts"]["detail"])
         self.assertEqual(faults["strides"]["status"], "unsupported")
 
-    def test_xla_takes_shard_map_and_hlo(self):
-        for program in ["sharded/exported/program.exported", "network/hlo_after/program.hlo"]:
-            command = [ROOT / "build/assay", "diff", ROOT / "corpus/from_jax" / program, "--backend", "xla"]
-            run = subprocess.run(command, capture_output=True, text=True)
-            self.assertEqual(run.returncode, 0, run.stdout + run.stderr)
+    def assert_passes(self, backend, *folders):
+        command = [ROOT / "build/assay", "check", *folders, "--backend", backend, "-j1"]
+        run = subprocess.run(command, cwd=ROOT / "corpus", capture_output=True, text=True)
+        self.assertEqual(run.returncode, 0, run.stdout + run.stderr)
+
+    def test_xla_takes_what_jax_writes(self):
+        programs = ["sharded", "layouts", "prints", "polymorphic", "network/hlo_after"]
+        self.assert_passes("xla", *(f"from_jax/{program}" for program in programs))
+
+    def test_tflite_takes_models(self):
+        models = [folder for folder in (ROOT / "corpus/tfl/files").iterdir() if folder.name != "flex"]
+        self.assert_passes("tflite-reference", *models)
 
     def test_stablehlo_reference(self):
         cases, faults = check("stablehlo-reference", "stablehlo.add", "stablehlo.while")

@@ -111,6 +111,12 @@ class ImportTest(unittest.TestCase):
         subprocess.run([*command, "--output-dir", self.folder / "direct"], check=True)
         np.testing.assert_allclose(np.load(self.folder / "direct/output_2.npy"), expected["y"], atol=1e-5)
 
+        # As a case folder.
+        np.savez(self.folder / "saved/inputs.npz", x=x, keys=keys)
+        np.savez(self.folder / "saved/outputs.npz", **{name: each.numpy() for name, each in expected.items()})
+        self.written("saved/case.json", b'{"rtol": 1e-5, "atol": 1e-5}')
+        subprocess.run([ROOT / "build/assay", "check", self.folder / "saved"], check=True, stdout=subprocess.DEVNULL)
+
     def test_saved_model_with_reference_variables(self):
         with v1.Session(graph=tf.Graph()) as session:
             x = v1.placeholder(tf.float32, [None, 4])

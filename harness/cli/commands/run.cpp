@@ -80,13 +80,13 @@ InputSource chooseInputs(ir::Function entry, const Arguments& arguments, const C
 }
 
 void emitResults(const Tensors& results, const Arguments& arguments, const Console& console) {
-  for (size_t i = 0; i < results.size(); ++i) {
+  for (size_t i = 0, written = 0; i < results.size(); ++i) {
     if (holdsUnspecified(results[i]))
       console.err(concat("note: result ", i, " is unspecified: an engine may give other values\n"));
     if (arguments.outputDir.empty()) {
       console.out(literalText(results[i]) + "\n");
-    } else {
-      writeFile(concat(arguments.outputDir, "/output_", i, ".npy"), encodeNpy(results[i]));
+    } else if (results[i].type() != dtype::token) {
+      writeFile(concat(arguments.outputDir, "/output_", written++, ".npy"), encodeNpy(results[i]));
     }
   }
 }

@@ -6,6 +6,7 @@
 
 #include "harness/inputs/entry.h"
 #include "harness/inputs/given.h"
+#include "harness/inputs/tokens.h"
 #include "harness/suite/cases/expectation.h"
 #include "harness/suite/cases/folder_settings.h"
 #include "harness/suite/cases/kinds.h"
@@ -60,6 +61,7 @@ void runFolder(const std::string& folder, const CaseOptions& options, CaseResult
   }
   if (expectation.error && !expectation.outputs.empty())
     throw Error(ErrorKind::invalid, "the case expects an error, so its outputs would check nothing", {folder});
+  expectation.outputs = withTokens(std::move(expectation.outputs), entry.resultTypes());
   judge(entry, std::move(expectation), options, result);
 }
 

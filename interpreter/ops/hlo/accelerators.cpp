@@ -1,4 +1,5 @@
 // The custom calls that JAX makes when it lowers for a GPU or a TPU. Most of a GPU's are LAPACK's under other names.
+#include <cmath>
 #include <numeric>
 
 #include <llvm/ADT/StringExtras.h>
@@ -6,6 +7,7 @@
 #include "interpreter/math/axes.h"
 #include "interpreter/math/bases.h"
 #include "interpreter/math/factorize.h"
+#include "interpreter/math/matrices.h"
 #include "interpreter/math/movement.h"
 #include "interpreter/math/random_bits.h"
 #include "interpreter/ops/hlo/targets.h"
@@ -103,6 +105,51 @@ Kernel threefry(OpView& op) {
   };
 }
 
+// alpha * a * transpose(a) + beta * c. Only the lower triangle is written.
+Kernel symmetricProduct(OpView& op) {
+  if (backendOption(op, "transpose").as<bool>()) unsupported("a product of the transpose is not supported");
+  return [](const Tensor& a, const Tensor& c, const Tensor& alpha, const Tensor& beta) {
+    if (!a.type().is(kReal)) unsupported("elements of type ", a.type(), " are not supported");
+    math::Matrices<double> factor(a);
+    math::Matrices<double> sum(c);
+    sum.requireSquare();
+    require(factor.batch == sum.batch && factor.rows == sum.rows && alpha.size() == 1 && beta.size() == 1,
+            "cannot add a product of shape ", a.shape(), " to shape ", c.shape());
+    const std::array scales{toVector<double>(alpha)[0], toVector<double>(beta)[0]};
+    for (int64_t n = 0; n < sum.count; ++n) {
+      for (int64_t i = 0; i < sum.rows; ++i) {
+        for (int64_t j = 0; j <= i; ++j) {
+          double product = 0;
+          for (int64_t k = 0; k < factor.columns; ++k) product += factor(n, i, k) * factor(n, j, k);
+          sum(n, i, j) = scales[0] * product + (scales[1] == 0 ? 0 : scales[1] * sum(n, i, j));  // BLAS skips c then
+        }
+      }
+    }
+    return convert(sum.tensor, c.type());
+  };
+}
+
+// The upper factor of transpose(r) * r + w * transpose(w), by one rotation for each row.
+Kernel choleskyUpdate(OpView& /*op*/) {
+  return [](const Tensor& r, const Tensor& w) {
+    require(r.type().is(kReal) && w.rank() == 1 && r.shape() == Shape(2, w.size()), "cannot update ", r, " by ", w);
+    math::Matrices<double> factor(r);
+    Tensor update = convert(w, dtype::f64);
+    const std::span<double> rest = update.mutableElements<double>();
+    for (int64_t i = 0; i < factor.rows; ++i) {
+      if (rest[i] == 0) continue;
+      const double length = std::hypot(factor(0, i, i), rest[i]);
+      const double cosine = factor(0, i, i) / length;
+      const double sine = rest[i] / length;
+      for (int64_t j = i; j < factor.columns; ++j) {
+        const double above = std::exchange(factor(0, i, j), cosine * factor(0, i, j) + sine * rest[j]);
+        rest[j] = cosine * rest[j] - sine * above;
+      }
+    }
+    return Tensors{convert(factor.tensor, r.type()), unpromised(w)};
+  };
+}
+
 Kernel luDecomposition(OpView& /*op*/) {
   return [](const Tensor& x) {
     const Tensors packed = math::packedLu(x);
@@ -138,6 +185,7 @@ struct Solver {
 
 // A GPU's have `cu` or `hip` before them.
 constexpr auto kGpu = std::to_array<Solver>({
+    {"_cholesky_update_ffi", "", choleskyUpdate},
     {"_lu_pivots_to_permutation", "", pivotsToPermutation},
     {"_threefry2x32_ffi", "", threefry},
     {"hybrid_eig_comp", "geev"},
@@ -153,6 +201,7 @@ constexpr auto kGpu = std::to_array<Solver>({
     {"solver_ormqr_ffi", "ormqr"},
     {"solver_potrf_ffi", "potrf"},
     {"solver_syevd_ffi", "syevd"},
+    {"solver_syrk_ffi", "", symmetricProduct},
     {"solver_sytrd_ffi", "sytrd"},
     {"sparse_gtsv2_ffi", "", tridiagonalSolve},
 });

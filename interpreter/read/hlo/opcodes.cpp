@@ -368,9 +368,16 @@ mlir::Attribute typedOptions(Translation& op, const std::string& text) {
   return options;
 }
 
+// They change no value, but a backend that is given the program calls the target with them.
+mlir::Attribute layoutsOf(Translation& op, llvm::ArrayRef<Array> arrays) {
+  return op.getArrayAttr(llvm::map_to_vector(arrays, [&](const Array& array) -> mlir::Attribute {
+    return op.getIndexTensorAttr(Ints(array.slowestFirst.rbegin(), array.slowestFirst.rend()));
+  }));
+}
+
 Values customCall(Translation& op) {
   const std::string target = unquoted(op.text("custom_call_target"));
-  op.find("operand_layout_constraints");
+  const Text constraints = op.find("operand_layout_constraints");
   op.find("schedule");
   // The CPU backend makes it of a sort and a slice, and only when the comparator is the usual one.
   if (target == "TopK" && op.resultTypes().size() == 2 && !op.instruction().type.leaves[0].shape.empty()) {
@@ -380,6 +387,14 @@ Values customCall(Translation& op) {
     return op.finish("chlo.top_k", op.operands());
   }
   op.properties.set("call_target_name", op.getStringAttr(target));
+  if (!constraints.empty()) {
+    std::vector<Array> operands;
+    Scanner scanner(constraints);
+    scanner.expect("{");
+    scanner.list("}", [&] { llvm::append_range(operands, parseType(scanner).leaves); });
+    op.properties.set("operand_layouts", layoutsOf(op, operands));
+    op.properties.set("result_layouts", layoutsOf(op, op.instruction().type.leaves));
+  }
   copyAttributes(op, "b:custom_call_has_side_effect=has_side_effect");
   const std::string options = unquoted(op.find("backend_config"));
   if (op.find("api_version") == "API_VERSION_TYPED_FFI") {

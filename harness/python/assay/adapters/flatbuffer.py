@@ -11,6 +11,14 @@ from tensorflow.lite.python import schema_py_generated as schema
 from tensorflow.lite.tools import flatbuffer_utils
 
 from assay.adapters import literals
+from assay.adapters.flatbuffer_options import (
+    INTERMEDIATES,
+    STABLEHLO,
+    builtin_options,
+    custom_options,
+    sparsity,
+    stablehlo_options,
+)
 from assay.adapters.generic import Block, Op
 from assay.engines.tfl.operators import operator_for
 from assay.engines.tfl.tensors import Operand, to_buffer, to_tensor
@@ -23,7 +31,15 @@ Scope: TypeAlias = ChainMap[str, Value]
 
 _ABSENT = -1
 _QUANTIZED = re.compile(r"!quant\.uniform<([iu])(\d+)(?:<[^>]*>)?:\w+(?::(\d+))?, \{?([^}>]*)\}?>")
-_CONSTANTS = ("arith.constant", "tf.Const", "tfl.pseudo_const", "tfl.pseudo_qconst")
+_CONSTANTS = (
+    "arith.constant",
+    "stablehlo.constant",
+    "tf.Const",
+    "tfl.pseudo_const",
+    "tfl.pseudo_qconst",
+    "tfl.pseudo_sparse_const",
+    "tfl.pseudo_sparse_qconst",
+)
 _STATE_OPERANDS = {
     "BIDIRECTIONAL_SEQUENCE_LSTM": (35, 36, 37, 38),
     "LSTM": (18, 19),
@@ -33,10 +49,6 @@ _STATE_OPERANDS = {
 }
 # The places of the input and the bias. Beside 16-bit inputs a bias has 64 bits, though the text may say 32.
 _BIASED = {"CONV_2D": (0, 2), "DEPTHWISE_CONV_2D": (0, 2), "FULLY_CONNECTED": (0, 2), "TRANSPOSE_CONV": (2, 3)}
-_INTERMEDIATES = [f"input_to_{gate}_intermediate" for gate in ("input", "forget", "cell", "output")]
-_INTERMEDIATES.append("effective_hidden_scale_intermediate")
-# The options that the dialect leaves to the type of the last result.
-_RESULT_TYPES = {"ARG_MAX": "output_type", "ARG_MIN": "output_type", "SHAPE": "out_type", "UNIQUE": "idx_out_type"}
 
 
 def _operand(tensor_type: str) -> Operand:
@@ -52,24 +64,13 @@ def _operand(tensor_type: str) -> Operand:
 
 def _constant(op: Op) -> Operand:
     (declared,) = map(_operand, op.results.values())
-    return replace(declared, array=literals.dense(op.attributes["value"]).astype(declared.array.dtype), role="const")
-
-
-def _options(op: Op, builtin: str) -> dict[str, Any]:
-    def option(name: str, text: str) -> Any:
-        if name.endswith(("_dtype", "_bias_type")):
-            return literals.element(text)
-        value = literals.value(text)
-        return value.decode() if isinstance(value, bytes) else value
-
-    skipped = ("qtype", *_INTERMEDIATES)
-    names = [name for name in op.attributes if name not in skipped and name[0] != "_" and "." not in name]
-    options: dict[str, Any] = {name: option(name, op.attributes[name]) for name in names}
-    if builtin in _RESULT_TYPES:
-        options[_RESULT_TYPES[builtin]] = literals.element(literals.split_type([*op.results.values()][-1])[1])
-    if builtin in ("ADD", "SUB"):
-        options.setdefault("pot_scale_int16", False)
-    return options
+    constant = replace(
+        declared, array=literals.dense(op.attributes["value"]).astype(declared.array.dtype), role="const"
+    )
+    if "s_param" not in op.attributes:
+        return constant
+    stored = literals.dense(op.attributes["compressed_data"]).astype(declared.array.dtype)
+    return replace(constant, sparsity=sparsity(op.attributes["s_param"]), stored=stored)
 
 
 class _Subgraph:
@@ -131,20 +132,26 @@ class _Subgraph:
                 return [_ABSENT]
             case "quantfork.stats":
                 return operands
-            case "func.call":
-                body = self.function(op.attributes["callee"])
+            case "func.call" | "stablehlo.composite":
+                body = self.function(op.attributes.get("callee") or op.attributes["decomposition"])
                 return self.inline(body, ChainMap(dict(zip(body.arguments, operands, strict=True))))
             case "tfl.call_once":
                 index = self.branch(self.function(op.attributes["session_init_function"]), ChainMap(), {})
                 return self.emit("CALL_ONCE", {"init_subgraph_index": index}, [], [])
             case "tf.If" | "tfl.if" | "tfl.while":
                 return self.control_flow(op, operands, scope)
+            case "tfl.custom":
+                return self.emit("CUSTOM", custom_options(op), operands, results)
+        dialect, _, name = op.name.partition(".")
+        if dialect == "stablehlo" and name in STABLEHLO:
+            subgraphs = {STABLEHLO[name]: self.branch(op.regions[0], scope, {})} if op.regions else {}
+            return self.emit(f"STABLEHLO_{name.upper()}", stablehlo_options(op) | subgraphs, operands, results)
         builtin = op.name.removeprefix("tfl.").upper()
-        if builtin == "CUSTOM" or not hasattr(schema.BuiltinOperator, builtin):
+        if not hasattr(schema.BuiltinOperator, builtin):
             raise Refusal(f"TFLite has no builtin op for {op.name}")
         self.adjust(builtin, op, operands)
-        intermediates = [op.attributes[name] for name in _INTERMEDIATES if name in op.attributes]
-        return self.emit(builtin, _options(op, builtin), operands, results, intermediates)
+        intermediates = [op.attributes[name] for name in INTERMEDIATES if name in op.attributes]
+        return self.emit(builtin, builtin_options(op, builtin), operands, results, intermediates)
 
     @staticmethod
     def adjust(builtin: str, op: Op, operands: list[Value]) -> None:
@@ -153,6 +160,8 @@ class _Subgraph:
             if not isinstance(state := operands[at], Operand):
                 raise Refusal(f"the state of {op.name} is not a constant")
             operands[at] = replace(state, role="state")
+        if builtin == "SVDF" and "uniform<i8" in op.operand_types[4]:
+            raise Refusal("only TFLite Micro has SVDF with a state of 8 bits; TFLite writes past its end")
         source, at = _BIASED.get(builtin, (0, len(operands)))
         bias = operands[at] if at < len(operands) else None
         is_narrow = "quantized_bias_type" in op.attributes

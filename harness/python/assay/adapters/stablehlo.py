@@ -1,6 +1,8 @@
 """What the two engines in jaxlib need of a program before they run it."""
 
+import re
 from collections.abc import Sequence
+from typing import Any
 
 from jaxlib import _jax
 from jaxlib.mlir import ir, passmanager
@@ -15,6 +17,8 @@ from assay.ir.elements import Array
 
 stablehlo.register_stablehlo_passes()
 
+_CALLBACK = re.compile(r"xla_(?:ffi_)?(?:partitioned_)?python_[cg]pu_callback")
+
 
 def run_passes(text: str, pipeline: str) -> str:
     module = engine.parse(text)
@@ -25,6 +29,21 @@ def run_passes(text: str, pipeline: str) -> str:
     return str(module)
 
 
+def _drop_callback(op: Any) -> None:
+    """The Python function is not in the program, and XLA crashes without it. One that only prints can go."""
+    if op.name == "stablehlo.custom_call" and _CALLBACK.search(str(op.attributes["call_target_name"])):
+        if any(isinstance(result.type, ir.ShapedType) for result in op.results):
+            raise Refusal("a call back to Python that has results cannot be run")
+        for result in op.results:
+            result.replace_all_uses_with(op.operands[0])
+        op.erase()
+
+
+def _operations(op: Any) -> list[Any]:
+    inner = [each.operation for region in op.regions for block in region for each in block]
+    return [op, *(nested for each in inner for nested in _operations(each))]
+
+
 def prepared(text: str, inputs: Sequence[Array]) -> tuple[str, list[Array]]:
     """The program for the shapes of these inputs, and the inputs under the types that it declares."""
     try:
@@ -33,6 +52,10 @@ def prepared(text: str, inputs: Sequence[Array]) -> tuple[str, list[Array]]:
         if "!quant." in text:
             raise Refusal("jaxlib takes no quantized types") from None
         raise Refusal(" ".join(str(error).removesuffix(text).split())) from None
+    if _CALLBACK.search(text):
+        for op in _operations(module.operation):
+            _drop_callback(op)
+        text = str(module)
     types = [str(each) for each in engine.entry(module).type.inputs]
     arrays = [
         as_element(array, literals.element(literals.split_type(each)[1]))

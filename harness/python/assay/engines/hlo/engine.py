@@ -101,11 +101,17 @@ def _grid(replicas: int, partitions: int) -> tuple[Any, list[Any], Any]:
 def _partitioned(text: str) -> tuple[Any, list[Any]]:
     """For the devices of the largest mesh, each of which takes and gives whole arrays."""
     module = parse(text)
-    meshes = [sdy.MeshAttr(op.mesh) for op in module.body if op.operation.name == "sdy.mesh"]
-    count = max((math.prod(sdy.MeshAxisAttr(axis).size for axis in mesh.axes) for mesh in meshes), default=1)
-    for name in ["arg_attrs", "res_attrs"]:
-        if name in entry(module).attributes:
-            del entry(module).attributes[name]
+    count, mesh = max(
+        (math.prod(sdy.MeshAxisAttr(axis).size for axis in sdy.MeshAttr(op.mesh).axes), str(op.sym_name))
+        for op in module.body
+        if op.operation.name == "sdy.mesh"
+    )
+    main = entry(module)
+    for name, types in [("arg_attrs", main.type.inputs), ("res_attrs", main.type.results)]:
+        whole = [f"{{sdy.sharding = #sdy.sharding<@{mesh}, {mlir.bracketed(['{}'] * each.rank)}>}}" for each in types]
+        main.attributes[name] = ir.Attribute.parse(
+            mlir.bracketed(whole if count > 1 else ["{}"] * len(types)), _context
+        )
     backend, devices, options = _grid(1, count)
     options.executable_build_options.use_shardy_partitioner = True
     try:

@@ -18,6 +18,7 @@ VERSION = f"tensorflow {tf.__version__}"
 _NOT_RUN = re.compile(
     r"Could not find device for node|No OpKernel was registered|No registered '\w+' OpKernel|Value for attr '"
     r"|NodeDef (missing|mentions)|cannot compute \w+ as input|Length for attr '|No attr named '"
+    r"|Cannot deserialize computation"  # An artifact that is newer than this TensorFlow.
 )
 
 tf.get_logger().setLevel("ERROR")

@@ -34,7 +34,7 @@ _FIRST_VERSIONS = {"BROADCAST_TO": 2}
 
 
 def operator_for(builtin: str, options: Mapping[str, Any]) -> tuple[Any, Any]:
-    """The op's code, and the op with its options but no operands."""
+    """The op's code, and the op with its options but no operands. A custom op's may come `encoded` already."""
     if not hasattr(schema.BuiltinOperator, builtin):
         raise Refusal(f"TFLite has no builtin op {builtin}: name one with builtin=")
     code, operator = schema.OperatorCodeT(), schema.OperatorT()
@@ -43,7 +43,9 @@ def operator_for(builtin: str, options: Mapping[str, Any]) -> tuple[Any, Any]:
     if builtin == "CUSTOM":
         code.customCode = options["custom_code"]
         entries = {key: value for key, value in options.items() if key != "custom_code"}
-        operator.customOptions = np.frombuffer(flexbuffers.Dumps(entries), np.uint8)
+        operator.customOptions = np.frombuffer(
+            entries["encoded"] if "encoded" in entries else flexbuffers.Dumps(entries), np.uint8
+        )
         return code, operator
 
     stem = next((stem for stem, ops in _SHARED_OPTIONS.items() if builtin in ops.split()), builtin.replace("_", ""))
