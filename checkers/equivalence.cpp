@@ -187,7 +187,9 @@ double ResultJudge::fullRoom(const Suspect& suspect) const {
 }
 
 double ResultJudge::mostLooseRoom(const Suspect& suspect) const {
-  return std::sqrt(std::ldexp(1.0, -room_.engine->leastPrecision)) * std::max(1.0, suspect.size);
+  const double halfOfTheBits = std::sqrt(std::ldexp(1.0, -room_.engine->leastPrecision)) * std::max(1.0, suspect.size);
+  // What rounding alone moves that far is sensitive, tie or no tie.
+  return suspect.error[kBefore] + suspect.jitter[kBefore] > halfOfTheBits ? INFINITY : halfOfTheBits;
 }
 
 Agreement ResultJudge::gradeDistance(const Suspect& suspect) const {

@@ -91,6 +91,13 @@ TEST(Equivalence, AnEnginesLargeElementsGiveItsSmallOnesNoRoom) {
   EXPECT_EQ(worst(floats({1e10, 1e10, 1}), floats({1e10, 1e10, 1.001}), {.engine = {{1, 24}}}), wrong);
 }
 
+TEST(Equivalence, LooseRunsExplainMuchOfAnEngineOnlyWhereRoundingDoesToo) {
+  ResultJudge judge(floats({1, 1, 1}), floats({2, 2, 2}), {.engine = {{1, 24}}});
+  judge.note(Party::before, Variation::jittered, floats({1.01, 1.01, 1.000001}));
+  judge.note(Party::before, Variation::loose, floats({2, 1.01, 2}));
+  EXPECT_EQ(judge.agreements(), (Agreements{unstable, wrong, wrong}));
+}
+
 TEST(Equivalence, QuantizedResultsGetTwoSteps) {
   const ElementType type = ElementType::quantized({dtype::i8, dtype::f32, -128, 127, std::nullopt, {0.5}, {0}});
   EXPECT_EQ(worst(floats({4.1}), fromVector(type, Ints{10})), quantization);
