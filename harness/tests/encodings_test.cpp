@@ -18,7 +18,7 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-const Names kTypes{"i1", "i4", "ui4", "i8", "ui8", "i16", "ui16", "i32", "ui32", "i64", "ui64"};
+const Names kTypes{"i1", "i4", "ui4", "i8", "ui8", "i16", "ui16", "i32", "ui32", "i64", "ui64", "index"};
 constexpr int kBitsTriedWhole = 8;
 constexpr int kRandomPoints = 12;
 
@@ -30,6 +30,9 @@ Names attributesOf(std::string_view name) {
   Names all;
   if (name == "arith.cmpi") {
     for (int i = 0; i < 10; ++i) all.push_back(concat("predicate = ", i, " : i64"));
+  } else if (name == "index.cmp") {
+    for (const char* predicate : {"eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"})
+      all.push_back(concat("pred = #index<cmp_predicate ", predicate, ">"));
   } else if (name.ends_with("compare")) {
     for (const char* direction : {"EQ", "NE", "LT", "LE", "GT", "GE"})
       all.push_back(concat("comparison_direction = #stablehlo<comparison_direction ", direction, ">"));
@@ -52,7 +55,7 @@ struct Signature {
 
 // The verifier says which of these the op takes.
 std::vector<Signature> signaturesOf(std::string_view name, const std::string& type) {
-  if (has(name, {"index_cast"})) return {{{type}, {"index"}}, {{"index"}, {type}}};
+  if (has(name, {"index_cast", "index.cast"})) return {{{type}, {"index"}}, {{"index"}, {type}}};
   if (has(name, {"arith.ext", "trunci", ".cast", ".Cast", ".Bitcast", "convert"})) {
     std::vector<Signature> casts;
     for (const std::string& to : kTypes) casts.push_back({{type}, {to}});
@@ -67,16 +70,17 @@ std::vector<Signature> signaturesOf(std::string_view name, const std::string& ty
 }
 
 std::string programOf(std::string_view name, const std::string& attributes, const Signature& signature) {
+  const auto held = [&](const std::string& type) { return name.starts_with("index.") ? type : "tensor<" + type + ">"; };
   std::string arguments, operands, operandTypes, results, resultTypes;
   for (size_t i = 0; i < signature.operands.size(); ++i) {
     const char* comma = i == 0 ? "" : ", ";
-    arguments += concat(comma, "%x", i, ": tensor<", signature.operands[i], ">");
+    arguments += concat(comma, "%x", i, ": ", held(signature.operands[i]));
     operands += concat(comma, "%x", i);
-    operandTypes += concat(comma, "tensor<", signature.operands[i], ">");
+    operandTypes += concat(comma, held(signature.operands[i]));
   }
   for (size_t i = 0; i < signature.results.size(); ++i) {
     results += concat(i == 0 ? "" : ", ", "%r", i);
-    resultTypes += concat(i == 0 ? "" : ", ", "tensor<", signature.results[i], ">");
+    resultTypes += concat(i == 0 ? "" : ", ", held(signature.results[i]));
   }
   return concat("func.func @main(", arguments, ") -> (", resultTypes, ") {\n  ", results, " = \"", name, "\"(",
                 operands, ") {", attributes, "} : (", operandTypes, ") -> (", resultTypes, ")\n  return ", results,
@@ -229,7 +233,7 @@ TEST_P(Encodings, AgreeWithTheKernels) {
   }
 }
 
-constexpr std::array kDialects{"arith.", "chlo.", "math.", "mhlo.", "stablehlo.", "tf.", "tfl."};
+constexpr std::array kDialects{"arith.", "chlo.", "index.", "math.", "mhlo.", "stablehlo.", "tf.", "tfl.", "tosa."};
 INSTANTIATE_TEST_SUITE_P(Dialects, Encodings, testing::ValuesIn(kDialects));
 
 TEST(Encoded, OpsAreAllInADialectThatIsTested) {

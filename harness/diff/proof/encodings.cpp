@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "interpreter/ir/terms.h"
+
 namespace assay::proof {
 namespace {
 
@@ -151,9 +153,19 @@ Encoding extended(Binary function) {
   };
 }
 
-Meaning compareSignless(const Application& in) {
-  const auto predicate = static_cast<size_t>(in.op.attribute("predicate").as<int64_t>());
+Meaning relatedSignless(const Application& in, size_t predicate) {
   return predicate < 6 ? related(in.x.asSigned(), in.y, predicate) : related(in.x.asUnsigned(), in.y, predicate - 4);
+}
+
+Meaning compareSignless(const Application& in) {
+  return relatedSignless(in, in.op.attribute("predicate").as<int64_t>());
+}
+
+Meaning compareIndices(const Application& in) {
+  static constexpr std::array<std::string_view, 10> kNames{"eq",  "ne",  "slt", "sle", "sgt",
+                                                           "sge", "ult", "ule", "ugt", "uge"};
+  const auto words = ir::bodyOf(in.op.attribute("pred"));
+  return relatedSignless(in, std::ranges::find(kNames, words.back().text) - kNames.begin());
 }
 
 Meaning truncate(const Application& in) {
@@ -198,6 +210,66 @@ Table upstreamOps() {
           {"math.ctlz", unary(zeros<true>)},
           {"math.ctpop", unary(populationCount)},
           {"math.cttz", unary(zeros<false>)}};
+}
+
+// Each means what an op of arith does.
+void addIndex(Table& table) {
+  static const std::map<std::string, std::string> kInArith{{"add", "addi"},
+                                                           {"and", "andi"},
+                                                           {"casts", "index_cast"},
+                                                           {"castu", "index_castui"},
+                                                           {"ceildivs", "ceildivsi"},
+                                                           {"ceildivu", "ceildivui"},
+                                                           {"divs", "divsi"},
+                                                           {"divu", "divui"},
+                                                           {"floordivs", "floordivsi"},
+                                                           {"maxs", "maxsi"},
+                                                           {"maxu", "maxui"},
+                                                           {"mins", "minsi"},
+                                                           {"minu", "minui"},
+                                                           {"mul", "muli"},
+                                                           {"or", "ori"},
+                                                           {"rems", "remsi"},
+                                                           {"remu", "remui"},
+                                                           {"shl", "shli"},
+                                                           {"shrs", "shrsi"},
+                                                           {"shru", "shrui"},
+                                                           {"sub", "subi"},
+                                                           {"xor", "xori"}};
+  for (const auto& [name, inArith] : kInArith) table["index." + name] = table.at("arith." + inArith);
+  table["index.cmp"] = compareIndices;
+}
+
+// A result that its type cannot hold is poison.
+Encoding fitting(Binary function) {
+  return [function](const Application& in) {
+    const auto wide = [&](const Word& x) { return x.resized(in.x.bits + 2); };
+    return Meaning{function(in.x, in.y), function(wide(in.x), wide(in.y)) != wide(function(in.x, in.y))};
+  };
+}
+
+void addTosa(Table& table) {
+  table.insert(
+      {{"tosa.abs", [](const Application& in) { return Meaning{absolute(in.x), absolute(in.x) < in.x.like(0)}; }},
+       {"tosa.add", fitting(add)},
+       {"tosa.bitwise_and", binary(bitAnd)},
+       {"tosa.bitwise_not", unary(invert)},
+       {"tosa.bitwise_or", binary(bitOr)},
+       {"tosa.bitwise_xor", binary(bitXor)},
+       {"tosa.equal", [](const Application& in) { return Meaning{wordOf(in.x == in.y)}; }},
+       {"tosa.greater", [](const Application& in) { return Meaning{wordOf(in.x > in.y)}; }},
+       {"tosa.greater_equal", [](const Application& in) { return Meaning{wordOf(in.x >= in.y)}; }},
+       {"tosa.intdiv", strictlyDividing(quotient)},
+       {"tosa.logical_and", binary(bitAnd)},
+       {"tosa.logical_left_shift", shiftLeft},
+       {"tosa.logical_not", unary(invert)},
+       {"tosa.logical_or", binary(bitOr)},
+       {"tosa.logical_right_shift", asUnsigned(shiftRight)},
+       {"tosa.logical_xor", binary(bitXor)},
+       {"tosa.maximum", binary(maximum)},
+       {"tosa.minimum", binary(minimum)},
+       {"tosa.select", select},
+       {"tosa.sub", fitting(subtract)}});
 }
 
 Meaning compareHlo(const Application& in) {
@@ -323,8 +395,10 @@ const Table& encodings() {
   static const Table kTable = [] {
     Table table = upstreamOps();
     addHlo(table);
+    addIndex(table);
     addTf(table);
     addTfl(table);
+    addTosa(table);
     return table;
   }();
   return kTable;
@@ -336,15 +410,17 @@ Word combinedWords(Operation operation, ElementType type, const Word& x, const W
 }
 
 bool isEncoded(const ir::Attribute& attribute) {
-  static constexpr std::array<std::string_view, 9> kNames{"Truncate",
-                                                          "broadcast_dimensions",
-                                                          "compare_type",
-                                                          "comparison_direction",
-                                                          "fused_activation_function",
-                                                          "incompatible_shape_error",
-                                                          "isExact",
-                                                          "overflowFlags",
-                                                          "predicate"};
+  static constexpr std::array<std::string_view, 11> kNames{"Truncate",
+                                                           "broadcast_dimensions",
+                                                           "compare_type",
+                                                           "comparison_direction",
+                                                           "fused_activation_function",
+                                                           "incompatible_shape_error",
+                                                           "isExact",
+                                                           "nan_mode",
+                                                           "overflowFlags",
+                                                           "pred",
+                                                           "predicate"};
   return std::ranges::count(kNames, attribute.name()) > 0;
 }
 

@@ -81,7 +81,11 @@ std::optional<Operation> foldOf(ir::Op op) {
                                  {"tfl.reduce_any", disjunction},
                                  {"tfl.reduce_max", maximum},
                                  {"tfl.reduce_min", minimum},
-                                 {"tfl.sum", sum}};
+                                 {"tfl.sum", sum},
+                                 {"tosa.reduce_all", conjunction},
+                                 {"tosa.reduce_any", disjunction},
+                                 {"tosa.reduce_max", maximum},
+                                 {"tosa.reduce_min", minimum}};
   const bool hasBody = nameInHlo(op) == "reduce" || nameInHlo(op) == "reduce_window";
   return hasBody ? operationOfBody(op) : lookUp(kFolds, op.name());
 }
