@@ -95,7 +95,8 @@ Licence::Licence(ir::Op op, const OpFacts& facts) {
   // Which of two zeros TensorFlow's kernels take for the greater depends on where in the tensor they stand, and
   // TOSA lets either be.
   const bool chooses = facts.is(Fact::extremum) || facts.is(Fact::ordering) || facts.bends.count > 0;
-  losesZeroSign = facts.is(Fact::orderFree) || facts.accuracy == Accuracy::matrix ||
+  const bool addsTerm = facts.is(Fact::sum) && factsOf(op.parent()).is(Fact::orderFree);
+  losesZeroSign = facts.is(Fact::orderFree) || addsTerm || facts.accuracy == Accuracy::matrix ||
                   ((isTensorFlow || isTosa) && chooses) || hasFastMath(op, {"nsz"});
   if (dialect == "tfl" && computes) {
     range = Range::specials;

@@ -5,11 +5,11 @@
 #include <unordered_set>
 
 #include "harness/diff/behavior.h"
-#include "interpreter/exec/context.h"
+#include "interpreter/exec/lanes.h"
 
 namespace assay {
 
-class Watcher : public Observer, public PrintListener {
+class Watcher : public LaneObserver, public PrintListener {
  public:
   // The blocks that are entered and the ops that run join `reached`, unless it is null.
   Watcher(ir::Function entry, Behavior& behavior, std::unordered_set<void*>* reached)

@@ -72,7 +72,7 @@ void Attempt::onValue(ir::Value value, const Tensor& tensor) {
     throwError(ErrorKind::limit, {"a trial's loops make more than ", kMostRepeatedWork, " elements"});
   }
   if (presetsState_) preset(value, tensor);
-  if (!conforms(tensor, value.type())) contradicted = value;
+  if (!conforms(tensor, value.type()) && !holdsLanes(value.type(), tensor)) contradicted = value;
 }
 
 void Attempt::onOp(ir::Op op, std::span<const Tensor* const> /*operands*/) {

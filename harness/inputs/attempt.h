@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "interpreter/exec/lanes.h"
 #include "interpreter/exec/program.h"
 
 namespace assay {
@@ -15,7 +16,7 @@ struct Sighting {
   Tensor small;
 };
 
-class Attempt : public Observer {
+class Attempt : public LaneObserver {
  public:
   Attempt(Program& program, ir::Function entry, const std::function<Tensors()>& inputs, RunOptions options,
           bool presetsState);

@@ -9,6 +9,7 @@
 #include "harness/inputs/flow.h"
 #include "harness/inputs/random.h"
 #include "interpreter/exec/program.h"
+#include "interpreter/ir/structured.h"
 
 namespace assay {
 namespace {
@@ -100,14 +101,17 @@ Dataflow::Nodes Dataflow::addCall(ir::Function callee, const Nodes& arguments, c
 // Gives what each region and callee yields.
 std::vector<Dataflow::Nodes> Dataflow::addBodies(size_t instance, Frame& frame) {
   const auto [op, facts, operands, result, wasFolded] = Instance(instances_[instance]);
-  const bool isFolded =
-      wasFolded || (facts.is(Fact::appliesToElements) && (facts.is(Fact::orderFree) || facts.is(Fact::ordering)));
+  const bool folds = facts.is(Fact::appliesToElements) && (facts.is(Fact::orderFree) || facts.is(Fact::ordering));
+  // A structured op's body may do anything to its inputs' elements before it combines them with its outputs'.
+  const size_t fresh = folds && ir::isStructured(op) ? ir::Structure(op).inputCount : 0;
+  const bool isFolded = wasFolded || (folds && fresh == 0);
   std::vector<Nodes> taken;
   const auto argumentsOf = [&](ir::Region region) {
     const size_t count = region.blocks().empty() ? 0 : region.blocks()[0].arguments().size();
     Nodes arguments;
     for (size_t i = 0; i < count; ++i) {
-      const std::optional<Node> operand = isFolded ? std::nullopt : linedUp(operands, i, count);
+      const std::optional<Node> operand =
+          wasFolded || (folds && i >= fresh) ? std::nullopt : linedUp(operands, i, count);
       arguments.push_back(operand ? add({.carried = {*operand}}) : add({.others = operands}));
     }
     return taken.emplace_back(std::move(arguments));
@@ -151,7 +155,8 @@ void Dataflow::addOp(ir::Op op, Frame& frame, bool isFolded) {
   const bool isCall = facts.is(Fact::call) && place.callees.size() == 1;
   const Nodes returned = isCall ? addCall(place.callees[0], operands, frame, instance, isFolded) : Nodes();
   const std::vector<Nodes> yields = isCall ? std::vector<Nodes>() : addBodies(instance, frame);
-  const bool handsOnYields = !yields.empty() && facts.flow == Flow::forwarding && !facts.is(Fact::appliesToElements);
+  const bool yieldsResults = !facts.is(Fact::appliesToElements) || (!facts.is(Fact::orderFree) && ir::isStructured(op));
+  const bool handsOnYields = !yields.empty() && facts.flow == Flow::forwarding && yieldsResults;
   const auto vertexOf = [&](size_t position) {
     Vertex vertex{.digest = mixed(place.digest, position), .instance = instance};
     for (size_t i = 0; i < operands.size(); ++i)

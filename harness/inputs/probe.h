@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/inputs/dataflow.h"
+#include "interpreter/exec/lanes.h"
 #include "interpreter/exec/program.h"
 
 namespace assay {
@@ -16,7 +17,7 @@ class Listener {
   virtual void onResult(size_t /*instance*/, const Tensor& /*result*/) {}
 };
 
-class Probe : Observer {
+class Probe : LaneObserver {
  public:
   using Builder = std::function<Tensors(const Tensors& leaves)>;
 

@@ -86,6 +86,8 @@ void passOwnershipInward(Step& step);
 
 // For ops that schedule steps themselves. `runStep` binds and runs a step and checks its results, but releases nothing.
 void runStep(Context& context, Program& program, Step& step, Jump* jump = nullptr);
+// Shows a step's operands to the observer, which the run must have, and to the perturber.
+void notifyOp(Context& context, const Step& step, Tensor* frame);
 // Shows the values in the slots to the observer and holds them against their types. Absent ones are passed over.
 void checkDefinitions(Context& context, const Definitions& definitions, const char* noun);
 // Raises "<subject> is <how>" as a contradiction at the op, or passes it to the run's handler if there is one.

@@ -36,17 +36,6 @@ void locate(Error& error, ir::Op op) {
   contradict(context, op, concat(noun, " ", defined.position(), owner), value, defined.type());
 }
 
-[[gnu::noinline]] void notifyOp(Context& context, const Step& step, Tensor* frame) {
-  const RunOptions& options = context.options();
-  std::vector<Tensor*> operands;
-  operands.reserve(step.operands.size());
-  for (const OperandSlot& operand : step.operands) operands.push_back(&frame[operand.slot]);
-  options.observer->onOp(step.op, operands);
-  if (options.perturber == nullptr) return;
-  options.perturber->perturbOperands(step.op, operands);
-  for (const Tensor* operand : operands) noteMarks(context, *operand);
-}
-
 [[gnu::noinline]] void settleMarks(Context& context, Tensor& value, const Type& declared) {
   noteMarks(context, value);
   if (coversShape(value.worstMark()) && isStatic(declared.shape)) value.setMarks(loosened(value.worstMark()));
@@ -274,6 +263,17 @@ void rethrowAt(ir::Op op) {
     locate(error, op);
     throw error;
   }
+}
+
+[[gnu::noinline]] void notifyOp(Context& context, const Step& step, Tensor* frame) {
+  const RunOptions& options = context.options();
+  std::vector<Tensor*> operands;
+  operands.reserve(step.operands.size());
+  for (const OperandSlot& operand : step.operands) operands.push_back(&frame[operand.slot]);
+  options.observer->onOp(step.op, operands);
+  if (options.perturber == nullptr) return;
+  options.perturber->perturbOperands(step.op, operands);
+  for (const Tensor* operand : operands) noteMarks(context, *operand);
 }
 
 void checkDefinitions(Context& context, const Definitions& definitions, const char* noun) {

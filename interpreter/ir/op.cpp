@@ -101,7 +101,12 @@ std::string_view Op::name() const { return unwrap(*this)->getName().getStringRef
 
 std::string_view Op::dialect() const { return name().substr(0, name().find('.')); }
 
-Location Op::location() const { return ModuleData::of(unwrap(*this)->getContext()).locate(unwrap(*this)->getLoc()); }
+// The body that MLIR makes up for a named op has no place of its own.
+Location Op::location() const {
+  mlir::Operation* op = unwrap(*this);
+  if (mlir::isa<mlir::UnknownLoc>(op->getLoc()) && op->getParentOp() != nullptr) op = op->getParentOp();
+  return ModuleData::of(op->getContext()).locate(op->getLoc());
+}
 
 std::string Op::text() const {
   const DenseCopy dense(unwrap(*this));

@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "interpreter/value/cause.h"
-#include "interpreter/value/marks.h"
+#include "interpreter/value/marks_in_place.h"
 
 void llvm::IntrusiveRefCntPtrInfo<assay::TensorBody>::retain(assay::TensorBody* body) noexcept { ++body->owners; }
 
@@ -25,6 +25,28 @@ std::shared_ptr<void> allocateElements(ElementType type, size_t count, bool zero
   void* memory = zeroed ? std::calloc(bytes, 1) : std::malloc(bytes);
   if (memory == nullptr) throw std::bad_alloc();
   return {memory, std::free};
+}
+
+// Frees a tensor's marks, and remembers where one of the worst was last seen.
+struct WorstMarkAt {
+  void operator()(const Mark* marks) const { delete[] marks; }
+
+  int64_t position = 0;
+};
+
+std::shared_ptr<const Mark[]> copyOf(std::span<const Mark> marks) {
+  const std::shared_ptr<Mark[]> copy(new Mark[marks.size()], WorstMarkAt());
+  std::ranges::copy(marks, copy.get());
+  return copy;
+}
+
+// The search goes on from where it last ended, so overwriting all marks one by one passes each about once.
+bool stillHolds(const TensorBody& body, Mark worst) {
+  int64_t& position = std::get_deleter<WorstMarkAt>(body.marks)->position;
+  for (int64_t passed = 0; passed < body.size; ++passed, position = (position + 1) % body.size) {
+    if (body.marks[position] == worst) return true;
+  }
+  return false;
 }
 
 void checkRank(const Shape& shape) {
@@ -156,12 +178,27 @@ void Tensor::setMarks(Mark all) {
 void Tensor::setMarks(std::span<const Mark> each) {
   verify(std::ssize(each) == size(), *this, " cannot take ", counted(each.size(), "mark"));
   if (each.empty()) return setMarks(Mark::defined);
+  if (body_ && each.data() == body_->marks.get() && stillHolds(*body_, worstMark_)) return;
   const auto [least, worst] = std::ranges::minmax(each);
   if (least == worst) return setMarks(worst);
-  const std::shared_ptr<Mark[]> marks(new Mark[each.size()]);
-  std::ranges::copy(each, marks.get());
-  body_ = new TensorBody{shape(), size(), body_->data, marks};
+  body_ = new TensorBody{shape(), size(), body_->data, copyOf(each)};
   worstMark_ = worst;
+}
+
+template <>
+std::span<Mark> Tensor::mutableElements<Mark>() & {
+  if (body_->owners > 1 || body_->marks.use_count() != 1)
+    body_ = new TensorBody{shape(), size(), body_->data, copyOf(marksOf(*this))};
+  return {const_cast<Mark*>(body_->marks.get()), static_cast<size_t>(size())};
+}
+
+void rewriteMarks(Tensor& x, Mark worst, llvm::function_ref<void(std::span<Mark>)> write) {
+  if (coversShape(x.worstMark()) && worst <= x.worstMark()) return;
+  std::vector<Mark> copy;
+  const bool needsCopy = x.size() <= 1 || worst > x.worstMark();
+  const std::span<Mark> marks = needsCopy ? copy = marksOf(x) : x.mutableElements<Mark>();
+  write(marks);
+  x.setMarks(marks);
 }
 
 void Tensor::markUnspecified() { setMarks(Mark::free); }

@@ -14,7 +14,7 @@ func.func @negative(
     %e: i32 {assay.input = dense<7> : tensor<i32>},
     %n: index {assay.input = dense<-1> : tensor<i64>})
     -> (tensor<2x?xi32>)
-    attributes {assay.derived = "the op's definition", assay.error} {
+    attributes {assay.derived = "the op's definition", assay.undefined} {
   %0 = tensor.splat %e[%n] : tensor<2x?xi32>
   return %0 : tensor<2x?xi32>
 }

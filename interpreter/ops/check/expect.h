@@ -3,12 +3,12 @@
 // ill-formed.
 #pragma once
 
-#include "interpreter/exec/context.h"
+#include "interpreter/exec/lanes.h"
 
 namespace assay::check {
 
 // Under such an observer, a check that fails only on unspecified elements does not end the run.
-class Listener : public Observer {
+class Listener : public LaneObserver {
  public:
   virtual void onOpenCheck(Error error) = 0;
 };

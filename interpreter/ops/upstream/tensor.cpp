@@ -6,32 +6,11 @@
 #include "interpreter/math/axes.h"
 #include "interpreter/math/copy.h"
 #include "interpreter/math/movement.h"
-#include "interpreter/value/marks.h"
+#include "interpreter/ops/memref/views.h"
+#include "interpreter/value/marks_in_place.h"
 
 namespace assay {
 namespace {
-
-// In a list of static values, stands for the next operand.
-constexpr int64_t kFromOperand = INT64_MIN;
-
-// Fills lists of static values from the operands that follow the tensors.
-class DynamicValues {
- public:
-  explicit DynamicValues(const Tensors& operands) : operands_(operands) {}
-
-  Ints fill(Ints values, int64_t placeholder = kFromOperand) {
-    for (int64_t& value : values) {
-      if (value != placeholder) continue;
-      verify(!operands_.empty(), "has too few operands for its dynamic values");
-      value = scalarInteger(operands_.front());
-      operands_ = operands_.subspan(1);
-    }
-    return values;
-  }
-
- private:
-  std::span<const Tensor> operands_;
-};
 
 // For the loops of math/, whose run-time errors are all undefined behaviour here.
 template <class Function>
@@ -48,10 +27,17 @@ Shape declaredShape(const OpView& op) {
   return *shape;
 }
 
+Shape filledShape(const Shape& declared, std::span<const Tensor> sizes) {
+  const Shape shape = memref::filled(declared, sizes, kDynamic);
+  requireDefined(std::ranges::all_of(shape, [](int64_t size) { return size >= 0; }), "the sizes ", shape,
+                 " are negative");
+  return shape;
+}
+
 int64_t positionAt(const Tensor& x, const Tensors& indices) {
-  const Ints index = DynamicValues(indices).fill(Ints(x.rank(), kFromOperand));
-  requireDefined(std::ranges::equal(index, x.shape(), [](int64_t i, int64_t length) { return i >= 0 && i < length; }) &&
-                     indices.size() == index.size(),
+  Ints index(indices.size());
+  std::ranges::transform(indices, index.begin(), memref::indexOf);
+  requireDefined(std::ranges::equal(index, x.shape(), [](int64_t i, int64_t length) { return i >= 0 && i < length; }),
                  "index ", index, " is not in ", x);
   return math::positionOf(index, x.shape());
 }
@@ -69,10 +55,8 @@ Tensor insert(const Tensor& element, Tensor x, const Tensors& indices) {
   math::requireRank(element, 0, "the element");
   const int64_t position = positionAt(x, indices);
   math::copyRun(element, 0, x, position, 1);
-  if (x.markAt(position) == element.worstMark() || coversShape(x.worstMark())) return x;
-  MarkBuffer marks(x);
-  marks.set(position, element.worstMark());
-  marks.moveTo(x);
+  const Mark mark = element.worstMark();
+  if (x.markAt(position) != mark) rewriteMarks(x, mark, [&](std::span<Mark> marks) { marks[position] = mark; });
   return x;
 }
 
@@ -83,7 +67,7 @@ Tensor dim(const Tensor& x, int64_t axis) {
 
 Kernel empty(OpView& op) {
   return [type = op.resultType().element, shape = declaredShape(op)](const Tensors& sizes) {
-    Tensor result(type, DynamicValues(sizes).fill(shape, kDynamic));
+    Tensor result(type, filledShape(shape, sizes));
     if (result.size() > 0) result.markUnspecified();
     return result;
   };
@@ -91,7 +75,7 @@ Kernel empty(OpView& op) {
 
 Kernel splat(OpView& op) {
   return [shape = declaredShape(op)](const Tensor& element, const Tensors& sizes) {
-    return math::broadcastTo(element, DynamicValues(sizes).fill(shape, kDynamic));
+    return math::broadcastTo(element, filledShape(shape, sizes));
   };
 }
 
@@ -121,7 +105,7 @@ Routine elementBody(OpView& op) {
 Kernel generate(OpView& op) {
   return [type = op.resultType().element, shape = declaredShape(op), body = elementBody(op)](Context& context,
                                                                                              const Tensors& sizes) {
-    Tensor result(type, DynamicValues(sizes).fill(shape, kDynamic));
+    Tensor result(type, filledShape(shape, sizes));
     MarkBuffer marks(result.size());
     math::forEachIndex(Shape(result.shape()),
                        [&](const Ints& index) { generateAt(context, body, index, result, marks); });
@@ -130,23 +114,32 @@ Kernel generate(OpView& op) {
   };
 }
 
+void generateBorder(Context& context, const Routine& body, const Shape& inner, const Ints& low, Tensor& result) {
+  MarkBuffer marks(result);
+  math::forEachIndex(Shape(result.shape()), [&](const Ints& index) {
+    for (size_t axis = 0; axis < index.size(); ++axis) {
+      const int64_t inside = index[axis] - low[axis];
+      if (inside < 0 || inside >= inner[axis]) return generateAt(context, body, index, result, marks);
+    }
+  });
+  marks.moveTo(result);
+}
+
+// A body that only yields a value from outside need not run for each element.
 Kernel pad(OpView& op) {
   op.ignore({"nofold", "operandSegmentSizes"});
-  return [staticLow = op.attr<Ints>("static_low"), staticHigh = op.attr<Ints>("static_high"), body = elementBody(op)](
+  const Routine body = elementBody(op);
+  const std::vector<ir::Op> ops = body.entryBlock().ops();
+  const bool isUniform = ops.size() == 1 && ops[0].operands()[0].block() != body.entryBlock();
+  return [staticLow = op.attr<Ints>("static_low"), staticHigh = op.attr<Ints>("static_high"), body, isUniform](
              Context& context, const Tensor& x, const Tensors& amounts) {
-    DynamicValues values(amounts);
-    const Ints low = values.fill(staticLow);
-    const Ints high = values.fill(staticHigh);
-    Tensor result = math::pad(withoutMarks(x), Tensor(x.type()), low, high);
-    if (x.unspecified()) addMask(result, math::pad(maskOf(x), Tensor(dtype::u8), low, high));
-    MarkBuffer marks(result);
-    math::forEachIndex(Shape(result.shape()), [&](const Ints& index) {
-      for (size_t axis = 0; axis < index.size(); ++axis) {
-        const int64_t inside = index[axis] - low[axis];
-        if (inside < 0 || inside >= x.shape()[axis]) return generateAt(context, body, index, result, marks);
-      }
-    });
-    marks.moveTo(result);
+    std::span<const Tensor> rest = amounts;
+    const Ints low = memref::filled(staticLow, rest);
+    const Ints high = memref::filled(staticHigh, rest);
+    const Tensor filler = isUniform ? body(context, Tensors(x.rank(), Tensor(dtype::index))).at(0) : Tensor(x.type());
+    Tensor result = withinBounds([&] { return math::pad(withoutMarks(x), withoutMarks(filler), low, high); });
+    if (x.unspecified() || filler.unspecified()) addMask(result, math::pad(maskOf(x), maskOf(filler), low, high));
+    if (!isUniform) generateBorder(context, body, x.shape(), low, result);
     if (coversShape(x.worstMark())) addMark(result, x.worstMark());
     return result;
   };
@@ -182,7 +175,8 @@ Kernel collapseShape(OpView& op) {
 Kernel expandShape(OpView& op) {
   return [groups = reassociation(op), sizes = op.attr<Ints>("static_output_shape")](const Tensor& x,
                                                                                     const Tensors& dynamic) {
-    const Shape shape = DynamicValues(dynamic).fill(sizes);
+    std::span<const Tensor> rest = dynamic;
+    const Shape shape = memref::filled(sizes, rest);
     requireDefined(collapsed(shape, groups) == x.shape(), "cannot expand ", x, " to ", shape);
     return reshape(x, shape);
   };
@@ -191,49 +185,6 @@ Kernel expandShape(OpView& op) {
 Kernel concatenate(OpView& op) {
   return [axis = op.attr<int64_t>("dim")](const Tensors& parts) {
     return withinBounds([&] { return math::concatenate(parts, axis); });
-  };
-}
-
-struct Slice {
-  Slice filled(const Tensors& operands) const {
-    DynamicValues values(operands);
-    return {values.fill(offsets), values.fill(sizes), values.fill(strides), kept};
-  }
-
-  Ints offsets;
-  Shape sizes;
-  Ints strides;
-  Ints kept;  // the axes that the smaller tensor has; it may lack those whose static size is 1
-};
-
-Slice staticSlice(OpView& op, const Type& smaller) {
-  op.ignore({"operandSegmentSizes"});
-  Slice slice{op.attr<Ints>("static_offsets"), op.attr<Ints>("static_sizes"), op.attr<Ints>("static_strides"), {}};
-  if (!smaller.shape) invalid("the slice must be ranked");
-  const Shape& declared = *smaller.shape;
-  for (size_t axis = 0; axis < slice.sizes.size(); ++axis) {
-    const bool matchesNext = slice.kept.size() < declared.size() && declared[slice.kept.size()] == 1;
-    const bool canDrop = slice.sizes.size() - axis > declared.size() - slice.kept.size();
-    if (slice.sizes[axis] != 1 || matchesNext || !canDrop) slice.kept.push_back(static_cast<int64_t>(axis));
-  }
-  return slice;
-}
-
-Kernel extractSlice(OpView& op) {
-  return [pattern = staticSlice(op, op.resultType())](const Tensor& x, const Tensors& dynamic) {
-    const Slice slice = pattern.filled(dynamic);
-    const Tensor box = withinBounds([&] { return math::slice(x, slice.offsets, slice.sizes, slice.strides); });
-    return box.reshaped(math::pick(slice.sizes, slice.kept));
-  };
-}
-
-Kernel insertSlice(OpView& op) {
-  return [pattern = staticSlice(op, op.operandType(0))](const Tensor& update, Tensor x, const Tensors& dynamic) {
-    const Slice slice = pattern.filled(dynamic);
-    requireDefined(update.shape() == math::pick(slice.sizes, slice.kept), update, " does not have the sizes ",
-                   slice.sizes);
-    return withinBounds(
-        [&] { return math::updateSlice(std::move(x), update.reshaped(slice.sizes), slice.offsets, slice.strides); });
   };
 }
 
@@ -305,12 +256,10 @@ void addUpstreamTensor(Registry& ops) {
   ops.add("tensor.empty", empty);
   ops.add("tensor.expand_shape", expandShape, moves({0}));
   ops.add("tensor.extract", extract, handsOn({0}) | indexedBy(OperandSet::from(1)));
-  ops.add("tensor.extract_slice", extractSlice, moves({0}));
   ops.add("tensor.from_elements", fromElementList, Flow::movement);
   ops.add("tensor.gather", gather, moves({0}) | indexedBy({1}));
   ops.add("tensor.generate", generate, Fact::appliesToElements);
   ops.add("tensor.insert", insert, handsOn({0, 1}) | indexedBy(OperandSet::from(2)));
-  ops.add("tensor.insert_slice", insertSlice, moves({0, 1}));
   ops.add("tensor.pad", pad, handsOn({0}) | Fact::appliesToElements);
   ops.add("tensor.rank", [](const Tensor& x) { return fromScalar(dtype::index, x.rank()); }, measures({0}));
   ops.add("tensor.reshape", reshape, moves({0}) | Fact::reshape);

@@ -36,7 +36,7 @@ case("matrix", [1, 2])
 
 case = single("splat %e[%n] : tensor<2x?xi32>", "%e: i32, %n: index", "tensor<2x?xi32>")
 case("dynamic", [7, i64(1)])
-case("negative", [7, i64(-1)], error=True)
+case("negative", [7, i64(-1)], undefined=True)
 
 Program(
     "empty",

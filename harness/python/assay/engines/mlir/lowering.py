@@ -8,6 +8,9 @@ module attributes {transform.with_named_sequence} {
   transform.named_sequence @linalg(%root: !transform.any_op {transform.readonly}) {
     %softmax = transform.structured.match ops{["linalg.softmax"]} in %root : (!transform.any_op) -> !transform.any_op
     %0 = transform.structured.decompose_interface %softmax : (!transform.any_op) -> !transform.any_op
+    %winograd = transform.structured.match ops{["linalg.winograd_filter_transform", "linalg.winograd_input_transform",
+        "linalg.winograd_output_transform"]} in %root : (!transform.any_op) -> !transform.any_op
+    %3 = transform.structured.decompose_winograd_op %winograd : (!transform.any_op) -> !transform.any_op
     %packs = transform.structured.match ops{["linalg.pack"]} in %root
         : (!transform.any_op) -> !transform.op<"linalg.pack">
     %1:3 = transform.structured.lower_pack %packs {lowerPadLikeWithInsertSlice = false} : (!transform.op<"linalg.pack">)
@@ -38,7 +41,7 @@ _STEPS = (
     (r"quant\.", "func.func(lower-quant-ops),strip-func-quant-types,canonicalize"),
     (r"\bshape\.", "func.func(shape-to-shape-lowering),convert-shape-to-std,convert-shape-constraints"),
     (r"shape\.(cstr_|assuming|const_witness)", "canonicalize"),
-    (r"linalg\.(softmax|pack|unpack)", "transform-interpreter{entry-point=linalg}"),
+    (r"linalg\.(softmax|pack|unpack|winograd)", "transform-interpreter{entry-point=linalg}"),
     (r"vector\.mask\b", "func.func(lower-vector-mask)"),
     (r"tensor<", "convert-elementwise-to-linalg"),
     (r"tensor<", "one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops "
