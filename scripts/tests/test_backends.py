@@ -109,6 +109,13 @@ class AdapterTest(unittest.TestCase):
         self.assertEqual([case["id"].rpartition("@")[2] for case in cases if case["status"] == "fail"], ["clash"])
         self.assertEqual(faults["shifts"]["status"], "unsupported")
 
+    def test_mlir_prints_what_the_corpus_expects(self):
+        tests = sorted((ROOT / "corpus/lit/runner").iterdir())
+        tools = [word for name in ("mlir-opt", "mlir-runner") for word in ("--tool", f"{name}={name}-22")]
+        for arguments in (*(["diff", test, "--backend", "mlir"] for test in tests), ["check", *tests, *tools]):
+            run = subprocess.run([ROOT / "build/assay", *arguments], capture_output=True, text=True)
+            self.assertEqual(run.returncode, 0, run.stdout + run.stderr)
+
     def test_example(self):
         cases, faults = check(f"{sys.executable} {ROOT}/scripts/example_backend.py", "stablehlo.multiply")
         self.assert_conforms(cases)

@@ -1,8 +1,8 @@
 // printMemref and its kin, on tensors and on memrefs.
 // The expected lines are what MLIR 22.1.8's compiled code prints. With --tool for both tools, they are held to it again.
-// RUN: mlir-opt %s --one-shot-bufferize=bufferize-function-boundaries --test-lower-to-llvm \
-// RUN:   | mlir-runner -e main --entry-point-result=void --shared-libs=%mlir_runner_utils,%mlir_c_runner_utils \
-// RUN:   | FileCheck %s --match-full-lines --strict-whitespace
+// RUN: %if mlir-runner %{ mlir-opt %s --one-shot-bufferize=bufferize-function-boundaries --test-lower-to-llvm \
+// RUN:   | mlir-runner -e main --entry-point-result=void --shared-libs=%mlir_runner_utils,%mlir_c_runner_utils %} \
+// RUN:   %else %{ assay run %s %} | FileCheck %s --match-full-lines --strict-whitespace
 
 func.func private @printMemrefF32(tensor<*xf32>)
 func.func private @printMemrefF16(tensor<*xf16>) attributes {llvm.emit_c_interface}

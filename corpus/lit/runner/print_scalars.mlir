@@ -1,8 +1,8 @@
 // The functions that print one number or mark.
 // The expected lines are what MLIR 22.1.8's compiled code prints. With --tool for both tools, they are held to it again.
-// RUN: mlir-opt %s --one-shot-bufferize=bufferize-function-boundaries --test-lower-to-llvm \
-// RUN:   | mlir-runner -e main --entry-point-result=void --shared-libs=%mlir_runner_utils,%mlir_c_runner_utils \
-// RUN:   | FileCheck %s --match-full-lines --strict-whitespace
+// RUN: %if mlir-runner %{ mlir-opt %s --one-shot-bufferize=bufferize-function-boundaries --test-lower-to-llvm \
+// RUN:   | mlir-runner -e main --entry-point-result=void --shared-libs=%mlir_runner_utils,%mlir_c_runner_utils %} \
+// RUN:   %else %{ assay run %s %} | FileCheck %s --match-full-lines --strict-whitespace
 
 func.func private @printI64(i64)
 func.func private @printU64(i64)

@@ -56,10 +56,14 @@ class Permutation {
  public:
   Permutation(OpView& op, size_t rank) : beyond_(rank, Beyond::undefined) {
     op.ignore({"operandSegmentSizes"});
+    verify(op.operandCount() >= rank + 2, "needs an index for each axis");
     const auto inBounds = op.attr<Ints>("in_bounds");
-    for (const ir::AffineSum& result : ir::AffineMap(op.find("permutation_map")).results) {
+    const ir::AffineMap map(op.find("permutation_map"));
+    verify(map.inputCount() == rank && map.results.size() == inBounds.size(),
+           "the permutation map must fit the base and in_bounds");
+    for (const ir::AffineSum& result : map.results) {
       const std::optional<size_t> axis = result.soleInput();
-      if (axis && inBounds.at(axes_.size()) == 0) beyond_.at(*axis) = Beyond::skipped;
+      if (axis && inBounds[axes_.size()] == 0) beyond_[*axis] = Beyond::skipped;
       axes_.push_back(axis);
     }
   }
@@ -97,10 +101,10 @@ Kernel transferRead(OpView& op) {
              Context& context, const Tensor& base, const Tensors& rest) {
     Transfer transfer(context, site, base, std::span(rest).first(rank));
     const Shape shape = shapeOf(type, context);
-    permutation.addLanes(transfer, shape, {context, rest.size() > rank + 1 ? rest.back() : Tensor()});
-    const Tensor& padding = rest.at(rank);
+    const Tensor& padding = rest[rank];
     Tensor padded = math::broadcastTo(withoutMarks(padding), shape);
     if (padding.unspecified()) addMask(padded, math::broadcastTo(maskOf(padding), shape));
+    permutation.addLanes(transfer, shape, {context, rest.size() > rank + 1 ? rest.back() : Tensor()});
     return transfer.read(std::move(padded));
   };
 }
@@ -158,8 +162,8 @@ Kernel load(OpView& op) {
   rankOfBase(op, 0, op.resultType());
   return [&type = op.resultType(), window = Window(op, Beyond::open, false)](Context& context, const Tensor& base,
                                                                              const Tensors& indices) {
-    const Shape shape = shapeOf(type, context);
-    return window.place(context, base, indices, shape, {}).read(Tensor(type.element, shape));
+    const Tensor lanes(type.element, shapeOf(type, context));
+    return window.place(context, base, indices, lanes.shape(), {}).read(lanes);
   };
 }
 

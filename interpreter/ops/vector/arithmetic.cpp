@@ -27,6 +27,7 @@ Tensor reduceLanes(Combining kind, const Tensor& x, const Tensor* accumulator, c
   const Tensor lanes = x.reshaped({x.size()});
   if (accumulator != nullptr) return Fold{kind, lanes.shape(), {whole(lanes)}, {*accumulator}, mask}();
   Tensor others = mask ? mask : math::broadcastTo(Tensor::scalar(true), lanes.shape());
+  math::requireSameShape(others, lanes);
   const std::span<bool> isOn = others.mutableElements<bool>();
   const int64_t first = std::ranges::find(isOn, true) - isOn.begin();
   Tensor start = vectors::neutralOf(kind, x.type());
@@ -70,6 +71,7 @@ Kernel multiReduction(OpView& op) {
 Kernel scan(OpView& op) {
   return [kind = combiningOf(op.find("kind")), axis = op.attr<int64_t>("reduction_dim"),
           isInclusive = op.attr<bool>("inclusive")](const Tensor& x, const Tensor& initial) {
+    verify(x.size() > 0, x, " has no lane");
     Tensors items = math::unstack(withoutMarks(x), axis);
     for (int64_t i = 0; x.unspecified() && i < std::ssize(items); ++i)
       addMask(items[i], math::itemAlong(maskOf(x), axis, i));
@@ -92,7 +94,8 @@ Kernel contract(OpView& op) {
   for (const ir::Attribute& map : op.attr<std::vector<ir::Attribute>>("indexing_maps")) {
     axes.emplace_back();
     for (const ir::AffineSum& result : ir::AffineMap(map).results) {
-      verify(result.soleInput().has_value(), "each indexing map must be a projected permutation");
+      verify(result.soleInput().value_or(rank) < rank,
+             "each indexing map must be a projected permutation of the iterators");
       axes.back().push_back(static_cast<int64_t>(*result.soleInput()));
     }
   }
@@ -101,7 +104,7 @@ Kernel contract(OpView& op) {
                                                            const Tensor& accumulator) {
     Fold fold{kind, Shape(rank, 1), {{x, axes[0]}, {y, axes[1]}}, {accumulator, axes[2]}, activeMask(context)};
     for (const Fold::Operand& factor : fold.factors) {
-      for (int64_t i = 0; const int64_t axis : factor.axes) fold.space.at(axis) = factor.value.dim(i++);
+      for (int64_t i = 0; const int64_t axis : factor.axes) fold.space[axis] = factor.value.dim(i++);
     }
     return fold();
   };
@@ -151,7 +154,7 @@ Kernel outerProduct(OpView& op) {
 // The executor can follow marks through a plain sum. Elsewhere the kernel's own account is the finer one.
 OpFacts byKind(ir::Op op) {
   const Combining kind = combiningOf(op.attribute("kind"));
-  const ElementType type = op.results().at(0).type().element;
+  const ElementType type = op.results().empty() ? dtype::none : op.results()[0].type().element;
   const bool counts = type.bits() >= (type.is(kReal) ? 16 : 32);
   if (kind == Combining::add && counts && !vectors::isMasked(op)) return {};
   constexpr std::array kArithmetic{Combining::add, Combining::mul, Combining::andi, Combining::ori, Combining::xori};

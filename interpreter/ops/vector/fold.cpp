@@ -70,7 +70,9 @@ struct Cursor {
   Cursor(const Fold::Operand& operand, const Shape& space) : values(toVector<T>(operand.value)), strides(space.size()) {
     const Tensor& x = operand.value;
     if (x.type().is(kInteger) && x.type().bits() > 64) unsupported("integers of over 64 bits are not supported here");
-    verify(x.shape() == math::pick(space, operand.axes), x, " does not fit the iteration space ", space);
+    verify(x.type().is(kBoolean | kInteger | kReal), "does not take elements of type ", x.type());
+    const bool isWithin = std::ranges::all_of(operand.axes, [&](int64_t axis) { return axis < std::ssize(space); });
+    verify(isWithin && x.shape() == math::pick(space, operand.axes), x, " does not fit the iteration space ", space);
     for (size_t i = 0; const int64_t stride : math::stridesOf(x.shape())) strides[operand.axes[i++]] += stride;
     if constexpr (Integer<T>) {
       for (T& value : values) value = narrowed(value, x.type());
@@ -124,7 +126,8 @@ Combining combiningOf(const ir::Attribute& kind) {
                                                            "maxui", "maxsi",    "maxnumf", "and",   "or",
                                                            "xor",   "maximumf", "minimumf"};
   if (!kind) return add;
-  const auto* found = std::ranges::find(kNames, ir::textOf(ir::bodyOf(kind)));
+  const ir::Terms name = ir::bodyOf(kind);
+  const auto* found = name.size() == 1 ? std::ranges::find(kNames, name[0].text) : kNames.end();
   verify(found != kNames.end(), kind.text(), " is no combining kind");
   return static_cast<Combining>(found - kNames.begin());
 }

@@ -22,9 +22,10 @@ Tensor boxMask(Shape shape, const Ints& bounds) {
 
 Kernel constantMask(OpView& op) {
   return [&type = op.resultType(), sizes = op.attr<Ints>("mask_dim_sizes")](Context& context) {
+    verify(sizes.size() >= type.multiples.size(), "needs a size for each axis");
     Ints bounds = sizes;
     for (size_t axis = 0; axis < type.multiples.size(); ++axis) {
-      if (type.multiples[axis] != 0) bounds.at(axis) = checkedMultiply(bounds.at(axis), context.options().vscale);
+      if (type.multiples[axis] != 0) bounds[axis] = checkedMultiply(bounds[axis], context.options().vscale);
     }
     return boxMask(shapeOf(type, context), bounds);
   };
@@ -45,7 +46,9 @@ Kernel mask(OpView& op) {
   return [body = op.region(0)](Context& context, Tensor lanes, const Tensors& passThrough) {
     const llvm::SaveAndRestore active(context.state<vectors::ActiveMask>().lanes, lanes);
     Tensors results = body(context, {});
-    if (!passThrough.empty()) results.at(0) = vectors::selectLanes(lanes, results.at(0), passThrough[0]);
+    if (passThrough.empty()) return results;
+    verify(results.size() == 1, "a pass-through value needs one result");
+    results[0] = vectors::selectLanes(lanes, results[0], passThrough[0]);
     return results;
   };
 }

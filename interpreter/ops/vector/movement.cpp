@@ -35,6 +35,7 @@ std::optional<int64_t> firstLane(const Tensor& x, Ints position, std::span<const
   verify(std::ssize(position) <= x.rank(), x, " has no position ", position);
   for (size_t axis = 0; axis < position.size(); ++axis) {
     if (position[axis] == kFromOperand) {
+      verify(!dynamic.empty(), "has too few operands for its dynamic positions");
       position[axis] = scalarInteger(dynamic.front());
       dynamic = dynamic.subspan(1);
     }
@@ -73,6 +74,7 @@ Kernel extractStridedSlice(OpView& op) {
 Kernel insertStridedSlice(OpView& op) {
   op.ignore({"strides"});
   return [offsets = op.attr<Ints>("offsets")](const Tensor& part, Tensor x) {
+    math::requireRankAtLeast(x, part.rank(), "the destination");
     Shape sizes = part.shape();
     sizes.insert(sizes.begin(), x.rank() - part.rank(), 1);
     return math::updateSlice(std::move(x), part.reshaped(sizes), offsets);
@@ -88,7 +90,8 @@ Kernel scalableExtract(OpView& op) {
   return [&type = op.resultType(), position = op.attr<int64_t>("pos")](Context& context, const Tensor& x) {
     const int64_t start = startOf(type, position, context);
     const Shape shape = shapeOf(type, context);
-    return start >= 0 && start <= x.size() - shape[0] ? math::slice(x, {start}, shape) : poisonOf(x.type(), shape);
+    return start >= 0 && start <= x.size() - elementCount(shape) ? math::slice(x, {start}, shape)
+                                                                 : poisonOf(x.type(), shape);
   };
 }
 
@@ -105,6 +108,7 @@ Tensor atLeastOneAxis(const Tensor& x) { return x.rank() == 0 ? x.reshaped({1}) 
 
 Kernel shuffle(OpView& op) {
   return [mask = op.attr<Ints>("mask")](const Tensor& x, const Tensor& y) {
+    verify(!mask.empty(), "the mask is empty");
     Ints rows = mask;
     std::ranges::replace(rows, -1, 0);
     Tensor result = math::takeAlong(math::concatenate(Tensors{atLeastOneAxis(x), atLeastOneAxis(y)}, 0), 0, rows);
@@ -121,6 +125,7 @@ Tensor interleave(const Tensor& x, const Tensor& y) {
 }
 
 Tensors deinterleave(const Tensor& x) {
+  math::requireRankAtLeast(x, 1, "the source");
   Shape pairs = x.shape();
   pairs.back() /= 2;
   pairs.push_back(2);
@@ -144,8 +149,9 @@ Kernel bitcast(OpView& op) {
     const int to = type.element.bits();
     const auto words = toVector<uint64_t>(x.type().is(kReal) ? x.retyped(ElementType::integer(from, false)) : x);
     Shape shape = shapeOf(type, context);
+    verify(to > 0 && checkedMultiply(elementCount(shape), to) == x.size() * from, x, " does not have as many bits as ",
+           type);
     std::vector<uint64_t> lanes(elementCount(shape));
-    verify(std::ssize(lanes) * to == x.size() * from, x, " does not have as many bits as ", type);
     MarkBuffer marks(std::ssize(lanes));
     for (int64_t bit = 0; bit < x.size() * from;) {
       const int count = static_cast<int>(std::min(from - bit % from, to - bit % to));

@@ -29,7 +29,11 @@ std::string ending(OpView& op) {
     const auto text = literal.as<std::string>();
     return text.substr(0, text.find('\0'));
   }
-  return kPunctuation.at(punctuation ? ir::textOf(ir::bodyOf(punctuation)) : "newline");
+  if (!punctuation) return "\n";
+  const ir::Terms name = ir::bodyOf(punctuation);
+  const auto found = name.size() == 1 ? kPunctuation.find(name[0].text) : kPunctuation.end();
+  verify(found != kPunctuation.end(), punctuation.text(), " is no punctuation");
+  return found->second;
 }
 
 Kernel print(OpView& op) {
@@ -46,7 +50,8 @@ Kernel print(OpView& op) {
 }  // namespace
 
 void addVectorPrint(Registry& ops) {
-  ops.add("vector.print", print, Flow::forwarding | Fact::effects | Fact::printsValues);
+  ops.add("vector.print", print, {.types = kBoolean | kInteger | kReal},
+          Flow::forwarding | Fact::effects | Fact::printsValues);
 }
 
 }  // namespace assay
