@@ -100,4 +100,17 @@ func.func @under_a_mask(
   return %r : vector<4xi32>
 }
 
+func.func @keeps_its_own_mask(
+    %a: memref<3x4xi32> {assay.input = dense<[[1, 2, 3, 4], [5, 6, 7, 8], [9, 10, 11, 12]]> : tensor<3x4xi32>},
+    %b: index {assay.input = dense<0> : tensor<i64>},
+    %c: vector<4xi32> {assay.input = dense<[3, 2, 1, 0]> : tensor<4xi32>},
+    %d: vector<4xi1> {assay.input = dense<[true, false, true, false]> : tensor<4xi1>},
+    %e: vector<4xi32> {assay.input = dense<[-1, -2, -3, -4]> : tensor<4xi32>},
+    %f: vector<4xi1> {assay.input = dense<true> : tensor<4xi1>})
+    -> (vector<4xi32> {assay.expect = dense<[4, -2, 2, -4]> : tensor<4xi32>})
+    attributes {assay.derived = "the op's definition"} {
+  %r = vector.mask %f { vector.gather %a[%b, %b][%c], %d, %e : memref<3x4xi32>, vector<4xi32>, vector<4xi1>, vector<4xi32> into vector<4xi32> } : vector<4xi1> -> vector<4xi32>
+  return %r : vector<4xi32>
+}
+
 }

@@ -240,3 +240,16 @@ written(
     vector([5, 6, 7, 8]),
     result="$e",
 )
+written(
+    "gather",
+    "keeps_its_own_mask",
+    f"vector.mask %f {{ {GATHER} }} : $f -> $e",
+    buffer(MATRIX),
+    index(0),
+    vector([3, 2, 1, 0]),
+    vector(i1([1, 0, 1, 0])),
+    LANES,
+    ALL,
+    result="$e",
+    expect=[[4, -2, 2, -4]],
+)

@@ -1,6 +1,7 @@
 """Compiles MLIR's own dialects with MLIR's own passes, and runs the machine code."""
 
 import functools
+import importlib
 import sys
 from collections.abc import Sequence
 
@@ -13,6 +14,9 @@ VERSION = tools.version()
 
 @functools.lru_cache(maxsize=8)
 def _compiled(text: str) -> engine.Compiled:
+    if '"stablehlo.' in text or '"chlo.' in text:
+        stablehlo = importlib.import_module("assay.adapters.stablehlo")  # Only now, as jaxlib is slow to load.
+        text = stablehlo.run_passes(text, "func.func(chlo-legalize-to-stablehlo),stablehlo-legalize-to-linalg")
     return engine.compile_all([text])[text]
 
 

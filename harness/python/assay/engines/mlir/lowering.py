@@ -59,7 +59,8 @@ _STEPS = (
     (r"arith\.scaling_", "arith-expand"),
     (r"math\.clampf", "math-expand-ops{ops=clampf}"),
     (_ALWAYS, "expand-strided-metadata,lower-affine,convert-complex-to-standard,convert-math-to-funcs"),
-    (_ALWAYS, "convert-math-to-llvm,convert-math-to-libm,convert-scf-to-cf,convert-vector-to-llvm"),
+    (_ALWAYS, "convert-math-to-llvm,convert-math-to-libm,convert-scf-to-cf"),
+    (_ALWAYS, "convert-vector-to-llvm{force-32bit-vector-indices=false}"),
     (_ALWAYS, "finalize-memref-to-llvm,convert-arith-to-llvm,convert-to-llvm,reconcile-unrealized-casts"),
 )  # fmt: skip
 
