@@ -57,6 +57,12 @@ TEST_F(Printing, GoesToStandardOutput) {
   EXPECT_EQ(out, "( 1.5, 2 )\n");
 }
 
+TEST_F(Printing, ABareNewlineIsReadAsMlirPrintsIt) {
+  write("a.mlir", entry("vector.print\n" + prints("1.0")));
+  EXPECT_EQ(assay("run a.mlir"), 0) << err;
+  EXPECT_EQ(out, "\n( 1, 1 )\n");
+}
+
 TEST_F(Printing, TheInterpreterStandsInForTheRunner) {
   EXPECT_EQ(statusOf(prints("[1.5, 2.0]"), "// CHECK: ( 1.5, 2 )"), Status::pass) << out;
   EXPECT_CONTAINS(out + err, "ran as it is written");

@@ -2,6 +2,7 @@
 #include <llvm/Support/SourceMgr.h>
 #include <mlir/AsmParser/AsmParser.h>
 #include <mlir/AsmParser/AsmParserState.h>
+#include <re2/re2.h>
 
 #include "interpreter/ir/bridge.h"
 #include "interpreter/ir/origin.h"
@@ -43,9 +44,18 @@ void nameArguments(llvm::SourceMgr& sources, mlir::Operation* function) {
   }
 }
 
+// MLIR prints a vector.print of just a newline as the op's bare name, and then reads the next op's result as its
+// operand.
+void spellBarePrints(std::string& text) {
+  if (text.find("vector.print") == std::string::npos) return;
+  static const RE2 kBare(R"((?m)^([ \t]*vector\.print)(\r?\n\s*%[^=\n]* = ))", RE2::Latin1);
+  RE2::GlobalReplace(&text, kBare, R"(\1 punctuation <newline>\2)");
+}
+
 // `text` is the source's, or a part of it on the same lines.
 OwnedModule parseText(std::string text, const Source& source, QuietContext& quiet) {
   blankTransformScripts(text);
+  spellBarePrints(text);
   screenText({source.file, text, source.firstLine});
   packHexBooleans(text);
   llvm::SourceMgr sources;
