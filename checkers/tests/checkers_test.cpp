@@ -67,6 +67,14 @@ TEST(Tensors, AllButFloatsMatchExactly) {
   EXPECT_TRUE(compare("[dense<0> : tensor<i32>]", "[dense<1> : tensor<i32>]", wide));
 }
 
+TEST(Tensors, IntegersHaveNoLastPlace) {
+  EXPECT_EQ(compare("dense<[3]> : tensor<1xi32>", "dense<[5]> : tensor<1xi32>")->text(),
+            R"(1 of 1 element of tensor<1xi32> differs
+  first at [0]: got 3, want 5
+  worst at [0]: got 3, want 5
+)");
+}
+
 TEST(Tensors, AMismatchHasItsFirstAndWorstElements) {
   const std::optional<Mismatch> mismatch = compare("dense<[[1.0, 1.0009765625], [3.0, 0.0]]> : tensor<2x2xf16>",
                                                    "dense<[[1.0, 1.0], [2.0, 0.0]]> : tensor<2x2xf16>");

@@ -162,14 +162,14 @@ class Sampler : Examiner {
     Trial trial = pair_.attempt(leaves, build_, origin != Origin::healthy);
     const int64_t work = pair_.work() - workBefore;
     const std::optional<Error>& error = trial.before.error ? trial.before.error : trial.after.error;
+    const bool isCutShort = origin != Origin::healthy && error && error->kind == ErrorKind::limit;
     // An AFTER that does not end, on an input that BEFORE takes in its stride, is not to be passed over.
-    if (origin != Origin::healthy && error && error->kind == ErrorKind::limit &&
-        (trial.before.error || trial.isOutsized)) {
-      if (!trial.before.error) verdict_.noteUnfinished();
-      return std::nullopt;
+    if (!isCutShort || (!trial.before.error && !trial.isOutsized)) {
+      add(std::move(trial), build_, true);
+    } else if (!trial.before.error) {
+      verdict_.noteUnfinished();
     }
-    add(std::move(trial), build_, true);
-    return work;
+    return isCutShort ? std::nullopt : std::optional(work);
   }
 
   bool isSettled() const override { return verdict_.isSettled(); }

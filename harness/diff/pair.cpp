@@ -81,6 +81,8 @@ Trial Pair::attempt(const Tensors& leaves, const Builder& build, bool guessed) {
   if (isObstacle(trial.after.error)) {
     trial.standing = Standing::stuck;
     explainLimit(trial, patient);
+    // One such input decides against equivalence, so no other guess is worth the wait.
+    if (!trial.isOutsized && trial.after.error->kind == ErrorKind::limit) usualSteps_ = 0;
     return trial;
   }
   if (!guessed) mostSteps_ = std::max(mostSteps_, trial.after.steps);

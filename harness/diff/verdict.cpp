@@ -63,7 +63,9 @@ void Verdict::add(Trial trial) {
 }
 
 bool Verdict::isSettled() const {
-  return exampleAt(Agreement::wrong) || (obstacle_ && (compared_ == 0 || obstacle_->kind == ErrorKind::limit));
+  // Where AFTER does not end on one input, another may still show a finding.
+  const bool isStopped = obstacle_ && (compared_ == 0 || (obstacle_->kind == ErrorKind::limit && endless_.empty()));
+  return exampleAt(Agreement::wrong) || isStopped;
 }
 
 // Why no finding does not amount to equivalence, if it does not.
