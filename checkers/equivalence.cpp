@@ -202,7 +202,13 @@ Agreement ResultJudge::gradeDistance(const Suspect& suspect) const {
   if (distance <= ownRoom(suspect)) return explained;
 
   const bool isIllConditioned = distance <= ownRoom(suspect) + kJitterFactor * suspect.loose;
-  if (room_.engine) return isIllConditioned && distance <= mostLooseRoom(suspect) ? explained : Agreement::wrong;
+  if (room_.engine) {
+    if (isIllConditioned && distance <= mostLooseRoom(suspect)) return explained;
+    // A few runs do not bound an element that is noise through and through, and an engine has no wide run to tell.
+    const bool isAllNoise =
+        std::isinf(mostLooseRoom(suspect)) && suspect.error[kBefore] + suspect.jitter[kBefore] >= suspect.size;
+    return isAllNoise && !suspect.isQuantized ? Agreement::unstable : Agreement::wrong;
+  }
   if (distance > fullRoom(suspect)) return Agreement::wrong;
   // Only AFTER's own rounding explains it. That may lose a few bits, or as many as the input itself puts in doubt.
   const double halfOfTheBits = std::sqrt(unit_);

@@ -98,6 +98,12 @@ TEST(Equivalence, LooseRunsExplainMuchOfAnEngineOnlyWhereRoundingDoesToo) {
   EXPECT_EQ(judge.agreements(), (Agreements{unstable, wrong, wrong}));
 }
 
+TEST(Equivalence, WhatIsAllNoiseIsNotHeldAgainstAnEngine) {
+  ResultJudge judge(floats({0.001, 1e-7, 0.5}), floats({2, 2, 2}), {.engine = {{1, 24}}});
+  judge.note(Party::before, Variation::wide, doubles({0, 0, 0.499}));
+  EXPECT_EQ(judge.agreements(), (Agreements{unstable, wrong, wrong}));
+}
+
 TEST(Equivalence, QuantizedResultsGetTwoSteps) {
   const ElementType type = ElementType::quantized({dtype::i8, dtype::f32, -128, 127, std::nullopt, {0.5}, {0}});
   EXPECT_EQ(worst(floats({4.1}), fromVector(type, Ints{10})), quantization);
