@@ -6,11 +6,14 @@
 
 #include "harness/diff/behavior.h"
 #include "harness/inputs/random.h"
+#include "interpreter/exec/code.h"
 #include "interpreter/ir/composite.h"
 #include "interpreter/ops/builtin.h"
+#include "interpreter/ops/runner/utilities.h"
 #include "interpreter/value/concrete_shape.h"
 #include "interpreter/value/container.h"
 #include "interpreter/value/literal.h"
+#include "interpreter/value/marks.h"
 #include "interpreter/value/objects.h"
 
 namespace assay {
@@ -37,27 +40,62 @@ Tensor drawResult(const Type& type, Random& random) {
   return fromStrings(shape, std::move(strings));
 }
 
+Tensors drawResults(ir::Op site, const Tensors& operands) {
+  const auto isBuffer = [](ir::Value value) { return value.type().form == Type::Form::buffer; };
+  if (std::ranges::any_of(site.operands(), isBuffer) || std::ranges::any_of(site.results(), isBuffer))
+    unsupported("an uninterpreted op cannot take or give a memref");
+  std::vector<const Tensor*> pointers;
+  for (const Tensor& operand : operands) pointers.push_back(&operand);
+  Random random(callDigest(site, pointers));
+  Tensors results;
+  for (const ir::Value result : site.results()) results.push_back(drawResult(result.type(), random));
+  return results;
+}
+
 Kernel uninterpreted(OpView& op) {
   if (op.regionCount() > 0) unsupported("an op with regions cannot be uninterpreted");
   for (const ir::Attribute& attribute : op.unreadAttributes()) op.ignore({attribute.name()});
-  return [site = op.op()](const Tensors& operands) {
-    std::vector<const Tensor*> pointers;
-    for (const Tensor& operand : operands) pointers.push_back(&operand);
-    Random random(callDigest(site, pointers));
-    Tensors results;
-    for (const ir::Value result : site.results()) results.push_back(drawResult(result.type(), random));
-    return results;
-  };
+  return [site = op.op()](const Tensors& operands) { return drawResults(site, operands); };
+}
+
+// The function that the op calls, if that is only declared.
+ir::Function externalCalleeOf(ir::Op op) {
+  const ir::Function callee = calleeOf(op);
+  return callee && !callee.hasBody() && !runner::isUtility(callee) ? callee : ir::Function();
+}
+
+void presetExternalCalls(RegionCode& region) {
+  for (BlockCode& block : region.blocks) {
+    for (Step& step : block.steps) {
+      std::ranges::for_each(step.regions, presetExternalCalls);
+      if (!externalCalleeOf(step.op)) continue;
+      presetKernel(step, [site = step.op](const Tensors& operands) {
+        Tensors results = drawResults(site, operands);
+        addMark(results, loosened(worstMarkOf(operands)));
+        return results;
+      });
+    }
+  }
 }
 
 }  // namespace
 
-bool isUninterpreted(ir::Op op) { return builtinOps().find(op.name()) == nullptr && !ir::definitionOf(op); }
+bool isUninterpreted(ir::Op op) {
+  const OpRow* row = builtinOps().find(op.name());
+  if (row == nullptr) return !ir::definitionOf(op);
+  return row->facts.is(Fact::call) && externalCalleeOf(op);
+}
+
+std::string uninterpretedName(ir::Op op) {
+  const ir::Function callee = externalCalleeOf(op);
+  return callee ? concat("@", callee.symbol()) : std::string(op.name());
+}
 
 Registry withUninterpretedOps(ir::Function function) {
   ir::Op root = function;
   while (root.parent()) root = root.parent();
   Registry ops = builtinOps();
+  ops.addHooks({.afterLayOut = [](FunctionCode& code) { presetExternalCalls(code.body); }});
   for (const ir::Op op : root.nestedOps()) {
     if (ops.find(op.name()) == nullptr && op.regions().empty() && op.dialect() != "builtin")
       ops.add(std::string(op.name()), uninterpreted);

@@ -65,10 +65,10 @@ void Watcher::onOp(ir::Op op, std::span<const Tensor* const> operands) {
   behavior_.work += kWorkPerOp;
   behavior_.quantizes = behavior_.quantizes || isHybrid(operands);
   if (!isUninterpreted(op)) return;
+  const std::string name = uninterpretedName(op);
   Behavior contents;
-  for (size_t i = 0; i < operands.size(); ++i)
-    contents.observe({Observable::Kind::operand, i, std::string(op.name())}, *operands[i]);
-  calls_[std::string(op.name())].push_back({callDigest(op, operands), std::move(contents.values)});
+  for (size_t i = 0; i < operands.size(); ++i) contents.observe({Observable::Kind::operand, i, name}, *operands[i]);
+  calls_[name].push_back({callDigest(op, operands), std::move(contents.values)});
 }
 
 void Watcher::onPrint(std::span<const PrintedPiece> pieces) {

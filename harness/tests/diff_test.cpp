@@ -272,6 +272,17 @@ TEST_F(Diff, UnknownOpsAreFunctionsOnRequest) {
   EXPECT_TRUE(says("the number of calls of tf.opB is 0, was 1"));
 }
 
+TEST_F(Diff, SoAreFunctionsWithoutABody) {
+  const auto calling = [](std::string_view call) {
+    return program(concat("%r = call ", call, " : (!t) -> !t")) +
+           "func.func private @f(!t) -> !t\nfunc.func private @g(!t) -> !t";
+  };
+  EXPECT_EQ(diff(calling("@f(%x)"), calling("@f(%x)")), kExitUnsupported);
+  EXPECT_EQ(diff(calling("@f(%x)"), calling("@f(%x)"), {"--uninterpreted"}), kExitSuccess);
+  EXPECT_EQ(diff(calling("@f(%x)"), calling("@f(%y)"), {"--uninterpreted"}), kExitFinding);
+  EXPECT_EQ(diff(calling("@f(%x)"), calling("@g(%x)"), {"--uninterpreted"}), kExitFinding);
+}
+
 TEST_F(Diff, NamesTheFirstPassThatBreaksTheProgram) {
   const std::string path = saved("before.mlir", binary("tf.AddV2"));
   EXPECT_EQ(assay({"diff", path, "--pass", "cat", "--pass", "sed s/AddV2/Sub/", "--pass", "false"}), kExitFinding);

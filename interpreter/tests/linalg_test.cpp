@@ -155,7 +155,7 @@ TEST(Linalg, AllWaysGiveTheSameBitsAndMarks) {
 TEST(Linalg, AllWaysAgreeOnMorePointsThanFitTheLanes) {
   std::mt19937 random(2);
   for (const size_t body : {0, 2, 5}) {
-    const Generic op{{3, 131, 70, 2}, {{{{0}, {1}, {3}}, {{3}, {2}}, {{0}, {2}, {1}}}}, dtype::f32, kFloatBodies[body]};
+    const Generic op{{2, 131, 63, 2}, {{{{0}, {1}, {3}}, {{3}, {2}}, {{0}, {2}, {1}}}}, dtype::f32, kFloatBodies[body]};
     expectAllWaysAgree(op, drawOperands(op, random), "tensor");
   }
 }

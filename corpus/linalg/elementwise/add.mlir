@@ -51,4 +51,14 @@ func.func @sizes_disagree(
   return %r : tensor<?xf32>
 }
 
+func.func @one_size_is_zero(
+    %a: tensor<?xf32> {assay.input = dense<> : tensor<0xf32>},
+    %b: tensor<2xf32> {assay.input = dense<[1.0, 2.0]> : tensor<2xf32>},
+    %c: tensor<2xf32> {assay.input = dense<[1.0, 2.0]> : tensor<2xf32>})
+    -> (tensor<2xf32>)
+    attributes {assay.derived = "the op's definition", assay.undefined} {
+  %r = linalg.add ins(%a, %b : tensor<?xf32>, tensor<2xf32>) outs(%c : tensor<2xf32>) -> tensor<2xf32>
+  return %r : tensor<2xf32>
+}
+
 }

@@ -29,7 +29,7 @@ void checkAxis(const Nest& nest, size_t operand, size_t axis) {
   if (const std::optional<size_t> loop = index.soleInput()) {
     requireDefined(size == nest.ranges[*loop], "axis ", axis, " of operand ", operand, " has size ", size,
                    ", but an earlier one gives loop ", *loop, " the size ", nest.ranges[*loop]);
-  } else if (index.isLinear()) {
+  } else if (index.isLinear() && !nest.isEmpty()) {
     int64_t least = index.constant;
     int64_t most = index.constant;
     for (const ir::AffineSum::Term& term : index.terms) {
@@ -95,7 +95,7 @@ bool isAliased(const Nest& nest, size_t output) {
 
 Nest::Nest(Context& context, const Body& body, Tensors operands)
     : context(context), body(body), operands(std::move(operands)), ranges(rangesOf(*this)) {
-  for (size_t operand = 0; !isEmpty() && operand < body.operandCount(); ++operand) {
+  for (size_t operand = 0; operand < body.operandCount(); ++operand) {
     for (size_t axis = 0; axis < shapeOf(operand).size(); ++axis) checkAxis(*this, operand, axis);
   }
 }

@@ -17,7 +17,7 @@ struct InnermostNest {
 };
 
 struct Nest {
-  // Sizes that disagree, and a linear map that leaves its operand, are undefined behaviour unless a loop is empty.
+  // Sizes that disagree, and a linear map that leaves its operand, are undefined behaviour.
   Nest(Context& context, const Body& body, Tensors operands);
 
   bool isEmpty() const { return std::ranges::find(ranges, 0) != ranges.end(); }

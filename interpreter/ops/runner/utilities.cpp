@@ -268,6 +268,8 @@ Kernel bindCall(OpView& op, ir::Function callee) {
   return utility->kernel;
 }
 
+bool isUtility(ir::Function callee) { return utilityOf(callee, {}).has_value(); }
+
 OpFacts factsOfCall(ir::Function callee) {
   const std::optional<Utility> utility = utilityOf(callee, {});
   return utility ? utility->facts : OpFacts();

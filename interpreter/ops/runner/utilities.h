@@ -9,6 +9,8 @@ namespace assay::runner {
 // types than the library's.
 Kernel bindCall(OpView& op, ir::Function callee);
 
+bool isUtility(ir::Function callee);
+
 // What such a call adds to the facts of any call.
 OpFacts factsOfCall(ir::Function callee);
 

@@ -20,6 +20,7 @@ named(
     tensor(ramp(f32, 3), "?"),
     undefined=True,
 )
+named("add", "one_size_is_zero", tensor(ramp(f32, 0), "?"), ramp(f32, 2), ramp(f32, 2), undefined=True)
 named("mul", "complex", ramp(c64, 3), ramp(c64, 3, start=4), ramp(c64, 3))
 named("div", "by_zero", i32([1, 2]), i32([1, 0]), ramp(i32, 2), undefined=True)
 named("div_unsigned", "i8", i8([-128, 127, -7]), i8([3, 2, -9]), ramp(i8, 3))
