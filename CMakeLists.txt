@@ -85,7 +85,7 @@ assay_library(harness reports CLI11::CLI11)
 # The loops are optimised in full. Op definitions index by what programs say, so there an index out of range stops.
 file(GLOB loops CONFIGURE_DEPENDS interpreter/value/*.cpp interpreter/math/*.cpp interpreter/exec/*.cpp)
 # These definitions hold the loops of their elementwise ops, which vectorise only at -O2.
-foreach(family elementwise hlo/arithmetic hlo/comparison hlo/reducer tf/elementwise/activations
+foreach(family elementwise hlo/arithmetic hlo/comparison hlo/reducer memref/access tf/elementwise/activations
                tf/elementwise/arithmetic tf/elementwise/comparison tf/elementwise/elementwise tf/nn/fusion
                tfl/activation tfl/arithmetic tfl/clamp)
   list(APPEND loops interpreter/ops/${family}.cpp)

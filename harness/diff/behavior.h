@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "checkers/finding.h"
+#include "interpreter/exec/caller_memory.h"
 #include "interpreter/exec/printout.h"
 #include "interpreter/value/tensor.h"
 
@@ -26,6 +27,7 @@ struct Behavior {
   std::optional<Error> error;
   Tensors arguments;  // as the run left them
   Tensors results;
+  CallerMemory memory;
   std::vector<Observed> values;
   std::vector<Observable> unseen;     // objects that cannot be looked into, such as datasets
   std::vector<PrintedPiece> printed;  // from an engine, one piece of text, if it tells what was printed

@@ -215,6 +215,7 @@ Comparison compareFunctions(ir::Function before, ir::Function after, const Compa
                             ModuleCache& cache) {
   if (const std::optional<Error> fault = cache.verifier().faultOf(before)) return {reports::stoppedBy(*fault)};
   if (const std::optional<Error> fault = cache.verifier().faultOf(after)) return {reports::illFormed(*fault)};
+  after = cache.conventions().aligned(before, after);
   if (std::optional<reports::Conclusion> changed = checkSignatures(before, after, options))
     return {std::move(*changed)};
   Comparison comparison = Sampler(before, after, options, cache).run();

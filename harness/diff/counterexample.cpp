@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
+#include "harness/diff/final_contents.h"
 #include "harness/inputs/shrink.h"
 #include "interpreter/math/copy.h"
 #include "interpreter/ops/builtin.h"
 #include "interpreter/rewrite/comment.h"
+#include "interpreter/value/convert.h"
 #include "interpreter/value/marks.h"
 #include "interpreter/value/objects.h"
 #include "reports/finding.h"
@@ -31,8 +33,9 @@ Tensor filledIn(Tensor was, const Tensor& own) {
   return was;
 }
 
-ir::CaseAttributes caseOf(const Trial& trial, ir::Function function, const Behavior& own) {
+std::string textOf(const Trial& trial, ir::Function function, const Behavior& own) {
   ir::CaseAttributes attributes;
+  std::optional<ir::Copy> showing;
   const std::vector<size_t> positions = inputPositions(builtinOps(), function);
   for (size_t i = 0; i < trial.before.results.size(); ++i) {
     // What BEFORE leaves open, each side expects of itself.
@@ -50,11 +53,22 @@ ir::CaseAttributes caseOf(const Trial& trial, ir::Function function, const Behav
     attributes.expected.push_back(variable->value);
   }
   const std::optional<Observable>& value = trial.finding.value;
-  if (value && value->kind != Observable::Kind::result && attributes.returnedVariables.empty())
-    unsupported("a case cannot expect ", reports::observableText(*value));
+  if (value && value->kind != Observable::Kind::result && attributes.returnedVariables.empty()) {
+    const std::optional<ir::Output> output = outputShowing(*value, function);
+    const Tensor promised = trial.before.find(*value);
+    if (!output || !promised) unsupported("a case cannot expect ", reports::observableText(*value));
+    function = showing.emplace(ir::withOutputs(function, resultsAnd(function, {&*output, 1}))).function;
+    attributes.expected.push_back(isOpen(promised) && own.find(*value) ? filledIn(promised, own.find(*value))
+                                                                       : promised);
+  }
+  attributes.spreadsBuffers = own.memory.spread;
+  for (size_t i = 0; i < trial.before.results.size(); ++i) {
+    if (const ir::Op sizes = ir::sizesOfOutput(function, i))
+      ir::initialize(sizes, fromVector(dtype::index, trial.before.results[i].shape()));
+  }
   attributes.atol = trial.allowed;
   attributes.signedZeros = trial.agreement == Agreement::special;
-  return attributes;
+  return ir::caseText(function, attributes);
 }
 
 }  // namespace
@@ -81,16 +95,15 @@ reports::Example exampleOf(const Trial& trial) {
   return {trial.finding, trial.inputs, in(trial.before), in(trial.after), trial.after.isOfEngine};
 }
 
-std::string caseText(const Trial& trial, ir::Function function) {
-  return ir::caseText(function, caseOf(trial, function, trial.before));
-}
+std::string caseText(const Trial& trial, ir::Function function) { return textOf(trial, function, trial.before); }
 
 std::string reproText(const Trial& trial, ir::Function before, ir::Function after) {
   const std::string heading =
       concat(reports::kindName(trial.finding.kind), ": ", reports::findingText(trial.finding, trial.after.isOfEngine));
   if (before == after) return ir::commented("The backend fails this. " + heading) + caseText(trial, before);
+  Conventions conventions;
   return concat("// BEFORE, which passes.\n", caseText(trial, before), "\n// -----\n\n",
-                ir::commented("AFTER. " + heading), ir::caseText(after, caseOf(trial, after, trial.after)));
+                ir::commented("AFTER. " + heading), textOf(trial, conventions.aligned(before, after), trial.after));
 }
 
 }  // namespace assay

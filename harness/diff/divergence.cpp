@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <chrono>
+#include <map>
 #include <unordered_map>
 
 #include "harness/engines/backend.h"
 #include "harness/engines/interpreter.h"
 #include "harness/inputs/entry.h"
 #include "harness/inputs/flow.h"
+#include "interpreter/exec/caller_memory.h"
+#include "interpreter/exec/writers.h"
 #include "interpreter/ir/origin.h"
 #include "interpreter/ops/builtin.h"
 #include "interpreter/rewrite/slice.h"
@@ -31,15 +34,40 @@ struct Quest {
   bool isLate() const { return std::chrono::duration<double>(Clock::now() - start).count() > options.maxSeconds; }
 };
 
-// Keeps the first tensor that each of some values takes.
+// The memrefs from outside that an op, or one inside it, takes.
+std::vector<ir::Value> buffersInto(ir::Op op) {
+  std::vector<ir::Op> users = op.nestedOps();
+  users.push_back(op);
+  std::vector<ir::Value> buffers;
+  for (const ir::Op user : users) {
+    for (const ir::Value value : user.operands()) {
+      if (value.type().form == Type::Form::buffer && value.block().parent() == op.parent() &&
+          std::ranges::count(buffers, value) == 0)
+        buffers.push_back(value);
+    }
+  }
+  return buffers;
+}
+
+// Keeps the first tensor that each of some values takes, and what memrefs hold when some ops are first reached.
 class ValueRecorder : public Observer {
  public:
   void watch(const std::vector<ir::Value>& values) {
     for (const ir::Value value : values) tensors_[value.impl()];
   }
+  void watch(ir::Op op, std::vector<ir::Value> buffers) { awaited_[op.impl()] = std::move(buffers); }
   void onValue(ir::Value value, const Tensor& tensor) override {
     const auto found = tensors_.find(value.impl());
     if (found != tensors_.end() && !found->second) found->second = tensor;
+  }
+  void onOp(ir::Op op, std::span<const Tensor* const> /*operands*/) override {
+    const auto awaited = awaited_.extract(op.impl());
+    if (!awaited) return;
+    for (const ir::Value buffer : awaited.mapped()) contents_[{op.impl(), buffer.impl()}] = contentsOf((*this)[buffer]);
+  }
+  Tensor before(ir::Op op, ir::Value value) const {
+    const auto found = contents_.find({op.impl(), value.impl()});
+    return found == contents_.end() ? (*this)[value] : found->second;
   }
   Tensor operator[](ir::Value value) const {
     const auto found = tensors_.find(value.impl());
@@ -48,6 +76,8 @@ class ValueRecorder : public Observer {
 
  private:
   std::unordered_map<void*, Tensor> tensors_;
+  std::unordered_map<void*, std::vector<ir::Value>> awaited_;
+  std::map<std::pair<void*, void*>, Tensor> contents_;  // by op and memref
 };
 
 class Search {
@@ -84,6 +114,7 @@ class Search {
     for (const ir::Op op : ops_) {
       values_.watch(op.operands());
       values_.watch(op.results());
+      values_.watch(op, op == ops_[0] ? function_.regions()[0].blocks()[0].arguments() : buffersInto(op));
     }
     RunOptions options = quest_.options;
     options.observer = &values_;
@@ -94,9 +125,9 @@ class Search {
     }
   }
 
-  std::optional<Tensors> tensorsOf(const std::vector<ir::Value>& values) const {
+  std::optional<Tensors> tensorsOf(const std::vector<ir::Value>& values, ir::Op at) const {
     Tensors tensors;
-    for (const ir::Value value : values) tensors.push_back(values_[value]);
+    for (const ir::Value value : values) tensors.push_back(values_.before(at, value));
     return std::ranges::all_of(tensors, canCarry) ? std::optional(tensors) : std::nullopt;
   }
 
@@ -104,6 +135,9 @@ class Search {
   std::optional<Finding> faultOf(size_t first, size_t last) {
     std::vector<ir::Value> results = ops_[last].results();
     std::erase_if(results, [&](ir::Value value) { return value.users().empty() || !canCarry(values_[value]); });
+    for (const ir::Value buffer : buffersInto(ops_[last])) {
+      if (!factsOf(ops_[last]).is(Fact::views) && mayWrite(builtinOps(), ops_[last], buffer)) results.push_back(buffer);
+    }
     if (isConstant(ops_[last]) || results.empty()) return std::nullopt;
     const Trial trial = tryOps(std::span(ops_).subspan(first, last - first + 1), results);
     const bool compared = trial.standing == Trial::Standing::compared;
@@ -117,7 +151,7 @@ class Search {
   Trial tryOps(std::span<const ir::Op> ops, const std::vector<ir::Value>& results) const try {
     if (quest_.isLate()) return {Trial::Standing::stuck};
     const ir::Slice slice = ir::slice(function_, ops, results, isConstant);
-    const std::optional<Tensors> inputs = tensorsOf(slice.inputs);
+    const std::optional<Tensors> inputs = tensorsOf(slice.inputs, ops[0]);
     if (!inputs) return {Trial::Standing::stuck};
     ModuleCache cache;
     return attemptOn(quest_.backend, slice.entry, *inputs, quest_.options, cache, quest_.leeway);
@@ -128,7 +162,7 @@ class Search {
   Divergence searchCallee(ir::Op op) const {
     const ir::Function callee = calleeOf(op);
     if (!callee || depth_ == kDeepestCall) return {};
-    const std::optional<Tensors> inputs = tensorsOf(op.operands());
+    const std::optional<Tensors> inputs = tensorsOf(op.operands(), op);
     return inputs ? Search(quest_, callee, depth_ + 1).run(*inputs) : Divergence();
   }
 

@@ -4,6 +4,7 @@
 #include <map>
 #include <unordered_map>
 
+#include "harness/diff/conventions.h"
 #include "interpreter/exec/verify.h"
 #include "interpreter/ops/builtin.h"
 #include "interpreter/rewrite/rewrite.h"
@@ -36,6 +37,7 @@ class ModuleCache {
   // Whether the function's module computes any quantized value.
   bool isQuantized(ir::Function function);
   Verifier& verifier() { return verifier_; }
+  Conventions& conventions() { return conventions_; }
 
  private:
   struct Wide {
@@ -43,6 +45,7 @@ class ModuleCache {
     std::unordered_map<void*, ir::Op> ops;  // by their originals
   };
 
+  Conventions conventions_;
   std::map<void*, Registry> registries_;
   std::map<void*, Wide> wide_;
   std::map<void*, bool> hasWideMode_;  // by function

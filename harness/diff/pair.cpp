@@ -1,7 +1,9 @@
 #include "harness/diff/pair.h"
 
 #include <algorithm>
+#include <climits>
 
+#include "harness/diff/final_contents.h"
 #include "harness/diff/inquiry.h"
 #include "harness/diff/transcript.h"
 #include "interpreter/ir/origin.h"
@@ -18,6 +20,9 @@ constexpr int64_t kLeastTensorBytes = 64 << 20;
 // Of BEFORE's usual steps. AFTER's grow with them, and must stay well within the headroom.
 constexpr int64_t kOutsizedSteps = kHeadroom / 4;
 
+// Inputs that are also tried with spread buffers.
+constexpr int kSpreadInputs = 24;
+
 bool isObstacle(const std::optional<Error>& error) {
   return error && (error->kind == ErrorKind::unsupported || error->kind == ErrorKind::limit ||
                    error->kind == ErrorKind::internal);
@@ -30,7 +35,8 @@ Pair::Pair(ir::Function before, ir::Function after, const Registry& registry, Ru
     : before_(before, registry, cache),
       after_(after, registry, cache, engine),
       options_(std::move(options)),
-      leeway_(leeway) {}
+      leeway_(leeway),
+      spreadsLeft_(engine == nullptr && (canSpread(before) || canSpread(after)) ? kSpreadInputs : 0) {}
 
 RunOptions Pair::bounded() const {
   RunOptions options = options_;
@@ -56,6 +62,20 @@ Behavior Pair::charged(Behavior behavior) {
 }
 
 Trial Pair::attempt(const Tensors& leaves, const Builder& build, bool guessed) {
+  Trial trial = attemptAsPlaced(leaves, build, guessed);
+  if (spreadsLeft_ == 0 || trial.standing != Trial::Standing::compared || trial.isFinding()) return trial;
+  before_.placement().spread = after_.placement().spread = true;
+  Trial spread = attemptAsPlaced(leaves, build, true);
+  before_.placement().spread = after_.placement().spread = false;
+  // A finding is shrunk next, for which any number of inputs is tried.
+  spreadsLeft_ = spread.isFinding() ? INT_MAX : spreadsLeft_ - 1;
+  if (!spread.isFinding()) return trial;
+  spread.finding.notes.push_back({"this needs arguments with the offsets and strides of `assay run --spread-buffers`",
+                                  after_.function().location()});
+  return spread;
+}
+
+Trial Pair::attemptAsPlaced(const Tensors& leaves, const Builder& build, bool guessed) {
   using Standing = Trial::Standing;
   checkCancelled(options_);
   Trial trial{.leaves = leaves};
@@ -75,6 +95,7 @@ Trial Pair::attempt(const Tensors& leaves, const Builder& build, bool guessed) {
   }
   trial.isOutsized = trial.before.steps > kOutsizedSteps * usualSteps_ || trial.before.largestTensor > usualTensor_;
   largestTensor_ = std::max(largestTensor_, trial.before.largestTensor);
+  after_.placement().presets = sizesOfOutParameters(after_.function(), trial.before.results);
   RunOptions patient = bounded();
   if (!trial.isOutsized) patient.maxSteps = std::min(options_.maxSteps, kLeastStepsOfAfter + patient.maxSteps);
   trial.after = charged(after_.run(build(leaves), patient));
@@ -85,6 +106,7 @@ Trial Pair::attempt(const Tensors& leaves, const Builder& build, bool guessed) {
     if (!trial.isOutsized && trial.after.error->kind == ErrorKind::limit) usualSteps_ = 0;
     return trial;
   }
+  observeAlike(before_.function(), after_.function(), trial);
   if (!guessed) mostSteps_ = std::max(mostSteps_, trial.after.steps);
   if (!trial.after.error) alignPrinted(trial.before, trial.after, after_.hasEngine());
 

@@ -25,6 +25,7 @@ class Pair {
   int64_t work() const { return work_; }
 
  private:
+  Trial attemptAsPlaced(const Tensors& leaves, const Builder& build, bool guessed);
   // With little more room than earlier runs took.
   RunOptions bounded() const;
   void explainLimit(Trial& trial, const RunOptions& patient) const;
@@ -34,6 +35,7 @@ class Pair {
   Subject after_;
   RunOptions options_;
   Leeway leeway_;
+  int spreadsLeft_;  // inputs that are yet to be tried with spread buffers too
   int64_t work_ = 0;
   int64_t mostSteps_ = 0;
   int64_t largestTensor_ = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "harness/diff/final_contents.h"
 #include "harness/diff/watcher.h"
 #include "harness/inputs/entry.h"
 #include "interpreter/math/quantize.h"
@@ -54,14 +55,21 @@ Behavior Subject::watch(Tensors inputs, RunOptions options, Engine* engine, std:
       options.print = [&](std::string_view text) {
         behavior.printed = {{PrintedPiece::Kind::text, std::string(text)}};
       };
-    behavior.results = engine != nullptr ? engine->run(function_, inputs, options)
-                                         : program_.run(function_, std::move(inputs), std::move(options));
+    behavior.memory = placement_;
+    if (engine != nullptr) {
+      const Conventions::Exposure& exposure = cache_.conventions().exposed(function_);
+      behavior.results = engine->run(exposure.function, inputs, options);
+      takeExposed(exposure, behavior);
+    } else {
+      behavior.results = program_.run(function_, std::move(inputs), std::move(options), &behavior.memory);
+    }
   } catch (...) {
     behavior.error = currentError();
     return behavior;
   }
   for (size_t i = 0; i < behavior.results.size(); ++i)
     behavior.observe({Observable::Kind::result, i}, behavior.results[i]);
+  observeWrites(function_, behavior);
   if (engine != nullptr) return behavior;
   const size_t unseenResults = behavior.unseen.size();
   for (size_t i = 0; i < behavior.arguments.size(); ++i) {
@@ -78,6 +86,8 @@ Behavior Subject::runWide(Tensors inputs, const RunOptions& options, const Decis
   const ir::Function wide = cache_.widened(function_);
   if (!wide) return {};
   if (wide_ == nullptr) wide_ = std::make_unique<Subject>(wide, program_.registry(), cache_);
+  wide_->placement_ = placement_;
+  for (auto& [global, contents] : wide_->placement_.presets) global = cache_.widenedOp(global);
   std::ranges::transform(inputs, inputs.begin(), widenedInput);
   if (decisions == nullptr) return wide_->runVaried(std::move(inputs), options, nullptr);
   const Decisions wideDecisions = decisions->translated([&](ir::Op op) { return cache_.widenedOp(op); });

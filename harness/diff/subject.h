@@ -25,6 +25,9 @@ class Subject {
   // Has no values if the function has no wide mode. It keeps to the decisions, unless they are null.
   Behavior runWide(Tensors inputs, const RunOptions& options, const Decisions* decisions);
 
+  // Where its runs from now on find their arguments and globals.
+  CallerMemory& placement() { return placement_; }
+
   ir::Function function() const { return function_; }
   bool hasEngine() const { return engine_ != nullptr; }
   const OpUsage& usage() const { return program_.usage(); }
@@ -39,6 +42,7 @@ class Subject {
   ModuleCache& cache_;
   Engine* engine_;
   std::unordered_set<void*> reached_;
+  CallerMemory placement_;
   std::unique_ptr<Subject> wide_;
 };
 

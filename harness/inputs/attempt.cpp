@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "harness/inputs/values.h"
+#include "interpreter/exec/caller_memory.h"
 #include "interpreter/ops/tf/state/table.h"
+#include "interpreter/value/buffer.h"
 #include "interpreter/value/concrete_shape.h"
 #include "interpreter/value/objects.h"
 
@@ -61,9 +63,9 @@ size_t Attempt::errorDigest() const { return error ? std::hash<std::string>()(er
 void Attempt::onValue(ir::Value value, const Tensor& tensor) {
   work += tensor.size();
   const bool isSmall = tensor.size() <= kSmallTensor && tensor.type().isPlain();
-  const bool isNew =
-      sightings.insert_or_assign(value.impl(), Sighting{tensor.type(), tensor.shape(), isSmall ? tensor : Tensor()})
-          .second;
+  const Buffer* const buffer = bufferIn(tensor);
+  Sighting seen{tensor.type(), buffer != nullptr ? buffer->sizes : tensor.shape(), isSmall ? tensor : Tensor()};
+  const bool isNew = sightings.insert_or_assign(value.impl(), std::move(seen)).second;
   if (isNew && tensor.size() == 1 && tensor.type().is(kInteger | kReal) && scalars.size() < kScalarsKept) {
     scalars.push_back(elementAt<double>(tensor, 0));
   }

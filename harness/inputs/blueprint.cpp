@@ -109,6 +109,7 @@ Blueprint::Blueprint(ir::Function entry, int64_t vscale) {
     argument_ = position;
     Type type = arguments.at(position).type();
     if (type.form == Type::Form::vector) type.shape = vectorShape(type, vscale);
+    if (type.form == Type::Form::buffer && !lanesOf(type, vscale).empty()) type.members[0].shape = lanesOf(type, vscale);
     builders_.push_back(plan(type, isPlainData(type) ? Ops() : consumersOf(arguments[position])));
   }
 }
@@ -133,6 +134,10 @@ Blueprint::Builder Blueprint::plan(const Type& type, const Ops& consumers) {
     return [value = plan(content, consumers)](const Tensors& leaves) {
       return Tensor::holding(dtype::reference, std::make_shared<Variable>("input", value(leaves)));
     };
+  }
+  if (type.form == Type::Form::buffer) {
+    if (type.element == dtype::buffer) unsupported("no input can be given for an argument of type ", type);
+    return plan({.element = type.element, .shape = contentShape(type)}, {});
   }
   if (isPlainData(type)) return [leaf = addLeaf(type)](const Tensors& leaves) { return leaves[leaf]; };
   if (type.element == dtype::tuple)

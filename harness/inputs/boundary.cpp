@@ -5,7 +5,9 @@
 
 #include "harness/inputs/constants.h"
 #include "harness/inputs/spacing.h"
+#include "interpreter/exec/caller_memory.h"
 #include "interpreter/math/movement.h"
+#include "interpreter/value/buffer.h"
 #include "interpreter/value/convert.h"
 
 namespace assay {
@@ -179,6 +181,8 @@ std::optional<int64_t> indexedExtent(const Dataflow::Instance& instance, size_t 
   for (size_t i = 0; i < operands.size(); ++i) {
     if (isIndex(i)) indices.push_back(static_cast<int64_t>(i));
     if (!isIndex(i) && operands[i]->rank() > 0) data.push_back(operands[i]->shape());
+    if (const Buffer* buffer = bufferIn(*operands[i]); buffer != nullptr && !isIndex(i))
+      data.insert(data.begin(), buffer->sizes);
   }
   const Shape& own = operands[index]->shape();
   if (indices.size() > 1 && own.empty() && !data.empty() && indices.size() == data[0].size())

@@ -6,6 +6,7 @@
 #include <set>
 #include <unordered_set>
 
+#include "interpreter/ir/affine.h"
 #include "interpreter/value/convert.h"
 
 namespace assay {
@@ -15,13 +16,40 @@ namespace {
 constexpr int64_t kMostListed = 32;
 constexpr size_t kMostDifferences = 4;
 
+// Where a sum of one input is zero, and its other numbers.
+void addNumbers(const ir::AffineSum& sum, Ints& numbers) {
+  numbers.insert(numbers.end(), {sum.constant, -sum.constant});
+  if (sum.terms.size() == 1 && std::abs(sum.terms[0].factor) > 1)
+    numbers.push_back(-sum.constant / sum.terms[0].factor);
+  for (const ir::AffineSum::Compound& compound : sum.compounds) {
+    for (const ir::AffineSum& side : compound.sides) addNumbers(side, numbers);
+  }
+}
+
+// Of an affine map or an integer set; absent for any other attribute.
+Tensor affineNumbersIn(const ir::Attribute& attribute) {
+  const std::string text = attribute.kind() == ir::Attribute::Kind::dialect ? attribute.text() : "";
+  const bool isSet = text.starts_with("affine_set<");
+  if (!isSet && !text.starts_with("affine_map<")) return {};
+  const ir::AffineMap map = isSet ? ir::IntegerSet(attribute).constraints : ir::AffineMap(attribute);
+  Ints numbers;
+  for (const ir::AffineSum& sum : map.results) addNumbers(sum, numbers);
+  return fromVector(dtype::i64, numbers);
+}
+
 struct Literals {
   explicit Literals(const Dataflow& flow) {
     std::unordered_set<const void*> seen;
     for (const Dataflow::Instance& instance : flow.instances()) {
       if (!seen.insert(instance.op.impl()).second) continue;
       for (const ir::Attribute& attribute : instance.op.attributes()) {
-        if (seen.insert(attribute.impl()).second) add(literalIn(attribute));
+        if (!seen.insert(attribute.impl()).second) continue;
+        add(literalIn(attribute));
+        add(affineNumbersIn(attribute));
+        // Bufferization moves constants to globals.
+        const bool namesGlobal = instance.facts.is(Fact::buffer) && attribute.kind() == ir::Attribute::Kind::symbol;
+        const ir::Op global = namesGlobal ? instance.op.lookup(attribute) : ir::Op();
+        if (global && global.attribute("initial_value")) add(literalIn(global.attribute("initial_value")));
       }
     }
   }

@@ -9,6 +9,7 @@
 #include "harness/inputs/flow.h"
 #include "harness/inputs/random.h"
 #include "interpreter/exec/program.h"
+#include "interpreter/ir/memory_effects.h"
 #include "interpreter/ir/structured.h"
 
 namespace assay {
@@ -37,7 +38,7 @@ uint64_t digestOf(ir::Op op) {
 }
 
 bool carries(const OpFacts& facts, size_t operand, size_t count) {
-  if (facts.is(Fact::variable)) return !facts.indices.contains(operand, count);
+  if (facts.is(Fact::variable) || facts.is(Fact::buffer)) return !facts.indices.contains(operand, count);
   if (facts.flow == Flow::select) return operand > 0;
   if (facts.flow == Flow::forwarding) return !facts.is(Fact::appliesToElements);
   return (facts.flow == Flow::elementwise || facts.flow == Flow::movement) && facts.data.contains(operand, count);
@@ -76,19 +77,47 @@ Dataflow::Node Dataflow::add(Vertex vertex) {
 // Gives what its last block yields.
 Dataflow::Nodes Dataflow::addRegion(ir::Region region, const Nodes& arguments, Frame& frame, bool isFolded) {
   Nodes yielded;
+  std::map<void*, size_t> branches;
   for (bool isFirst = true; const ir::Block block : region.blocks()) {
     for (const ir::Value argument : block.arguments()) {
       const size_t position = argument.position();
-      frame.nodes[argument.impl()] = isFirst && position < arguments.size() ? arguments[position] : anyInput_;
+      frame.nodes[argument.impl()] = isFirst && position < arguments.size() ? arguments[position] : add({});
     }
     isFirst = false;
     for (const ir::Op op : block.ops()) {
       const size_t instance = instances_.size();
       addOp(op, frame, isFolded);
       yielded = instances_[instance].operands;
+      if (!op.successors().empty()) branches[block.impl()] = instance;
     }
   }
+  if (!branches.empty()) linkBlocks(region.blocks(), branches, frame);
   return yielded;
+}
+
+// A branch's operands end with those of its successors. Where paths meet, any input may have chosen among them, but
+// the counter of a loop depends only on what it is given.
+void Dataflow::linkBlocks(const std::vector<ir::Block>& blocks, const std::map<void*, size_t>& branches, Frame& frame) {
+  std::unordered_set<void*> earlier;
+  std::unordered_set<void*> heads;
+  for (const ir::Block block : blocks) {
+    earlier.insert(block.impl());
+    if (!branches.contains(block.impl())) continue;
+    const Instance& branch = instances_[branches.at(block.impl())];
+    std::vector<ir::Value> taken;
+    for (const ir::Block successor : branch.op.successors()) {
+      std::ranges::copy(successor.arguments(), std::back_inserter(taken));
+      if (earlier.contains(successor.impl())) heads.insert(successor.impl());
+    }
+    for (size_t i = 0; i < taken.size(); ++i) {
+      if (const std::optional<Node> passed = linedUp(branch.operands, i, taken.size()))
+        nodes_[frame.nodes.at(taken[i].impl())].carried.push_back(*passed);
+    }
+  }
+  for (const ir::Block block : std::span(blocks).subspan(1)) {
+    for (const ir::Value argument : heads.contains(block.impl()) ? std::vector<ir::Value>() : block.arguments())
+      nodes_[frame.nodes.at(argument.impl())].others.push_back(anyInput_);
+  }
 }
 
 Dataflow::Nodes Dataflow::addCall(ir::Function callee, const Nodes& arguments, const Frame& frame, size_t caller,
@@ -179,7 +208,10 @@ void Dataflow::addOp(ir::Op op, Frame& frame, bool isFolded) {
   for (size_t i = 0; facts.is(Fact::writes) && i < operands.size(); ++i) {
     if (op.operands()[i].type().element.storage() == Storage::handle)
       nodes_[operands[i]].others.push_back(instances_[instance].result);
+    if (op.operands()[i].type().form == Type::Form::buffer && ir::mayWriteTo(op, op.operands()[i]))
+      nodes_[operands[i]].carried.push_back(instances_[instance].result);
   }
+  if (facts.is(Fact::views) && !operands.empty()) nodes_[operands[0]].carried.push_back(instances_[instance].result);
 }
 
 void Dataflow::spreadVariation() {

@@ -73,6 +73,8 @@ class Dataflow {
 
   Node add(Vertex vertex);
   Nodes addRegion(ir::Region region, const Nodes& arguments, Frame& frame, bool isFolded);
+  // `branches` has the instance that ends each block that does not leave the region.
+  void linkBlocks(const std::vector<ir::Block>& blocks, const std::map<void*, size_t>& branches, Frame& frame);
   Nodes addCall(ir::Function callee, const Nodes& arguments, const Frame& frame, size_t caller, bool isFolded);
   void addOp(ir::Op op, Frame& frame, bool isFolded);
   std::vector<Nodes> addBodies(size_t instance, Frame& frame);

@@ -88,6 +88,9 @@ std::vector<size_t> argumentsBehind(ir::Op op, ir::Function entry) {
   addInputs(op);
   while (const ir::Value value = values.next()) {
     const ir::Op owner = value.block().parent();
+    for (const ir::Op user : value.type().form == Type::Form::buffer ? value.users() : std::vector<ir::Op>()) {
+      if (factsOf(user).is(Fact::writes)) addOperands(user);
+    }
     if (value.definingOp()) {
       addInputs(value.definingOp());
     } else if (value.block() == entry.regions()[0].blocks()[0]) {

@@ -1,5 +1,6 @@
 #include "harness/reduce/reducer.h"
 
+#include "harness/reduce/buffers.h"
 #include "harness/reduce/dimensions.h"
 #include "harness/reduce/path.h"
 #include "harness/reduce/repetition.h"
@@ -31,9 +32,9 @@ Reduction reduce(ir::Function entry, Failure failure, const Suspect& suspect, co
     return search.steps() != first;
   };
   do {
-    repeat({dropResults, returnEarly, lowerBounds, takePaths, makeArguments, startLoopsLater, cutDatasets, inlineBlocks,
-            bypassOps, returnOneOp, makeConstants});
-  } while (repeat({shrinkDimensions, simplifyValues}));
+    repeat({dropResults, returnEarly, returnBuffers, startAtBuffers, lowerBounds, takePaths, makeArguments,
+            startLoopsLater, cutDatasets, inlineBlocks, bypassOps, returnOneOp, makeConstants});
+  } while (repeat({shrinkDimensions, shortenLoops, simplifyValues}));
   Reduction reduction = search.reduction();
   reduction.isFinished = search.hasBudget();
   return reduction;

@@ -88,8 +88,8 @@ bool ReductionSearch::attemptFrom(std::string_view step, Blame blame, const Spec
   }
   const Failure& was = reduction_.failure;
   if (!failure || !failure->isLike(was) || failure->fingerprint != was.fingerprint) return false;
-  if (failure->finding.op != was.finding.op && (blame == Blame::stays || !was.result())) {
-    if (was.result()) blamedElsewhere_.insert(digest);
+  if (failure->finding.op != was.finding.op && (blame == Blame::stays || !was.finding.value)) {
+    if (was.finding.value) blamedElsewhere_.insert(digest);
     return false;
   }
   best_ = std::move(specimen);

@@ -4,6 +4,7 @@
 
 #include "harness/inputs/entry.h"
 #include "harness/inputs/flow.h"
+#include "interpreter/exec/caller_memory.h"
 #include "interpreter/ops/builtin.h"
 #include "interpreter/read/load.h"
 #include "interpreter/rewrite/slice.h"
@@ -26,7 +27,10 @@ int64_t Trace::visits() const {
   return sum;
 }
 
+// A memref stands for its contents only where it is an input.
 void Trace::onValue(ir::Value value, const Tensor& tensor) {
+  if (bufferIn(tensor) != nullptr && visits_.size() == 1 && !value.definingOp())
+    values_.try_emplace(value.impl(), contentsOf(tensor));
   if (tensor && tensor.type().storage() != Storage::handle && !tensor.unspecified())
     values_.try_emplace(value.impl(), tensor);
 }

@@ -6,14 +6,56 @@
 namespace assay {
 namespace {
 
-CallerMemory::Contents contentsOf(Context& context, const Tensor& memref) {
-  const Allocation& memory = *bufferOf(memref).allocation;
-  return {memory.freedAt ? Tensor() : Access(context, {}, memref).read(), memory.wasWritten};
+struct Globals {
+  std::map<void*, Tensor> memrefs;  // by their definitions
+};
+
+CallerMemory::Contents finalContentsOf(const Tensor& memref) {
+  return {contentsOf(memref), bufferOf(memref).allocation->wasWritten};
 }
 
 }  // namespace
 
-std::map<size_t, Tensor> placeArguments(Context& context, ir::Function entry, Tensors& inputs, bool spread) {
+bool canSpread(ir::Function entry) {
+  return std::ranges::any_of(entry.argumentTypes(), [](const Type* type) {
+    return type->layout && std::ranges::count(*type->layout, kAnyStride) > 0;
+  });
+}
+
+Tensor initialContentsOf(ir::Op global) {
+  const ir::Attribute initial = global.attribute("initial_value");
+  return initial && initial.kind() != ir::Attribute::Kind::unit ? initial.as<Tensor>() : Tensor();
+}
+
+Tensor memrefOfGlobal(Context& context, ir::Op global, const Tensor& contents) {
+  Tensor& memref = context.state<Globals>().memrefs[global.impl()];
+  if (memref) return memref;
+  const auto type = global.attribute("type").as<Type>();
+  const auto kind = global.attribute("constant") ? Allocation::Kind::constant : Allocation::Kind::global;
+  memref = memrefOf(contents ? allocateWith(context, kind, global.location(), type, contents)
+                             : allocate(context, kind, global.location(), type, *type.shape));
+  return memref;
+}
+
+const Buffer* bufferIn(const Tensor& value) {
+  return value.type() == dtype::buffer && value.elements<Handle>()[0] != nullptr ? &bufferOf(value) : nullptr;
+}
+
+Tensor contentsOf(const Tensor& value) try {
+  if (value.type() != dtype::buffer) return value;
+  Context apart({});
+  return Access(apart, {}, value).read();
+} catch (const Error& error) {
+  if (error.kind != ErrorKind::undefined) throw;
+  return {};
+}
+
+std::map<size_t, Tensor> placeArguments(Context& context, ir::Function entry, Tensors& inputs,
+                                        const CallerMemory* memory) {
+  const bool spread = memory != nullptr && memory->spread;
+  if (memory != nullptr) {
+    for (const auto& [global, contents] : memory->presets) memrefOfGlobal(context, global, contents);
+  }
   std::map<size_t, Tensor> placed;
   const std::vector<const Type*> types = entry.argumentTypes();
   for (size_t i = 0; i < std::min(types.size(), inputs.size()); ++i) {
@@ -43,11 +85,11 @@ void readResults(Context& context, ir::Function entry, Tensors& results) {
 }
 
 void readFinalContents(Context& context, const std::map<size_t, Tensor>& arguments, CallerMemory& memory) {
-  for (const auto& [position, memref] : arguments) memory.arguments[position] = contentsOf(context, memref);
+  for (const auto& [position, memref] : arguments) memory.arguments[position] = finalContentsOf(memref);
   for (const auto& [definition, memref] : context.state<Globals>().memrefs) {
     const Buffer& buffer = bufferOf(memref);
     if (buffer.allocation->kind == Allocation::Kind::constant || buffer.element == dtype::buffer) continue;
-    memory.globals[ir::Op(definition).attribute("sym_name").as<std::string>()] = contentsOf(context, memref);
+    memory.globals[ir::Op(definition).attribute("sym_name").as<std::string>()] = finalContentsOf(memref);
   }
 }
 

@@ -8,6 +8,8 @@
 
 namespace assay {
 
+struct Buffer;
+
 struct CallerMemory {
   struct Contents {
     Tensor value;  // absent if the program freed the buffer
@@ -16,19 +18,30 @@ struct CallerMemory {
 
   // Whether arguments get an offset and gaps between their elements, where their types allow that.
   bool spread = false;
+  // Globals that start with these contents, whatever their definitions say.
+  std::vector<std::pair<ir::Op, Tensor>> presets;
 
   // As the run leaves them.
   std::map<size_t, Contents> arguments;     // by position
   std::map<std::string, Contents> globals;  // those that it used and that are not constant
 };
 
-// A run's state: the memrefs of the globals that it has used, by their definitions.
-struct Globals {
-  std::map<void*, Tensor> memrefs;
-};
+// Whether CallerMemory::spread changes anything for the function.
+bool canSpread(ir::Function entry);
+
+// A memref.global's initial value; absent if it has none.
+Tensor initialContentsOf(ir::Op global);
+// The run's one memref of a global, which starts with these contents. Without them it is free.
+Tensor memrefOfGlobal(Context& context, ir::Op global, const Tensor& contents);
+
+// For observers. Null unless the value is a memref.
+const Buffer* bufferIn(const Tensor& value);
+// What a memref holds now, and any other value itself. Absent if it cannot be read.
+Tensor contentsOf(const Tensor& value);
 
 // Turns each input for a memref argument into a memref, and returns those by position.
-std::map<size_t, Tensor> placeArguments(Context& context, ir::Function entry, Tensors& inputs, bool spread);
+std::map<size_t, Tensor> placeArguments(Context& context, ir::Function entry, Tensors& inputs,
+                                        const CallerMemory* memory);
 
 // Turns each memref among the results into its contents.
 void readResults(Context& context, ir::Function entry, Tensors& results);

@@ -14,7 +14,7 @@ struct Stack {
   std::vector<std::weak_ptr<Allocation>> allocations;
 };
 
-void copyElement(ElementType type, const std::byte* from, std::byte* to) {
+[[gnu::always_inline]] inline void copyElement(ElementType type, const std::byte* from, std::byte* to) {
   switch (type.bytes()) {
     case 4:
       std::memcpy(to, from, 4);
@@ -64,6 +64,13 @@ void setMarkAt(const Buffer& buffer, int64_t position, Mark mark) {
   const auto [first, end] = unitsAt(buffer, position);
   for (int64_t at = first; at < end; ++at) buffer.allocation->setMark(at, coversShape(mark) ? loosened(mark) : mark);
 }
+
+[[noreturn, gnu::cold]] void refuseByte(const Buffer& buffer, int64_t byte) {
+  buffer.refuse(concat("the access is out of bounds: ", buffer.describe(), " reaches byte ", byte,
+                       " of an allocation of ", counted(buffer.allocation->bytes, "byte")));
+}
+
+[[noreturn, gnu::cold]] void refuse(const Buffer& buffer, const char* what) { buffer.refuse(what); }
 
 void visitAt(Schedule& schedule, const Buffer& buffer, int64_t position, ir::Op op, bool writes, bool isAtomic) {
   using enum Schedule::Use;
@@ -128,23 +135,30 @@ Access::Access(Context& context, ir::Op op, const Tensor& memref)
       buffer_(bufferOf(memref)),
       memory_(*buffer_.allocation),
       schedule_(context.state<Schedule>()) {
-  if (memory_.freedAt) buffer_.refuse("the buffer is used after it was freed");
+  if (memory_.freedAt) refuse(buffer_, "the buffer is used after it was freed");
 }
 
 int64_t Access::byteOf(int64_t position) const {
   const int64_t bytes = buffer_.element.bytes();
   int64_t byte = 0;
   if (__builtin_mul_overflow(position, bytes, &byte) || __builtin_add_overflow(byte, buffer_.base, &byte) || byte < 0 ||
-      byte > memory_.bytes - bytes) {
-    buffer_.refuse(concat("the access is out of bounds: ", buffer_.describe(), " reaches byte ", byte,
-                          " of an allocation of ", counted(memory_.bytes, "byte")));
-  }
+      byte > memory_.bytes - bytes)
+    refuseByte(buffer_, byte);
   return byte;
 }
 
 Tensor Access::loadAt(int64_t position) const {
   Tensor value(buffer_.element);
-  copyElement(buffer_.element, bytesOf(memory_.data) + byteOf(position), mutableBytesOf(value));
+  const std::byte* const from = bytesOf(memory_.data) + byteOf(position);
+  if (buffer_.element.bytes() == sizeof(uint32_t)) {
+    // An inline scalar is read as a whole word, which stalls unless it was written as one.
+    uint32_t narrow = 0;
+    std::memcpy(&narrow, from, sizeof(narrow));
+    const uint64_t word = narrow;
+    std::memcpy(value.mutableData(), &word, sizeof(word));
+  } else {
+    copyElement(buffer_.element, from, mutableBytesOf(value));
+  }
   if (schedule_.isParallel()) visitAt(schedule_, buffer_, position, op_, false, isAtomic_);
   if (buffer_.element != memory_.data.type()) value = withSpareBitsSet(value);
   if (const Mark mark = memory_.markedCount == 0 ? Mark::defined : markAt(buffer_, position); mark != Mark::defined) {
@@ -155,7 +169,7 @@ Tensor Access::loadAt(int64_t position) const {
 }
 
 void Access::beginWrite(const Tensor& values) const {
-  if (memory_.kind == Allocation::Kind::constant) buffer_.refuse("the buffer is constant, and is written");
+  if (memory_.kind == Allocation::Kind::constant) refuse(buffer_, "the buffer is constant, and is written");
   if (values.type() != buffer_.element) invalid("cannot write ", values, " to ", buffer_.describe());
   memory_.wasWritten = true;
 }

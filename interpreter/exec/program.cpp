@@ -79,7 +79,7 @@ Tensors Program::run(ir::Function entry, Tensors inputs, RunOptions options, Cal
     }
     const auto isMarked = [](const Tensor& input) { return worstMarkWithin(input) != Mark::defined; };
     context.sawUnspecified = context.sawUnspecified || std::ranges::any_of(inputs, isMarked);
-    const auto arguments = placeArguments(context, entry, inputs, memory != nullptr && memory->spread);
+    const auto arguments = placeArguments(context, entry, inputs, memory);
     Tensors results = body(context, std::move(inputs));
     for (Tensor& result : results) result = dereferenced(std::move(result));
     readResults(context, entry, results);

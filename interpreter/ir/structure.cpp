@@ -46,11 +46,13 @@ template <class... Pieces>
   raise(op, concat(message...));
 }
 
-// A dialect's own release would know it, as an attribute that holds elements, for one.
+// A dialect's own release would know it, as an attribute that holds elements or a list of a GPU's threads.
 bool hasOpaqueProperty(mlir::Operation* op) {
   const auto properties = mlir::dyn_cast_if_present<mlir::DictionaryAttr>(op->getPropertiesAsAttribute());
   return properties && llvm::any_of(properties, [](mlir::NamedAttribute entry) {
-           return mlir::isa<mlir::OpaqueAttr>(entry.getValue());
+           const auto list = mlir::dyn_cast<mlir::ArrayAttr>(entry.getValue());
+           return entry.getName() == "mapping" && list ? llvm::any_of(list, llvm::IsaPred<mlir::OpaqueAttr>)
+                                                       : mlir::isa<mlir::OpaqueAttr>(entry.getValue());
          });
 }
 

@@ -30,6 +30,9 @@ void raiseReadError(const Source& source, QuietContext& quiet) {
     error->kind = ErrorKind::unsupported;
     error->cause = Cause::unknownOp;
     error->message = "the custom syntax of this op is not supported";
+  } else if (error->message == "unsupported memory space Attribute") {
+    error->kind = ErrorKind::unsupported;
+    error->message = "a memory space that is not a number or a string is not supported";
   } else if (error->message == "unexpected character") {
     const std::string_view stray = strayCharacterAt(source, error->location.line, error->location.column);
     if (!stray.empty()) error->message = concat("this is ", stray);

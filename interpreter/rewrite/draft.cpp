@@ -5,6 +5,7 @@
 #include <mlir/Interfaces/FunctionInterfaces.h>
 
 #include "interpreter/ir/bridge.h"
+#include "interpreter/ir/memory_effects.h"
 #include "interpreter/rewrite/build.h"
 #include "interpreter/rewrite/slice.h"
 
@@ -36,6 +37,12 @@ void pairUp(mlir::Operation& original, mlir::Operation& copy, Copies& copies) {
 // With the element type of `type`, which no dense attribute has if it is quantized.
 mlir::Attribute elementsOf(const Tensor& tensor, mlir::Type type) {
   const mlir::DenseElementsAttr elements = buildElements(tensor, type.getContext());
+  if (tensor.rank() == 0 && type.isIntOrIndexOrFloat() && elements.getElementType() == type)
+    return elements.getSplatValue<mlir::Attribute>();
+  const auto vector = mlir::dyn_cast<mlir::VectorType>(type);
+  if (vector && !vector.isScalable() && vector.getElementType() == elements.getElementType() &&
+      vector.getNumElements() == elements.getNumElements())
+    return mlir::DenseElementsAttr(elements).reshape(vector);
   const auto shaped = mlir::dyn_cast<mlir::TensorType>(type);
   if (!shaped || elements.getElementType() != shaped.getElementType())
     unsupported("no constant can be ", printed(type));
@@ -63,12 +70,22 @@ mlir::Value addArgument(Function function, mlir::Value like) {
   return entry.getArguments().back();
 }
 
+bool writesMemory(mlir::Operation& op) {
+  const auto writes = [](mlir::Operation* inner) {
+    const auto isWritten = [&](Value operand) {
+      return operand.type().form == Type::Form::buffer && mayWriteTo(Op(inner), operand);
+    };
+    return llvm::any_of(Op(inner).operands(), isWritten) ? mlir::WalkResult::interrupt() : mlir::WalkResult::advance();
+  };
+  return op.walk(writes).wasInterrupted();
+}
+
 bool isDead(mlir::Operation& op) {
   const auto isHandle = [](mlir::Type type) {
     const Type& decoded = decodeType(type);
     return decoded.form == Type::Form::reference || decoded.element == dtype::resource;
   };
-  return op.getNumResults() > 0 && op.use_empty() && llvm::none_of(op.getOperandTypes(), isHandle);
+  return op.getNumResults() > 0 && op.use_empty() && llvm::none_of(op.getOperandTypes(), isHandle) && !writesMemory(op);
 }
 
 void eraseDead(mlir::Operation& owner) {

@@ -115,6 +115,7 @@ std::string caseText(Function function, const CaseAttributes& attributes) {
   mlir::Builder builder(context);
   if (attributes.atol > 0) target->setAttr("assay.atol", builder.getF64FloatAttr(attributes.atol));
   if (attributes.signedZeros) target->setAttr("assay.signed_zeros", builder.getBoolAttr(true));
+  if (attributes.spreadsBuffers) target->setAttr("assay.spread_buffers", builder.getUnitAttr());
   return printWithOrigins(copy.module);
 }
 

@@ -28,6 +28,7 @@ struct CaseAttributes {
   std::vector<std::pair<size_t, ElementType>> returnedVariables;
   double atol = 0;
   bool signedZeros = false;
+  bool spreadsBuffers = false;
 };
 
 // The function's module as text, with this as its only case. Unsupported if no attribute can hold a value.

@@ -82,7 +82,10 @@ Reduced reduceModules(const ir::Module& before, const ir::Module& after, const A
     const ir::Function other = counterparts.of(function);
     const Comparison comparison = other ? compareFunctions(function, other, compare, cache)
                                         : Comparison{reports::inconclusive(reports::Doubt::noCounterpart)};
-    if (comparison.counterexample) return reducePair(function, other, *comparison.counterexample, compare, options);
+    if (comparison.counterexample) {
+      return reducePair(function, cache.conventions().aligned(function, other), *comparison.counterexample, compare,
+                        options);
+    }
     if (!obstacle && comparison.conclusion.status != reports::Status::pass) obstacle = comparison.conclusion;
   }
   if (!obstacle) return "no input shows one";

@@ -10,6 +10,7 @@
 #include "harness/inputs/given.h"
 #include "harness/inputs/search.h"
 #include "harness/suite/lit/confinement.h"
+#include "interpreter/exec/caller_memory.h"
 #include "interpreter/exec/op_facts.h"
 #include "interpreter/ops/builtin.h"
 #include "interpreter/read/literal.h"
@@ -30,6 +31,7 @@ struct Arguments : Limits {
     flags.add("--entry", program.entry, "The function to run; @main or the only public one by default");
     flags.add("--input", inputs, "An MLIR literal, or .npy, .npz and safetensors files").takes("VALUE");
     flags.add("--output-dir", outputDir, "Write output_N.npy there instead of printing").takes("DIR");
+    flags.add("--spread-buffers", spreadsBuffers, "Give memref arguments the offsets and gaps that their types allow");
     flags.add("--trace-shapes", traceShapes, "Print the program with the shapes that were seen");
     flags.add("--trace", trace, "Write the shapes that were seen").takes("FILE.json");
     flags.add("--shapes", shapes, "What a shape that contradicts its declared type is").oneOf({"error", "warn"});
@@ -40,6 +42,7 @@ struct Arguments : Limits {
   ProgramArguments program;
   std::vector<std::string> inputs;
   std::string outputDir;
+  bool spreadsBuffers = false;
   bool traceShapes = false;
   std::string trace;
   std::string shapes = "error";
@@ -96,6 +99,21 @@ bool printsValues(const ir::Module& module) {
                              [](ir::Op op) { return factsOf(builtinOps(), op).is(Fact::printsValues); });
 }
 
+// Beside results, which scripts read line by line, they are no part of the standard output.
+void emitWrittenArguments(const CallerMemory& memory, bool hasResults, const Arguments& arguments,
+                          const Console& console) {
+  for (const auto& [position, contents] : memory.arguments) {
+    if (!contents.wasWritten || !contents.value) continue;
+    if (holdsUnspecified(contents.value))
+      console.err(concat("note: argument ", position, " is left unspecified: an engine may give other values\n"));
+    if (arguments.outputDir.empty()) {
+      (hasResults ? console.err : console.out)(concat("argument ", position, ": ", literalText(contents.value), "\n"));
+    } else {
+      writeFile(concat(arguments.outputDir, "/argument_", position, ".npy"), encodeNpy(contents.value));
+    }
+  }
+}
+
 void runModule(const ir::Module& module, const Arguments& arguments, const Console& console) {
   const ir::Function entry = findEntry(module, arguments.program.entry);
   Program program(builtinOps());
@@ -114,10 +132,11 @@ void runModule(const ir::Module& module, const Arguments& arguments, const Conso
   if (arguments.traceShapes || !arguments.trace.empty()) options.observer = &tracer;
 
   Tensors results;
+  CallerMemory memory{.spread = arguments.spreadsBuffers};
   std::exception_ptr failure;
   const auto start = std::chrono::steady_clock::now();
   try {
-    for (int64_t i = 0; i < arguments.repeat; ++i) results = program.run(entry, inputs(), options);
+    for (int64_t i = 0; i < arguments.repeat; ++i) results = program.run(entry, inputs(), options, &memory);
   } catch (...) {
     failure = std::current_exception();
   }
@@ -131,6 +150,7 @@ void runModule(const ir::Module& module, const Arguments& arguments, const Conso
     console.err(concat("note: ", arguments.repeat, " runs took ", milliseconds, " ms each\n"));
   }
   emitResults(results, arguments, console);
+  emitWrittenArguments(memory, !results.empty(), arguments, console);
 }
 
 int act(const Arguments& arguments, const Flags&, const Console& console) {

@@ -18,8 +18,9 @@
 namespace assay {
 namespace {
 
-const std::vector<std::string> kSettings{"assay.error",        "assay.undefined",     "assay.rtol",   "assay.atol",
-                                         "assay.signed_zeros", "assay.recorded_with", "assay.derived"};
+const std::vector<std::string> kSettings{"assay.error",   "assay.undefined",     "assay.rtol",
+                                         "assay.atol",    "assay.signed_zeros",  "assay.recorded_with",
+                                         "assay.derived", "assay.spread_buffers"};
 
 // Whether the name is one of ours, or was meant to be, as asay.expect and assay_error were.
 bool resemblesOurs(llvm::StringRef name) {
@@ -68,7 +69,7 @@ double toleranceOf(const ir::Attribute& attribute) {
 
 Expectation readExpectation(ir::Function function, CaseResult& result) {
   const std::vector<ir::Attribute> settings = settingsOf(function);
-  verifyNames(signatureAttributes(function, "arg_attrs"), "an argument", {"assay.input"});
+  verifyNames(signatureAttributes(function, "arg_attrs"), "an argument", {"assay.input", "assay.expect"});
   verifyNames(signatureAttributes(function, "res_attrs"), "a result", {"assay.expect"});
   verifyNames(settings, "a function or module", kSettings);
   const auto setting = [&](std::string_view name) { return ir::findAttribute(settings, name); };
@@ -89,18 +90,26 @@ Expectation readExpectation(ir::Function function, CaseResult& result) {
     expectation.error = "";
     expectation.isUndefined = true;
   }
+  expectation.spreadsBuffers = setting("assay.spread_buffers") && setting("assay.spread_buffers").as<bool>();
   expectation.inputs = declaredInputs(function);
   const std::vector<size_t> positions = inputPositions(builtinOps(), function);
   for (size_t i = 0; i < positions.size(); ++i)
     verify(static_cast<bool>(expectation.inputs[i]), "argument ", positions[i], " has no assay.input");
-  verify(std::cmp_equal(std::ranges::count_if(signatureAttributes(function, "arg_attrs"), isOurs),
-                        expectation.inputs.size()),
+  verify(std::cmp_equal(
+             std::ranges::count(signatureAttributes(function, "arg_attrs"), "assay.input", &ir::Attribute::name),
+             expectation.inputs.size()),
          "an argument that the module binds itself takes no assay.input");
   for (size_t i = 0; i < function.resultTypes().size(); ++i) {
     const ir::Attribute output = function.resultAttribute(i, "assay.expect");
     verify(output || expectation.error, "result ", i, " has no assay.expect");
     verify(!output || !expectation.error, "the case expects an error, so its assay.expect would check nothing");
     if (output) expectation.outputs.push_back(ir::literalValue(output));
+  }
+  for (size_t i = 0; i < function.argumentTypes().size(); ++i) {
+    const ir::Attribute contents = function.argumentAttribute(i, "assay.expect");
+    if (!contents) continue;
+    expectation.finalArguments.push_back(i);
+    expectation.outputs.push_back(ir::literalValue(contents));
   }
   return expectation;
 }

@@ -71,12 +71,13 @@ Case failedCase(std::string id, std::string file, const Error& error) {
   return {std::move(id), std::move(file), 0, [error](CaseResult& result) { recordError(error, result); }};
 }
 
-Tensors runForCase(ir::Function entry, Tensors inputs, const RunOptions& options, CaseResult& result) {
+Tensors runForCase(ir::Function entry, Tensors inputs, const RunOptions& options, CaseResult& result,
+                   CallerMemory* memory) {
   Program program(builtinOps());
   const llvm::scope_exit noteOps([&] {
     for (const auto& [op, types] : program.usage()) result.ops[op].insert(types.begin(), types.end());
   });
-  return program.run(entry, std::move(inputs), options);
+  return program.run(entry, std::move(inputs), options, memory);
 }
 
 CaseResult runCase(const Case& testCase) {

@@ -13,6 +13,8 @@
 
 namespace assay {
 
+struct CallerMemory;
+
 using reports::CaseResult;
 using reports::Status;
 
@@ -73,7 +75,8 @@ class CaseFile {
 Case failedCase(std::string id, std::string file, const Error& error);
 
 // Runs a function, and adds the ops that it reaches to the result even if it throws.
-Tensors runForCase(ir::Function entry, Tensors inputs, const RunOptions& options, CaseResult& result);
+Tensors runForCase(ir::Function entry, Tensors inputs, const RunOptions& options, CaseResult& result,
+                   CallerMemory* memory = nullptr);
 
 CaseResult runCase(const Case& testCase);
 

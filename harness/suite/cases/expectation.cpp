@@ -3,8 +3,10 @@
 #include "checkers/shape_trace.h"
 #include "harness/inputs/entry.h"
 #include "harness/suite/cases/backend.h"
+#include "interpreter/exec/caller_memory.h"
 #include "interpreter/ir/origin.h"
 #include "interpreter/ops/builtin.h"
+#include "interpreter/rewrite/outputs.h"
 #include "reports/errors.h"
 #include "reports/finding.h"
 
@@ -18,9 +20,23 @@ reports::ElementError reported(const ElementDifference& d) {
   return {d.index, d.got, d.want, d.absolute, d.relative, d.ulps};
 }
 
+std::optional<ir::Copy> returningArguments(ir::Function entry, const Expectation& expectation) {
+  if (expectation.finalArguments.empty()) return std::nullopt;
+  verify(!expectation.error, "the case expects an error, so what it expects of an argument would check nothing");
+  Program(builtinOps()).verifyFunction(entry);
+  std::vector<ir::Output> arguments;
+  for (const size_t position : expectation.finalArguments) {
+    verify(entry.argumentTypes().at(position)->form == Type::Form::buffer, "argument ", position,
+           " is no memref, so nothing can be expected of it");
+    arguments.push_back({ir::Output::Kind::argument, position});
+  }
+  return ir::withOutputs(entry, resultsAnd(entry, arguments));
+}
+
 void runAndJudge(ir::Function entry, const Expectation& expectation, const RunOptions& options, CaseResult& result) {
+  CallerMemory memory{.spread = expectation.spreadsBuffers};
   try {
-    const Tensors outputs = runForCase(entry, adoptInputs(entry, expectation.inputs), options, result);
+    const Tensors outputs = runForCase(entry, adoptInputs(entry, expectation.inputs), options, result, &memory);
     if (expectation.error) {
       const char* due = expectation.isUndefined ? "have undefined behaviour" : "raise an error";
       recordError({ErrorKind::check, concat("the program ran, but should ", due), entry.location()}, result);
@@ -63,11 +79,15 @@ void judgeOutputs(ir::Function entry, const Tensors& outputs, const Expectation&
   for (size_t i = 0; i < outputs.size(); ++i) {
     const std::optional<Mismatch> mismatch = compareTensors(outputs[i], expectation.outputs[i], expectation.tolerance);
     if (!mismatch) continue;
+    const std::vector<size_t>& finals = expectation.finalArguments;
+    const size_t fromEnd = outputs.size() - i;
+    const std::string name =
+        fromEnd > finals.size() ? concat("result ", i) : concat("argument ", finals[finals.size() - fromEnd]);
     const bool excused = mismatch->isExcused;
-    const std::string which = concat("result ", i, excused ? ", which is unspecified: " : ": ");
+    const std::string which = concat(name, excused ? ", which is unspecified: " : ": ");
     result.detail +=
         concat(entry.location(), ": error: ", which, mismatch->text(), reports::notesText(ir::resultNotes(entry, i)));
-    if (result.status == Status::fail && !excused) result.reason += concat("; result ", i, " differs too");
+    if (result.status == Status::fail && !excused) result.reason += concat("; ", name, " differs too");
     if (result.status == Status::fail || (excused && result.status == Status::inconclusive)) continue;
     result.status = excused ? Status::inconclusive : Status::fail;
     result.reason = which + mismatch->summary;
@@ -86,6 +106,8 @@ void judgeOutputs(ir::Function entry, const Tensors& outputs, const Expectation&
 }
 
 void judge(ir::Function entry, Expectation expectation, const CaseOptions& options, CaseResult& result) {
+  const std::optional<ir::Copy> returning = returningArguments(entry, expectation);
+  if (returning) entry = returning->function;
   if (options.backend) return judgeOnBackend(entry, expectation, options, result);
   runAndJudge(entry, expectation, options.run, result);
   if (result.status == Status::fail)

@@ -9,10 +9,13 @@ namespace assay {
 struct Expectation {
   Tensors inputs;
   Tensors outputs;
+  // The positions of the memref arguments whose final contents end the outputs.
+  std::vector<size_t> finalArguments;
   Tolerance tolerance;
   // If set, the run must raise an error whose message contains this.
   std::optional<std::string> error;
   bool isUndefined = false;  // that error is undefined behaviour
+  bool spreadsBuffers = false;
 };
 
 void judge(ir::Function entry, Expectation expectation, const CaseOptions& options, CaseResult& result);

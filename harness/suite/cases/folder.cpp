@@ -52,6 +52,13 @@ void runFolder(const std::string& folder, const CaseOptions& options, CaseResult
   std::set<std::string> read;
   expectation.inputs = readNumbered(folder + "/input", read);
   expectation.outputs = readNumbered(folder + "/output", read);
+  Tensors finalContents;
+  for (size_t i = 0; i < entry.argumentTypes().size(); ++i) {
+    const std::string path = concat(folder, "/argument_", i, ".npy");
+    if (entry.argumentTypes()[i]->form != Type::Form::buffer || !llvm::sys::fs::exists(path)) continue;
+    expectation.finalArguments.push_back(i);
+    finalContents.push_back(readNpy(*read.insert(path).first));
+  }
   refuseUnreadValues(folder, read);
   if (expectation.inputs.empty()) expectation.inputs = readInputs(archivesOf(folder + "/inputs"), entry);
   if (expectation.outputs.empty()) expectation.outputs = readResults(archivesOf(folder + "/outputs"), entry);
@@ -62,6 +69,7 @@ void runFolder(const std::string& folder, const CaseOptions& options, CaseResult
   if (expectation.error && !expectation.outputs.empty())
     throw Error(ErrorKind::invalid, "the case expects an error, so its outputs would check nothing", {folder});
   expectation.outputs = withTokens(std::move(expectation.outputs), entry.resultTypes());
+  std::ranges::move(finalContents, std::back_inserter(expectation.outputs));
   judge(entry, std::move(expectation), options, result);
 }
 

@@ -217,6 +217,13 @@ Kernel forall(OpView& op) {
   const Space pattern{op.attr<Ints>("staticLowerBound"), op.attr<Ints>("staticUpperBound"),
                       op.attr<Ints>("staticStep")};
   const Routine body = op.region(0);
+  // MLIR does not verify a loop that is mapped to a dialect which it has not loaded.
+  size_t operands = op.resultCount();
+  for (const Ints* list : {&pattern.lower, &pattern.upper, &pattern.steps}) {
+    verify(list->size() == pattern.steps.size(), "the bounds and the steps must be equally many");
+    operands += std::ranges::count(*list, memref::kFromOperand);
+  }
+  verify(operands == op.operandCount(), "must have ", counted(operands, "operand"));
   std::vector<Insertion> insertions;
   for (BlockCode& block : terminatorOf(op).regions.at(0).blocks) {
     for (Step& step : block.steps) {
@@ -224,8 +231,8 @@ Kernel forall(OpView& op) {
       insertions.emplace_back(op.program(), step, pattern.steps.size());
     }
   }
-  return [=, site = op.op(), count = op.resultCount()](Context& context, const Tensors& operands) {
-    std::span<const Tensor> rest = operands;
+  return [=, site = op.op(), count = op.resultCount()](Context& context, const Tensors& values) {
+    std::span<const Tensor> rest = values;
     steerByAll(context, rest.first(rest.size() - count));
     const Space space{memref::filled(pattern.lower, rest), memref::filled(pattern.upper, rest),
                       memref::filled(pattern.steps, rest)};

@@ -20,47 +20,70 @@ class Address {
   Address(OpView& op, size_t operand, const char* map) : site_(op.op()), operand_(operand) {
     const Type& type = op.operandType(operand);
     verify(type.form == Type::Form::buffer && type.shape, "operand ", operand, " must be a ranked memref, got ", type);
-    count_ = type.shape->size();
     if (const ir::Attribute written = op.find(map)) {
       map_ = ir::AffineMap(written);
-      verify(map_->results.size() == count_, "the map must have one result for each axis of ", type);
-      count_ = map_->inputCount();
+      verify(map_.results.size() == type.shape->size(), "the map must have one result for each axis of ", type);
+    } else {
+      for (size_t& axis = map_.dimensionCount; axis < type.shape->size(); ++axis)
+        map_.results.push_back({.terms = {{axis, 1}}});
     }
+    isLinear_ = std::ranges::all_of(map_.results, &ir::AffineSum::isLinear);
     verify(end() <= op.operandCount(), "has too few indices");
   }
 
-  size_t end() const { return operand_ + 1 + count_; }
+  size_t end() const { return operand_ + 1 + map_.inputCount(); }
   ir::Op site() const { return site_; }
   const Tensor& memref(const Call& call) const { return call.operand(operand_); }
   Access access(const Call& call) const { return {call.context, site_, memref(call)}; }
 
   Indices indices(const Call& call) const {
-    Indices inputs = memref::indicesOf(call, operand_ + 1, count_);
-    if (!map_) return inputs;
+    const Indices inputs = memref::indicesOf(call, operand_ + 1, map_.inputCount());
     Indices indices;
-    for (const ir::AffineSum& result : map_->results) indices.push_back(result(inputs));
+    for (const ir::AffineSum& result : map_.results) indices.push_back(result(inputs));
     return indices;
   }
-  int64_t position(const Call& call) const { return bufferOf(memref(call)).positionOf(indices(call)); }
+
+  // Inner loops spend their time here, so the common case makes no list of indices.
+  int64_t position(const Buffer& buffer, const Call& call) const {
+    if (!isLinear_ || !buffer.lanes.empty()) return buffer.positionOf(indices(call));
+    int64_t position = buffer.offset;
+    for (size_t axis = 0; const ir::AffineSum& result : map_.results) {
+      int64_t index = result.constant;
+      for (const auto [input, factor] : result.terms)
+        index += factor * memref::indexOf(call.operand(operand_ + 1 + input));
+      if (static_cast<uint64_t>(index) >= static_cast<uint64_t>(buffer.sizes[axis]))
+        buffer.refuseIndices(indices(call));
+      position += index * buffer.strides[axis++];
+    }
+    return position;
+  }
+  int64_t position(const Call& call) const { return position(bufferOf(memref(call)), call); }
 
  private:
   ir::Op site_;
   size_t operand_;
-  size_t count_;
-  std::optional<ir::AffineMap> map_;
+  ir::AffineMap map_;
+  bool isLinear_;
 };
 
 Kernel load(OpView& op) {
   op.ignore({"alignment", "nontemporal"});
   return Kernel::raw({}, [from = Address(op, 0, "map")](const Call& call) {
-    call.results[0] = from.access(call).load(from.indices(call));
+    const Access access = from.access(call);
+    const Buffer& buffer = access.buffer();
+    call.results[0] =
+        buffer.lanes.empty() ? access.loadAt(from.position(buffer, call)) : access.load(from.indices(call));
   });
 }
 
 Kernel store(OpView& op) {
   op.ignore({"alignment", "nontemporal"});
-  return Kernel::raw(
-      {}, [to = Address(op, 1, "map")](const Call& call) { to.access(call).store(to.indices(call), call.operand(0)); });
+  return Kernel::raw({}, [to = Address(op, 1, "map")](const Call& call) {
+    const Access access = to.access(call);
+    const Buffer& buffer = access.buffer();
+    if (buffer.lanes.empty()) return access.storeAt(to.position(buffer, call), call.operand(0));
+    access.store(to.indices(call), call.operand(0));
+  });
 }
 
 // The part of a memref that a vector covers along the last axes.

@@ -67,16 +67,8 @@ Kernel getGlobal(OpView& op) {
   const Type& type = op.resultType();
   const auto defined = global.attribute("type").as<Type>();
   verify(defined.text == type.text, "needs ", name.text(), " to be ", type, ", but it is ", defined);
-  const ir::Attribute initial = global.attribute("initial_value");
-  const Tensor contents = initial && initial.kind() != ir::Attribute::Kind::unit ? initial.as<Tensor>() : Tensor();
-  const Kind kind = global.attribute("constant") ? Kind::constant : Kind::global;
-  return [&type, global, contents, kind](Context& context) {
-    Tensor& memref = context.state<Globals>().memrefs[global.impl()];
-    if (!memref) {
-      memref = memrefOf(contents ? allocateWith(context, kind, global.location(), type, contents)
-                                 : allocate(context, kind, global.location(), type, *type.shape));
-    }
-    return memref;
+  return [global, contents = initialContentsOf(global)](Context& context) {
+    return memrefOfGlobal(context, global, contents);
   };
 }
 
