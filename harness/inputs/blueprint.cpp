@@ -109,7 +109,8 @@ Blueprint::Blueprint(ir::Function entry, int64_t vscale) {
     argument_ = position;
     Type type = arguments.at(position).type();
     if (type.form == Type::Form::vector) type.shape = vectorShape(type, vscale);
-    if (type.form == Type::Form::buffer && !lanesOf(type, vscale).empty()) type.members[0].shape = lanesOf(type, vscale);
+    if (type.form == Type::Form::buffer && !lanesOf(type, vscale).empty())
+      type.members[0].shape = lanesOf(type, vscale);
     builders_.push_back(plan(type, isPlainData(type) ? Ops() : consumersOf(arguments[position])));
   }
 }

@@ -40,6 +40,19 @@ func.func @twice(
   return %r : f32
 }
 
+func.func @of_a_view(
+    %a: memref<2xf32> {assay.input = dense<[1.5, 2.5]> : tensor<2xf32>})
+    -> (f32)
+    attributes {assay.derived = "the op's definition", assay.undefined} {
+  %m = memref.alloc() : memref<2xf32>
+  memref.copy %a, %m : memref<2xf32> to memref<2xf32>
+  %i = arith.constant 0 : index
+  %r = memref.load %m[%i] : memref<2xf32>
+  %v = memref.subview %m[0] [2] [1] : memref<2xf32> to memref<2xf32>
+  memref.dealloc %v : memref<2xf32>
+  return %r : f32
+}
+
 func.func @of_the_stack(
     %a: memref<2xf32> {assay.input = dense<[1.5, 2.5]> : tensor<2xf32>})
     -> (f32)

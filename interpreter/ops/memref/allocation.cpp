@@ -40,8 +40,14 @@ Kernel allocation(OpView& op) {
   };
 }
 
+// The op's definition forbids freeing an alias. MLIR's own passes free casts and base buffers, so those are let be.
 Kernel deallocation(OpView& op) {
-  return [site = op.op()](Context& context, const Tensor& memref) { deallocate(context, site, memref); };
+  const ir::Op source = op.op().operands().at(0).definingOp();
+  const bool isPart = source && (source.name() == "memref.subview" || source.name() == "memref.view");
+  return [site = op.op(), isPart](Context& context, const Tensor& memref) {
+    if (isPart) bufferOf(memref).refuse("a view is freed in place of its buffer");
+    deallocate(context, site, memref);
+  };
 }
 
 Kernel reallocation(OpView& op) {

@@ -52,6 +52,10 @@ written("dealloc", "after_use", FILLED.format("alloc") + FIRST + FREE, PAIR, res
 for name, body in [
     ("before_use", FILLED.format("alloc") + FREE + FIRST),
     ("twice", FILLED.format("alloc") + FIRST + FREE + FREE),
+    (
+        "of_a_view",
+        FILLED.format("alloc") + FIRST + "\n%v = memref.subview %m[0] [2] [1] : $a to $a" + FREE.replace("%m", "%v"),
+    ),
     ("of_the_stack", FILLED.format("alloca") + FIRST + FREE),
 ]:
     written("dealloc", name, body, PAIR, result="f32", undefined=True)
