@@ -36,6 +36,17 @@ std::optional<double> inexactError(Complex128 got, Complex128 want, const Tolera
   return error <= allowed && std::isfinite(error) && !signDiffers ? std::nullopt : std::optional(error);
 }
 
+double stepsAllowed(const Tensor& want, int64_t at, const Tolerance& tolerance) {
+  if (!want.type().is(kQuantized | kQint)) return 0;
+  if (tolerance.steps) return *tolerance.steps;
+  int64_t zeroPoint = 0;
+  if (want.type().is(kQuantized)) {
+    const Quantization& levels = want.type().quantization();
+    zeroPoint = levels.zeroPoints.at(levels.axis ? math::indexAt(at, want.shape()).at(*levels.axis) : 0);
+  }
+  return tolerance.atol + tolerance.rtol * std::abs(elementAt<double>(want, at) - static_cast<double>(zeroPoint));
+}
+
 std::optional<double> elementError(const Tensor& got, const Tensor& want, int64_t at, const Tolerance& tolerance) {
   const ElementType type = got.type();
   if (type.is(kInexact))
@@ -48,8 +59,8 @@ std::optional<double> elementError(const Tensor& got, const Tensor& want, int64_
     if (type.storage() == Storage::u64) return elementAt<uint64_t>(tensor, at);
     return elementAt<int64_t>(tensor, at);
   };
-  return exact(got) == exact(want) ? std::nullopt
-                                   : std::optional(std::abs(static_cast<double>(exact(got) - exact(want))));
+  const double error = std::abs(static_cast<double>(exact(got) - exact(want)));
+  return error == 0 || error <= stepsAllowed(want, at, tolerance) ? std::nullopt : std::optional(error);
 }
 
 // The place of a finite float among the values of its type, counted from zero.
@@ -100,8 +111,10 @@ std::optional<Mismatch> compareElements(const Tensor& got, const Tensor& want, c
   const int64_t rows = got.size() / columns;
   const int64_t heatRows = std::min(rows, kHeatRows);
   const int64_t heatColumns = std::min(columns, kHeatColumns);
-  Mismatch mismatch{
-      .isExcused = open, .total = got.size(), .heat = std::vector(heatRows, std::vector<double>(heatColumns))};
+  Mismatch mismatch{.isExcused = open,
+                    .total = got.size(),
+                    .heat = std::vector(heatRows, std::vector<double>(heatColumns)),
+                    .shape = got.shape()};
   int64_t worstAt = 0;
   double worstError = -1;
   for (int64_t at = 0; at < got.size(); ++at) {

@@ -9,11 +9,13 @@
 
 namespace assay {
 
-// Floats match when |got - want| <= atol + rtol |want|; complex numbers by their moduli.
+// Floats match when |got - want| <= atol + rtol |want|; complex numbers by their moduli. Quantized values match in
+// the same way, counted in steps from their zero point, unless `steps` is set.
 struct Tolerance {
   double rtol = 0;
   double atol = 0;
   bool signedZeros = false;
+  std::optional<double> steps;  // that a quantized value may be off
 };
 
 struct ElementDifference {
@@ -39,6 +41,7 @@ struct Mismatch {
   // The tensor as rows of its last axis, shrunk to a small grid: each cell is the largest absolute error of the
   // differing elements in it, or 0.
   std::vector<std::vector<double>> heat;
+  Shape shape;
 
   // The summary, then a line each for the first and the worst element.
   std::string text() const;

@@ -99,6 +99,7 @@ std::vector<Change> Baseline::compare(Report& report, const Scope& inScope) cons
     const Entry* entry = matching.entries[i];
     result.expected = entry == nullptr ? Status::pass : entry->status;
     result.isChange = entry == nullptr ? result.status != Status::pass : !entry->admits(result);
+    result.isUnlisted = result.isChange && entry == nullptr;
     if (result.isChange)
       changes.push_back({result.id, *result.expected, entry ? entry->manner : "", &result, entry != nullptr});
     if (entry == nullptr && result.status == Status::pass) ++report.unlistedPasses;

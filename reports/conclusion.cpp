@@ -2,6 +2,7 @@
 
 #include "interpreter/value/literal.h"
 #include "interpreter/value/objects.h"
+#include "reports/conversion_text.h"
 #include "reports/errors.h"
 #include "reports/finding.h"
 
@@ -87,6 +88,15 @@ std::string failureText(const Example& example) {
                 differenceText(example));
 }
 
+// Of all elements that are not equal, whether rounding explains them or not.
+std::optional<ValueMismatch> mismatchIn(const Example& example) {
+  const std::optional<Observable>& value = example.finding.value;
+  if (!example.before || !example.after || value != Observable{.position = value ? value->position : 0})
+    return std::nullopt;
+  const std::optional<Mismatch> mismatch = compareTensors(example.after, example.before, {});
+  return mismatch && mismatch->differing > 0 ? std::optional(valueMismatch(value->position, *mismatch)) : std::nullopt;
+}
+
 std::string searchText(const Divergence& search) {
   if (!search.wasSearched) return "the function is not a straight line of ops";
   return concat(counted(search.agreeing, "op"), " agree", search.agreeing == 1 ? "s" : "", " alone",
@@ -139,9 +149,12 @@ std::string reasonOf(const Conclusion& conclusion) {
       return concat("the unknown op ", conclusion.loweredOp, " may have been lowered; ", failureText(*example));
     case Doubt::drift:
       return failureText(*example) + kDrift;
+    case Doubt::layer:
     case Doubt::none:
       break;
   }
+  if (conclusion.conversion && !conclusion.conversion->isAside)
+    return conversionReason(*conclusion.conversion, conclusion.status);
   if (conclusion.error) return firstLine(conclusion.error->summary());
   if (conclusion.status == Status::fail) return failureText(*example);
   if (conclusion.evidence != Evidence::sampled)
@@ -178,8 +191,10 @@ void recordConclusion(const Conclusion& conclusion, CaseResult& result) {
     if (conclusion.status == Status::fail) {
       result.finding = example->finding;
       result.op = example->finding.op;
+      result.mismatch = mismatchIn(*example);
     }
   }
+  if (conclusion.conversion) recordConversion(*conclusion.conversion, result);
   if (conclusion.divergence) recordDivergence(*conclusion.divergence, result);
 }
 

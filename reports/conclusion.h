@@ -23,6 +23,7 @@ enum class Doubt : uint8_t {
   givenInputRaises,
   noInput,
   loweredOp,  // an unknown op is gone, so the example may mean nothing
+  layer,      // of a conversion, whose fault says why
   drift,      // of quantized values, where no op is wrong alone
 };
 
@@ -102,6 +103,7 @@ struct Conclusion {
   std::optional<Observable> uncompared;
   std::string loweredOp;
   std::optional<Divergence> divergence;
+  std::optional<Conversion> conversion;
   Coverage coverage;
   Evidence evidence = Evidence::sampled;  // of a pass
   bool isOfBackend = false;

@@ -1,15 +1,14 @@
 #include "reports/json.h"
 
 #include <cmath>
-#include <limits>
 #include <stdexcept>
 
 #include <nlohmann/json.hpp>
 
+#include "reports/json_parts.h"
+
 namespace assay::reports {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 // The text fields of a case that are left out when empty.
 constexpr std::array<std::pair<const char*, std::string CaseResult::*>, 9> kOptionalTexts{{
@@ -28,46 +27,15 @@ std::string dump(const Json& json) { return json.dump(-1, ' ', false, Json::erro
 
 double milliseconds(double seconds) { return std::round(seconds * 1000) / 1000; }
 
-// JSON has no infinity: the library writes null.
-double readError(const Json& json) {
-  return json.is_null() ? std::numeric_limits<double>::infinity() : json.get<double>();
-}
-
-Json write(const ElementError& error) {
-  return {{"index", error.index},       {"got", error.got},           {"want", error.want},
-          {"absolute", error.absolute}, {"relative", error.relative}, {"ulps", error.ulps}};
-}
-
-ElementError readElement(const Json& json) {
-  return {json.at("index"),
-          json.at("got"),
-          json.at("want"),
-          readError(json.at("absolute")),
-          readError(json.at("relative")),
-          readError(json.at("ulps"))};
-}
-
-Json write(const ValueMismatch& mismatch) {
-  return {{"result", mismatch.result},      {"differing", mismatch.differing}, {"total", mismatch.total},
-          {"first", write(mismatch.first)}, {"worst", write(mismatch.worst)},  {"heat", mismatch.heat}};
-}
-
-ValueMismatch readMismatch(const Json& json) {
-  ValueMismatch mismatch{json.at("result"), json.at("differing"), json.at("total"), readElement(json.at("first")),
-                         readElement(json.at("worst"))};
-  for (const Json& row : json.at("heat")) {
-    std::vector<double>& cells = mismatch.heat.emplace_back();
-    for (const Json& cell : row) cells.push_back(readError(cell));
-  }
-  return mismatch;
-}
-
 CaseResult readCase(const Json& json) {
   const std::optional<Status> status = statusNamed(json.at("status").get<std::string>());
   if (!status) throw std::runtime_error("unknown status " + dump(json.at("status")));
   CaseResult result{json.at("id"), json.at("file"), json.value("line", 0), *status, json.value("reason", "")};
   for (const auto& [key, member] : kOptionalTexts) result.*member = json.value(key, "");
   if (json.contains("mismatch")) result.mismatch = readMismatch(json["mismatch"]);
+  for (const Json& other : json.value("other_mismatches", Json::array()))
+    result.otherMismatches.push_back(readMismatch(other));
+  if (json.contains("conversion")) result.conversion = readConversion(json["conversion"]);
   const Json ops = json.value("ops", Json::object());
   for (const auto& [op, types] : ops.items()) result.ops[op] = types.get<std::set<std::string>>();
   result.warnings = json.value("warnings", std::vector<std::string>());
@@ -115,12 +83,15 @@ std::string caseToJson(const CaseResult& result) {
   Json json{{"id", result.id}, {"file", result.file}, {"status", statusName(result.status)}, {"reason", result.reason}};
   if (result.expected) json["expected"] = statusName(*result.expected);
   if (result.isChange) json["changed"] = true;
+  if (result.isUnlisted) json["unlisted"] = true;
   if (result.status == Status::skipped && !result.excused) json["missed"] = true;
   if (result.line > 0) json["line"] = result.line;
   for (const auto& [key, member] : kOptionalTexts) {
     if (!(result.*member).empty()) json[key] = result.*member;
   }
   if (result.mismatch) json["mismatch"] = write(*result.mismatch);
+  for (const ValueMismatch& other : result.otherMismatches) json["other_mismatches"].push_back(write(other));
+  if (result.conversion) json["conversion"] = write(*result.conversion);
   for (const auto& [op, types] : result.ops) json["ops"][op] = types;
   if (!result.warnings.empty()) json["warnings"] = result.warnings;
   json["seconds"] = milliseconds(result.seconds);

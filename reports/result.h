@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "checkers/finding.h"
+#include "reports/conversion.h"
 
 namespace assay::reports {
 
@@ -20,24 +21,6 @@ inline constexpr std::array<std::string_view, 8> kStatusNames{"pass",         "f
 
 std::string_view statusName(Status status);
 std::optional<Status> statusNamed(std::string_view name);
-
-struct ElementError {
-  std::vector<int64_t> index;
-  std::string got;
-  std::string want;
-  double absolute = 0;
-  double relative = 0;
-  double ulps = 0;
-};
-
-struct ValueMismatch {
-  int64_t result = 0;
-  int64_t differing = 0;
-  int64_t total = 0;
-  ElementError first;
-  ElementError worst;
-  std::vector<std::vector<double>> heat;
-};
 
 struct CaseResult {
   std::string id;
@@ -54,11 +37,14 @@ struct CaseResult {
   std::string backend;             // in a report of several
   std::optional<Finding> finding;  // how it fails
   std::optional<ValueMismatch> mismatch;
+  std::vector<ValueMismatch> otherMismatches;  // of the further results that fail
+  std::optional<Conversion> conversion;
   std::map<std::string, std::set<std::string>, std::less<>> ops;  // that ran, with their element types
   std::vector<std::string> warnings;
   bool excused = false;            // skipped as the test itself asks, so the gate does not miss it
   std::optional<Status> expected;  // by the baseline
   bool isChange = false;           // from the baseline
+  bool isUnlisted = false;         // by the baseline, which thus expects a pass; kept only of a change
   std::string manner;              // of not passing, as a baseline records it
   std::string evidence;            // of an equivalence: "proved" or "sampled"
   double seconds = 0;

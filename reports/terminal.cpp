@@ -161,11 +161,14 @@ std::string totalText(const Report& report, Palette palette) {
   return text + time.data() + (report.partial ? " (partial: the run was interrupted)\n" : "\n");
 }
 
+std::string progressText(size_t done, size_t all, std::string_view what) {
+  const size_t filled = all == 0 ? kBarWidth : done * kBarWidth / all;
+  return concat("\r[", std::string(filled, '#'), std::string(kBarWidth - filled, '-'), "] ", done, "/", all, " ", what,
+                "\033[K");
+}
+
 std::string progressText(size_t filesDone, size_t files, int64_t cases, int64_t problems) {
-  const size_t filled = files == 0 ? kBarWidth : filesDone * kBarWidth / files;
-  return "\r[" + std::string(filled, '#') + std::string(kBarWidth - filled, '-') + "] " + std::to_string(filesDone) +
-         "/" + std::to_string(files) + " files, " + std::to_string(cases) + " cases, " + std::to_string(problems) +
-         " not passing\033[K";
+  return progressText(filesDone, files, concat("files, ", cases, " cases, ", problems, " not passing"));
 }
 
 }  // namespace assay::reports

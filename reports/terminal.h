@@ -35,6 +35,7 @@ std::string causesText(const Report& report);
 std::string totalText(const Report& report, Palette palette);
 
 // One line without its end, to be drawn over the last.
+std::string progressText(size_t done, size_t all, std::string_view what);
 std::string progressText(size_t filesDone, size_t files, int64_t cases, int64_t problems);
 
 }  // namespace assay::reports

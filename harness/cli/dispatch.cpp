@@ -29,13 +29,15 @@ struct Row {
 };
 using enum Row::Use;
 
-constexpr std::array<Row, 9> kCommands{{
+constexpr std::array<Row, 10> kCommands{{
     {"run", "Run a program and print its results", "run add.mlir --input x.npy --input 'dense<1> : tensor<i32>'",
      runCommand, inRunLines},
     {"check", "Run cases and judge them", "check corpus --report report.json", checkCommand, withWorkers},
     {"survey", "Run every function on generated inputs", "survey tests --html survey.html", surveyCommand, withWorkers},
     {"diff", "Tell whether two programs compute the same", "diff model.mlir --pass 'tf-opt -canonicalize'", diffCommand,
      alone},
+    {"record", "Write a case from a program, inputs and a backend",
+     "record model.tflite --input x.npy --backend tflite --output case", recordCommand, alone},
     {"reduce", "Shrink a failing program to a small case", "reduce model.mlir --backend xla --output bug.mlir",
      reduceCommand, alone},
     {"fuzz", "Test a pass or backend on random programs", "fuzz --dialect stablehlo --backend xla --output-dir found",

@@ -67,6 +67,10 @@ std::string textOf(const Trial& trial, ir::Function function, const Behavior& ow
       ir::initialize(sizes, fromVector(dtype::index, trial.before.results[i].shape()));
   }
   attributes.atol = trial.allowed;
+  // For a quantized result it would count steps.
+  if (value && value->position < attributes.expected.size() &&
+      attributes.expected[value->position].type().is(kQuantized))
+    attributes.atol = 0;
   attributes.signedZeros = trial.agreement == Agreement::special;
   return ir::caseText(function, attributes);
 }

@@ -4,6 +4,7 @@
 
 #include "harness/diff/backend.h"
 #include "harness/diff/counterexample.h"
+#include "harness/diff/layers/layers.h"
 #include "harness/inputs/entry.h"
 #include "interpreter/read/load.h"
 
@@ -58,7 +59,7 @@ class ProgramDiff {
     for (const ir::Function function : functions_) {
       const ir::Function other = compared.emplace_back(counterparts.of(function));
       add(function, other, stage,
-          other ? compareFunctions(function, other, options_.compare, cache)
+          other ? compareModels(function, other, options_.compare, options_.dataset, wantsRepro_, cache)
                 : Comparison{reports::inconclusive(reports::Doubt::noCounterpart)});
     }
     if (options_.entry.empty()) addOtherFaults(*after, compared, stage, cache.verifier());
@@ -88,6 +89,8 @@ class ProgramDiff {
         if (error.kind != ErrorKind::unsupported) throw;
         diff.whyNoRepro = error;
       }
+    } else if (wantsRepro_ && diff.conclusion.status == reports::Status::fail && diff.conclusion.conversion) {
+      diff.whyNoRepro = Error(ErrorKind::unsupported, "the layer's fault does not stand out in the model's results");
     }
     add(std::move(diff));
   }

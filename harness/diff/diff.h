@@ -3,6 +3,7 @@
 
 #include "harness/diff/compare.h"
 #include "harness/diff/history.h"
+#include "harness/diff/layers/dataset.h"
 #include "interpreter/read/source.h"
 
 namespace assay {
@@ -19,7 +20,8 @@ struct FunctionDiff {
 
 struct DiffOptions {
   CompareOptions compare;
-  std::string entry;  // the one function to compare
+  DatasetOptions dataset;  // for a model and its conversion
+  std::string entry;       // the one function to compare
   bool makesRepro = false;
   std::function<void(const FunctionDiff&)> onProgress;
 };

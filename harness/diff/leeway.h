@@ -11,6 +11,8 @@ struct Leeway {
   double atol = 0;
   // The bits of significand to which a matrix product or a convolution may round its f32 factors; 0 for all of them.
   int matmulBits = 0;
+  // AFTER may lack BEFORE's named variables, which a converter turns into constants or renames.
+  bool frozenVariables = false;
 };
 
 }  // namespace assay

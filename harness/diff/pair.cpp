@@ -109,6 +109,8 @@ Trial Pair::attemptAsPlaced(const Tensors& leaves, const Builder& build, bool gu
   observeAlike(before_.function(), after_.function(), trial);
   if (!guessed) mostSteps_ = std::max(mostSteps_, trial.after.steps);
   if (!trial.after.error) alignPrinted(trial.before, trial.after, after_.hasEngine());
+  for (Observed& value : trial.before.values)
+    value.optional = value.optional || (leeway_.frozenVariables && value.name.kind == Observable::Kind::resource);
 
   RunOptions varied = bounded();
   varied.maxSteps = std::max(varied.maxSteps, std::min(options_.maxSteps, 2 * trial.after.steps));

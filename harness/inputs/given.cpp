@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
 #include <llvm/Support/FileSystem.h>
 
@@ -12,7 +11,6 @@
 #include "interpreter/ops/builtin.h"
 #include "interpreter/read/literal.h"
 #include "interpreter/value/archive.h"
-#include "interpreter/value/npy.h"
 
 namespace assay {
 namespace {
@@ -92,27 +90,6 @@ Tensors readResults(const std::vector<std::string>& values, ir::Function entry) 
     ++position;
   }
   return readInOrderOf(names, "result", values);
-}
-
-std::vector<Tensors> readSamples(const std::vector<std::string>& folders) {
-  std::vector<Tensors> samples;
-  for (const std::string& folder : folders) {
-    std::set<std::string> places{folder};
-    std::error_code error;
-    for (llvm::sys::fs::directory_iterator at(folder, error), end; !error && at != end; at.increment(error))
-      places.insert(at->path());
-    if (error) throw Error(ErrorKind::invalid, "cannot read the samples: " + error.message(), {folder});
-    const size_t before = samples.size();
-    for (const std::string& place : places) {
-      Tensors sample;
-      const auto next = [&] { return concat(place, "/input_", sample.size(), ".npy"); };
-      while (llvm::sys::fs::exists(next())) sample.push_back(readNpy(next()));
-      if (!sample.empty()) samples.push_back(std::move(sample));
-    }
-    if (samples.size() == before)
-      throw Error(ErrorKind::invalid, "neither it nor a folder in it has input_0.npy", {folder});
-  }
-  return samples;
 }
 
 }  // namespace assay

@@ -14,7 +14,5 @@ namespace assay {
 Tensors readInputs(const std::vector<std::string>& values, ir::Function entry);
 // The same for what a function should give.
 Tensors readResults(const std::vector<std::string>& values, ir::Function entry);
-// Each folder holds input_0.npy and so on, as a case folder does, or holds such folders.
-std::vector<Tensors> readSamples(const std::vector<std::string>& folders);
 
 }  // namespace assay

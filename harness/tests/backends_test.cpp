@@ -103,6 +103,19 @@ TEST_F(Backends, ARightOnePassesWithoutSeeingWhatIsExpected) {
   EXPECT_EQ(report().backendVersion, "mock 1.0");
 }
 
+TEST_F(Backends, RecordsACaseThatPassesAndOverwritesNone) {
+  const auto record = [&](const char* deed, const char* name) {
+    return assay({"record", file("case.mlir", kCase), "--backend", mock(deed), "--output", folder_ + name});
+  };
+  EXPECT_EQ(record(":", "right"), 0) << output_;
+  EXPECT_EQ(assay({"check", folder_ + "right", "--report", folder_ + "report.json"}), 0) << output_;
+  EXPECT_EQ(report().cases.at(0).recordedWith, "mock mock 1.0");
+  EXPECT_EQ(record(kAddsForMultiplying, "right"), 2);
+  EXPECT_EQ(record(kAddsForMultiplying, "wrong"), 1) << output_;
+  EXPECT_EQ(assay({"check", folder_ + "wrong"}), 1) << output_;
+  EXPECT_TRUE(printed("got -9, want 0")) << output_;
+}
+
 TEST_F(Backends, EachWayToGoWrongHasItsStatus) {
   const auto replies = [](const char* line) { return concat("echo '", line, "'; continue"); };
   for (const auto& [deed, status, reason] : std::vector<std::tuple<std::string, Status, const char*>>{

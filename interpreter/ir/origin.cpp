@@ -51,6 +51,11 @@ std::vector<Note> resultNotes(Function function, size_t position) {
            line ? locationOf(line) : (source ? source : function).location()}};
 }
 
+std::string tensorName(Op op) {
+  const auto named = mlir::dyn_cast<mlir::NameLoc>(originIn(unwrap(op)->getLoc()));
+  return named ? named.getName().str() : "";
+}
+
 mlir::Location originIn(mlir::Location location) {
   mlir::StringAttr name;
   for (int depth = 0; depth < kDeepestLocation; ++depth) {

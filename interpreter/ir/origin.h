@@ -14,6 +14,9 @@ namespace assay::ir {
 std::vector<Note> originNotes(Op op);
 std::vector<Note> resultNotes(Function function, size_t position);
 
+// The name of the tensor that the op gives, or of the node that it was. Empty if it has none.
+std::string tensorName(Op op);
+
 // The innermost line that a location names in any other file, or else its name. Unknown if it has neither.
 mlir::Location originIn(mlir::Location location);
 

@@ -19,6 +19,8 @@ enum class Cause : uint8_t {
 
   // Of ErrorKind::unsupported.
   unknownOp,
+  weightsAxis,       // they have a scale for each index of an axis that is not the channels'
+  weightsZeroPoint,  // where the kernel takes it to be 0
 
   // Of ErrorKind::limit.
   steps,

@@ -39,6 +39,7 @@ std::unique_ptr<Subcommand> runCommand();
 std::unique_ptr<Subcommand> checkCommand();
 std::unique_ptr<Subcommand> surveyCommand();
 std::unique_ptr<Subcommand> diffCommand();
+std::unique_ptr<Subcommand> recordCommand();
 std::unique_ptr<Subcommand> reduceCommand();
 std::unique_ptr<Subcommand> fuzzCommand();
 std::unique_ptr<Subcommand> mergeCommand();

@@ -11,14 +11,20 @@
 #include "harness/engines/commands.h"
 #include "harness/inputs/entry.h"
 #include "harness/inputs/given.h"
+#include "harness/inputs/samples.h"
 #include "interpreter/read/load.h"
 #include "interpreter/value/file.h"
+#include "reports/html.h"
 #include "reports/json.h"
+#include "reports/terminal.h"
 
 namespace assay {
 namespace {
 
 using reports::Status;
+
+constexpr const char* kOnSamples = "For a conversion, on its samples";
+constexpr std::chrono::milliseconds kRedrawEvery(100);
 
 struct Arguments : Limits {
   void define(Flags& flags) {
@@ -37,13 +43,20 @@ struct Arguments : Limits {
     flags.add("--domain", domains, "The range that generated values of an input keep to, as in 0=-1:1 or floats=0:")
         .takes("INPUT=LOW:HIGH")
         .excludes(input);
-    flags.add("--samples", samples, "Inputs to try and to search around: input_N.npy files, or folders of them")
-        .takes("FOLDER")
+    flags.add("--samples", samples, "Inputs to try and to search around: a file of arrays, or a folder of samples")
+        .takes("PATH")
         .excludes(input);
+    flags.add("--stream", stream, "Start each sample from the state that the last one left").listedUnder(kOnSamples);
+    flags.add("--min-top1", minTop1, "The least share of top-1 agreement of each result").listedUnder(kOnSamples);
+    flags.add("--min-sqnr", minSqnr, "The least SQNR of each result, in dB").listedUnder(kOnSamples);
+    flags.add("--max-error-steps", maxErrorSteps, "The largest error of each quantized layer").listedUnder(kOnSamples);
+    flags.add("--max-saturation", maxSaturation, "The largest share of a layer's elements that may saturate")
+        .listedUnder(kOnSamples);
     comparing.define(flags);
     comparing.defineUninterpreted(flags);
     flags.add("--repro", repro, "Write a finding as a case").takes("FILE.mlir");
     flags.add("--report", report, "Write the JSON report").takes("FILE.json");
+    flags.add("--html", html, "Write one self-contained page").takes("FILE.html");
     defineForRunning(flags);
   }
 
@@ -55,9 +68,15 @@ struct Arguments : Limits {
   std::vector<std::string> inputs;
   std::vector<std::string> domains;
   std::vector<std::string> samples;
+  bool stream = false;
+  double minTop1 = NAN;
+  double minSqnr = NAN;
+  double maxErrorSteps = NAN;
+  double maxSaturation = NAN;
   ComparingArguments comparing;
   std::string repro;
   std::string report;
+  std::string html;
 };
 
 // The first of these that any function has decides the exit code.
@@ -87,10 +106,29 @@ reports::CaseResult show(const FunctionDiff& diff, const std::string& file, cons
 }
 
 // Their names are those of the first program.
-std::optional<Tensors> inputsOf(const Arguments& arguments, const History& history) {
-  if (arguments.inputs.empty()) return std::nullopt;
+void readGiven(const Arguments& arguments, const History& history, CompareOptions& options) {
+  if (arguments.inputs.empty() && arguments.samples.empty()) return;
   const ir::Module before = ir::load(history.first);
-  return readInputs(arguments.inputs, findEntry(before, arguments.entry));
+  const ir::Function entry = findEntry(before, arguments.entry);
+  if (!arguments.inputs.empty()) options.inputs = readInputs(arguments.inputs, entry);
+  options.samples = readSamples(arguments.samples, entry);
+}
+
+DatasetOptions datasetOf(const Arguments& arguments, const Console& console) {
+  const auto given = [](double limit) { return std::isnan(limit) ? std::nullopt : std::optional(limit); };
+  DatasetOptions dataset{arguments.stream, given(arguments.maxErrorSteps), given(arguments.maxSaturation),
+                         given(arguments.minSqnr), given(arguments.minTop1)};
+  dataset.verify(!arguments.samples.empty() || !arguments.inputs.empty());
+  verify(!dataset.isAsked() || arguments.backend.empty(),
+         "a stream and limits on samples are for two models, not for a backend");
+  if (!console.errIsTerminal) return dataset;
+  dataset.onSample = [&console, drawn = std::chrono::steady_clock::now()](size_t done, size_t samples) mutable {
+    if (done == samples) return console.err("\r\033[K");
+    if (std::chrono::steady_clock::now() - drawn < kRedrawEvery) return;
+    drawn = std::chrono::steady_clock::now();
+    console.err(reports::progressText(done, samples, "samples"));
+  };
+  return dataset;
 }
 
 // A dump also has the small modules that made the inputs.
@@ -131,7 +169,7 @@ void follow(const History& history, bool isAmongSeveral, const Arguments& argume
             const Console& console) try {
   if (history.stages.empty())
     throw Error(ErrorKind::invalid, "the dump has no later form of this module", {history.first.file});
-  options.compare.inputs = inputsOf(arguments, history);
+  readGiven(arguments, history, options.compare);
   const std::optional<size_t> broken = diff(history, options).brokenBy;
   if (broken && (isAmongSeveral || history.stages.size() > 1))
     console.out(concat("the first to break the program: ", history.stages[*broken].name, "\n"));
@@ -156,15 +194,15 @@ int act(const Arguments& arguments, const Flags&, const Console& console) {
   DiffOptions options{.compare = {.run = arguments.run,
                                   .leeway = arguments.comparing.leeway(),
                                   .uninterpreted = arguments.comparing.uninterpreted,
-                                  .domains = parseDomains(arguments.domains),
-                                  .samples = readSamples(arguments.samples)},
+                                  .domains = parseDomains(arguments.domains)},
+                      .dataset = datasetOf(arguments, console),
                       .entry = arguments.entry,
                       .makesRepro = !arguments.repro.empty(),
                       .onProgress = onProgress};
   if (arguments.backend.empty()) {
     for (const History& each : histories) follow(*(history = &each), histories.size() > 1, arguments, options, console);
   } else {
-    options.compare.inputs = inputsOf(arguments, *history);
+    readGiven(arguments, *history, options.compare);
     Backend backend(arguments.backend, arguments.run);
     report.backend = backend.name();
     report.backendVersion = backend.version();
@@ -174,6 +212,7 @@ int act(const Arguments& arguments, const Flags&, const Console& console) {
   report.corpusSize = std::ssize(report.cases);
   report.sortCases();
   if (!arguments.report.empty()) writeFile(arguments.report, reportToJson(report));
+  if (!arguments.html.empty()) writeFile(arguments.html, reportToHtml(report));
   return exitCodeOf(report);
 }
 

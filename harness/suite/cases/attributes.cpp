@@ -18,9 +18,9 @@
 namespace assay {
 namespace {
 
-const std::vector<std::string> kSettings{"assay.error",   "assay.undefined",     "assay.rtol",
-                                         "assay.atol",    "assay.signed_zeros",  "assay.recorded_with",
-                                         "assay.derived", "assay.spread_buffers"};
+const std::vector<std::string> kSettings{"assay.error",   "assay.undefined",      "assay.rtol",
+                                         "assay.atol",    "assay.signed_zeros",   "assay.recorded_with",
+                                         "assay.derived", "assay.spread_buffers", "assay.steps"};
 
 // Whether the name is one of ours, or was meant to be, as asay.expect and assay_error were.
 bool resemblesOurs(llvm::StringRef name) {
@@ -77,6 +77,7 @@ Expectation readExpectation(ir::Function function, CaseResult& result) {
   Expectation expectation;
   expectation.tolerance = {toleranceOf(setting("assay.rtol")), toleranceOf(setting("assay.atol")),
                            setting("assay.signed_zeros") && setting("assay.signed_zeros").as<bool>()};
+  if (const ir::Attribute steps = setting("assay.steps")) expectation.tolerance.steps = toleranceOf(steps);
   if (const ir::Attribute engine = setting("assay.recorded_with")) result.recordedWith = engine.as<std::string>();
   if (const ir::Attribute error = setting("assay.error")) {
     if (error.kind() == ir::Attribute::Kind::string) {

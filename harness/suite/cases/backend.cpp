@@ -5,6 +5,7 @@
 #include "harness/diff/divergence.h"
 #include "harness/engines/backend.h"
 #include "harness/engines/interpreter.h"
+#include "harness/engines/replay.h"
 #include "harness/inputs/entry.h"
 #include "harness/inputs/flow.h"
 #include "interpreter/ops/builtin.h"
@@ -13,20 +14,6 @@
 
 namespace assay {
 namespace {
-
-// Gives what the backend has given already.
-class Replay : public Engine {
- public:
-  explicit Replay(Tensors results) : results_(std::move(results)) {}
-
-  std::string name() const override { return "replay"; }
-  Tensors run(ir::Function /*entry*/, const Tensors& /*inputs*/, const RunOptions& /*options*/) override {
-    return results_;
-  }
-
- private:
-  Tensors results_;
-};
 
 // What the oracle makes of a function. That it cannot run it does not keep a backend from passing.
 struct OracleRun {

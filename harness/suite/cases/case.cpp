@@ -18,14 +18,17 @@ std::string digest(llvm::StringRef text) { return llvm::utohexstr(llvm::xxh3_64b
 
 }  // namespace
 
-ir::Source openCase(const std::string& path, const CaseOptions& options) {
-  refuseSeveralPrograms(path);
-  const std::string program = programOf(path);
+ir::Source openInCase(const std::string& path, const std::string& program, const CaseOptions& options) {
   if (isSavedModel(program) && !options.namedPaths.contains(path)) {
     throw Error(ErrorKind::unsupported,
                 "loading a SavedModel runs its initializers, so name its folder on the command line", {path});
   }
   return openProgram(program);
+}
+
+ir::Source openCase(const std::string& path, const CaseOptions& options) {
+  refuseSeveralPrograms(path);
+  return openInCase(path, programOf(path), options);
 }
 
 CaseFile::CaseFile(const std::string& path, const CaseOptions& options)

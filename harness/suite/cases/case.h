@@ -46,6 +46,8 @@ using CaseSink = std::function<void(const Case&)>;
 
 // The program that a discovered path stands for: the file itself, or a case folder's.
 ir::Source openCase(const std::string& path, const CaseOptions& options);
+// One that the case at `path` names.
+ir::Source openInCase(const std::string& path, const std::string& program, const CaseOptions& options);
 
 // That program, with the ids of the cases in it.
 class CaseFile {

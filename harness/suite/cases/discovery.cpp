@@ -124,6 +124,7 @@ class Walk {
       if (belongsToTool(name) || name.ends_with(".npy")) continue;
       // The folder's own case runs the checks in its program.
       if (isCase && llvm::is_contained(programs, name) && !startsLikeTest(entry, false)) continue;
+      if (isCase && (name.starts_with("before.") || name.starts_with("after.")) && !startsLikeTest(entry)) continue;
       visitEntry(entry, name, isHidden);
     }
   }

@@ -16,10 +16,6 @@ namespace {
 constexpr size_t kTraceLines = 40;
 constexpr double kTraceSeconds = 0.5;
 
-reports::ElementError reported(const ElementDifference& d) {
-  return {d.index, d.got, d.want, d.absolute, d.relative, d.ulps};
-}
-
 std::optional<ir::Copy> returningArguments(ir::Function entry, const Expectation& expectation) {
   if (expectation.finalArguments.empty()) return std::nullopt;
   verify(!expectation.error, "the case expects an error, so what it expects of an argument would check nothing");
@@ -87,7 +83,10 @@ void judgeOutputs(ir::Function entry, const Tensors& outputs, const Expectation&
     const std::string which = concat(name, excused ? ", which is unspecified: " : ": ");
     result.detail +=
         concat(entry.location(), ": error: ", which, mismatch->text(), reports::notesText(ir::resultNotes(entry, i)));
-    if (result.status == Status::fail && !excused) result.reason += concat("; ", name, " differs too");
+    if (result.status == Status::fail && !excused) {
+      result.reason += concat("; ", name, " differs too");
+      if (mismatch->differing > 0) result.otherMismatches.push_back(reports::valueMismatch(i, *mismatch));
+    }
     if (result.status == Status::fail || (excused && result.status == Status::inconclusive)) continue;
     result.status = excused ? Status::inconclusive : Status::fail;
     result.reason = which + mismatch->summary;
@@ -100,8 +99,7 @@ void judgeOutputs(ir::Function entry, const Tensors& outputs, const Expectation&
     if (mismatch->differing == 0) continue;
     result.reason +=
         concat("; first at ", mismatch->first.index, ": got ", mismatch->first.got, ", want ", mismatch->first.want);
-    result.mismatch = {static_cast<int64_t>(i),   mismatch->differing,       mismatch->total,
-                       reported(mismatch->first), reported(mismatch->worst), mismatch->heat};
+    result.mismatch = reports::valueMismatch(i, *mismatch);
   }
 }
 

@@ -45,6 +45,7 @@ void refuseUnreadValues(const std::string& folder, const std::set<std::string>& 
 
 void runFolder(const std::string& folder, const CaseOptions& options, CaseResult& result) {
   const FolderSettings settings = readFolderSettings(folder + "/case.json");
+  if (settings.pair) return runPair(folder, settings, options, result);
   Expectation expectation{.tolerance = settings.tolerance, .error = settings.error};
   result.recordedWith = settings.recordedWith;
   const ir::Module module = ir::load(openCase(folder, options));

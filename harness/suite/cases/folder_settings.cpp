@@ -1,6 +1,7 @@
 #include "harness/suite/cases/folder_settings.h"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include <llvm/ADT/StringRef.h>
@@ -14,11 +15,17 @@ namespace {
 
 using Json = nlohmann::json;
 
+using Keys = std::vector<std::string>;
+
+const Keys kKeysOfRun{"signed_zeros", "steps", "error", "recorded_with", "derived"};
+const Keys kKeysOfPair{"before", "after",           "samples",        "domains",  "floats",
+                       "stream", "max_error_steps", "max_saturation", "min_sqnr", "min_top1"};
+
 void verifyKey(const std::string& key) {
-  static const std::vector<std::string> kKeys{"entry",         "rtol",    "atol", "signed_zeros", "error",
-                                              "recorded_with", "derived", "note", "source"};
-  if (std::ranges::count(kKeys, key) > 0) return;
-  const std::string meant = suggestion(llvm::StringRef(key).lower(), kKeys);
+  Keys keys{"entry", "rtol", "atol", "note", "source"};
+  for (const Keys* more : {&kKeysOfRun, &kKeysOfPair}) keys.insert(keys.end(), more->begin(), more->end());
+  if (std::ranges::count(keys, key) > 0) return;
+  const std::string meant = suggestion(llvm::StringRef(key).lower(), keys);
   invalid("there is no key ", assay::quoted(key), meant.empty() ? "; free text goes under \"note\"" : meant);
 }
 
@@ -47,6 +54,28 @@ T setting(const Json& settings, const char* key, T fallback) {
   return found->get<T>();
 }
 
+std::optional<double> limit(const Json& settings, const char* key) {
+  const double value = setting<double>(settings, key, NAN);
+  return std::isnan(value) ? std::nullopt : std::optional(value);
+}
+
+PairSettings pairSettings(const Json& json) {
+  PairSettings pair{setting<std::string>(json, "before", ""), setting<std::string>(json, "after", ""),
+                    setting<std::string>(json, "samples", "")};
+  verify(!pair.before.empty() && !pair.after.empty(), R"(a pair needs both "before" and "after")");
+  for (const Json& domain : json.value("domains", Json::array())) {
+    verify(domain.is_string(), R"("domains" must be a list of strings, such as ["0=-1:1"])");
+    pair.domains.push_back(domain);
+  }
+  const auto floats = setting<std::string>(json, "floats", "ieee");
+  verify(floats == "ieee" || floats == "finite", R"("floats" must be "ieee" or "finite")");
+  pair.hasFiniteFloats = floats == "finite";
+  pair.dataset = {setting(json, "stream", false), limit(json, "max_error_steps"), limit(json, "max_saturation"),
+                  limit(json, "min_sqnr"), limit(json, "min_top1")};
+  pair.dataset.verify(!pair.samples.empty());
+  return pair;
+}
+
 }  // namespace
 
 FolderSettings readFolderSettings(const std::string& path) try {
@@ -56,6 +85,13 @@ FolderSettings readFolderSettings(const std::string& path) try {
       setting<std::string>(json, "recorded_with", ""),
       {setting(json, "rtol", 0.0), setting(json, "atol", 0.0), setting(json, "signed_zeros", false)}};
   verify(settings.tolerance.rtol >= 0 && settings.tolerance.atol >= 0, "rtol and atol must not be negative");
+  settings.tolerance.steps = limit(json, "steps");
+  verify(settings.tolerance.steps.value_or(0) >= 0, "steps must not be negative");
+  if (json.contains("before") || json.contains("after")) settings.pair = pairSettings(json);
+  for (const std::string& key : settings.pair ? kKeysOfRun : kKeysOfPair) {
+    verify(!json.contains(key), "the key ", assay::quoted(key),
+           settings.pair ? " is not for a pair" : R"( is only for a pair, with "before" and "after")");
+  }
   if (json.contains("error") && json["error"].is_string()) {
     settings.error = json["error"];
     verify(!llvm::StringRef(*settings.error).equals_insensitive("false") && !settings.error->empty(),
@@ -67,6 +103,16 @@ FolderSettings readFolderSettings(const std::string& path) try {
 } catch (Error& error) {
   error.location = {path};
   throw;
+}
+
+std::string folderSettingsText(const FolderSettings& settings) {
+  Json json{{"recorded_with", settings.recordedWith}};
+  if (!settings.entry.empty()) json["entry"] = settings.entry;
+  if (settings.error) json["error"] = settings.error->empty() ? Json(true) : Json(*settings.error);
+  if (settings.tolerance.rtol > 0) json["rtol"] = settings.tolerance.rtol;
+  if (settings.tolerance.atol > 0) json["atol"] = settings.tolerance.atol;
+  if (settings.tolerance.steps) json["steps"] = *settings.tolerance.steps;
+  return json.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
 }  // namespace assay

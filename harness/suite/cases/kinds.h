@@ -25,5 +25,8 @@ void findSelfCheckingCases(CaseFile& file, const CaseOptions& options, const Cas
 Case runLinesCase(CaseFile& file, const CaseOptions& options);
 
 Case folderCase(const std::string& folder, const CaseOptions& options);
+// Such a folder whose settings name two programs.
+struct FolderSettings;
+void runPair(const std::string& folder, const FolderSettings& settings, const CaseOptions& options, CaseResult& result);
 
 }  // namespace assay

@@ -67,11 +67,13 @@ Kernel quantizedSum(OpView& op, int32_t sign) {
 
 Kernel add(OpView& op) {
   if (isQuantized(op)) return quantizedSum(op, 1);
+  op.ignore({"pot_scale_int16"});
   return clamped(Elementwise::binary([]<Numeric T>(T x, T y) { return x + y; }), fusedClamp(op));
 }
 
 Kernel sub(OpView& op) {
   if (isQuantized(op)) return quantizedSum(op, -1);
+  op.ignore({"pot_scale_int16"});
   return clamped(Elementwise::binary([]<Numeric T>(T x, T y) { return x - y; }), fusedClamp(op));
 }
 

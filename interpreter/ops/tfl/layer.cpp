@@ -4,6 +4,7 @@
 
 #include "interpreter/math/contract.h"
 #include "interpreter/math/elementwise.h"
+#include "interpreter/value/cause.h"
 
 namespace assay::tfl {
 namespace {
@@ -46,7 +47,9 @@ float quantizeItem(std::span<float> item, bool asymmetric) {
 Tensor hybridSums(const Tensor& input, const Tensor& weights, const Contraction& contract, const LayerRules& rules) {
   const Quantization& quantization = weights.type().quantization();
   if (!isHybridWeight(weights.type()) || (quantization.axis && quantization.axis != rules.channelAxis)) {
-    unsupported("float operands with weights of type ", weights.type());
+    throwError(ErrorKind::unsupported,
+               isHybridWeight(weights.type()) && rules.channelAxis ? Cause::weightsAxis : Cause::unstated,
+               {"float operands with weights of type ", weights.type()});
   }
   Shape itemsShape = input.shape();
   if (!itemsShape.empty())
@@ -91,6 +94,7 @@ Layer::Layer(OpView& op, Clamp clamp, LayerRules rules) : clamp_(clamp), rules_(
   const size_t biasIndex = std::max<size_t>(rules.input, 1) + 1;
   const ElementType bias = biasIndex < op.operandCount() ? op.operandType(biasIndex).element : dtype::none;
   if (input.is(kReal)) {
+    op.ignore({"quantized_bias_type"});
     const bool weightsFit = weights.is(kReal) || isHybridWeight(weights);
     if (!weightsFit || result != input || (bias != dtype::none && !bias.is(kReal))) refuseTypes(op);
     return;
@@ -107,10 +111,11 @@ Layer::Layer(OpView& op, Clamp clamp, LayerRules rules) : clamp_(clamp), rules_(
   const Quantization& quantization = weights.quantization();
   const bool perChannel = quantization.scales.size() > 1;
   if (perChannel && (isUnsigned || quantization.axis != rules.channelAxis)) {
-    unsupported("weights of ", weights.storageType(), " with a scale for each index of axis ", *quantization.axis);
+    throwError(ErrorKind::unsupported, !isUnsigned && rules.channelAxis ? Cause::weightsAxis : Cause::unstated,
+               {"weights of ", weights.storageType(), " with a scale for each index of axis ", *quantization.axis});
   }
   if (!isUnsigned && (perChannel || !rules.weightsHaveZeroPoint) && hasZeroPoint(weights)) {
-    unsupported("signed weights with a zero point");
+    throwError(ErrorKind::unsupported, Cause::weightsZeroPoint, {"signed weights with a zero point"});
   }
 
   result_.emplace(result, clamp);
