@@ -150,3 +150,18 @@ func.func @scatter() {
   check.expect_eq_const(%0, dense<[[97, 96], [100, 100], [94, 92]]> : tensor<3x2xi32>) : tensor<3x2xi32>
   return
 }
+
+// -----
+
+// The key's low half comes first, and the counter's high half.
+func.func @state_in_halves() {
+  %halves = util.unfoldable_constant dense<[5, 6, 7, 8]> : tensor<4xi32>
+  %words = util.unfoldable_constant dense<[0x600000005, 0x700000008]> : tensor<2xui64>
+  %next, %got = stablehlo.rng_bit_generator %halves, algorithm = THREE_FRY
+      : (tensor<4xi32>) -> (tensor<4xi32>, tensor<4xi32>)
+  %same, %want = stablehlo.rng_bit_generator %words, algorithm = THREE_FRY
+      : (tensor<2xui64>) -> (tensor<2xui64>, tensor<4xi32>)
+  check.expect_eq(%got, %want) : tensor<4xi32>
+  check.expect_eq_const(%next, dense<[5, 6, 10, 7]> : tensor<4xi32>) : tensor<4xi32>
+  return
+}

@@ -60,7 +60,7 @@ struct Literals {
     if (size > kMostListed && literal.type().isPlain()) tables.push_back(literal);
     for (int64_t i = 0; i<size; i += size> kMostListed ? size - 1 : 1) {
       if (literal.type().is(kString)) strings.insert(literal.elements<std::string>()[i]);
-      if (literal.type().is(kInteger)) integers.insert(elementAt<int64_t>(literal, i));
+      if (literal.type().is(kInteger) && literal.type().isPlain()) integers.insert(elementAt<int64_t>(literal, i));
       if (literal.type().is(kReal) && std::isfinite(elementAt<double>(literal, i)))
         reals.insert(elementAt<double>(literal, i));
     }

@@ -110,7 +110,8 @@ Mutator::Clues Mutator::gatherClues(const Attempt& failure, const Tensors& trial
     const Sighting* seen = failure.sighting(operand);
     if (seen == nullptr) continue;
     clues.shapes.push_back(seen->shape);
-    if (seen->small.type().is(kInteger) && seen->small.rank() == 1 && seen->small.size() <= kHighestRank) {
+    if (seen->small.type().is(kInteger) && seen->small.type().isPlain() && seen->small.rank() == 1 &&
+        seen->small.size() <= kHighestRank) {
       clues.shapes.push_back(integers(seen->small));
     }
   }
@@ -180,7 +181,8 @@ Shape Mutator::otherShape(const Leaf& leaf, const Shape& current, const Clues& c
 
 // Integers keep their values, which may have been found with effort.
 Tensor Mutator::reshaped(const Leaf& leaf, const Tensor& current, const Shape& shape) {
-  if (leaf.element.is(kInteger)) return repeating(leaf.element, shape, toVector<int64_t>(current));
+  if (leaf.element.is(kInteger) && leaf.element.isPlain())
+    return repeating(leaf.element, shape, toVector<int64_t>(current));
   return drawTensor(leaf.element, shape, leaf.element.is(kInexact) ? Flavor::tame : Flavor::ordinary, random_);
 }
 
@@ -214,7 +216,7 @@ Tensor Mutator::otherIntegers(const Leaf& leaf, const Tensor& current, const Clu
 
 Tensor Mutator::otherValues(const Leaf& leaf, const Tensor& current, const Clues& clues) {
   if (leaf.element.is(kInteger)) return otherIntegers(leaf, current, clues);
-  if (leaf.element.is(kString) || random_.chance(0.5)) {
+  if (!leaf.element.isPlain() || random_.chance(0.5)) {
     return drawTensor(leaf.element, current.shape(), random_.pick({Flavor::ordinary, Flavor::tame, Flavor::hostile}),
                       random_);
   }

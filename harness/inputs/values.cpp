@@ -5,6 +5,7 @@
 
 #include "interpreter/math/copy.h"
 #include "interpreter/value/convert.h"
+#include "interpreter/value/wide_integer.h"
 
 namespace assay {
 namespace {
@@ -53,6 +54,18 @@ int64_t drawInteger(ElementType type, Flavor flavor, Random& random) {
   return random.between(std::max(least, isTame ? 0 : centre - reach), std::min(most, isTame ? 1 : centre + reach));
 }
 
+// Any bits at all, or the neighbour of a power of two or of its negative.
+llvm::APInt drawWide(int width, Random& random) {
+  if (random.chance(0.4)) {
+    llvm::SmallVector<uint64_t> words((width + 63) / 64);
+    std::ranges::generate(words, [&] { return random.bits(); });
+    return {static_cast<unsigned>(width), words};
+  }
+  const auto bit = static_cast<unsigned>(random.pick<int64_t>({0, 64, width - 1, random.between(0, width - 1)}));
+  const llvm::APInt near = llvm::APInt::getOneBitSet(width, bit) + random.between(0, 2) - 1;
+  return random.chance(0.5) ? near : -near;
+}
+
 std::string drawString(Flavor flavor, Random& random) {
   if (flavor == Flavor::tame) return std::to_string(random.between(0, 20));
   if (flavor == Flavor::ordinary)
@@ -69,6 +82,12 @@ Tensor drawTensor(ElementType type, const Shape& shape, Flavor flavor, Random& r
   if (type.is(kComplex)) {
     return filled<Complex128>(
         type, shape, [&] { return Complex128{drawReal(type, flavor, random), drawReal(type, flavor, random)}; });
+  }
+  if (isWide(type) && flavor >= Flavor::hostile) {
+    Tensor numbers(type, shape);
+    for (int64_t i = 0; i < numbers.size(); ++i)
+      storeBits(drawWide(type.bits(), random), type, numbers.mutableData(), i);
+    return numbers;
   }
   if (!type.is(kString)) return filled<int64_t>(type, shape, [&] { return drawInteger(type, flavor, random); });
   Tensor strings(type, shape);

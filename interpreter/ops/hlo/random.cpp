@@ -69,6 +69,8 @@ class BitGenerator {
   }
 
   Tensors operator()(const Tensor& initial, const Shape& shape) const {
+    if (initial.type().is(kInteger) && initial.type().bits() == 32 && initial.shape() == Shape{4})
+      return fromHalves(initial, shape);
     require(initial.type().bits() == 64 && initial.rank() == 1 &&
                 (initial.size() == 2 || (initial.size() == 3 && !threefry_)),
             initial, " is not a state of this algorithm");
@@ -80,6 +82,16 @@ class BitGenerator {
   }
 
  private:
+  // Only StableHLO's lowering to linalg takes such a state. It reads the counter's high half first, and writes it last.
+  Tensors fromHalves(const Tensor& initial, const Shape& shape) const {
+    const std::vector<uint32_t> half = toVector<uint32_t>(initial);
+    const State state{math::joinWords(half[0], half[1]), math::joinWords(half[3], half[2])};
+    Tensors results = (*this)(fromVector(dtype::u64, state), shape);
+    const math::Words2 counter = math::splitWords(elementAt<uint64_t>(results[0], 1));
+    results[0] = fromVector(initial.type(), std::vector{half[0], half[1], counter[0], counter[1]});
+    return results;
+  }
+
   bool threefry_;
   ElementType type_;
 };

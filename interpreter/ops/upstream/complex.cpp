@@ -6,6 +6,7 @@
 #include "interpreter/math/special.h"
 #include "interpreter/ops/upstream/fast_math.h"
 #include "interpreter/ops/upstream/words.h"
+#include "interpreter/value/marks.h"
 #include "interpreter/value/wide_integer.h"
 
 namespace assay {
@@ -22,8 +23,17 @@ T product(T x, T y) {
 
 Complex128 power(Complex128 x, Complex128 y) {
   if (y == 0.0 || x == 1.0) return 1;
-  if (x == 0.0 && y.imag() == 0 && y.real() > 0) return 0;
-  return std::exp(y * std::log(x));
+  return x == 0.0 && y.real() > 0 ? 0 : std::exp(y * std::log(x));
+}
+
+// Zero has no logarithm, and so no agreed power but a real one that is not negative.
+Tensor powers(const Tensor& base, const Tensor& exponent) {
+  Tensor result = Elementwise::binary([]<Complex T>(T x, T y) { return power(x, y); })(base, exponent);
+  markWhere(result, Mark::free, [&](int64_t at) {
+    const auto y = elementAt<Complex128>(exponent, at);
+    return elementAt<Complex128>(base, at) == 0.0 && (y.imag() != 0 || y.real() < 0);
+  });
+  return result;
 }
 
 // By squaring, so that the powers of small whole numbers are exact.
@@ -103,7 +113,7 @@ void addApproximate(Registry& ops) {
   add(ops, "expm1", unary([](Complex128 z) { return math::expm1(z); }));
   add(ops, "log", unary([](Complex128 z) { return std::log(z); }), Accuracy::one);
   add(ops, "log1p", unary([](Complex128 z) { return math::log1p(z); }));
-  add(ops, "pow", binary(power));
+  ops.add("complex.pow", [](OpView& op) { return upstream::checked(op, Kernel(powers)); });
   ops.add("complex.powi", [](OpView& op) { return upstream::checked(op, Kernel(integerPowers)); });
   add(ops, "rsqrt", unary([](Complex128 z) { return 1.0 / std::sqrt(z); }));
   add(ops, "sign", unary([](Complex128 z) { return z == 0.0 ? z : z / std::abs(z); }));
