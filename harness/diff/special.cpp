@@ -97,7 +97,8 @@ Licence::Licence(ir::Op op, const OpFacts& facts) {
   const bool chooses = facts.is(Fact::extremum) || facts.is(Fact::ordering) || facts.bends.count > 0;
   const bool addsTerm = facts.is(Fact::sum) && factsOf(op.parent()).is(Fact::orderFree);
   losesZeroSign = facts.is(Fact::orderFree) || addsTerm || facts.accuracy == Accuracy::matrix ||
-                  ((isTensorFlow || isTosa) && chooses) || hasFastMath(op, {"nsz"});
+                  ((isTensorFlow || isTosa) && chooses) || hasFastMath(op, {"nsz"}) ||
+                  (dialect == "complex" && facts.accuracy != Accuracy::exact);
   if (dialect == "tfl" && computes) {
     range = Range::specials;
   } else if (facts.flow == Flow::contraction || facts.accuracy == Accuracy::matrix || isInChainOfProducts(op) ||
