@@ -5,6 +5,7 @@
 
 #include "harness/diff/choices.h"
 #include "harness/diff/variations.h"
+#include "interpreter/math/quantize.h"
 #include "interpreter/value/marks.h"
 
 namespace assay {
@@ -17,6 +18,18 @@ constexpr size_t kFirstRuns = 2;
 constexpr size_t kMostRunsOfLargeProgram = 8;
 constexpr size_t kMostRuns = 32;
 constexpr int64_t kWorkOfLargeProgram = 4'000'000;
+
+bool promisesLevels(const Trial& trial, const Subject& before) {
+  return trial.before.quantizes && hasExactLevels(before.function());
+}
+
+// As real numbers, for which the judge allows no steps.
+Tensor withoutLevels(const Tensor& x) {
+  if (!x.type().is(kQuantized)) return x;
+  Tensor real = math::dequantize(x);
+  copyMarks(x, real);
+  return real;
+}
 
 // Whether wider floats have room for all that is special about it.
 bool isOnlyExtreme(const Tensor& leaf) {
@@ -76,7 +89,7 @@ Behavior Inquiry::run(Party party, Perturber* perturber, uint64_t choice) {
 }
 
 Behavior Inquiry::runJittered(Party party, uint64_t seed) {
-  Jitterer jitterer(subject(party).function(), seed, after_.hasEngine(), leeway_);
+  Jitterer jitterer(subject(party).function(), seed, after_.hasEngine(), !promisesLevels(trial_, before_), leeway_);
   const std::optional<Decisions>& shared = shared_[static_cast<size_t>(party)];
   if (!shared) return run(party, &jitterer);
   Replayer replayer(*shared, &jitterer);
@@ -114,7 +127,10 @@ void Inquiry::pose() {
     const auto& [name, was, optional] = trial_.before.values[i];
     Tensor is = trial_.after.find(name);
     if (!is && name.kind == Observable::Kind::callCount && !after_.hasEngine()) is = never;
-    if (is) questions_.push_back({name, i, ResultJudge(was, is, room_)});
+    if (!is) continue;
+    const bool isExact = was.type().is(kQuantized) && promisesLevels(trial_, before_);
+    questions_.push_back(
+        {name, i, isExact ? ResultJudge(withoutLevels(was), withoutLevels(is), room_) : ResultJudge(was, is, room_)});
   }
   std::ranges::stable_partition(
       questions_, [](const Question& question) { return question.name.kind == Observable::Kind::callCount; });
@@ -144,7 +160,7 @@ void Inquiry::compareThroughChoices() {
 // Each step costs more runs, and is taken only if those before it leave a difference unexplained.
 void Inquiry::explain() {
   if (isExplained()) return;
-  if (trial_.before.quantizes || trial_.after.quantizes) {
+  if ((trial_.before.quantizes || trial_.after.quantizes) && !promisesLevels(trial_, before_)) {
     quantized_ = trace(Source::quantization, parties());
     for (size_t i = 0; i < questions_.size(); ++i) questions_[i].judge.noteQuantized(quantized_[i]);
   }
@@ -209,7 +225,7 @@ void Inquiry::excuseSpecials() {
 }
 
 void Inquiry::excuseSaturation() {
-  if (!hasFinding() || !trial_.after.quantizes) return;
+  if (!hasFinding() || !trial_.after.quantizes || promisesLevels(trial_, before_)) return;
   const std::vector<ResultJudge::Test> inAfter = trace(Source::saturation, {Party::after});
   const std::vector<ResultJudge::Test> inBefore = trace(Source::saturation, {Party::before});
   for (size_t i = 0; i < questions_.size(); ++i) {

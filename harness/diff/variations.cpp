@@ -51,7 +51,7 @@ void Jitterer::perturbValue(ir::Value value, Tensor& tensor) {
   const ir::Op op = value.definingOp();
   if (op) substitution_.end(op);
   if (isQuantizedAnew(value, tensor, entry_)) {
-    tensor = jitterQuantized(tensor, random_);
+    if (movesLevels_) tensor = jitterQuantized(tensor, random_);
   } else if (tensor.type().is(kInexact) && (op || value.block().parent() == entry_)) {
     tensor = op ? jitteredResult(op, tensor) : jitterFloats(tensor, seed_);
   }
@@ -131,6 +131,19 @@ bool isHybrid(std::span<const Tensor* const> operands) {
   return !operands.empty() && operands[0]->type().is(kReal) && std::ranges::any_of(operands, [](const Tensor* operand) {
     return operand->type().is(kQuantized | kQint) && operand->rank() >= 2;
   });
+}
+
+bool hasExactLevels(ir::Function function) {
+  const auto isQuantized = [](ir::Value value) { return value.type().element.is(kQuantized); };
+  bool computes = false;
+  for (const ir::Op op : function.parent().nestedOps()) {
+    if (std::ranges::none_of(op.operands(), isQuantized) && std::ranges::none_of(op.results(), isQuantized)) continue;
+    const OpFacts facts = factsOf(op);
+    if (facts.flow == Flow::forwarding || facts.is(Fact::constant)) continue;
+    if (op.dialect() != "tosa") return false;
+    computes = true;
+  }
+  return computes;
 }
 
 bool isQuantizedAnew(ir::Value value, const Tensor& tensor, ir::Function entry) {

@@ -15,8 +15,13 @@ namespace assay {
 class Jitterer : public Perturber {
  public:
   // With `approximates`, functions such as tanh err as an engine's may.
-  Jitterer(ir::Function entry, uint64_t seed, bool approximates, const Leeway& leeway)
-      : entry_(entry), seed_(seed), approximates_(approximates), leeway_(leeway), random_(seed) {}
+  Jitterer(ir::Function entry, uint64_t seed, bool approximates, bool movesLevels, const Leeway& leeway)
+      : entry_(entry),
+        seed_(seed),
+        approximates_(approximates),
+        movesLevels_(movesLevels),
+        leeway_(leeway),
+        random_(seed) {}
 
   void perturbValue(ir::Value value, Tensor& tensor) override;
   void perturbOperands(ir::Op op, std::span<Tensor* const> operands) override;
@@ -27,6 +32,7 @@ class Jitterer : public Perturber {
   ir::Function entry_;
   uint64_t seed_;
   bool approximates_;
+  bool movesLevels_;
   Leeway leeway_;
   Random random_;
   Substitution substitution_;
@@ -79,5 +85,8 @@ class Licensee : public Perturber {
 bool isHybrid(std::span<const Tensor* const> operands);
 // Whether the value holds levels that were just rounded, and not only moved.
 bool isQuantizedAnew(ir::Value value, const Tensor& tensor, ir::Function entry);
+
+// Whether TOSA's ops alone compute with the quantized values of the function's module. Those are exact to the level.
+bool hasExactLevels(ir::Function function);
 
 }  // namespace assay
