@@ -24,8 +24,8 @@ void observeGlobal(ir::Op global, const std::string& name, const Tensor& value, 
 
 void addGlobalsThatOtherWrote(ir::Function function, Behavior& own, const Behavior& other) {
   for (const auto& [name, contents] : other.memory.globals) {
-    const ir::Op global = contents.wasWritten && !own.find(globalNamed(name)) ? globalIn(function, name) : ir::Op();
-    if (!global) continue;
+    const ir::Op global = contents.wasWritten && !own.find(globalNamed(name)) ? function.lookup(name) : ir::Op();
+    if (!global || !global.attribute("type")) continue;
     Tensor value = initialContentsOf(global);
     if (!value) {
       value = Tensor(contents.value.type(), contents.value.shape());

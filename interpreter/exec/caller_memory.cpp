@@ -1,7 +1,12 @@
 #include "interpreter/exec/caller_memory.h"
 
+#include <cstring>
+
+#include "interpreter/exec/globals.h"
 #include "interpreter/exec/memory.h"
 #include "interpreter/exec/perturber.h"
+#include "interpreter/ir/terms.h"
+#include "interpreter/math/movement.h"
 
 namespace assay {
 namespace {
@@ -23,8 +28,18 @@ bool canSpread(ir::Function entry) {
 }
 
 Tensor initialContentsOf(ir::Op global) {
-  const ir::Attribute initial = global.attribute("initial_value");
-  return initial && initial.kind() != ir::Attribute::Kind::unit ? initial.as<Tensor>() : Tensor();
+  const ir::Attribute given = global.attribute(global.attribute("value") ? "value" : "initial_value");
+  if (!given || given.kind() == ir::Attribute::Kind::unit) return {};
+  const auto type = global.attribute("type").as<Type>();
+  if (given.kind() != ir::Attribute::Kind::dialect) return adoptElementType(given.as<Tensor>(), type.element);
+  // Every byte of IREE's #util.byte_pattern<N> is N.
+  const ir::Terms body = ir::bodyOf(given);
+  if (!given.text().starts_with("#util.byte_pattern") || body.size() != 1 || !isStatic(type.shape) ||
+      type.element.bits() != 8 * type.element.bytes() || !type.element.isPlain())
+    unsupported("the initial value ", given.text(), " is not supported");
+  Tensor element(type.element);
+  std::memset(element.mutableData(), static_cast<int>(body[0].integer()), element.byteSize());
+  return math::broadcastTo(element, *type.shape);
 }
 
 Tensor memrefOfGlobal(Context& context, ir::Op global, const Tensor& contents) {
@@ -86,6 +101,7 @@ void readResults(Context& context, ir::Function entry, Tensors& results) {
 
 void readFinalContents(Context& context, const std::map<size_t, Tensor>& arguments, CallerMemory& memory) {
   for (const auto& [position, memref] : arguments) memory.arguments[position] = finalContentsOf(memref);
+  for (const auto& [name, value] : valuesOfVariables(context)) memory.globals[name] = {value, true};
   for (const auto& [definition, memref] : context.state<Globals>().memrefs) {
     const Buffer& buffer = bufferOf(memref);
     if (buffer.allocation->kind == Allocation::Kind::constant || buffer.element == dtype::buffer) continue;

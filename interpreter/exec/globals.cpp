@@ -2,10 +2,12 @@
 
 #include <unordered_map>
 
+#include "interpreter/value/marks.h"
+
 namespace assay {
 namespace {
 
-struct Globals {
+struct Variables {
   std::unordered_map<void*, std::shared_ptr<Variable>> byDeclaration;
 };
 
@@ -20,9 +22,19 @@ ir::Op globalNamedBy(ir::Op op) {
 }
 
 const std::shared_ptr<Variable>& variableOf(Context& context, ir::Op declaration) {
-  std::shared_ptr<Variable>& variable = context.state<Globals>().byDeclaration[declaration.impl()];
+  std::shared_ptr<Variable>& variable = context.state<Variables>().byDeclaration[declaration.impl()];
   if (variable == nullptr) variable = std::make_shared<Variable>(declaration.attribute("sym_name").as<std::string>());
   return variable;
+}
+
+std::map<std::string, Tensor> valuesOfVariables(Context& context) {
+  std::map<std::string, Tensor> values;
+  for (const auto& [declaration, variable] : context.state<Variables>().byDeclaration) {
+    if (!variable->value) continue;
+    Tensor& value = values[variable->name] = variable->value;
+    if (variable->unspecified) addMark(value, Mark::free);
+  }
+  return values;
 }
 
 }  // namespace assay

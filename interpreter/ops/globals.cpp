@@ -1,12 +1,9 @@
 // The global variables of TOSA, of `ml_program`, to which MLIR lowers those, and of IREE's `util`.
 #include "interpreter/exec/globals.h"
 
-#include <cstring>
-
+#include "interpreter/exec/caller_memory.h"
 #include "interpreter/exec/registry.h"
 #include "interpreter/exec/steering.h"
-#include "interpreter/ir/terms.h"
-#include "interpreter/math/movement.h"
 
 namespace assay {
 namespace {
@@ -15,25 +12,10 @@ struct Initialization {
   bool hasBegun = false;
 };
 
-// Every byte of #util.byte_pattern<N> is N.
-Tensor initialValue(const ir::Attribute& given, const Type& type) {
-  if (given.kind() != ir::Attribute::Kind::dialect) return adoptElementType(given.as<Tensor>(), type.element);
-  const ir::Terms body = ir::bodyOf(given);
-  if (!given.text().starts_with("#util.byte_pattern") || body.size() != 1 || !isStatic(type.shape) ||
-      type.element.bits() != 8 * type.element.bytes())
-    unsupported("the initial value ", given.text(), " is not supported");
-  Tensor element(type.element);
-  std::memset(element.mutableData(), static_cast<int>(body[0].integer()), element.byteSize());
-  return math::broadcastTo(element, *type.shape);
-}
-
 class Global {
  public:
-  explicit Global(OpView& op) : declaration_(globalNamedBy(op.op())) {
+  explicit Global(OpView& op) : declaration_(globalNamedBy(op.op())), initial_(initialContentsOf(declaration_)) {
     op.ignore({"global", "name", "is_immutable"});
-    const ir::Attribute given = declaration_.attribute("initial_value");
-    if (const ir::Attribute value = given ? given : declaration_.attribute("value"))
-      initial_ = initialValue(value, declaration_.attribute("type").as<Type>());
     for (const ir::Op other : declaration_.parent().regions()[0].blocks()[0].ops()) {
       if (other.attribute("util.initializer")) initializers_.push_back(op.function(ir::Function(other)));
     }
