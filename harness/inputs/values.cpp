@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <limits>
 
+#include <llvm/ADT/ArrayRef.h>
+
 #include "interpreter/math/copy.h"
 #include "interpreter/value/convert.h"
 #include "interpreter/value/wide_integer.h"
@@ -57,7 +59,7 @@ int64_t drawInteger(ElementType type, Flavor flavor, Random& random) {
 // Any bits at all, or the neighbour of a power of two or of its negative.
 llvm::APInt drawWide(int width, Random& random) {
   if (random.chance(0.4)) {
-    llvm::SmallVector<uint64_t> words((width + 63) / 64);
+    std::vector<uint64_t> words((width + 63) / 64);
     std::ranges::generate(words, [&] { return random.bits(); });
     return {static_cast<unsigned>(width), words};
   }
