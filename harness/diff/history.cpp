@@ -56,6 +56,11 @@ History historyOfLog(const ir::Source& log) {
   return history;
 }
 
+// Equal for two sources only if they are one program.
+std::string meaningOf(const ir::Source& source) try { return ir::load(source).print(); } catch (const Error&) {
+  return std::string(source.text);
+}
+
 }  // namespace
 
 std::vector<Stage> stagesOf(const Passes& passes) {
@@ -70,18 +75,19 @@ std::vector<Stage> stagesOf(const Passes& passes) {
   return stages;
 }
 
-// XLA dumps the module at the start of each pipeline too, where nothing has changed.
+// XLA dumps the module at the start of each pipeline too, and many passes change only copies, layouts or names.
 std::vector<History> xlaHistoriesIn(const std::string& folder) {
   if (!llvm::sys::fs::is_directory(folder)) return {};
   std::vector<History> histories;
   for (const std::vector<ir::hlo::PassDump>& dumps : ir::hlo::modulesAmong(filesIn(folder, {".txt"}))) {
     History& history = histories.emplace_back(History{ir::openFile(dumps[0].path)});
-    ir::Source last;
-    for (const auto& [path, pass] : std::span(dumps).subspan(1)) {
-      const ir::Source before = std::exchange(last, ir::openFile(path));
-      if (before.owner && before.text == last.text) continue;
-      history.stages.push_back({pass.empty() ? path : concat("pass ", pass, " (", path, ")"),
-                                [file = path](const ir::Source&, const RunOptions&) { return ir::openFile(file); }});
+    std::string last = meaningOf(history.first);
+    for (const ir::hlo::PassDump& dump : std::span(dumps).subspan(1)) {
+      const std::string before = std::exchange(last, meaningOf(ir::openFile(dump.path)));
+      if (before == last && (&dump != &dumps.back() || !history.stages.empty())) continue;
+      history.stages.push_back(
+          {dump.pass.empty() ? dump.path : concat("pass ", dump.pass, " (", dump.path, ")"),
+           [path = dump.path](const ir::Source&, const RunOptions&) { return ir::openFile(path); }});
     }
   }
   return histories;

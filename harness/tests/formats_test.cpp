@@ -4,6 +4,7 @@
 #include "harness/tests/parser_targets.h"
 #include "harness/tests/workspace.h"
 #include "interpreter/read/literal.h"
+#include "interpreter/read/load.h"
 #include "interpreter/value/npy.h"
 
 namespace assay {
@@ -39,6 +40,21 @@ TEST_F(Formats, EveryCommandTakesATfliteModelByItsContent) {
   ASSERT_EQ(assay("print model"), 0) << err;
   write("case/program.mlir", out);
   EXPECT_EQ(assay("check case"), 0) << out;
+}
+
+TEST_F(Formats, WeightsStayInTheirSource) {
+  const ir::Source source = ir::openFile("corpus/tfl/files/network_int8/program.tflite");
+  const ir::Module module = ir::load(source);
+  size_t largest = 0;
+  const char* data = nullptr;
+  for (const ir::Op op : module.root().nestedOps()) {
+    if (op.name() != "tfl.pseudo_qconst") continue;
+    const auto weights = op.attribute("value").as<Tensor>();
+    if (weights.byteSize() <= largest) continue;
+    largest = weights.byteSize();
+    data = static_cast<const char*>(weights.data());
+  }
+  EXPECT_TRUE(data > source.text.begin() && data < source.text.end()) << largest;
 }
 
 TEST_F(Formats, ACaseHasOneProgram) {

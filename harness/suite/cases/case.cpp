@@ -9,6 +9,7 @@
 #include "harness/engines/models.h"
 #include "harness/suite/cases/discovery.h"
 #include "interpreter/ops/builtin.h"
+#include "interpreter/read/formats.h"
 #include "interpreter/read/load.h"
 
 namespace assay {
@@ -42,7 +43,9 @@ std::string CaseFile::unique(std::string id) {
 
 std::string CaseFile::idOf(ir::Function function) {
   const std::string id = concat(path(), "::@", function.symbol());
-  return function.symbol() != "main" && ++ids_[id] == 1 ? id : unique(id + "~" + digest(function.text()));
+  // Only MLIR has several modules in a file, and a model's text would spell all its weights.
+  const bool mayRecur = function.symbol() == "main" && ir::isMlir(source_);
+  return !mayRecur && ++ids_[id] == 1 ? id : unique(id + "~" + digest(function.text()));
 }
 
 std::string CaseFile::idOf(const ir::Source& module) {
