@@ -60,17 +60,21 @@ def _mobilenet(x: Any) -> Any:
     return tf.keras.applications.MobileNetV2(x.shape[1:], alpha=0.35, weights=None, classes=10)(x)
 
 
-def _transformer(x: Any, normalise: Callable[[Any], Any] = lambda x: layers.LayerNormalization()(x)) -> Any:
+def _encoder(x: Any, normalise: Callable[[Any], Any], activation: str) -> Any:
     for _ in range(2):
         x = normalise(x + layers.MultiHeadAttention(2, 16)(x, x))
-        x = normalise(x + _dense(32)(_dense(64, "gelu")(x)))
+        x = normalise(x + _dense(32)(_dense(64, activation)(x)))
     return _dense(10)(layers.GlobalAveragePooling1D()(x))
 
 
+def _transformer(x: Any) -> Any:
+    return _encoder(x, lambda x: layers.LayerNormalization()(x), "gelu")
+
+
 def _rms_transformer(x: Any) -> Any:
-    """TFLite cannot run the 16-bit squared difference that it makes of a layer normalisation. This one has none."""
+    """TFLite converts a layer normalisation to 16-bit ops that it cannot run. This one it can."""
     ops = tf.keras.ops
-    return _transformer(x, lambda x: x * ops.rsqrt(ops.mean(x * x, -1, keepdims=True) + 1e-3))
+    return _encoder(x, lambda x: x * ops.rsqrt(ops.mean(x * x, -1, keepdims=True) + 1e-3), "relu")
 
 
 def _keyword_spotter(x: Any) -> Any:
