@@ -139,6 +139,7 @@ struct Line {
     }
     gain = hasGain ? products / squares : 1;
     offset = (gots - gain * wants) / count;
+    for (const auto [got, want, room] : points) residual += std::pow((got - gain * want - offset) / room, 2);
     // The line is itself off by up to the room, and a scale that is too small has made the room so.
     holds = std::ranges::all_of(points, [&](Inquest::Point point) {
       return std::abs(point.got - gain * point.want - offset) <= 2 * point.room * std::max(1.0, std::abs(gain));
@@ -147,8 +148,15 @@ struct Line {
 
   double gain;
   double offset;
+  double residual = 0;
   bool holds;
 };
+
+// Values that lie close together are all shifted alike by a gain too. Rounding weights to 8 bits makes none this large.
+bool showsGain(const Points& points, const Line& shifted) {
+  const Line scaled(points, true);
+  return points.size() >= 4 && std::abs(scaled.gain - 1) > 1.0 / 32 && 4 * scaled.residual < shifted.residual;
+}
 
 // Each channel that is wrong must follow a line, through more points than it takes to draw one.
 std::optional<LayerFault> byChannels(const std::vector<Points>& channels, bool hasGain) {
@@ -164,7 +172,7 @@ std::optional<LayerFault> byChannels(const std::vector<Points>& channels, bool h
       continue;
     }
     const Line line(points, hasGain);
-    if (!line.holds) return std::nullopt;
+    if (!line.holds || (!hasGain && showsGain(points, line))) return std::nullopt;
     fault.channels.push_back(static_cast<int64_t>(channel));
     if (hasGain ? points.size() > most : !(std::abs(fault.got) > std::abs(line.offset)))
       fault.got = hasGain ? line.gain : line.offset;

@@ -53,7 +53,25 @@ class Matcher {
   std::optional<Fit> fitOf(NodeId id, const Estimate& own) const {
     if (!isNumeric(own.value.type())) return std::nullopt;
     if (const std::optional<NodeId> due = dueAt(id)) return before_.fit(own, *due);
-    return trace_[id].varies ? before_.bestFit(own) : std::nullopt;
+    const std::optional<Fit> fit = trace_[id].varies ? before_.bestFit(own) : std::nullopt;
+    return fit ? std::optional(rectified(*fit, trace_[id].value.type())) : std::nullopt;
+  }
+
+  // A range that starts at zero does the work of a ReLU that follows in BEFORE, so a converter may leave that out.
+  Fit rectified(Fit fit, ElementType type) const {
+    const Interval range = rangeOf(type);
+    if (range.low != 0) return fit;
+    const Floats plain(before_[fit.node].value);
+    for (const NodeId next : before_.sequels(fit.node, 1)) {
+      const Floats bent(before_[next].value);
+      bool isRelu = before_.trace()[next].facts->bends.count > 0;
+      for (size_t at = 0; at < plain.size() && isRelu; ++at)
+        isRelu = bent[at] == std::max(plain[at], 0.0F) || std::min(bent[at], plain[at]) + stepOf(type) >= range.high;
+      if (!isRelu) break;
+      fit.node = next;
+      fit.standIn.value = before_.standIn(next, fit.standIn.value.shape()).value;
+    }
+    return fit;
   }
 
   Estimate unmatched(NodeId id, const Estimate& own) const {
