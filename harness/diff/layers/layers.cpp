@@ -23,6 +23,8 @@ using reports::Status;
 constexpr int64_t kLeastGenerated = 8;
 constexpr int64_t kMostGenerated = 32;
 constexpr size_t kSamplesToSearchAround = 8;
+// Below -9, TFLite takes the logistic for the exponential. That is off by up to this part of it, and by its square.
+constexpr double kTailError = 0x1p-12;
 
 std::vector<Tensors> firstSamples(const CompareOptions& options) {
   const std::span<const Tensors> all = options.samples;
@@ -250,6 +252,18 @@ class LayerComparison : Examiner {
   std::optional<reports::LayerFault> beforeFault_;
 };
 
+// Whether each layer is right on the input that shows a wrong value. Two engines' kernels then differ, and no more.
+bool layersExplain(const Conclusion& whole, ir::Function before, ir::Function after, const Pairing& pairing,
+                   CompareOptions options) {
+  if (whole.status != Status::fail || !whole.example) return false;
+  const Finding& finding = whole.example->finding;
+  if (finding.kind != FindingKind::wrongValue || finding.needsSpecial) return false;
+  options.inputs = whole.example->inputs;
+  const DatasetOptions none;
+  const Conclusion layered = LayerComparison(before, after, pairing, options, none).run();
+  return layered.status == Status::pass || layered.doubt == reports::Doubt::layer;
+}
+
 // Models that round alike are held to each other's results too, on the inputs that a search finds.
 Comparison alsoAsWholes(Conclusion layered, ir::Function before, ir::Function after, const Pairing& pairing,
                         const CompareOptions& options, ModuleCache& cache) {
@@ -259,6 +273,12 @@ Comparison alsoAsWholes(Conclusion layered, ir::Function before, ir::Function af
   whole.leeway.frozenVariables = pairing.crossesDialects;
   Comparison comparison = compareFunctions(before, after, whole, cache);
   Conclusion& conclusion = comparison.conclusion;
+  if (pairing.crossesDialects && layered.status == Status::pass &&
+      layersExplain(conclusion, before, after, pairing, options)) {
+    whole.leeway.rtol = std::max(whole.leeway.rtol, kTailError);
+    whole.leeway.atol = std::max(whole.leeway.atol, kTailError * kTailError);
+    comparison = compareFunctions(before, after, whole, cache);
+  }
   // Rounding that grows with depth does not matter once each layer is known to be right.
   const bool isLifted = conclusion.doubt == reports::Doubt::unstable && layered.status == Status::pass;
   const bool isLowered = conclusion.status == Status::pass && fault && fault->cause == LayerCause::unmatchedState &&

@@ -160,6 +160,8 @@ class Propagation {
     const bool reduces = facts_.is(Fact::orderFree) && facts_.flow != Flow::contraction && !values_.empty() &&
                          values_[0].type() == dtype::f32 && values_[0].size() > result_.size();
     if (reduces) least = static_cast<float>(Floats(values_[0]).rootMeanSquare());
+    // An engine may cut a function's tail short by a unit roundoff of 1, as TFLite does that of the logistic below -9.
+    if (facts_.accuracy == Accuracy::element && values_.size() == 1) least = std::max(least, 0x1p-24F / kFloatError);
     for (size_t at = 0; at < radius_.size(); ++at)
       radius_[at] += std::isfinite(result[at]) ? kFloatError * std::max(least, std::abs(result[at])) : 0;
   }
