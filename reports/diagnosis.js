@@ -35,8 +35,9 @@ function heatMap(mismatch, unit = 1, unitName = "") {
   const {heat, shape = []} = mismatch;
   const columns = shape.at(-1) ?? heat[0].length;
   const rows = shape.length > 0 ? mismatch.total / columns : heat.length;
-  const size = Math.min(26, Math.floor(624 / heat[0].length), Math.max(11, Math.floor(208 / heat.length)));
-  const [left, top, width, height] = [104, 8, size * heat[0].length, size * heat.length];
+  const across = Math.min(36, Math.floor(624 / heat[0].length));
+  const down = Math.min(26, Math.floor(216 / heat.length));
+  const [left, top, width, height] = [104, 8, across * heat[0].length, down * heat.length];
   const largest = Math.max(...heat.flat());
   const firstOf = (cell, cells, count) => Math.ceil(cell * count / cells);
   const rowIndex = row => `[${shape.slice(0, -1).reduceRight(
@@ -46,14 +47,14 @@ function heatMap(mismatch, unit = 1, unitName = "") {
   heat.forEach((cells, y) => cells.forEach((error, x) => {
     const place = `from ${shape.length > 1 ? rowIndex(firstOf(y, heat.length, rows)) + ", " : ""}${firstOf(x, cells.length, columns)}`;
     const fill = error === 0 ? "var(--soft)" : heatColour(error === null ? 1 : error / largest);
-    svg.append(draw("rect", {x: left + x * size, y: top + y * size, width: size - 1, height: size - 1, fill, class: "cell"},
+    svg.append(draw("rect", {x: left + x * across, y: top + y * down, width: across - 1, height: down - 1, fill, class: "cell"},
                     draw("title", {}, `${place}: ${error === 0 ? "matches" : figure(error && error / unit) + unitName}`)));
   }));
-  for (let x = 0; x < heat[0].length; x += Math.ceil(36 / size)) {
-    svg.append(label(left + (x + .5) * size, top + height + 14, "middle", firstOf(x, heat[0].length, columns)));
+  for (let x = 0; x < heat[0].length; x += Math.ceil(36 / across)) {
+    svg.append(label(left + (x + .5) * across, top + height + 14, "middle", firstOf(x, heat[0].length, columns)));
   }
-  for (let y = 0; y < heat.length && shape.length > 1; y += Math.ceil(24 / size)) {
-    svg.append(label(left - 6, top + (y + .5) * size + 3, "end", rowIndex(firstOf(y, heat.length, rows))));
+  for (let y = 0; y < heat.length && shape.length > 1; y += Math.ceil(24 / down)) {
+    svg.append(label(left - 6, top + (y + .5) * down + 3, "end", rowIndex(firstOf(y, heat.length, rows))));
   }
   svg.append(label(left, top + height + 34, "start", shape.length > 0 ? `axis ${shape.length - 1} of ${shape.join("×")}` : "last axis"));
   if (shape.length > 1) {

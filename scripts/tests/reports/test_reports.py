@@ -40,6 +40,25 @@ FILES = {
 }
 
 
+def dense(weights, element):
+    """A layer with a hostile name, whose weights are given as a literal."""
+    matrix, row = f"tensor<4x2x{element}>", "tensor<1x4xf32>"
+    return f"""
+func.func @main(%x: tensor<1x2xf32>) -> {row} {{
+  %w = "tfl.pseudo_qconst"() {{value = {weights}}} : () -> {matrix}
+  %none = "tfl.no_value"() {{value}} : () -> none
+  %y = "tfl.fully_connected"(%x, %w, %none) : (tensor<1x2xf32>, {matrix}, none) -> {row} loc("{HOSTILE}")
+  return %y : {row}
+}}"""
+
+
+PAIR = {
+    "before.mlir": dense("dense<1.0> : tensor<4x2xf32>", "f32"),
+    "after.mlir": dense("dense<100> : tensor<4x2xi8>", "!quant.uniform<i8:f32:0, {0.01, 0.01, 0.02, 0.01}>"),
+    "case.json": '{"before": "before.mlir", "after": "after.mlir"}',
+}
+
+
 def closed(schema):
     """The schema, with no room for a field that it does not describe."""
     if not isinstance(schema, dict):
@@ -55,6 +74,11 @@ class ReportTest(unittest.TestCase):
         for name, text in FILES.items():
             (self.folder / name).write_text(text)
 
+    def write_pair(self):
+        (self.folder / "pair").mkdir()
+        for name, text in PAIR.items():
+            (self.folder / "pair" / name).write_text(text)
+
     def assay(self, *arguments):
         command = [ROOT / "build/assay", *arguments]
         done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, errors="replace")
@@ -69,6 +93,7 @@ class Schema(ReportTest):
     def test_describes_every_field_of_real_reports(self):
         Draft202012Validator.check_schema(SCHEMA)
         validator = Draft202012Validator(closed(SCHEMA))
+        self.write_pair()
         for report in (
             self.report("check", ".", "--baseline", "baseline"),
             self.report("check", ".", "--filter", "nothing"),
@@ -122,19 +147,32 @@ class Page(ReportTest):
     def test_shows_totals_and_a_failure(self):
         totals, titles, texts, heat, matrix = self.evaluate(
             """return [texts("#controls button"), texts("details[open] h3"), texts("details[open] pre"),
-                       all("details[open] .heat span").map(cell => cell.title),
+                       texts("details[open] .cell title"),
                        all("#matrix tr").map(row => [...row.cells].map(cell => cell.textContent))];""",
             *("--filter", "numbers"),
         )
         self.assertEqual(totals, ["4 in all", "1 fail", "1 unsupported", "2 pass"])
-        sections = dict(zip([title for title in titles if title != "Where the result differs"], texts, strict=True))
+        sections = dict(zip([title for title in titles if title != "Where result 0 differs"], texts, strict=True))
         self.assertIn("func.func @wrong", sections["./numbers.mlir:12"])
         self.assertIn("first at [1]: got -2.0, want -1.0", sections["Diagnostic"])
         self.assertIn("tf.Neg result 0: tensor<3xf32>", sections["Shape trace"])
         self.assertTrue(sections["Reproduce"].startswith("assay check ./numbers.mlir --filter"))
-        self.assertEqual(heat, ["matches", "error 1", "error without a distance"])
+        self.assertEqual(heat, ["from 0: matches", "from 1: 1", "from 2: ∞"])
         self.assertEqual(matrix[0], ["op", "f32", "i32"])
         self.assertIn(["tf.Neg", "1/2", "1/1"], matrix)
+
+    def test_diagnoses_a_conversion(self):
+        self.write_pair()
+        script = """
+            const folded = texts(".fold");
+            all(".fold")[0].click();
+            return [document.title, texts(".card code"), texts(".cause"), all(".layer.wrong").length, folded,
+                    texts(".fold"), texts(".cell title").map(title => title.endsWith("matches"))];"""
+        title, names, causes, bars, folded, unfolded, heat = self.evaluate(script, "--filter", "pair")
+        self.assertEqual((title, names, causes, bars), ("assay report", [HOSTILE], ["scale"], 1))
+        self.assertEqual(folded, ["{4 scales, 0.01 to 0.02}"])
+        self.assertEqual([float(scale) for scale in unfolded[0].strip("{}").split(",")], [0.01, 0.01, 0.02, 0.01])
+        self.assertEqual(heat, [True, True, False, True])
 
     def test_searches_and_filters(self):
         script = """
@@ -159,6 +197,6 @@ class Page(ReportTest):
         )
         self.assertEqual((title, foreign), ("assay report", 0))
         self.assertEqual(ids[0], f"{HOSTILE_FILE}::@{HOSTILE}")
-        self.assertIn(f"pass → fail: {ids[0]}", changes)
+        self.assertIn(f"unlisted → fail: {ids[0]}", changes)
         self.assertIn("vanished: gone.mlir", changes)
         self.assertEqual(len(changes), 5)
