@@ -1,26 +1,11 @@
 #include "harness/diff/special.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "interpreter/ops/builtin.h"
-#include "interpreter/value/convert.h"
 
 namespace assay {
 namespace {
-
-struct Bounds {
-  explicit Bounds(ElementType of) : type(of) {
-    // The smallest floats have few values besides their ends, and the least normal f16 is an everyday number.
-    if (type.component().bits() <= 8) return;
-    most = std::sqrt(type.largestFinite());
-    least = type == dtype::f16 ? 0 : std::sqrt(type.smallestNormal());
-  }
-
-  ElementType type;
-  double least = 0;
-  double most = INFINITY;
-};
 
 bool hasFastMath(ir::Op op, std::initializer_list<std::string_view> flags) {
   const ir::Attribute attribute = op.attribute("fastmath");
@@ -53,37 +38,6 @@ bool mayOverflow(ir::Op fold) {
 }
 
 }  // namespace
-
-bool isExtreme(double x, ElementType type) {
-  thread_local Bounds bounds(type);
-  if (bounds.type != type) bounds = Bounds(type);
-  return x != 0 && std::isfinite(x) && (std::abs(x) > bounds.most || std::abs(x) < bounds.least);
-}
-
-bool isSpecial(double x, ElementType type) {
-  return !std::isfinite(x) || (x == 0 && std::signbit(x)) || isExtreme(x, type);
-}
-
-bool holds(const Tensor& x, bool (*test)(double, ElementType)) {
-  if (x.type().is(kReal))
-    return std::ranges::any_of(toVector<double>(x), [&](double value) { return test(value, x.type()); });
-  return x.type().is(kComplex) && std::ranges::any_of(toVector<Complex128>(x), [&](Complex128 value) {
-           return test(value.real(), x.type()) || test(value.imag(), x.type());
-         });
-}
-
-bool isAllNaN(const Tensor& x) {
-  return x.type().is(kReal) && x.size() > 0 &&
-         !holds(x, [](double value, ElementType /*type*/) { return !std::isnan(value); });
-}
-
-bool areFinite(std::span<const Tensor* const> values) {
-  return std::ranges::none_of(values, [](const Tensor* value) { return holds(*value, isNotFinite); });
-}
-
-bool holdsSpecial(const Tensors& values) {
-  return std::ranges::any_of(values, [](const Tensor& value) { return holds(value, isSpecial); });
-}
 
 Licence::Licence(ir::Op op, const OpFacts& facts) {
   const std::string_view dialect = op.dialect();

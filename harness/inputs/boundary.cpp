@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "harness/inputs/constants.h"
 #include "harness/inputs/spacing.h"
 #include "interpreter/exec/caller_memory.h"
 #include "interpreter/math/movement.h"
@@ -54,6 +53,18 @@ class Finder {
       const auto isIn = [&](OperandSet set) { return set.contains(i, count); };
       if (isIn(facts.indices) || isIn(facts.divisors) || isIn(facts.nonNegative)) add(Kind::level, i);
       if (isIn(facts.indices)) add(Kind::lastIndex, i);
+    }
+  }
+
+  // Whatever the op does with a number that the other function lacks, it may hold its first operand against it.
+  void addChangedAttributes(const Constants& constants) {
+    if (constants.changedReals.empty() || !isMovable(0)) return;
+    for (const ir::Attribute& attribute : instance_.op.attributes()) {
+      const Tensor literal = literalIn(attribute);
+      if (!literal || !literal.type().is(kReal)) continue;
+      for (const double number : toVector<double>(literal)) {
+        if (constants.changedReals.contains(number)) add(Kind::level, 0, number);
+      }
     }
   }
 
@@ -142,10 +153,13 @@ void append(std::vector<double>& values, const Tensor& tensor, const Shape& shap
 
 }  // namespace
 
-std::vector<Boundary> boundariesOf(const Dataflow& flow) {
+std::vector<Boundary> boundariesOf(const Dataflow& flow, const Constants& constants) {
   std::vector<Boundary> found;
   for (size_t i = 0; i < flow.instances().size(); ++i) {
-    if (!flow.instances()[i].isFolded) Finder(flow, i, found).run();
+    if (flow.instances()[i].isFolded) continue;
+    Finder finder(flow, i, found);
+    finder.run();
+    finder.addChangedAttributes(constants);
   }
   return found;
 }

@@ -1,6 +1,7 @@
 // The places at which a function's behaviour changes as a value passes another, and how a run stands to them.
 #pragma once
 
+#include "harness/inputs/constants.h"
 #include "harness/inputs/probe.h"
 
 namespace assay {
@@ -31,7 +32,7 @@ struct Boundary {
 };
 
 // Those that an input can move, in the order of their instances.
-std::vector<Boundary> boundariesOf(const Dataflow& flow);
+std::vector<Boundary> boundariesOf(const Dataflow& flow, const Constants& constants);
 
 // The two numbers that meet at a boundary, for each element and each time that its op ran.
 struct Reading {

@@ -92,13 +92,21 @@ Ints differingIndices(const Tensor& a, const Tensor& b) {
   return indices;
 }
 
+Tensor numbersIn(const ir::Attribute& list) {
+  try {
+    return fromVector(dtype::i64, list.as<Ints>());
+  } catch (const Error&) {
+    return fromVector(dtype::f64, list.as<std::vector<double>>());
+  }
+}
+
 }  // namespace
 
 Tensor literalIn(const ir::Attribute& attribute) {
   using Kind = ir::Attribute::Kind;
   const Kind kind = attribute.kind();
   try {
-    if (kind == Kind::list) return fromVector(dtype::i64, attribute.as<Ints>());
+    if (kind == Kind::list) return numbersIn(attribute);
     const bool isLiteral =
         kind == Kind::elements || kind == Kind::integer || kind == Kind::real || kind == Kind::string;
     return isLiteral ? attribute.as<Tensor>() : Tensor();
@@ -112,6 +120,7 @@ Constants::Constants(const Dataflow& before, const Dataflow& after) {
   const Literals is(after);
   for (size_t i = 0; i < was.tables.size() && i < is.tables.size() && integers.size() < kMostListed; ++i)
     std::ranges::copy(differingIndices(was.tables[i], is.tables[i]), std::back_inserter(integers));
+  std::ranges::set_symmetric_difference(was.reals, is.reals, std::inserter(changedReals, changedReals.end()));
   addChangedFirst(reals, was.reals, is.reals);
   addChangedFirst(integers, was.integers, is.integers);
   addChangedFirst(strings, was.strings, is.strings);

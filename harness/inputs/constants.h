@@ -1,6 +1,8 @@
 // The numbers and strings that two functions spell out, at and beside which their behaviour is likely to change.
 #pragma once
 
+#include <set>
+
 #include "harness/inputs/dataflow.h"
 
 namespace assay {
@@ -13,7 +15,8 @@ struct Constants {
   double gapAround(double x) const;
 
   std::vector<double> reals;
-  Ints integers;  // with the positions at which a table of one differs from its like in the other
+  std::set<double> changedReals;  // that only one has
+  Ints integers;                  // with the positions at which a table of one differs from its like in the other
   std::vector<std::string> strings;
 };
 

@@ -1,6 +1,7 @@
 #include "harness/inputs/dataflow.h"
 
 #include <algorithm>
+#include <set>
 #include <unordered_set>
 
 #include <llvm/Support/xxhash.h>
@@ -63,7 +64,7 @@ Dataflow::Dataflow(ir::Function entry, const Registry& registry, std::vector<siz
     ++input;
   }
   Frame frame{entry, kNoCaller, 0};
-  addRegion(entry.regions()[0], arguments, frame, false);
+  results_ = addRegion(entry.regions()[0], arguments, frame, false);
   spreadVariation();
 }
 
@@ -310,6 +311,54 @@ std::vector<int> Dataflow::distancesFromChange(const Dataflow& other) const {
   for (auto node = static_cast<Node>(nodes_.size()); node-- > 0;)
     forOperands(node, [&](Node operand) { distances[operand] = std::min(distances[operand], distances[node] + 1); });
   return distances;
+}
+
+// Back from the results, for as long as the ops are the same and the computations are not.
+std::vector<Dataflow::Twin> Dataflow::twinsIn(const Dataflow& other) const {
+  std::vector<std::pair<Node, Node>> queue;
+  std::vector<bool> seen(nodes_.size());
+  const auto differ = [&](Node own, Node theirs) { return nodes_[own].digest != other.nodes_[theirs].digest; };
+  const auto visit = [&](const Nodes& own, const Nodes& theirs) {
+    for (size_t i = 0; i < own.size() && own.size() == theirs.size(); ++i) {
+      if (seen[own[i]] || !differ(own[i], theirs[i])) continue;
+      seen[own[i]] = true;
+      queue.emplace_back(own[i], theirs[i]);
+    }
+  };
+  visit(results_, other.results_);
+  std::vector<Twin> twins;
+  std::set<size_t> paired;
+  for (size_t next = 0; next < queue.size(); ++next) {
+    const Vertex& own = nodes_[queue[next].first];
+    const Vertex& theirs = other.nodes_[queue[next].second];
+    if (own.instance.has_value() != theirs.instance.has_value()) continue;
+    if (own.instance) {
+      const Instance& a = instances_[*own.instance];
+      const Instance& b = other.instances_[*theirs.instance];
+      if (placeOf(a.op)->digest != other.placeOf(b.op)->digest || a.operands.size() != b.operands.size()) continue;
+      std::vector<size_t> changed;
+      for (size_t i = 0; i < a.operands.size(); ++i) {
+        if (differ(a.operands[i], b.operands[i])) changed.push_back(i);
+      }
+      if (a.isFolded || !paired.insert(*own.instance).second) changed.clear();
+      for (const size_t i : changed) twins.push_back({{*own.instance, *theirs.instance}, i, changed.size() == 1});
+    }
+    visit(own.carried, theirs.carried);
+    visit(own.others, theirs.others);
+  }
+  const std::vector<int> distances = distancesFromChange(other);
+  std::ranges::stable_sort(
+      twins, {}, [&](const Twin& twin) { return distances[instances_[twin.instances[0]].operands[twin.operand]]; });
+  return twins;
+}
+
+bool Dataflow::isEditedIn(const Dataflow& other) const {
+  std::unordered_set<uint64_t> known;
+  for (const auto& [op, place] : other.places_) known.insert(place.digest);
+  const auto kept =
+      std::ranges::count_if(places_, [&](const auto& entry) { return known.contains(entry.second.digest); });
+  const auto isSame = [&](Node own, Node theirs) { return nodes_[own].digest == other.nodes_[theirs].digest; };
+  return 2 * kept > std::ssize(places_) && !std::ranges::equal(results_, other.results_, isSame);
 }
 
 }  // namespace assay

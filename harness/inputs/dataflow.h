@@ -1,6 +1,7 @@
 // The graph of a function's values, with each call expanded: what feeds an op, and where two functions part.
 #pragma once
 
+#include <array>
 #include <map>
 #include <unordered_map>
 
@@ -27,6 +28,14 @@ class Dataflow {
     bool isDirect;  // only moves and elementwise ops lie between
   };
 
+  // An op that two functions have at the same place on the way to a result, and an operand that they compute
+  // differently.
+  struct Twin {
+    std::array<size_t, 2> instances;
+    size_t operand;
+    bool isSole;  // they compute all its other operands alike
+  };
+
   // `inputOfLeaf` says which of the function's inputs each leaf is a part of.
   Dataflow(ir::Function entry, const Registry& registry, std::vector<size_t> inputOfLeaf);
 
@@ -51,6 +60,10 @@ class Dataflow {
   std::vector<size_t> comparisonsBehind(Node node) const;
   // For each node, how many ops on inputs lie between it and the first that `other` does not compute; at most kFar.
   std::vector<int> distancesFromChange(const Dataflow& other) const;
+  // Those nearest to the change come first.
+  std::vector<Twin> twinsIn(const Dataflow& other) const;
+  // Whether `other` computes something else, but mostly with the same ops.
+  bool isEditedIn(const Dataflow& other) const;
 
  private:
   struct Vertex {
@@ -86,6 +99,7 @@ class Dataflow {
   std::vector<Instance> instances_;
   std::unordered_map<void*, Place> places_;
   std::map<std::pair<void*, size_t>, size_t> instanceByCaller_;
+  Nodes results_;
   Node anyInput_ = 0;  // stands for a value whose origin is not followed
 };
 

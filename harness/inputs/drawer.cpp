@@ -1,8 +1,10 @@
 #include "harness/inputs/drawer.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "harness/inputs/moves.h"
+#include "interpreter/math/copy.h"
 #include "interpreter/value/convert.h"
 
 namespace assay {
@@ -10,13 +12,13 @@ namespace {
 
 constexpr int64_t kLongestExtent = 100'000;
 constexpr size_t kMostExtents = 48;
-constexpr double kSmallIntegers = 300;
 constexpr int64_t kMostSweeps = 1024;
+constexpr size_t kVastDraws = 32;
 
 }  // namespace
 
-Drawer::Drawer(const std::vector<Leaf>& leaves, const Constants& constants, Random& random)
-    : leaves_(leaves), random_(random), stylist_(constants, random) {
+Drawer::Drawer(const std::vector<Leaf>& leaves, const Constants& constants, Stylist& stylist, Random& random)
+    : leaves_(leaves), random_(random), stylist_(stylist) {
   const auto add = [&](int64_t extent) {
     if (extent >= 0 && std::ranges::count(extents_, extent) == 0) extents_.push_back(extent);
   };
@@ -29,7 +31,7 @@ Drawer::Drawer(const std::vector<Leaf>& leaves, const Constants& constants, Rand
 }
 
 Tensors Drawer::inStyle(const Base& base, Style style) {
-  stylist_.startTrial(false);
+  stylist_.startTrial(style >= Style::vast);
   Tensors trial;
   for (size_t i = 0; i < base.model.size(); ++i) {
     const bool isFloat = base.model[i].type().is(kInexact);
@@ -138,8 +140,6 @@ Tensors Drawer::calmed(Tensors trial, const Base& base) {
   return trial;
 }
 
-void Drawer::keepIntegersSmall() { stylist_.limitMagnitude(kSmallIntegers); }
-
 // Each extent goes first to all dimensions, which keeps equal ones equal, and then to those along one axis.
 std::optional<Base> Drawer::nextResized(const Base& base) {
   const size_t turn = resizings_++;
@@ -181,6 +181,28 @@ std::optional<Tensors> Drawer::nextSweep(const Base& base) {
   }
   ++sweeps_;
   return trial;
+}
+
+std::optional<Tensors> Drawer::nextSpecial(const Base& base) {
+  size_t turn = specials_++;
+  bool hasReals = false;
+  for (size_t i = 0; i < base.model.size(); ++i) {
+    const ElementType type = base.model[i].type();
+    const int64_t size = base.model[i].size();
+    if (!type.is(kReal) || size == 0 || base.priors[i].isPinned) continue;
+    hasReals = true;
+    const double most = type.largestFinite();
+    const auto values = std::to_array<double>({NAN, HUGE_VAL, -HUGE_VAL, -0.0, most, -most, type.smallestNormal() / 2});
+    const std::array<int64_t, 3> positions{0, size - 1, size / 2};
+    const size_t count = values.size() * std::min<size_t>(positions.size(), size);
+    if (turn < count) {
+      Tensors trial = inStyle(base, Style::healthy);
+      math::copyRun(fromScalar(type, values[turn % values.size()]), 0, trial[i], positions[turn / values.size()], 1);
+      return trial;
+    }
+    turn -= count;
+  }
+  return hasReals && turn < kVastDraws ? std::optional(inStyle(base, Style::vast)) : std::nullopt;
 }
 
 }  // namespace assay

@@ -15,7 +15,7 @@ struct Base {
 class Drawer {
  public:
   // What it is given must outlive it.
-  Drawer(const std::vector<Leaf>& leaves, const Constants& constants, Random& random);
+  Drawer(const std::vector<Leaf>& leaves, const Constants& constants, Stylist& stylist, Random& random);
 
   Style anyStyle(bool isSpecial);
   // Of its floats; the other leaves are healthy.
@@ -24,13 +24,14 @@ class Drawer {
   Tensors next(const Base& base, bool maySpecial);
   // The trial with healthy values for all but its floats, which seldom make a run fail.
   Tensors calmed(Tensors trial, const Base& base);
-  // For a function that takes too long on large integers.
-  void keepIntegersSmall();
 
   // The base with other extents, from the sizes around each constant on. It may not run.
   std::optional<Base> nextResized(const Base& base);
   // A healthy trial whose indices take the next few of their values, until they have had them all.
   std::optional<Tensors> nextSweep(const Base& base);
+  // A healthy trial with one special value at the start, middle or end of a leaf, until each has been at each; then a
+  // few vast ones.
+  std::optional<Tensors> nextSpecial(const Base& base);
 
  private:
   // Which leaves a recipe's style is for. The others are healthy.
@@ -47,11 +48,12 @@ class Drawer {
 
   const std::vector<Leaf>& leaves_;
   Random& random_;
-  Stylist stylist_;
+  Stylist& stylist_;
   Ints extents_;
   size_t recipes_ = 0;
   size_t resizings_ = 0;
   int64_t sweeps_ = 0;
+  size_t specials_ = 0;
 };
 
 }  // namespace assay

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "harness/inputs/health.h"
+#include "harness/inputs/special_values.h"
 
 namespace assay {
 namespace {
@@ -19,7 +20,13 @@ constexpr int kMostSlowTrials = 160;
 // Before the first aim. They show which boundaries need none.
 constexpr int kOpeningDraws = 8;
 constexpr int kMostOverlong = 3;
+constexpr double kSmallIntegers = 300;
 constexpr size_t kTriesPerConjunction = 12;
+// Breeding has half the budget more, and ends after this many children in a row have shown nothing new. A lead
+// multiplies both.
+constexpr int kPatience = 64;
+constexpr int kLeadFactor = 32;
+constexpr int64_t kMostWorkOfLead = 800'000'000;
 
 // As the leaves of a trial, if each input is one leaf.
 std::optional<Tensors> leavesOf(const Tensors& sample, const std::vector<Leaf>& leaves) {
@@ -43,19 +50,26 @@ Explorer::Explorer(ir::Function before, ir::Function after, const Registry& regi
                     std::bind_front(&Explorer::build, this)),
               Probe(after, registry, options_.run, inputOfEachLeaf(leaves_, before),
                     std::bind_front(&Explorer::build, this))},
-      targets_{Targets(probes_[0].flow(), probes_[1].flow()), Targets(probes_[1].flow(), probes_[0].flow())},
       constants_(probes_[0].flow(), probes_[1].flow()),
-      drawer_(leaves_, constants_, random_) {
+      targets_{Targets(probes_[0].flow(), probes_[1].flow(), constants_),
+               Targets(probes_[1].flow(), probes_[0].flow(), constants_)},
+      stylist_(constants_, random_),
+      drawer_(leaves_, constants_, stylist_, random_),
+      insight_(probes_[0].flow(), probes_[1].flow()),
+      pool_(random_),
+      isEdit_(probes_[0].flow().isEditedIn(probes_[1].flow())) {
   search_.confineTo(ranges_);
 }
 
-int64_t Explorer::work() const { return ownWork_ + search_.work() + probes_[0].work() + probes_[1].work(); }
+int64_t Explorer::work() const {
+  return ownWork_ + search_.work() + probes_[0].work() + probes_[1].work() + insight_.work();
+}
 
 // Work decides, so that the seed decides all. Only a program that would otherwise time out is cut short by the clock.
-bool Explorer::hasBudget() const {
+bool Explorer::mayGoOn() const {
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start_;
   if (examiner_->isSettled() || elapsed.count() > options_.run.maxSeconds / 2) return false;
-  return (work() < mostWork_ || compared_ < kLeastTrials) && (!options_.isSlow || compared_ < kMostSlowTrials);
+  return !options_.isSlow || compared_ < kMostSlowTrials;
 }
 
 void Explorer::findBases() {
@@ -90,15 +104,20 @@ bool Explorer::offer(Tensors trial, Origin origin) {
   const auto leaves = std::make_shared<const Tensors>(confined(std::move(trial), ranges_));
   for (const Tensor& leaf : *leaves) ownWork_ += leaf.size();
   for (Targets& targets : targets_) targets.dropRun();
-  if (const std::optional<Error> error = probes_[0].run(*leaves, targets_[0])) {
-    if (error->kind == ErrorKind::limit && ++overlong_ == kMostOverlong) drawer_.keepIntegersSmall();
+  if (const std::optional<Error> error = probes_[0].run(*leaves, insight_.listener(0, targets_[0]))) {
+    if (error->kind == ErrorKind::limit && ++overlong_ == kMostOverlong) stylist_.limitMagnitude(kSmallIntegers);
     return false;
   }
   const std::optional<int64_t> spent = examiner_->examine(*leaves, origin);
   if (!spent || examiner_->isSettled()) return true;
   ownWork_ += *spent;
   ++compared_;
-  if (targets_[1].areOpen()) probes_[1].run(*leaves, targets_[1]);
+  if (targets_[1].areOpen() || insight_.hasTwins()) probes_[1].run(*leaves, insight_.listener(1, targets_[1]));
+  if (isEdit_ && !holdsSpecial(*leaves)) {
+    std::vector<Trait> traits = insight_.traits();
+    for (size_t side = 0; side < targets_.size(); ++side) targets_[side].addTraits(side, traits);
+    if (pool_.add(leaves, traits)) barren_ = 0;
+  }
   for (Targets& targets : targets_) targets.keepRun(leaves);
   return true;
 }
@@ -108,7 +127,9 @@ bool Explorer::draw() {
   const Base& base = nextBase();
   const int turn = draws_++;
   if (turn >= (options_.isSlow ? kMostSlowDraws : kMostDraws)) {
-    const std::optional<Tensors> sweep = drawer_.nextSweep(bases_.empty() ? base : bases_[0]);
+    const Base& first = bases_.empty() ? base : bases_[0];
+    std::optional<Tensors> sweep = examiner_->wantsSpecial() ? drawer_.nextSpecial(first) : std::nullopt;
+    if (!sweep) sweep = drawer_.nextSweep(first);
     if (sweep) offer(*sweep, Origin::drawn);
     return sweep.has_value();
   }
@@ -156,13 +177,7 @@ void Explorer::aimAt(size_t side, Target& target) {
     for (const Boundary& companion : targets_[side].companionsOf(target))
       way.wishes.push_back({companion, way.attempt < 4 || random_.chance(0.6)});
   }
-  const int64_t w0 = work();
-  auto TT = aim.around(target.boundary, {start, witness(targets_[side], target, true)}, way);
-  if (getenv("DBG"))
-    fprintf(stderr, "aim side %zu line %d kind %d d %d att %d wishes %zu -> %zu cost %ld work %ld draws %d\n", side,
-            probes_[side].flow().instances()[target.boundary.instance].op.location().line, (int)target.boundary.kind,
-            target.distance, way.attempt, way.wishes.size(), TT.size(), (work() - w0) / 1000, work() / 1000, draws_);
-  for (Tensors& trial : TT) {
+  for (Tensors& trial : aim.around(target.boundary, {start, witness(targets_[side], target, true)}, way)) {
     if (!examiner_->isSettled()) offer(std::move(trial), Origin::aimed);
   }
 }
@@ -200,27 +215,76 @@ bool Explorer::aim() {
   return first || conjoin();
 }
 
+// At any boundary, since those after the change decide whether a difference comes out.
+std::vector<Tensors> Explorer::aimedFrom(const Tensors& parent, const Base& base) {
+  const size_t side = random_.bits() % targets_.size();
+  const std::vector<Target>& all = targets_[side].all();
+  if (all.empty()) return {};
+  const auto promise = [](const Target* target) { return std::pair(target->unseenSides().empty(), target->distance); };
+  const Target* target = &random_.pick(all);
+  for (int64_t rivals = random_.between(0, std::ssize(all) / 2); rivals > 0; --rivals) {
+    const Target* rival = &random_.pick(all);
+    if (random_.chance(0.5) ? promise(rival) < promise(target) : rival->distance < target->distance) target = rival;
+  }
+  Aim aim(probes_[side], leaves_, base.priors, constants_, random_);
+  return aim.around(target->boundary, {parent}, {static_cast<int>(random_.between(0, 15)), target->isSharp()});
+}
+
+// Returns whether it is still worth while.
+bool Explorer::breed() {
+  if (pool_.isEmpty() || barren_++ >= kPatience * (hasLead() ? kLeadFactor : 1)) return false;
+  const Base& base = nextBase();
+  // A fresh start now and then keeps healthy trials in the pool.
+  const bool aims = random_.chance(0.08);
+  const Tensors parent = random_.chance(aims ? 0.3 : 0.05) ? drawer_.inStyle(base, Style::healthy) : pool_.pick();
+  std::vector<Tensors> children = aims ? aimedFrom(parent, base) : std::vector<Tensors>();
+  if (children.empty()) {
+    const Tensors mate = random_.chance(0.4) ? pool_.pick() : drawer_.next(base, false);
+    children.push_back(Breeder(stylist_, random_).child(parent, mate, base.priors));
+  }
+  for (Tensors& child : children) {
+    if (!examiner_->isSettled() && !holdsSpecial(child) && !hasStrayed(child, parent, base.priors))
+      offer(std::move(child), Origin::drawn);
+  }
+  return true;
+}
+
+// A reason to think that the functions differ, though no result has. Rounding gives both signs by itself.
+bool Explorer::hasLead() const {
+  if (insight_.isMostlyBlurred()) return false;
+  return insight_.hasSeenSplit() || targets_[0].isChangeAtBoundary() || targets_[1].isChangeAtBoundary();
+}
+
+// The two share the work evenly while both have something left.
+void Explorer::drawAndAim(int64_t mostWork) {
+  int64_t owed = 0;  // to aiming
+  for (bool canDraw = !leaves_.empty(), canAim = canDraw; (canDraw || canAim) && mayGoOn();) {
+    const int64_t before = work();
+    const bool aims = canAim && before < mostWork && (!canDraw || (draws_ >= kOpeningDraws && owed >= 0));
+    if (!aims && (!canDraw || (before >= mostWork && compared_ >= kLeastTrials))) break;
+    // A draw may reach a boundary that none did before.
+    canAim = !aims || aim();
+    if (!aims) canDraw = draw();
+    owed += aims ? before - work() : work() - before;
+  }
+}
+
 bool Explorer::explore(Examiner& examiner) {
   examiner_ = &examiner;
   findBases();
   if (bases_.empty() && samples_.empty()) return false;
   const int64_t prepared = work();
   offer(drawer_.inStyle(bases_.empty() ? samples_[0] : bases_[0], Style::healthy), Origin::healthy);
-  mostWork_ = prepared + std::clamp(kTrialsOfWork * (work() - prepared), kLeastWork, kMostWork);
+  const int64_t budget = std::clamp(kTrialsOfWork * (work() - prepared), kLeastWork, kMostWork);
   for (const Base& base : bases_) {
     if (!examiner.isSettled()) offer(base.model, Origin::healthy);
   }
-  // Drawing and aiming share the work evenly while both have something left.
-  int64_t lead = 0;
-  for (bool canDraw = !leaves_.empty(), canAim = canDraw; (canDraw || canAim) && hasBudget();) {
-    const int64_t before = work();
-    const bool aims = canAim && before < mostWork_ && (!canDraw || (draws_ >= kOpeningDraws && lead >= 0));
-    if (!aims && !canDraw) break;
-    // A draw may reach a boundary that none did before.
-    canAim = !aims || aim();
-    if (!aims) canDraw = draw();
-    lead += aims ? before - work() : work() - before;
-  }
+  drawAndAim(prepared + budget);
+  const int64_t start = work();
+  const auto mayBreed = [&] {
+    return work() - start < std::min(budget / 2 * (hasLead() ? kLeadFactor : 1), kMostWorkOfLead);
+  };
+  for (bool breeds = !leaves_.empty(); breeds && mayGoOn() && mayBreed();) breeds = breed();
   // An op that is not supported may lie in a branch that the trials went around.
   if (search_.obstacle() && !search_.unreached().empty()) obstacle_ = search_.obstacle();
   return true;

@@ -4,7 +4,9 @@
 #include <chrono>
 
 #include "harness/inputs/aim.h"
+#include "harness/inputs/breeder.h"
 #include "harness/inputs/drawer.h"
+#include "harness/inputs/insight.h"
 #include "harness/inputs/search.h"
 #include "harness/inputs/targets.h"
 
@@ -57,8 +59,12 @@ class Explorer {
   Tensors witness(const Targets& targets, const Target& target, bool isOwn);
   void aimAt(size_t side, Target& target);
   bool conjoin();
+  bool breed();
+  std::vector<Tensors> aimedFrom(const Tensors& parent, const Base& base);
+  bool hasLead() const;
+  void drawAndAim(int64_t mostWork);
   int64_t work() const;
-  bool hasBudget() const;
+  bool mayGoOn() const;
 
   Options options_;
   Random random_;
@@ -66,20 +72,24 @@ class Explorer {
   const std::vector<Leaf>& leaves_;
   LeafRanges ranges_;
   std::array<Probe, 2> probes_;
-  std::array<Targets, 2> targets_;
   Constants constants_;
+  std::array<Targets, 2> targets_;
+  Stylist stylist_;
   Drawer drawer_;
+  Insight insight_;
+  Pool pool_;
+  bool isEdit_;
   std::vector<Base> bases_;
   std::vector<Base> samples_;
   Examiner* examiner_ = nullptr;
   std::optional<Error> obstacle_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   int64_t ownWork_ = 0;  // of drawing and examining
-  int64_t mostWork_ = INT64_MAX;
   int compared_ = 0;
   int draws_ = 0;
   int overlong_ = 0;
   size_t conjoined_ = 0;
+  int barren_ = 0;  // children in a row without a new trait
 };
 
 }  // namespace assay

@@ -125,9 +125,9 @@ void Stylist::restyle(Values& values, const Tensor& model, const Prior& prior, S
   };
   switch (style) {
     case Style::tiny:
-      return scale(isFloat ? -3 - 24 * strength_ : -1 - 3 * strength_);
+      return scale(isFloat ? std::lerp(-3, kTiniestPower, strength_) : -1 - 3 * strength_);
     case Style::large:
-      return scale(2 + 10 * strength_ * strength_);
+      return scale(std::lerp(2, kLargestPower, strength_ * strength_));
     case Style::coarse: {
       if (!isFloat) return each([&](double) { return zero + static_cast<double>(random_.between(0, 1)); });
       const double step = prior.scale / (strength_ < 0.4 ? 1 : strength_ < 0.6 ? 2 : strength_ < 0.8 ? 8 : 64);
@@ -254,6 +254,26 @@ Tensor Stylist::draw(const Tensor& model, const Prior& prior, Style style) {
   if (prior.support == Support::fractions && style != Style::special && random_.chance(0.8))
     std::ranges::transform(values, values.begin(), [](double x) { return std::abs(x); });
   return tensorOf(std::move(values), model, style == Style::special);
+}
+
+Tensor Stylist::restyled(const Tensor& x, const Prior& prior, Style style) {
+  if (x.type().is(kString)) return strings(x, style);
+  Values values = partsOf(x);
+  restyle(values, x, prior, style);
+  return tensorOf(std::move(values), x, false);
+}
+
+// The steps are short numbers, so that sums that were exact stay so.
+Tensor Stylist::shaken(const Tensor& x, const Prior& prior) {
+  if (x.type().is(kString)) return strings(x, Style::healthy);
+  Values values = partsOf(x);
+  const double some = std::abs(random_.pick(values));
+  const double size = std::isnormal(some) ? std::ldexp(1, std::ilogb(some)) : prior.scale;
+  const double step = x.type().is(kInexact) ? std::ldexp(size, -static_cast<int>(random_.between(0, 6))) : 1;
+  const auto move = [&] { return step * static_cast<double>(random_.between(-2, 2)); };
+  const double shared = random_.chance(0.3) ? move() : 0;
+  for (double& value : values) value += shared != 0 ? shared : move();
+  return tensorOf(std::move(values), x, false);
 }
 
 Tensor Stylist::nudged(const Tensor& x) {

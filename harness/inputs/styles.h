@@ -39,6 +39,10 @@ enum class Style : uint8_t {
   special,  // some are NaN, infinite, -0, subnormal or the largest float
 };
 
+// Of two, by which tiny and large floats are scaled at most.
+inline constexpr int kTiniestPower = -27;
+inline constexpr int kLargestPower = 12;
+
 class Stylist {
  public:
   Stylist(const Constants& constants, Random& random) : constants_(constants), random_(random) {}
@@ -48,6 +52,10 @@ class Stylist {
   void startTrial(bool drawsSpecial);
   // In the type and shape of `model`, which is the sample if there is one.
   Tensor draw(const Tensor& model, const Prior& prior, Style style);
+  // With the values of `x` in the place of healthy ones.
+  Tensor restyled(const Tensor& x, const Prior& prior, Style style);
+  // `x` with each element moved a little, or all by the same amount.
+  Tensor shaken(const Tensor& x, const Prior& prior);
   // `x` with some elements moved by one unit in their last place, or a few.
   Tensor nudged(const Tensor& x);
 

@@ -44,9 +44,9 @@ std::optional<int> Target::rank() const {
   return (attempts + 1) * remoteness * remoteness;
 }
 
-Targets::Targets(const Dataflow& flow, const Dataflow& other) : flow_(flow) {
+Targets::Targets(const Dataflow& flow, const Dataflow& other, const Constants& constants) : flow_(flow) {
   const std::vector<int> distances = flow.distancesFromChange(other);
-  for (const Boundary& boundary : boundariesOf(flow)) {
+  for (const Boundary& boundary : boundariesOf(flow, constants)) {
     firstOf_.resize(boundary.instance + 1, targets_.size());
     targets_.push_back({boundary, distances[flow.instances()[boundary.instance].result]});
   }
@@ -111,6 +111,22 @@ void Targets::note(size_t instance, Operands operands, bool isResult) {
         ++counts[static_cast<size_t>(margin < 0 ? Side::below : margin > 0 ? Side::above : Side::on)];
     }
   }
+}
+
+void Targets::addTraits(size_t side, std::vector<Trait>& traits) const {
+  for (const auto& [i, counts] : shown_) {
+    for (size_t k = 0; k < counts.size() && targets_[i].isNearChange(); ++k) {
+      const size_t place = (i * counts.size() + k) * 2 + side;
+      traits.push_back(Trait::ofShare(Trait::Kind::side, place, counts[k], counts[0] + counts[1] + counts[2]));
+    }
+  }
+}
+
+bool Targets::isChangeAtBoundary() const {
+  return std::ranges::any_of(targets_, [](const Target& target) {
+    return target.distance <= 1 && target.wasReached() &&
+           (target.isSharp() || target.boundary.kind == Kind::clamp || !target.unseenSides().empty());
+  });
 }
 
 void Targets::keepRun(const std::shared_ptr<const Tensors>& trial) {

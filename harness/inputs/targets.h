@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/inputs/boundary.h"
+#include "harness/inputs/pool.h"
 #include "reports/conclusion.h"
 
 namespace assay {
@@ -35,13 +36,18 @@ struct Target {
 
 class Targets : public Listener {
  public:
-  Targets(const Dataflow& flow, const Dataflow& other);
+  Targets(const Dataflow& flow, const Dataflow& other, const Constants& constants);
 
   // Whether listening to a run can still show anything new.
   bool areOpen() const { return open_ > 0; }
   // What the last run showed counts only once its trial has been compared.
   void keepRun(const std::shared_ptr<const Tensors>& trial);
+  // Of the last run, at the boundaries near the change. Their places are `side` modulo 2.
+  void addTraits(size_t side, std::vector<Trait>& traits) const;
   void dropRun() { shown_.clear(); }
+
+  // Whether the functions part right at a decision, or at another boundary with a side that no trial has been on.
+  bool isChangeAtBoundary() const;
 
   std::vector<Target>& all() { return targets_; }
   const std::vector<Target>& all() const { return targets_; }

@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include "harness/diff/compare.h"
+#include "harness/inputs/breeder.h"
 #include "harness/inputs/health.h"
 #include "harness/inputs/root_search.h"
 #include "harness/inputs/search.h"
@@ -166,6 +167,42 @@ const Rewrite kRewrites[] = {
       %k = stablehlo.minimum %j, %last : !i
       %r = stablehlo.dynamic_slice %table, <<%j|%k>>, sizes = [1] : (tensor<5000xf32>, !i) -> tensor<1xf32>
       return %r : tensor<1xf32>)"},
+    {"ABoundaryInAnAttribute", R"((%x: !f) -> !i {
+      %e = stablehlo.exponential %x : !f
+      %r = "tf.Bucketize"(%e) {boundaries = [2.0 : f32, <<999.9|1000.0>> : f32]} : (!f) -> !i
+      return %r : !i)"},
+    {"NoElementIsKept", R"((%labels: !n, %x: !f) -> !f {
+      %zero = stablehlo.constant dense<0.0> : !f
+      %one = stablehlo.constant dense<1.0> : !f
+      %ignored = stablehlo.constant dense<-2468> : !n
+      %twice = stablehlo.add %labels, %labels : !n
+      %kept = stablehlo.compare NE, %twice, %ignored : (!n, !n) -> tensor<16xi1>
+      %ones = stablehlo.convert %kept : (tensor<16xi1>) -> !v
+      %count = stablehlo.reduce(%ones init: %zero) applies stablehlo.add across dimensions = [0] : (!v, !f) -> !f
+      %some = stablehlo.maximum %count, %one : !f
+      %r = stablehlo.divide %x, <<%some|%count>> : !f
+      return %r : !f)"},
+    {"ADifferenceThatMustPassThreeGates", R"((%x: !f, %p: !f, %q: !f, %s: !f) -> !f {
+      %k = stablehlo.constant dense<<<70.0|71.0>>> : !f
+      %a = stablehlo.constant dense<300.0> : !f
+      %b = stablehlo.constant dense<-40.0> : !f
+      %0 = stablehlo.multiply %x, %x : !f
+      %1 = stablehlo.minimum %0, %k : !f
+      %2 = stablehlo.add %1, %p : !f
+      %3 = stablehlo.maximum %2, %a : !f
+      %4 = stablehlo.add %3, %q : !f
+      %5 = stablehlo.minimum %4, %b : !f
+      %6 = stablehlo.add %5, %s : !f
+      %7 = stablehlo.constant dense<302.0> : !f
+      %r = stablehlo.clamp %a, %6, %7 : !f
+      return %r : !f)"},
+    {"NegativeZeroInTheMiddle", R"((%x: tensor<3xf32>) -> tensor<1xf32> {
+      %zero = stablehlo.constant dense<0.0> : tensor<1xf32>
+      %a = stablehlo.slice %x [0:1] : (tensor<3xf32>) -> tensor<1xf32>
+      %b = stablehlo.slice %x [1:2] : (tensor<3xf32>) -> tensor<1xf32>
+      %c = stablehlo.add %b, %zero : tensor<1xf32>
+      %r = stablehlo.divide %a, <<%b|%c>> : tensor<1xf32>
+      return %r : tensor<1xf32>)"},
 };
 
 class RareRewrite : public testing::TestWithParam<Rewrite> {};
@@ -179,6 +216,17 @@ TEST_P(RareRewrite, IsFoundUnderEachSeed) {
 
 INSTANTIATE_TEST_SUITE_P(Inputs, RareRewrite, testing::ValuesIn(kRewrites),
                          [](const auto& info) { return std::string(info.param.name); });
+
+TEST(Inputs, ChildrenStayWithinTheirParentsMagnitudes) {
+  const auto strays = [](float child, float parent) {
+    return hasStrayed({Tensor::scalar(child)}, {Tensor::scalar(parent)}, {Prior()});
+  };
+  EXPECT_FALSE(strays(-1000, 1));
+  EXPECT_FALSE(strays(0, 1));
+  EXPECT_FALSE(strays(1e9, -2e9));
+  EXPECT_TRUE(strays(3e9, 2e9));
+  EXPECT_TRUE(strays(1e-12, 1));
+}
 
 const std::string kDroppedClamp = R"((%x: !v) -> !v {
   %k = stablehlo.constant dense<6.0> : !v

@@ -4,6 +4,7 @@ import importlib
 import re
 import sys
 from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ Runner = Callable[[Arrays], Arrays]
 # From a function and an example of its inputs to its text and a way to run it.
 Lowering = Callable[[Callable[..., Any], Arrays], tuple[str, Runner]]
 
-_DRAWS = 600
+_DRAWS = 5000
 _SCALES = (0.0, 2.0**-27, 2.0**-20, 2.0**-10, 2.0**-4, 0.25, 1.0, 1.0, 1.0, 4.0, 32.0, 1024.0)
 # Relative to a result's largest element. A witness shows a fault by more than the first; the right rewrites must agree
 # on it within the second, which rules out an input that magnifies rounding.
@@ -42,10 +43,10 @@ def _differ(before: Arrays, after: Arrays, tolerance: float) -> bool:
 
 
 def _write_pairs(program: Program, folder: Path, lower: Lowering) -> None:
-    draws = [_draw(program, seed) for seed in range(_DRAWS)]
+    example = _draw(program, 0)
 
     def write(path: Path, function: Callable[..., Any]) -> Runner:
-        text, run = lower(function, draws[0])
+        text, run = lower(function, example)
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text)
         return run
@@ -55,20 +56,22 @@ def _write_pairs(program: Program, folder: Path, lower: Lowering) -> None:
 
     before = write(folder / "before.mlir", program.function)
     rewrites = [write(path_of("rewrites", edit), program.edited(edit)) for edit in program.rewrites]
-    sound = []
-    for inputs in draws:
+
+    @cache
+    def sound(seed: int) -> tuple[Arrays, Arrays] | None:
+        inputs = _draw(program, seed)
         results = before(inputs)
-        if all(np.isfinite(x).all() for x in results) and not any(
-            _differ(results, rewrite(inputs), _ROUNDING) for rewrite in rewrites
-        ):
-            sound.append((inputs, results))
+        is_finite = all(np.isfinite(x).all() for x in results)
+        is_sound = is_finite and not any(_differ(results, rewrite(inputs), _ROUNDING) for rewrite in rewrites)
+        return (inputs, results) if is_sound else None
 
     for edit in program.faults:
         path = path_of("faults", edit)
         after = write(path, program.edited(edit))
-        witness = next((x for x, results in sound if _differ(results, after(x), _FAULT)), None)
-        if witness is not None:
-            np.savez(path.with_suffix(".npz"), *witness)
+        for inputs, results in filter(None, map(sound, range(_DRAWS))):
+            if _differ(results, after(inputs), _FAULT):
+                np.savez(path.with_suffix(".npz"), *inputs)
+                break
 
 
 def write_topics(lower: Lowering, arguments: Sequence[str] = sys.argv[1:]) -> None:

@@ -20,8 +20,9 @@ class Floats:
     def draw(self, random: np.random.Generator, scale: float, coarse: bool) -> Any:
         values = random.standard_normal(self.shape)
         values = (np.round(values * 2) / 2 if coarse else values) * scale + 0.0
-        if self.notable and random.random() < 0.5:
-            values = np.where(random.random(self.shape) < 0.5, random.choice(self.notable, self.shape), values)
+        if self.notable:
+            share = random.choice((0, 0.5, 1))
+            values = np.where(random.random(self.shape) < share, random.choice(self.notable, self.shape), values)
         return np.asarray(values if self.signed else np.abs(values), np.float32)
 
 
@@ -32,7 +33,7 @@ class Integers:
         self.shape, self.among = shape, among
 
     def draw(self, random: np.random.Generator, scale: float, coarse: bool) -> Any:
-        pool = random.choice(self.among, 2) if coarse and random.random() < 0.5 else self.among
+        pool = random.choice(self.among, random.integers(1, 4)) if coarse and random.random() < 0.5 else self.among
         return np.asarray(random.choice(pool, self.shape), np.int32)
 
 

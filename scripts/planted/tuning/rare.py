@@ -1,0 +1,117 @@
+"""Programs whose faults need several conditions at once."""
+
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+from jax import lax
+
+from planted.program import Floats, Integers, Program
+
+
+def merge_pairs(tokens: Any, length: Any) -> Any:
+    live = jnp.arange(11) < length - 1
+    match = live & (tokens[:-1] == 101) & (tokens[1:] == 101) | live & (tokens[:-1] == 7) & (tokens[1:] == 300)
+    merged = lax.scan(lambda last, m: (m & ~last, m & ~last), False, match)[1]
+    kept = ~jnp.append(False, merged) & (jnp.arange(12) < length)
+    ids = jnp.where(jnp.append(merged, False), 512 + (tokens == 7), tokens)
+    return jnp.zeros(12, int).at[jnp.where(kept, jnp.cumsum(kept) - 1, 12)].set(ids, mode="drop"), kept.sum()
+
+
+def plateau(losses: Any, best: Any, waited: Any, cooldown: Any, rate: Any) -> Any:
+    loss = losses.mean()
+    better = loss < best * (1 - 1e-2)
+    waited = jnp.where(better | (cooldown > 0), 0, waited + 1)
+    cut = (waited > 10) & (rate - jnp.maximum(rate * 0.1, 1e-6) > 1e-8)
+    stop = (waited > 25) & (rate <= 1e-6) & (loss < 1e3)
+    rate = jnp.where(cut, jnp.maximum(rate * 0.1, 1e-6), rate)
+    return jnp.where(better, loss, best), jnp.where(cut, 0, waited), jnp.where(cut, 5, cooldown - 1), rate, stop
+
+
+def conjugate_gradients(factor: Any, b: Any) -> Any:
+    a = factor @ factor.T + 0.1 * jnp.eye(4)
+
+    def step(state: Any) -> Any:
+        x, r, p, k = state
+        alpha = r @ r / jnp.maximum(p @ a @ p, 1e-20)
+        rest = r - alpha * (a @ p)
+        return x + alpha * p, rest, rest + rest @ rest / (r @ r) * p, k + 1
+
+    def goes_on(state: Any) -> Any:
+        return (jnp.linalg.norm(state[1]) > jnp.maximum(1e-2 * jnp.linalg.norm(b), 1e-12)) & (state[3] < 3)
+
+    x, _, _, k = lax.while_loop(goes_on, step, (jnp.zeros(4), b, b, 0))
+    return x * jnp.minimum(1, 100 / (jnp.abs(x).max() + 1e-6)), k
+
+
+def verify_draft(draft: Any, p_logits: Any, q_logits: Any, coins: Any) -> Any:
+    p, q = jax.nn.softmax(p_logits), jax.nn.softmax(q_logits)
+    ratio = p[jnp.arange(5), draft] / jnp.maximum(q[jnp.arange(5), draft], 1e-6)
+    ended = jnp.cumsum(draft == 2) - (draft == 2) > 0
+    count = jnp.cumprod((coins < ratio) & ~ended).sum()
+    rest = jnp.maximum(p[count] - jnp.where(count < 5, q[jnp.minimum(count, 4)], 0), 0)
+    return count, jnp.where(rest.sum() > 1e-4, rest / jnp.maximum(rest.sum(), 1e-4), p[count])
+
+
+PROGRAMS = [
+    Program(
+        merge_pairs,
+        [Integers(12, among=(101, 101, 7, 300, 0, 5)), Integers(among=range(13))],
+        faults=[
+            ("overlapping pairs merge", "(m & ~last, m & ~last)", "(m, m)"),
+            ("a run merges once", "(m & ~last, m & ~last)", "(m, m & ~last)"),
+            ("merges with padding", "< length - 1", "< length"),
+            ("last pair lost", "< length - 1", "< jnp.minimum(length - 1, 10)"),
+            ("one id for both pairs", " + (tokens == 7)", ""),
+            ("any later token merges", "== 300", ">= 300"),
+        ],
+        rewrites=[("length on the left", "jnp.arange(12) < length", "length > jnp.arange(12)")],
+    ),
+    Program(
+        plateau,
+        [
+            Floats(4, notable=(0, 2e3)),
+            Floats(notable=(0,)),
+            Integers(among=(0, 9, 10, 25, 30)),
+            Integers(among=(0, 0, 1, 3)),
+            Floats(signed=False, notable=(1e-6, 1.005e-6, 5e-6)),
+        ],
+        faults=[
+            ("equal is better", "loss < best", "loss <= best"),
+            ("absolute threshold", "best * (1 - 1e-2)", "best - 1e-2"),
+            ("patience one less", "> 10", ">= 10"),
+            ("negligible cuts made", "> 1e-8", "> 0"),
+            ("stops one step late", "> 25", "> 26"),
+            ("never stops on the floor", "<= 1e-6", "< 1e-6"),
+            ("stops when diverged", " & (loss < 1e3)", ""),
+            ("cut below the floor", "cut, jnp.maximum(rate * 0.1, 1e-6)", "cut, rate * 0.1"),
+        ],
+        rewrites=[("patience inclusive", "> 10", ">= 11")],
+    ),
+    Program(
+        conjugate_gradients,
+        [Floats(4, 4), Floats(4, notable=(0, 1e-11))],
+        faults=[
+            ("other tolerance", "1e-2 *", "1.1e-2 *"),
+            ("no absolute tolerance", "1e-12", "1e-9"),
+            ("larger guard", "1e-20", "1e-14"),
+            ("step not limited", "100 /", "1e9 /"),
+            ("limit misses negative steps", "jnp.abs(x).max()", "jnp.maximum(x.max(), 0)"),
+        ],
+        rewrites=[("count inclusive", "< 3", "<= 2")],
+    ),
+    Program(
+        verify_draft,
+        [Integers(5, among=range(7)), Floats(6, 7), Floats(5, 7), Floats(5, signed=False, notable=(0, 1))],
+        faults=[
+            ("accepts on a tie", "coins < ratio", "coins <= ratio"),
+            ("other floor", "1e-6", "1e-9"),
+            ("end token refused", " - (draft == 2)", ""),
+            ("bonus token uses the draft", "count < 5", "count < 6"),
+            ("last position uses no draft", "count < 5", "count < 4"),
+            ("other fallback threshold", "> 1e-4", "> 1e-3"),
+            ("fallback is the first row", ", p[count])", ", p[0])"),
+        ],
+        rewrites=[("negated test", "~ended", "(ended == 0)")],
+    ),
+]
