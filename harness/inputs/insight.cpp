@@ -17,7 +17,7 @@ struct Contrast {
   // A clear difference takes half of an element's bits, and a quarter of those of a mean one, which cancelling may have
   // left it.
   void add(const Tensor& a, const Tensor& b) {
-    if (a.type() != b.type() || a.shape() != b.shape()) return;
+    if (!a.type().isPlain() || a.type() != b.type() || a.shape() != b.shape()) return;
     total += a.size();
     if (std::memcmp(a.data(), b.data(), a.byteSize()) == 0) return;
     differs = true;

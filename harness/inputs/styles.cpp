@@ -257,7 +257,7 @@ Tensor Stylist::draw(const Tensor& model, const Prior& prior, Style style) {
 }
 
 Tensor Stylist::restyled(const Tensor& x, const Prior& prior, Style style) {
-  if (x.type().is(kString)) return strings(x, style);
+  if (!x.type().isPlain()) return draw(x, prior, style);
   Values values = partsOf(x);
   restyle(values, x, prior, style);
   return tensorOf(std::move(values), x, false);
@@ -265,7 +265,7 @@ Tensor Stylist::restyled(const Tensor& x, const Prior& prior, Style style) {
 
 // The steps are short numbers, so that sums that were exact stay so.
 Tensor Stylist::shaken(const Tensor& x, const Prior& prior) {
-  if (x.type().is(kString)) return strings(x, Style::healthy);
+  if (!x.type().isPlain()) return draw(x, prior, Style::healthy);
   Values values = partsOf(x);
   const double some = std::abs(random_.pick(values));
   const double size = std::isnormal(some) ? std::ldexp(1, std::ilogb(some)) : prior.scale;
