@@ -127,6 +127,14 @@ TEST_F(Files, DamagedBytecodeOnWhichMlirWouldLoopIsRefused) {
   EXPECT_CONTAINS(err, "the bytecode is corrupt");
 }
 
+TEST_F(Files, BytecodeWithMoreTypesThanItCountsIsRefused) {
+  std::string bytes = decoded(kResourceBytecode);
+  bytes[36] = 3;  // one type of three; MLIR would write the others past its table
+  write("a.mlirbc", bytes);
+  EXPECT_EQ(assay("print a.mlirbc"), 2);
+  EXPECT_CONTAINS(err, "more attributes or types than it says");
+}
+
 TEST_F(Files, OlderAttributesAreRead) {
   const std::string text = R"(func.func @main() -> tensor<2xi32> {
     %0 = "tf.Const"() {dtype = "tfdtype$DT_INT32", value = dense<[-1, 2]> : tensor<2xi32>} : () -> tensor<2xi32>

@@ -43,7 +43,13 @@ mlir::LogicalResult readSmallFloat(mlir::DialectBytecodeReader& reader, llvm::St
 
 OwnedModule readOps(const Source& source, QuietContext& quiet) {
   const Sections sections(source.text);
-  sections.verifyCounts();
+  // The buffer must be as aligned as the constants in it ask to be.
+  const auto buffer =
+      llvm::WritableMemoryBuffer::getNewUninitMemBuffer(source.text.size(), "", llvm::Align(kPageBytes));
+  if (buffer == nullptr) throw std::bad_alloc();
+  std::ranges::copy(source.text, buffer->getBufferStart());
+  sections.screen(buffer->getBufferStart());
+
   addEncodings(quiet.context);
   std::set<std::string, std::less<>> foreign(sections.opsKnownToWriter.begin(), sections.opsKnownToWriter.end());
   std::erase_if(foreign, [&](llvm::StringRef op) {
@@ -54,11 +60,6 @@ OwnedModule readOps(const Source& source, QuietContext& quiet) {
     if (op.starts_with("vhlo.")) unsupported("the op ", op, " is not supported");
   }
 
-  // The buffer must be as aligned as the constants in it ask to be.
-  const auto buffer =
-      llvm::WritableMemoryBuffer::getNewUninitMemBuffer(source.text.size(), "", llvm::Align(kPageBytes));
-  if (buffer == nullptr) throw std::bad_alloc();
-  std::ranges::copy(source.text, buffer->getBufferStart());
   mlir::Block block;
   const mlir::ParserConfig config(&quiet.context, /*verifyAfterParse=*/false);
   auto readsLeft = static_cast<int64_t>(kMostReadsOfEntry * sections.contents[Sections::offsets].size());

@@ -1,5 +1,6 @@
 #include "interpreter/read/sections.h"
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 
@@ -38,8 +39,8 @@ const T& entry(const std::vector<T>& table, uint64_t index) {
   return table[index];
 }
 
-uint64_t skipList(ByteReader& reader, int flags = 0) {
-  const uint64_t count = reader.count(flags) >> flags;
+uint64_t skipList(ByteReader& reader) {
+  const uint64_t count = reader.count();
   for (uint64_t i = 0; i < count; ++i) reader.number();
   return count;
 }
@@ -56,10 +57,13 @@ void verifyValues(const Sections& file) {
   ByteReader offsets{file.contents[Sections::offsets]};
   ByteReader values{file.contents[Sections::values]};
   const uint64_t attributes = offsets.count();
-  offsets.count();
+  const uint64_t all = attributes + offsets.count();
   for (uint64_t position = 0; !offsets.rest.empty();) {
     const bool isBuiltin = entry(file.dialectNames, offsets.number()) == "builtin";
-    for (uint64_t count = offsets.count(); count > 0; --count, ++position) {
+    uint64_t count = offsets.count();
+    verify(position + count <= (position < attributes ? attributes : all), kCorrupt,
+           "it has more attributes or types than it says");
+    for (; count > 0; --count, ++position) {
       const uint64_t size = offsets.number();
       ByteReader value{values.take(size >> 1)};
       if (!isBuiltin || (size & 1) == 0) continue;
@@ -71,7 +75,7 @@ void verifyValues(const Sections& file) {
 
 class OpScreen {
  public:
-  explicit OpScreen(const Sections& file) : file_(file), reader_{file.contents[Sections::ops]} {}
+  OpScreen(const Sections& file, char* copy) : file_(file), copy_(copy), reader_{file.contents[Sections::ops]} {}
 
   // Gives the number of values that it defines. The lowest bit of its first count says that it has arguments.
   uint64_t block(int64_t depth) {
@@ -104,10 +108,23 @@ class OpScreen {
     return count;
   }
 
+  // To a zero of the same length.
+  void clear(llvm::StringRef number) {
+    char* bytes = copy_ + (number.data() - file_.start);
+    std::fill_n(bytes, number.size(), 0);
+    bytes[0] = static_cast<char>(1 << (number.size() - 1));
+  }
+
+  // An order may come as pairs of a place and its use. MLIR does not check the places, and no result depends on them.
   void useLists(uint64_t values) {
     for (uint64_t lists = values > 1 ? reader_.count() : 1; lists > 0; --lists) {
       if (values > 1) reader_.number();
-      skipList(reader_, 1);
+      const uint64_t header = reader_.count(1);
+      for (uint64_t left = header >> 1; left > 0; --left) {
+        const llvm::StringRef before = reader_.rest;
+        reader_.number();
+        if ((header & 1) != 0) clear(before.drop_back(reader_.rest.size()));
+      }
     }
   }
 
@@ -144,6 +161,7 @@ class OpScreen {
   }
 
   const Sections& file_;
+  char* copy_;
   ByteReader reader_;
 };
 
@@ -207,10 +225,10 @@ Sections::Sections(llvm::StringRef bytecode) : start(bytecode.data()) {
   }
 }
 
-void Sections::verifyCounts() const {
+void Sections::screen(char* copy) const {
   verifyValues(*this);
   if (!contents[properties].empty()) ByteReader{contents[properties]}.count();
-  OpScreen(*this).block(0);
+  OpScreen(*this, copy).block(0);
 }
 
 }  // namespace assay::ir

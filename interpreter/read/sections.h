@@ -26,8 +26,9 @@ struct Sections {
 
   explicit Sections(llvm::StringRef bytecode);
 
-  // MLIR's reader makes room for whatever a count says.
-  void verifyCounts() const;
+  // MLIR's reader makes room for whatever a count says, and writes wherever some counts and indices point. This refuses
+  // those that it can check, and makes the rest harmless in `copy`, which has the same bytes.
+  void screen(char* copy) const;
 
   const char* start;
   uint64_t version;
