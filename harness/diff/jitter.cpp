@@ -44,7 +44,8 @@ Tensor jitterSum(const Tensor& sum, const Tensor& x, const Tensor& y, uint64_t s
   for (size_t i = 0; i < values.size(); ++i) {
     // Taking the larger term from a sum is exact, and so gives back the smaller one unless the sum was rounded.
     const auto [small, large] = std::minmax({std::abs(xs[i]), std::abs(ys[i])});
-    const bool rounded = large < sum.type().largestFinite() / 4 && std::abs(std::abs(sums[i]) - large) != small;
+    const bool hasRoom = std::abs(sums[i]) * (1 + unit) < sum.type().largestFinite();
+    const bool rounded = hasRoom && std::abs(std::abs(sums[i]) - large) != small;
     if (rounded && values[i] == sums[i]) values[i] *= 1 + (goesUp(sums[i], seed) ? unit : -unit);
   }
   return fromVector(sum.type(), sum.shape(), values);

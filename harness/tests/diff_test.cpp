@@ -259,6 +259,14 @@ TEST_F(Diff, NamesTheIslandsThatNoInputReached) {
   EXPECT_TRUE(says("never reached: a region of tf_executor.island (BEFORE line 7); sampled\n"));
 }
 
+TEST_F(Diff, ATermThatAHugeOneAbsorbsIsNoFinding) {
+  const std::string square = "%p = arith.mulf %x, %x : !t\n";
+  const std::string before = program(square + "%s = arith.subf %p, %p : !t\n%r = arith.addf %s, %y : !t", "f32");
+  const std::string after = program(square + "%s = arith.addf %p, %y : !t\n%r = arith.subf %s, %p : !t", "f32");
+  const std::string twoTo63 = "dense<0x5F000000> : tensor<f32>";
+  EXPECT_EQ(diff(before, after, {"--input", twoTo63, "--input", twoTo63}), kExitInconclusive) << output;
+}
+
 TEST_F(Diff, UnknownOpsAreFunctionsOnRequest) {
   const std::string call = binary("tf.opA");
   const std::string swapped = program(R"(%r = "tf.opA"(%y, %x) : (!t, !t) -> !t)");
