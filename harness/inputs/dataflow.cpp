@@ -295,13 +295,16 @@ std::vector<int> Dataflow::distancesFromChange(const Dataflow& other) const {
     std::ranges::for_each(nodes_[node].carried, visit);
     std::ranges::for_each(nodes_[node].others, visit);
   };
+  const auto stepOf = [&](Node node) {
+    return nodes_[node].instance && instances_[*nodes_[node].instance].facts.is(Fact::wrapper) ? 0 : 1;
+  };
   std::vector<int> distances(nodes_.size(), kFar);
   for (Node node = 0; node < nodes_.size(); ++node) {
     if (!isChanged(node)) continue;
     std::optional<int> nearest;
     forOperands(node, [&](Node operand) {
       if (operand < node && isChanged(operand))
-        nearest = std::min(nearest.value_or(kFar), distances[operand] + (varies(operand) ? 1 : 0));
+        nearest = std::min(nearest.value_or(kFar), distances[operand] + (varies(operand) ? stepOf(node) : 0));
     });
     const std::optional<size_t> instance = nodes_[node].instance;
     const bool isNewOp = instance && !known.contains(placeOf(instances_[*instance].op)->digest);
@@ -309,7 +312,8 @@ std::vector<int> Dataflow::distancesFromChange(const Dataflow& other) const {
   }
   // What feeds a change, such as the condition of a changed select, decides whether it shows.
   for (auto node = static_cast<Node>(nodes_.size()); node-- > 0;)
-    forOperands(node, [&](Node operand) { distances[operand] = std::min(distances[operand], distances[node] + 1); });
+    forOperands(
+        node, [&](Node operand) { distances[operand] = std::min(distances[operand], distances[node] + stepOf(node)); });
   return distances;
 }
 

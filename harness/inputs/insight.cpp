@@ -88,21 +88,22 @@ std::vector<Trait> Insight::traits() {
   std::vector<Trait> traits;
   for (const auto& [instance, count] : ears_[0].counts)
     traits.push_back(Trait::ofShare(Trait::Kind::truth, instance, count.trues, count.total));
-  const size_t conditions = traits.size();
-  bool differs = false;
+  bool hasBlur = false;
+  bool hasSplit = false;
   for (size_t i = 0; i < twins_.size(); ++i) {
     const Tensors& was = ears_[0].values[i];
     const Tensors& is = ears_[1].values[i];
     Contrast contrast;
     for (size_t run = 0; run < was.size() && run < is.size(); ++run) contrast.add(was[run], is[run]);
     work_ += contrast.total;
-    differs = differs || contrast.differs;
+    hasBlur = hasBlur || (contrast.differs && contrast.split == 0);
     if (contrast.split == 0) continue;
     traits.push_back(Trait::ofShare(Trait::Kind::split, i, contrast.split, contrast.total));
-    hasSeenSplit_ = hasSeenSplit_ || twins_[i].isSole;
+    hasSplit = hasSplit || twins_[i].isSole;
   }
   ++trials_;
-  blurred_ += differs && traits.size() == conditions ? 1 : 0;
+  blurred_ += hasBlur && !hasSplit ? 1 : 0;
+  hasSeenSplit_ = hasSeenSplit_ || hasSplit;
   return traits;
 }
 

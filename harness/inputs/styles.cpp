@@ -1,6 +1,7 @@
 #include "harness/inputs/styles.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "harness/inputs/values.h"
@@ -267,6 +268,17 @@ Tensor Stylist::restyled(const Tensor& x, const Prior& prior, Style style) {
 Tensor Stylist::shaken(const Tensor& x, const Prior& prior) {
   if (!x.type().isPlain()) return draw(x, prior, Style::healthy);
   Values values = partsOf(x);
+  if (x.type().is(kInteger) && !constants_.integers.empty() && random_.chance(0.5)) {
+    // Integers may be fields of bits, as wide as the constants that take them apart.
+    const auto mask = static_cast<uint32_t>(random_.pick(constants_.integers));
+    const uint64_t field = std::bit_ceil(uint64_t{mask} + 1) - 1;
+    const bool scrambles = random_.chance(0.5);
+    for (double& value : values) {
+      const auto flips = static_cast<int64_t>(scrambles ? random_.bits() & field : mask);
+      if (std::abs(value) < 0x1p53) value = static_cast<double>(static_cast<int64_t>(value) ^ flips);
+    }
+    return tensorOf(std::move(values), x, false);
+  }
   const double some = std::abs(random_.pick(values));
   const double size = std::isnormal(some) ? std::ldexp(1, std::ilogb(some)) : prior.scale;
   const double step = x.type().is(kInexact) ? std::ldexp(size, -static_cast<int>(random_.between(0, 6))) : 1;

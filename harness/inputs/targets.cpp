@@ -45,7 +45,15 @@ std::optional<int> Target::rank() const {
 }
 
 Targets::Targets(const Dataflow& flow, const Dataflow& other, const Constants& constants) : flow_(flow) {
-  const std::vector<int> distances = flow.distancesFromChange(other);
+  std::vector<int> distances = flow.distancesFromChange(other);
+  // A changed condition is a change at each comparison that it is made of, however many ops join them.
+  for (const Dataflow::Instance& instance : flow.instances()) {
+    if (distances[instance.result] > 0 || !flow.isBoolean(instance.result)) continue;
+    for (const size_t comparison : flow.comparisonsBehind(instance.result)) {
+      int& distance = distances[flow.instances()[comparison].result];
+      distance = std::min(distance, 1);
+    }
+  }
   for (const Boundary& boundary : boundariesOf(flow, constants)) {
     firstOf_.resize(boundary.instance + 1, targets_.size());
     targets_.push_back({boundary, distances[flow.instances()[boundary.instance].result]});

@@ -196,6 +196,22 @@ const Rewrite kRewrites[] = {
       %7 = stablehlo.constant dense<302.0> : !f
       %r = stablehlo.clamp %a, %6, %7 : !f
       return %r : !f)"},
+    {"AConditionDroppedFarFromItsComparisons", R"((%x: !f, %y: !f, %z: !f) -> tensor<1xi1> {
+      %a = stablehlo.constant dense<50.0> : !f
+      %b = stablehlo.constant dense<-3.0> : !f
+      %0 = stablehlo.add %x, %y : !f
+      %1 = stablehlo.subtract %x, %y : !f
+      %2 = stablehlo.abs %1 : !f
+      %3 = stablehlo.add %2, %b : !f
+      %4 = stablehlo.multiply %x, %z : !f
+      %p = stablehlo.compare GT, %0, %a : (!f, !f) -> !b
+      %q = stablehlo.compare LT, %3, %z : (!f, !f) -> !b
+      %s = stablehlo.compare GT, %4, %b : (!f, !f) -> !b
+      %pq = stablehlo.and %p, %q : !b
+      %held = stablehlo.reshape %pq : (!b) -> tensor<1xi1>
+      %whole = stablehlo.reshape %s : (!b) -> tensor<1xi1>
+      %r = stablehlo.and %held, <<%whole|%held>> : tensor<1xi1>
+      return %r : tensor<1xi1>)"},
     {"NegativeZeroInTheMiddle", R"((%x: tensor<3xf32>) -> tensor<1xf32> {
       %zero = stablehlo.constant dense<0.0> : tensor<1xf32>
       %a = stablehlo.slice %x [0:1] : (tensor<3xf32>) -> tensor<1xf32>
