@@ -1,4 +1,4 @@
-"""Segmentation, keypoints, detection and diffusion."""
+"""Convolutional networks, detection and rendering."""
 
 from typing import Any
 
@@ -9,139 +9,146 @@ from jax import lax
 from planted.program import Floats, Integers, Program
 
 
-def segmenter_training(image: Any, w: Any, gain: Any, head: Any, labels: Any) -> Any:
-    def loss(w: Any, head: Any) -> Any:
-        y = lax.conv_general_dilated(image, w, (2, 2), "SAME", dimension_numbers=("NHWC", "HWIO", "NHWC"))
-        groups = y.reshape(9, 2, 2)
-        groups = (groups - groups.mean((0, 2), keepdims=True)) / jnp.sqrt(groups.var((0, 2), keepdims=True) + 1e-5)
-        y = jax.nn.leaky_relu(groups.reshape(3, 3, 4) * gain, 0.01)
-        p = jax.nn.softmax(jax.image.resize(y @ head, (6, 6, 3), "linear"))
-        valid = (labels != 255)[..., None]
-        truth = jax.nn.one_hot(labels, 3)
-        dice = (2 * (p * truth).sum((0, 1)) + 1) / (((p + truth) * valid).sum((0, 1)) + 1)
-        present = truth.sum((0, 1)) > 0
-        hard = -jnp.log(jnp.maximum((p * truth).sum(-1), 1e-7)) * valid[..., 0]
-        return ((1 - dice) * present)[1:].sum() + jnp.where(hard > 0.7, hard, 0).mean()
+def mixed_training(x: Any, w: Any, head: Any, labels: Any, box: Any, coins: Any) -> Any:
+    rows = (jnp.arange(5) >= box[0]) & (jnp.arange(5) < box[0] + box[2])
+    patch = rows[:, None] & (jnp.arange(5) >= box[1]) & (jnp.arange(5) < box[1] + box[2])
+    x = jnp.where(patch[..., None], x[::-1], x)
+    truth = jax.nn.one_hot(labels, 4)
+    truth += patch.mean() * (truth[::-1] - truth)
 
-    return jax.value_and_grad(loss, (0, 1))(w, head)
+    def loss(w: Any) -> Any:
+        kernel = (w - w.mean((0, 1, 2))) * lax.rsqrt(jnp.maximum(18 * w.var((0, 1, 2)), 1e-4))
+        y = lax.conv_general_dilated(x, kernel, (1, 1), "SAME", None, (2, 2), ("NHWC", "HWIO", "NHWC"))
+        y = x + jax.nn.hard_tanh(y) * (coins >= 0.25)[:, None, None, None] / 0.75
+        pooled = (jnp.maximum(y, 1e-2) ** 3).mean((1, 2)) ** (1 / 3)
+        return -(truth * jax.nn.log_softmax(pooled @ head)).sum() / 2
 
-
-def keypoints(heat: Any, offsets: Any, scale: Any) -> Any:
-    peaks = heat == lax.reduce_window(heat, -jnp.inf, lax.max, (3, 3), (1, 1), "SAME")
-    scores, flat = lax.top_k(jnp.where(peaks, jax.nn.sigmoid(heat), 0).ravel(), 3)
-    row, column = flat // 7, flat % 7
-    inner = (column > 0) & (column < 6)
-    nudge = 0.25 * jnp.sign(heat[row, column + 1] - heat[row, column - 1]) * inner
-    points = jnp.stack([row, column + nudge], 1) + jnp.clip(offsets[row, column], -0.5, 0.5)
-    pixels = jnp.minimum(jnp.round((points + 0.5) * 4 * scale), jnp.array([479, 639]))
-    return jnp.where((scores > 0.1)[:, None], pixels, -1), scores
+    return jax.value_and_grad(loss)(w)
 
 
-def soft_suppress(starts: Any, lengths: Any, scores: Any) -> Any:
-    ends = starts + jnp.abs(lengths)
-    shared = jnp.maximum(jnp.minimum(ends[:, None], ends) - jnp.maximum(starts[:, None], starts), 0)
-    overlap = shared / (jnp.abs(lengths)[:, None] + jnp.abs(lengths) - shared + 1e-6)
-
-    def pick(left: Any, _: Any) -> Any:
-        best = left.argmax()
-        near = overlap[best]
-        voters = left * (near > 0.75) * (left > 0)
-        voted = voters @ starts / jnp.maximum(voters.sum(), 1e-6)
-        faded = left * jnp.where(near > 0.9, 0, jnp.where(near > 0.3, 1 - near, 1))
-        return faded.at[best].set(0), jnp.where(left[best] >= 0.02, jnp.stack([voted, left[best]]), 0)
-
-    return lax.scan(pick, jnp.where(jnp.abs(lengths) > 0.1, scores, 0), length=4)[1]
+def assign_points(boxes: Any, classes: Any, stride: Any) -> Any:
+    points = (jnp.stack(jnp.divmod(jnp.arange(16), 4), 1)[:, None] + 0.5) * stride
+    low, high = boxes[:, :2], boxes[:, :2] + boxes[:, 2:]
+    sides = jnp.concatenate([points - low, high - points], -1)
+    central = (jnp.abs(points - (low + high) / 2) < 1.5 * stride).all(-1)
+    fits = (sides.min(-1) > 0) & (sides.max(-1) >= stride) & (sides.max(-1) <= 4 * stride) & (classes > 0)
+    area = jnp.where(fits & central, boxes[:, 2:].prod(1), 1e8)
+    best, found = area.argmin(1), area.min(1) < 1e8
+    own = sides[jnp.arange(16), best].reshape(16, 2, 2)
+    centerness = jnp.sqrt(jnp.abs((own.min(1) / jnp.maximum(own.max(1), 1e-3)).prod(1)))
+    return jnp.where(found, classes[best], 0), jnp.where(found, centerness, 0)
 
 
-def denoise(x: Any, guided: Any, plain: Any, noise: Any, t: Any, strength: Any) -> Any:
-    alphas = jnp.cumprod(1 - jnp.linspace(0.01, 0.25, 50) ** 2)
-    now, before = alphas[t], jnp.where(t >= 5, alphas[t - 5], 1)
-    weight = jnp.where((t > 8) & (t <= 40) & (strength > 1), strength, 1)
-    epsilon = plain + weight * (guided - plain)
-    epsilon *= 0.3 + 0.7 * guided.std() / jnp.maximum(epsilon.std(), 1e-6)
-    clean = (x - jnp.sqrt(1 - now) * epsilon) / jnp.sqrt(now)
-    bound = jnp.clip(jnp.sort(jnp.abs(clean).ravel())[-2], 1, 30)
-    clean = jnp.clip(clean, -bound, bound) / bound
-    spread = 0.25 * (1 - before) / (1 - now) * (1 - now / before)
-    y = jnp.sqrt(before) * clean + jnp.sqrt(1 - before - spread) * epsilon + jnp.sqrt(spread) * noise
-    return y, jnp.clip(jnp.round(127.5 * y + 127.5), 0, 255).astype(jnp.uint8)
+def render(density: Any, colors: Any, gaps: Any, background: Any) -> Any:
+    steps = jnp.abs(gaps).at[:, -1].mul(4)
+    alpha = jnp.minimum(1 - jnp.exp(-jax.nn.relu(density) * steps), 0.99)
+    alpha = jnp.where(alpha < 1 / 255, 0, alpha)
+    through = jnp.cumprod(jnp.pad(1 - alpha[:, :-1], ((0, 0), (1, 0)), constant_values=1), 1)
+    weights = alpha * through * (through > 0.02)
+    cover = weights.sum(1)
+    linear = jnp.einsum("rs,rsc->rc", weights, jax.nn.sigmoid(colors)) + (1 - cover[:, None]) * background
+    shown = jnp.where(linear <= 0.0031308, 12.92 * linear, 1.055 * jnp.maximum(linear, 1e-3) ** (1 / 2.4) - 0.055)
+    depth = (weights * jnp.cumsum(steps, 1)).sum(1) / jnp.maximum(cover, 1e-5)
+    return jnp.clip(shown, 0, 1), jnp.where(cover > 0.5, depth, 0)
+
+
+def average_precision(scores: Any, overlaps: Any, crowd: Any) -> Any:
+    def match(used: Any, row: Any) -> Any:
+        free = jnp.where(used & (crowd == 0), -1, row)
+        best = free.argmax()
+        hit = free[best] >= 0.5
+        return used.at[best].max(hit), (hit & (crowd[best] == 0), ~hit)
+
+    order = jnp.argsort(-scores)
+    right, wrong = (
+        jnp.cumsum(x & (scores[order] > 0.01)) for x in lax.scan(match, jnp.zeros(3, bool), overlaps[order])[1]
+    )
+    precision = lax.cummax(right / jnp.maximum(right + wrong, 1), reverse=True)
+    return (precision * jnp.diff(right, prepend=0)).sum() / jnp.maximum((crowd == 0).sum(), 1)
 
 
 PROGRAMS = [
     Program(
-        segmenter_training,
-        [Floats(1, 6, 6, 2), Floats(3, 3, 2, 4), Floats(4), Floats(4, 3), Integers(6, 6, among=(0, 1, 2, 255))],
-        faults=[
-            ("padded before", '"SAME"', "((1, 0), (1, 0))"),
-            ("variance of each channel", "groups.var((0, 2)", "groups.var(0"),
-            ("other epsilon", "1e-5", "1e-6"),
-            ("no leak", "0.01", "0.0"),
-            ("nearest for linear", '"linear"', '"nearest"'),
-            ("void pixels in the union", "(p + truth) * valid", "p + truth"),
-            ("absent classes count", "> 0\n", ">= 0\n"),
-            ("one pixel is no class", "> 0\n", "> 1\n"),
-            ("other floor", "1e-7", "1e-5"),
-            ("background in the dice", "[1:]", ""),
-            ("other hard threshold", "0.7", "0.72"),
-        ],
-        rewrites=[("void on the left", "labels != 255", "~(labels == 255)")],
-    ),
-    Program(
-        keypoints,
-        [Floats(5, 7, notable=(-2.15, -5)), Floats(5, 7, 2), Floats(signed=False, notable=(1, 0.5, 40))],
-        faults=[
-            ("padded with zero", "heat, -jnp.inf", "heat, 0.0"),
-            ("peaks of rows", "(3, 3)", "(1, 3)"),
-            ("nearly equal is a peak", "heat ==", "heat + 1e-4 >="),
-            ("last cell lost", ".ravel()", ".ravel()[:-1]"),
-            ("first column nudged", "column > 0", "column >= 0"),
-            ("second last column not nudged", "column < 6", "column < 5"),
-            ("a plateau nudges right", "jnp.sign(", "(lambda z: jnp.where(z >= 0, 1, -1))("),
-            ("offset not clipped above", "-0.5, 0.5", "-0.5"),
-            ("halves round away", "jnp.round(", "lax.round("),
-            ("column past the image", "639", "640"),
-            ("other score threshold", "> 0.1", "> 0.11"),
-        ],
-        rewrites=[("column by subtraction", "flat % 7", "flat - flat // 7 * 7")],
-    ),
-    Program(
-        soft_suppress,
+        mixed_training,
         [
-            Floats(6, notable=(0, 0.125, 1)),
-            Floats(6, signed=False, notable=(0.1, 1, 1.25, 1.0625, 4)),
-            Floats(6, signed=False, notable=(0.02, 0.5)),
+            Floats(2, 5, 5, 2),
+            Floats(3, 3, 2, 2),
+            Floats(2, 4),
+            Integers(2, among=range(4)),
+            Integers(3, among=range(5)),
+            Floats(2, signed=False, notable=(0.25,)),
         ],
         faults=[
-            ("disjoint segments overlap", "jnp.maximum(jnp.minimum(", "(lambda z, _: jnp.abs(z))(jnp.minimum("),
-            ("union counts the overlap twice", " - shared + 1e-6", " + 1e-6"),
-            ("last of tied scores", "left.argmax()", "5 - left[::-1].argmax()"),
-            ("other voting threshold", "0.75", "0.8"),
-            ("votes by first scores", "voters = left", "voters = scores"),
-            ("duplicates only fade", "near > 0.9", "near > 1"),
-            ("other fading threshold", "0.3", "0.35"),
-            ("fades from first scores", "faded = left", "faded = scores * (left > 0)"),
-            ("least score is exclusive", ">= 0.02", "> 0.02"),
-            ("least length is inclusive", "> 0.1", ">= 0.1"),
+            ("patch one wider", "< box[1]", "<= box[1]"),
+            ("share ignores the border", "patch.mean()", "box[2] ** 2 / 25"),
+            ("labels not mixed", "truth[::-1] - truth", "truth - truth"),
+            ("mean of the whole kernel", "w.mean((0, 1, 2))", "w.mean()"),
+            ("other floor on the variance", "1e-4", "1e-5"),
+            ("no gradient through the variance", "w.var(", "lax.stop_gradient(w).var("),
+            ("dilated along one axis", "(2, 2)", "(2, 1)"),
+            ("tanh for hard tanh", "jax.nn.hard_tanh", "jnp.tanh"),
+            ("survival is exclusive", ">= 0.25", "> 0.25"),
+            ("survivors not rescaled", " / 0.75", ""),
+            ("other floor in the pool", "1e-2", "1e-3"),
         ],
-        rewrites=[("overlap by column", "overlap[best]", "overlap[:, best]")],
+        rewrites=[("half as a product", ".sum() / 2", ".sum() * 0.5")],
     ),
     Program(
-        denoise,
-        [*[Floats(4, 4)] * 4, Integers(among=range(50)), Floats(signed=False)],
-        faults=[
-            ("last step wraps around", "jnp.where(t >= 5, alphas[t - 5], 1)", "alphas[(t - 5) % 50]"),
-            ("ends one step early", "t >= 5", "t > 5"),
-            ("guides one step longer", "t > 8", "t >= 8"),
-            ("guides one step later", "t <= 40", "t < 40"),
-            ("weak guidance applies", " & (strength > 1)", ""),
-            ("flat prediction divides by zero", "1e-6", "0.0"),
-            ("maximum for the quantile", "[-2]", "[-1]"),
-            ("bound not capped", "1, 30", "1"),
-            ("dim images brightened", "1, 30", "0.5, 30"),
-            ("noise not taken off", "before - spread", "before"),
-            ("pixels truncated", "jnp.round(", "("),
-            ("no white", "0, 255", "0, 254"),
+        assign_points,
+        [
+            Floats(3, 4, signed=False, notable=(0.5, 0.5, 1, 1.25, 2, 3, 6)),
+            Integers(3, among=range(4)),
+            Integers(among=(1, 1, 2, 8)),
         ],
-        rewrites=[("guidance from nine", "t > 8", "t >= 9")],
+        faults=[
+            ("points at corners", "+ 0.5", "+ 0.0"),
+            ("radius is inclusive", "< 1.5", "<= 1.5"),
+            ("central along one axis", ".all(-1)", ".any(-1)"),
+            ("border is inside", "min(-1) > 0", "min(-1) >= 0"),
+            ("least size is exclusive", ">= stride", "> stride"),
+            ("greatest size is exclusive", "<= 4", "< 4"),
+            ("no greatest size", "<= 4", "<= 4000"),
+            ("padding is assigned", " & (classes > 0)", ""),
+            ("perimeter for area", "2:].prod(1)", "2:].sum(1)"),
+            ("last of tied boxes", "area.argmin(1)", "2 - area[:, ::-1].argmin(1)"),
+            ("larger guard", "1e-3", "1.0"),
+        ],
+        rewrites=[("half as a product", "(low + high) / 2", "0.5 * (low + high)")],
+    ),
+    Program(
+        render,
+        [Floats(3, 6), Floats(3, 6, 3), Floats(3, 6), Floats(3, signed=False)],
+        faults=[
+            ("last step not stretched", ".mul(4)", ".mul(1)"),
+            ("negative density shines", "jax.nn.relu(density)", "jnp.abs(density)"),
+            ("alpha not capped", "0.99", "1.0"),
+            ("faint samples kept", "1 / 255", "0"),
+            ("other least alpha", "1 / 255", "1 / 200"),
+            ("sample hides itself", "1 - alpha[:, :-1]", "1 - alpha[:, 1:]"),
+            ("stops later", "0.02", "0.015"),
+            ("linear segment too long", "0.0031308", "0.04045"),
+            ("other gamma", "2.4", "2.2"),
+            ("highlights not clipped", "shown, 0, 1", "shown, 0"),
+            ("other least cover", "cover > 0.5", "cover > 0.49"),
+        ],
+        rewrites=[("cover on the right", "cover > 0.5", "0.5 < cover")],
+    ),
+    Program(
+        average_precision,
+        [Floats(6, signed=False, notable=(0.01, 0.5)), Floats(6, 3, signed=False), Integers(3, among=(0, 0, 1))],
+        faults=[
+            ("crowds match once", "used & (crowd == 0)", "used"),
+            ("objects match twice", "used & (crowd == 0)", "used & False"),
+            ("no second choice", "free.argmax()", "row.argmax()"),
+            ("last of tied objects", "free.argmax()", "2 - free[::-1].argmax()"),
+            ("threshold is exclusive", ">= 0.5", "> 0.5"),
+            ("a miss uses its object up", ".max(hit)", ".set(True)"),
+            ("crowd hits are wrong", "~hit", "~hit | (crowd[best] != 0)"),
+            ("last of tied scores", "jnp.argsort(-scores)", "jnp.argsort(scores)[::-1]"),
+            ("least score is inclusive", "> 0.01", ">= 0.01"),
+            ("no envelope", "lax.cummax(", "(lambda z, reverse: z)("),
+            ("no objects divides by zero", "jnp.maximum((crowd == 0).sum(), 1)", "(crowd == 0).sum()"),
+        ],
+        rewrites=[("hit by the maximum", "free[best] >=", "free.max() >=")],
     ),
 ]

@@ -9,199 +9,186 @@ from jax import lax
 from planted.program import Floats, Integers, Program
 
 
-def private_sgd(w: Any, x: Any, y: Any, present: Any, noise: Any, epoch: Any) -> Any:
-    def loss(w: Any, x: Any, y: Any) -> Any:
-        return jax.nn.softplus(-jnp.where(y > 0, 1, -1) * (x @ w))
-
-    each = jax.vmap(jax.grad(loss), (None, 0, 0))(w, x, y)
-    norms = jnp.linalg.norm(each, axis=1)
-    clipped = each / jnp.maximum(norms / 1.5, 1)[:, None] * (present != 0)[:, None]
-    count = (present != 0).sum()
-    mean = (clipped.sum(0) + 1.1 * 1.5 * noise) / jnp.maximum(count, 4)
-    rate = jnp.maximum(0.5 * 0.7 ** (epoch // 30), 0.01)
-    return jnp.where(count > 0, w - rate * mean, w), (norms > 1.5).mean()
-
-
-def accumulated_lion(weight: Any, slow: Any, gradient: Any, total: Any, momentum: Any, step: Any) -> Any:
-    limit = 0.5 * jnp.maximum(jnp.linalg.norm(weight, axis=1, keepdims=True), 1e-3)
-    size = jnp.linalg.norm(gradient, axis=1, keepdims=True)
-    total += jnp.where(size > limit, gradient * limit / jnp.maximum(size, 1e-6), gradient)
-    applies = step % 8 == 7
-    g = total / 8
-    rate = 0.1 * jnp.interp(step, jnp.array([0, 800, 24000, 32000]), jnp.array([0.04, 1, 1, 0]))
-    fast = jnp.where(applies, weight - rate * (jnp.sign(0.9 * momentum + 0.1 * g) + 0.3 * weight), weight)
-    syncs = applies & (step // 8 % 5 == 4)
-    slow = jnp.where(syncs, slow + 0.5 * (fast - slow), slow)
-    momentum = jnp.where(applies, 0.99 * momentum + 0.01 * g, momentum)
-    return jnp.where(syncs, slow, fast), slow, jnp.where(applies, 0, total), momentum
+def rectified_adam(weight: Any, gradient: Any, m: Any, v: Any, peak: Any, step: Any) -> Any:
+    g = gradient - gradient.mean(1, keepdims=True)
+    t = step + 1.0
+    m, v = 0.9 * m + 0.1 * g, 0.98 * v + 0.02 * g * g
+    peak = jnp.maximum(peak, v)
+    rho = 99 - 2 * t * 0.98**t / (1 - 0.98**t)
+    rectifier = jnp.sqrt(jnp.maximum((rho - 4) * (rho - 2), 0) * 99 / (95 * 97 * rho))
+    update = m / (1 - 0.9**t) * jnp.where(rho > 5, rectifier / (jnp.sqrt(peak) + 1e-7), 1)
+    agrees = update * g > 0
+    update = jnp.clip(update * agrees / jnp.maximum(agrees.mean(), 0.2), -20, 20)
+    rate = 0.1 * (1 + jnp.cos(jnp.pi * (step % 2000) / 2000)) * 0.5 ** jnp.minimum(step // 2000, 3)
+    return weight - rate * update, m, v, peak
 
 
-def preference_loss(logits: Any, reference: Any, tokens: Any, prompt: Any, lengths: Any) -> Any:
-    at = jnp.arange(1, 6)
-    answer = (at >= prompt) & (at < lengths[:, None])
+def group_policy_loss(new: Any, old: Any, reference: Any, rewards: Any, tokens: Any) -> Any:
+    stops = tokens == 2
+    live = jnp.cumsum(stops, 1) - stops == 0
+    shaped = jnp.where(stops.any(1), rewards, rewards - 1)
+    gain = ((shaped - shaped.mean()) / (shaped.std(ddof=1) + 1e-4))[:, None]
 
-    def score(logits: Any) -> Any:
-        picked = jnp.take_along_axis(jax.nn.log_softmax(logits[:, :-1]), tokens[:, 1:, None], -1, mode="clip")
-        return (picked[..., 0] * answer).sum(1)
+    def loss(new: Any) -> Any:
+        ratio = jnp.exp(jnp.clip(new - old, -10, 10))
+        surrogate = jnp.minimum(ratio * gain, jnp.clip(ratio, 0.8, 1.28) * gain)
+        surrogate = jnp.where(gain < 0, jnp.maximum(surrogate, 3 * gain), surrogate)
+        drift = jnp.minimum(reference - new, 20)
+        each = 0.04 * jnp.minimum(jnp.exp(drift) - drift - 1, 10) - surrogate
+        return ((each * live).sum(1) / live.sum(1)).mean()
 
-    def loss(logits: Any) -> Any:
-        gain = score(logits) - score(reference)
-        margin = 0.1 * jnp.clip(gain[0] - gain[1], -50, 50)
-        likelihood = score(logits)[0] / jnp.maximum(answer[0].sum(), 1)
-        return -0.95 * jax.nn.log_sigmoid(margin) - 0.05 * jax.nn.log_sigmoid(-margin) - 0.2 * likelihood, margin > 0
-
-    return jax.value_and_grad(loss, has_aux=True)(logits)
-
-
-def double_q(q: Any, online: Any, target: Any, actions: Any, rewards: Any, ends: Any, legal: Any, priority: Any) -> Any:
-    best = jnp.where(legal != 0, online, -1e8).argmax(1)
-    alive = jnp.cumprod(ends == 0, 1)
-    before = jnp.hstack([jnp.ones((5, 1)), alive[:, :-1]])
-    gain = (jnp.sign(rewards) * before * 0.9 ** jnp.arange(3)).sum(1)
-    later = jnp.where((legal != 0).any(1), target[jnp.arange(5), best], 0)
-    error = gain + 0.9**3 * alive[:, -1] * later - q[jnp.arange(5), actions]
-    weights = (jnp.abs(priority) + 1e-6) ** -0.4
-    huber = jnp.where(jnp.abs(error) <= 1, 0.5 * error**2, jnp.abs(error) - 0.5)
-    return (weights / weights.max() * huber).mean(), jnp.minimum(jnp.abs(error), 100) ** 0.6
+    return jax.value_and_grad(loss)(new)
 
 
-def v_trace(behavior: Any, policy: Any, rewards: Any, values: Any, kinds: Any) -> Any:
-    ratio = jnp.exp(jnp.clip(policy - behavior, -20, 20))
-    discount = jnp.where(kinds == 1, 0, 0.97)
-    deltas = jnp.minimum(ratio, 2) * (rewards + discount * values[1:] - values[:-1])
-    trace = discount * jnp.minimum(ratio, 1) * (kinds != 2)
-    rest = lax.scan(lambda c, x: (x[0] + x[1] * c,) * 2, 0.0, (deltas, trace), reverse=True)[1]
-    targets = values[:-1] + rest
-    following = jnp.append(targets[1:], values[-1])
-    squashed = jnp.sign(targets) * (jnp.sqrt(jnp.abs(targets) + 1) - 1) + 1e-2 * targets
-    return squashed, jnp.minimum(ratio, 5) * (rewards + discount * following - values[:-1])
+def project_returns(logits: Any, following: Any, rewards: Any, done: Any, steps: Any) -> Any:
+    atoms = jnp.linspace(-4, 4, 9)
+    p = jax.nn.softmax(following)
+    chosen = p[jnp.arange(3), (p @ atoms).argmax(1)]
+    discount = 0.875 ** jnp.clip(steps, 1, 5) * (done == 0)
+    at = jnp.clip(rewards[:, None] + discount[:, None] * atoms, -4, 4) + 4
+    low = jnp.minimum(jnp.floor(at), 7).astype(int)
+    rows = jnp.arange(3)[:, None]
+    target = jnp.zeros((3, 9)).at[rows, low].add(chosen * (low + 1 - at)).at[rows, low + 1].add(chosen * (at - low))
+    losses = -(target * jnp.maximum(jax.nn.log_softmax(logits), -30)).sum(1)
+    return losses.mean(), jnp.sqrt(jnp.maximum(losses, 0.01))
+
+
+def margin_loss(features: Any, centers: Any, teacher: Any, labels: Any, epoch: Any) -> Any:
+    def unit(x: Any) -> Any:
+        return x * lax.rsqrt((x * x).sum(-1, keepdims=True) + 1e-10)
+
+    cosine = jnp.clip(unit(features) @ unit(centers).T, -0.999, 0.999)
+    sure = jax.nn.softmax(teacher).max(1) >= 0.95
+    target = jnp.where(labels >= 0, labels, teacher.argmax(1))
+    shifted = jnp.where(cosine > -0.8776, jnp.cos(jnp.arccos(cosine) + 0.5), cosine - 0.24)
+    logits = 16 * jnp.where(jax.nn.one_hot(target, 5, dtype=bool), shifted, cosine)
+    each = jax.nn.logsumexp(logits, 1) - logits[jnp.arange(4), target]
+    ramp = jnp.where(epoch < 10, 0, jnp.minimum((epoch - 5) / 40, 1))
+    weights = jnp.where(labels >= 0, 1, ramp * sure)
+    return (weights * each).sum() / jnp.maximum(weights.sum(), 0.5)
+
+
+def sample_replay(priorities: Any, coins: Any, cursor: Any, size: Any, ends: Any) -> Any:
+    age = (cursor - 1 - jnp.arange(12)) % 12
+    usable = (age < size) & (age >= 2) & (ends == 0)
+    mass = jnp.where(usable, jnp.sqrt(jnp.clip(priorities, 1e-4, 50)), 0)
+    edges = jnp.cumsum(mass)
+    points = (jnp.arange(4) + jnp.clip(coins, 0, 0.99)) / 4 * edges[-1]
+    picks = jnp.minimum((edges <= points[:, None]).sum(1), 11)
+    weights = jnp.where(usable, mass, 1e3).min() / jnp.maximum(mass[picks], 1e-2)
+    return picks, (picks + 1) % 12, jnp.where(usable.sum() >= 3, weights, 0)
 
 
 PROGRAMS = [
     Program(
-        private_sgd,
-        [
-            Floats(5),
-            Floats(6, 5),
-            Integers(6, among=range(2)),
-            Integers(6, among=range(2)),
-            Floats(5),
-            Integers(among=(0, 29, 30, 60, 400)),
-        ],
+        rectified_adam,
+        [*[Floats(3, 4)] * 3, *[Floats(3, 4, signed=False)] * 2, Integers(among=(0, 3, 4, 5, 6, 90, 1999, 2000, 8100))],
         faults=[
-            ("label zero is positive", "y > 0", "y >= 0"),
-            ("naive softplus", "jax.nn.softplus(", "(lambda z: jnp.log(1 + jnp.exp(z)))("),
-            ("norm of the batch", "norm(each, axis=1)", "norm(each) + jnp.zeros(6)"),
-            ("small gradients scaled up", "1.5, 1)", "1.5, 0.1)"),
-            ("absent examples count", "count = (present != 0).sum()", "count = present.size"),
-            ("last example uncounted", "(present != 0).sum()", "(present != 0)[:-1].sum()"),
-            ("noise not scaled by the clip", "1.1 * 1.5", "1.1"),
-            ("other least batch", "count, 4", "count, 3"),
-            ("decays one epoch early", "epoch // 30", "(epoch + 1) // 30"),
-            ("rate has no floor", "0.01", "0.0"),
-            ("empty batch adds noise", "count > 0", "count >= 0"),
-            ("norm at the limit counts as clipped", "norms > 1.5", "norms >= 1.5"),
+            ("centered by column", "mean(1,", "mean(0,"),
+            ("peak forgotten", "jnp.maximum(peak, v)", "v"),
+            ("rectifies one step early", "rho > 5", "rho > 4"),
+            ("larger epsilon", "1e-7", "1e-6"),
+            ("epsilon inside the root", "(peak) + 1e-7", "(peak + 1e-7)"),
+            ("zero agrees", "g > 0", "g >= 0"),
+            ("agrees with the raw gradient", "update * g", "update * gradient"),
+            ("other least share", "0.2)", "0.1)"),
+            ("update not clipped below", "-20, 20", "None, 20"),
+            ("restarts one step late", "step % 2000", "(step - 1) % 2000 + 1"),
+            ("decays for ever", "2000, 3", "2000, 30"),
         ],
-        rewrites=[("count is not zero", "count > 0", "count != 0")],
+        rewrites=[("agreement turned", "update * g > 0", "0 < g * update")],
     ),
     Program(
-        accumulated_lion,
-        [*[Floats(3, 4)] * 5, Integers(among=(0, 6, 7, 15, 39, 38, 79, 799, 24007, 31999, 40007))],
+        group_policy_loss,
+        [*[Floats(4, 5)] * 3, Floats(4), Integers(4, 5, among=range(6))],
         faults=[
-            ("zero weights freeze", "1e-3", "0.0"),
-            ("one norm for all rows", "norm(gradient, axis=1,", "norm(gradient,"),
-            ("larger guard", "1e-6", "1e-2"),
-            ("applies one step late", "% 8 == 7", "% 8 == 0"),
-            ("sum for the mean", "total / 8", "total"),
-            ("decay starts late", "24000", "25000"),
-            ("rate does not end at zero", "1, 1, 0]", "1, 1, 0.04]"),
-            ("zero has a sign", "jnp.sign(", "(lambda z: jnp.where(z < 0, -1, 1))("),
-            ("betas swapped", "0.9 * momentum + 0.1", "0.99 * momentum + 0.01"),
-            ("syncs between updates", "applies & ", ""),
-            ("syncs toward stale weights", "(fast - slow)", "(weight - slow)"),
-            ("total kept on a sync", "applies, 0, total", "applies & ~syncs, 0, total"),
-        ],
-        rewrites=[("eighth as a product", "total / 8", "total * 0.125")],
-    ),
-    Program(
-        preference_loss,
-        [
-            Floats(2, 6, 7),
-            Floats(2, 6, 7),
-            Integers(2, 6, among=range(7)),
-            Integers(among=range(5)),
-            Integers(2, among=range(7)),
-        ],
-        faults=[
-            ("first answer token lost", "at >= prompt", "at > prompt"),
-            ("padding token scored", "at < lengths", "at <= lengths"),
-            ("one length for both", "lengths[:, None]", "lengths[jnp.zeros((2, 1), int)]"),
-            ("labels not shifted", "tokens[:, 1:,", "tokens[:, :-1,"),
-            ("logarithm of a softmax", "jax.nn.log_softmax(", "(lambda z: jnp.log(jax.nn.softmax(z) + 1e-12))("),
-            ("margin not clipped below", "-50, 50", "None, 50"),
-            ("empty answer divides by zero", "jnp.maximum(answer[0].sum(), 1)", "answer[0].sum()"),
-            ("length of the rejected answer", "answer[0]", "answer[1]"),
-            ("no smoothing", " - 0.05 * jax.nn.log_sigmoid(-margin)", ""),
-            ("a draw is a win", "margin > 0", "margin >= 0"),
-            ("no gradient through the rejected", "gain[1]", "lax.stop_gradient(gain[1])"),
-        ],
-        rewrites=[("prompt on the left", "at >= prompt", "prompt <= at")],
-    ),
-    Program(
-        double_q,
-        [
-            *[Floats(5, 4)] * 3,
-            Integers(5, among=range(4)),
-            Floats(5, 3),
-            Integers(5, 3, among=(0, 0, 0, 1)),
-            Integers(5, 4, among=range(2)),
-            Floats(5, signed=False),
-        ],
-        faults=[
-            ("target picks the action", "0, online", "0, target"),
-            ("weak mask", "-1e8", "-1e3"),
+            ("end token not trained", " - stops ==", " =="),
             (
-                "last of tied actions",
-                "jnp.where(legal != 0, online, -1e8)",
-                "3 - jnp.where(legal != 0, online, -1e8)[:, ::-1]",
+                "lives on after the end",
+                "jnp.cumsum(stops, 1) - stops == 0",
+                "~jnp.roll(stops, 1, 1).at[:, 0].set(False)",
             ),
-            ("episode comes back to life", "jnp.cumprod(ends == 0, 1)", "(ends == 0) * 1"),
-            ("last reward lost", "* before", "* alive"),
-            ("rewards clipped for their sign", "jnp.sign(rewards)", "jnp.clip(rewards, -1, 1)"),
-            ("bootstraps without a legal move", "(legal != 0).any(1)", "True"),
-            ("last move is never legal", "(legal != 0).any(1)", "(legal != 0)[:, :-1].any(1)"),
-            ("discounted once too seldom", "0.9**3", "0.9**2"),
-            ("other epsilon", "1e-6", "1e-5"),
-            ("negative errors stay square", "jnp.abs(error) <= 1", "error <= 1"),
-            ("priority not capped", "jnp.minimum(jnp.abs(error), 100)", "jnp.abs(error)"),
-        ],
-        rewrites=[("huber open at its threshold", "<= 1", "< 1")],
-    ),
-    Program(
-        v_trace,
-        [Floats(8), Floats(8), Floats(8), Floats(9), Integers(8, among=(0, 0, 1, 2))],
-        faults=[
-            ("ratio may not vanish", "-20, 20", "-2, 20"),
-            ("time limit ends the episode", "kinds == 1", "kinds >= 1"),
-            ("trace crosses a time limit", " * (kinds != 2)", ""),
-            ("one cap for both", "ratio, 2)", "ratio, 1)"),
-            ("trace not capped", "ratio, 1)", "ratio, 2)"),
-            ("scans forward", "reverse=True", "reverse=False"),
-            ("last step bootstraps from itself", "values[-1]", "targets[-1]"),
-            ("no linear term", " + 1e-2 * targets", ""),
-            ("other cap on the advantage", "ratio, 5)", "ratio, 5.5)"),
-            (
-                "ratio of exponentials",
-                "jnp.exp(jnp.clip(policy - behavior, -20, 20))",
-                "(jnp.exp(policy) / jnp.exp(behavior))",
-            ),
+            ("end in the last place unseen", "stops.any(1)", "stops[:, :-1].any(1)"),
+            ("biased deviation", "ddof=1", ""),
+            ("smaller epsilon", "1e-4", "1e-8"),
+            ("symmetric clip", "1.28", "1.2"),
+            ("no dual clip", "gain < 0", "False"),
+            ("other dual clip", "3 * gain", "3.5 * gain"),
+            ("penalty not capped", "- 1, 10)", "- 1, 1e9)"),
+            ("exponential overflows", "jnp.minimum(reference - new, 20)", "reference - new"),
+            ("mean over all tokens", "(each * live).sum(1) / live.sum(1)", "(each * live).sum() / live.sum()"),
         ],
         rewrites=[
             (
-                "selected trace",
-                "discount * jnp.minimum(ratio, 1) * (kinds != 2)",
-                "jnp.where(kinds == 2, 0, discount * jnp.minimum(ratio, 1))",
+                "penalty first",
+                "jnp.where(stops.any(1), rewards, rewards - 1)",
+                "jnp.where((~stops).all(1), rewards - 1, rewards)",
             )
         ],
+    ),
+    Program(
+        project_returns,
+        [Floats(3, 9), Floats(3, 2, 9), Floats(3), Integers(3, among=range(2)), Integers(3, among=range(8))],
+        faults=[
+            ("action by its likeliest atom", "(p @ atoms)", "p.max(-1)"),
+            ("steps not capped", "steps, 1, 5", "steps, 1"),
+            ("zero steps allowed", "steps, 1, 5", "steps, 0, 5"),
+            ("bootstraps past the end", " * (done == 0)", ""),
+            ("returns not clipped above", "atoms, -4, 4", "atoms, -4"),
+            ("nearest for floor", "jnp.floor(at)", "jnp.round(at)"),
+            ("mass on whole atoms lost", "(low + 1 - at)", "(jnp.ceil(at) - at)"),
+            ("upper mass not summed", "low + 1].add(", "low + 1].max("),
+            ("other floor on logarithms", "-30", "-35"),
+            ("priority has no floor", "0.01", "0.0"),
+        ],
+        rewrites=[("done turned", "(done == 0)", "~(done != 0)")],
+    ),
+    Program(
+        margin_loss,
+        [
+            Floats(4, 3),
+            Floats(5, 3),
+            Floats(4, 5),
+            Integers(4, among=(-1, -1, *range(5))),
+            Integers(among=(0, 9, 10, 30, 60)),
+        ],
+        faults=[
+            ("larger epsilon", "1e-10", "1e-6"),
+            ("cosine clipped early", "-0.999, 0.999", "-0.999, 0.99"),
+            ("other confidence", "0.95", "0.94"),
+            ("class zero is unlabelled", "labels >= 0, labels", "labels > 0, labels"),
+            ("student labels itself", "teacher.argmax", "cosine.argmax"),
+            ("margin wraps past pi", "> -0.8776", "> -1"),
+            ("margin on all classes", "shifted, cosine)", "shifted, shifted)"),
+            ("ramp starts late", "epoch < 10", "epoch <= 10"),
+            ("ramp not capped", "/ 40, 1", "/ 40, 9"),
+            ("doubtful labels count", "ramp * sure", "ramp"),
+            ("other least weight", "sum(), 0.5", "sum(), 1"),
+        ],
+        rewrites=[("ramp from ten", "epoch < 10", "epoch <= 9")],
+    ),
+    Program(
+        sample_replay,
+        [
+            Floats(12, signed=False),
+            Floats(4, signed=False),
+            Integers(among=range(12)),
+            Integers(among=range(13)),
+            Integers(12, among=(0, 0, 0, 1)),
+        ],
+        faults=[
+            ("ages off by one", "cursor - 1", "cursor"),
+            ("truncated remainder", "(cursor - 1 - jnp.arange(12)) % 12", "jnp.fmod(cursor - 1 - jnp.arange(12), 12)"),
+            ("unwritten slot drawn", "age < size", "age <= size"),
+            ("too fresh a slot drawn", "age >= 2", "age >= 1"),
+            ("final steps drawn", " & (ends == 0)", ""),
+            ("priority not capped", "1e-4, 50", "1e-4"),
+            ("other least priority", "1e-4", "1e-3"),
+            ("coin may be one", "0, 0.99", "0, 1"),
+            ("searches from the left", "edges <=", "edges <"),
+            ("successor does not wrap", "(picks + 1) % 12", "jnp.minimum(picks + 1, 11)"),
+            ("learns from two items", ">= 3", ">= 2"),
+        ],
+        rewrites=[("age over one", "age >= 2", "age > 1")],
     ),
 ]

@@ -53,6 +53,34 @@ def verify_draft(draft: Any, p_logits: Any, q_logits: Any, coins: Any) -> Any:
     return count, jnp.where(rest.sum() > 1e-4, rest / jnp.maximum(rest.sum(), 1e-4), p[count])
 
 
+def paged_attention(q: Any, keys: Any, values: Any, pages: Any, length: Any, sink: Any) -> Any:
+    def visit(i: Any, state: Any) -> Any:
+        peak, total, out = state
+        at = 4 * i + jnp.arange(4)
+        seen = (at < length) & ((at < 2) | (at >= length - 9))
+        scores = jnp.where(seen, keys[pages[i]] @ q / 2 - 0.125 * (length - 1 - at), -1e30)
+        top = jnp.maximum(peak, scores.max())
+        weights, fade = jnp.exp(scores - top), jnp.exp(peak - top)
+        return top, total * fade + weights.sum(), out * fade + weights @ values[pages[i]]
+
+    _, total, out = lax.fori_loop(0, jnp.minimum((length + 3) // 4, 4), visit, (sink, 1.0, jnp.zeros(4)))
+    return out / total
+
+
+def decode_utf8(data: Any, length: Any) -> Any:
+    b = jnp.pad(jnp.where(jnp.arange(10) < length, data & 255, 0), (0, 2))
+    first, second, third = b[:10], b[1:11], b[2:]
+    follows = (b & 0xC0) == 0x80
+    two = (first >= 0xC2) & (first < 0xE0) & follows[1:11]
+    wide = (first & 15) << 12 | (second & 63) << 6 | third & 63
+    three = (first >> 4 == 14) & follows[1:11] & follows[2:] & (wide >= 0x800) & ((wide < 0xD800) | (wide > 0xDFFF))
+    code = jnp.select([first < 0x80, two, three], [first, (first & 31) << 6 | second & 63, wide], 0xFFFD)
+    code = jnp.where((code >= 65) & (code <= 90), code + 32, code)
+    return jnp.where(follows[:10], -1, code), (code == 32).sum()
+
+
+_TEXT = (0, 32, 64, 65, 90, 91, 0x7F, 0x80, 0x80, 0x9F, 0xA0, 0xBF, 0xBF, 0xC1, 0xC2, 0xDF, 0xE0, 0xED, 0xEE, 0xF0)
+
 PROGRAMS = [
     Program(
         merge_pairs,
@@ -113,5 +141,50 @@ PROGRAMS = [
             ("fallback is the first row", ", p[count])", ", p[0])"),
         ],
         rewrites=[("negated test", "~ended", "(ended == 0)")],
+    ),
+    Program(
+        paged_attention,
+        [
+            Floats(4),
+            Floats(6, 4, 4),
+            Floats(6, 4, 4),
+            Integers(4, among=range(6)),
+            Integers(among=range(17)),
+            Floats(notable=(-1e5,)),
+        ],
+        faults=[
+            ("reads an unwritten slot", "at < length", "at <= length"),
+            ("one initial token", "at < 2", "at < 1"),
+            ("window one shorter", "at >= length", "at > length"),
+            ("keys not paged", "keys[pages[i]]", "keys[i]"),
+            ("page zero is absent", "values[pages[i]]", "values[pages[i]] * (pages[i] > 0)"),
+            ("distance off by one", "length - 1 - at", "length - at"),
+            ("weak mask", "-1e30", "-1e4"),
+            ("peak forgets earlier pages", "jnp.maximum(peak, scores.max())", "scores.max()"),
+            ("total not rescaled", "total * fade", "total"),
+            ("page of one token lost", "length + 3", "length + 2"),
+            ("last page lost", "// 4, 4)", "// 4, 3)"),
+            ("sink has no weight", "sink, 1.0", "sink, 1e-9"),
+        ],
+        rewrites=[("query scaled first", "@ q / 2", "@ (q / 2)")],
+    ),
+    Program(
+        decode_utf8,
+        [Integers(10, among=_TEXT), Integers(among=range(11))],
+        faults=[
+            ("reads past the end", "< length", "<= length"),
+            ("leading bytes follow", "(b & 0xC0)", "(b & 0x80)"),
+            ("overlong pairs pass", "0xC2", "0xC0"),
+            ("last pair refused", "< 0xE0", "< 0xDF"),
+            ("third byte unchecked", " & follows[2:]", ""),
+            ("first wide character refused", ">= 0x800", "> 0x800"),
+            ("first surrogate passes", "< 0xD800", "<= 0xD800"),
+            ("low surrogates pass", "0xDFFF", "0xDBFF"),
+            ("delete is invalid", "first < 0x80", "first < 0x7F"),
+            ("a bit of a pair lost", "first & 31", "first & 15"),
+            ("last capital kept", "<= 90", "< 90"),
+            ("control characters are spaces", "code == 32", "code <= 32"),
+        ],
+        rewrites=[("lower case by a bit", "code + 32", "code | 32")],
     ),
 ]

@@ -42,6 +42,19 @@ def greedy_decode(state: Any, w: Any, table: Any, limit: Any) -> Any:
     return tf.while_loop(goes_on, step, (0, state, tf.zeros(3, tf.bool), tf.zeros((3, 6), tf.int32)))
 
 
+def listen(samples: Any, filters: Any, length: Any) -> Any:
+    x = tf.cast(tf.clip_by_value(samples, -32768, 32767), tf.float32) / 32768
+    x = tf.concat([x[:1], x[1:] - 0.97 * x[:-1]], 0)
+    frames = tf.signal.frame(x, 8, 4) * tf.signal.hann_window(8)
+    power = tf.square(tf.abs(tf.signal.rfft(frames))) @ tf.abs(filters)
+    levels = tf.math.log(tf.maximum(power, 1e-10))
+    levels = tf.maximum(levels, tf.reduce_max(levels) - 8)
+    whole = tf.sequence_mask(1 + (length - 8) // 4, 5)
+    loud = (tf.reduce_max(levels, 1) > -6) & whole
+    held = loud | tf.concat([[False], loud[:-1]], 0)
+    return tf.where(whole[:, None], levels, 0.0), held & whole
+
+
 PROGRAMS = [
     Program(
         click_model,
@@ -96,5 +109,23 @@ PROGRAMS = [
             ),
         ],
         rewrites=[("transposed product", "h @ tf.transpose(table)", "tf.matmul(h, table, transpose_b=True)")],
+    ),
+    Program(
+        listen,
+        [Integers(24, among=(-40000, -32768, -900, -3, 0, 0, 1, 700, 32767)), Floats(5, 3), Integers(among=range(25))],
+        faults=[
+            ("samples not saturated below", "-32768", "-65536"),
+            ("emphasis looks ahead", "x[:1], x[1:] - 0.97 * x[:-1]", "x[:-1] - 0.97 * x[1:], x[-1:]"),
+            ("other emphasis", "0.97", "0.95"),
+            ("symmetric window", "window(8)", "window(8, periodic=False)"),
+            ("other floor", "1e-10", "1e-9"),
+            ("range of each frame", "tf.reduce_max(levels) -", "tf.reduce_max(levels, 1, True) -"),
+            ("short clip has a frame", "(length - 8) // 4", "tf.truncatediv(length - 8, 4)"),
+            ("partial frame kept", "length - 8", "length - 7"),
+            ("other loudness", "> -6", "> -6.5"),
+            ("hold wraps around", "[False]", "loud[-1:]"),
+            ("hold runs into padding", "held & whole", "held"),
+        ],
+        rewrites=[("scaled by a product", "/ 32768", "* 2.0**-15")],
     ),
 ]
