@@ -35,6 +35,17 @@ TEST_F(ExactDialects, TosaGetsNoQuantizationNoise) {
   EXPECT_EQ(diff(rescale("SINGLE_ROUND"), rescale("DOUBLE_ROUND")), 1) << out << err;
 }
 
+TEST_F(ExactDialects, ADroppedWriteToAVariableIsFound) {
+  const auto program = [](std::string_view write) {
+    return "tosa.variable @state = dense<1> : tensor<i32>\n" +
+           unary("tensor<i32>", concat(write, "\n%r = tosa.identity %x : (!t) -> !t"));
+  };
+  const std::string writes = program("tosa.variable_write @state, %x : !t");
+  EXPECT_EQ(diff(writes, writes), 0) << out << err;
+  EXPECT_EQ(diff(writes, program("")), 1) << out << err;
+  EXPECT_EQ(diff(program(""), writes), 1) << out << err;
+}
+
 TEST_F(ExactDialects, WideIntegersAreTriedBeyond64Bits) {
   const std::string same = unary("i128", "%0 = arith.addi %x, %x : !t\n%r = arith.subi %0, %x : !t");
   const std::string cut = unary("i128", "%0 = arith.trunci %x : !t to i100\n%r = arith.extsi %0 : i100 to !t");
