@@ -43,6 +43,7 @@ Licence::Licence(ir::Op op, const OpFacts& facts) {
   const std::string_view dialect = op.dialect();
   const bool isTensorFlow = dialect == "tf" || dialect == "tfl";
   const bool isTosa = dialect == "tosa";
+  const bool isComplexFunction = dialect == "complex" && facts.accuracy != Accuracy::exact;
   const bool computes = facts.flow != Flow::movement && facts.flow != Flow::forwarding && facts.flow != Flow::select;
   flushesSubnormals =
       computes && (isTensorFlow || dialect == "stablehlo" || dialect == "mhlo" || dialect == "chlo" || isTosa);
@@ -51,9 +52,8 @@ Licence::Licence(ir::Op op, const OpFacts& facts) {
   const bool chooses = facts.is(Fact::extremum) || facts.is(Fact::ordering) || facts.bends.count > 0;
   const bool addsTerm = facts.is(Fact::sum) && factsOf(op.parent()).is(Fact::orderFree);
   losesZeroSign = facts.is(Fact::orderFree) || addsTerm || facts.accuracy == Accuracy::matrix ||
-                  ((isTensorFlow || isTosa) && chooses) || hasFastMath(op, {"nsz"}) ||
-                  (dialect == "complex" && facts.accuracy != Accuracy::exact);
-  if (dialect == "tfl" && computes) {
+                  ((isTensorFlow || isTosa) && chooses) || hasFastMath(op, {"nsz"}) || isComplexFunction;
+  if ((dialect == "tfl" && computes) || isComplexFunction) {
     range = Range::specials;
   } else if (facts.flow == Flow::contraction || facts.accuracy == Accuracy::matrix || isInChainOfProducts(op) ||
              hasFastMath(op, {"reassoc", "arcp", "contract", "afn"})) {
