@@ -9,12 +9,14 @@ endif()
 
 if(NOT DEFINED ENV{CXX})
   set(CMAKE_CXX_COMPILER clang++-22 CACHE STRING "The C++ compiler")
+  set(CMAKE_C_COMPILER clang-22 CACHE STRING "The C compiler")
 endif()
 
-project(assay VERSION 0.1.0 LANGUAGES CXX)
+project(assay VERSION 0.1.0 LANGUAGES C CXX)  # LLVM's package needs C
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
@@ -25,59 +27,34 @@ add_compile_options(-O1 -ffp-contract=off -fno-math-errno -fwrapv
                     -Wno-deprecated-declarations)  # which libstdc++ 12 trips in its own stable_sort
 add_link_options(-fuse-ld=lld -Wl,--gc-sections)
 
-# MLIR's own CMake targets pull in the shared libLLVM, which alone takes longer to load than a small program to run.
-set(LLVM_ROOT /usr/lib/llvm-22 CACHE PATH "Where LLVM and MLIR 22 are installed")
-function(assay_import name)
-  add_library(${name} INTERFACE)
-  target_include_directories(${name} SYSTEM INTERFACE ${LLVM_ROOT}/include)
-  foreach(archive ${ARGN})
-    target_link_libraries(${name} INTERFACE ${LLVM_ROOT}/lib/lib${archive}.a)
-  endforeach()
-endfunction()
-assay_import(llvm_support LLVMSupport LLVMDemangle)
-assay_import(llvm_filecheck LLVMFileCheck)
-file(GLOB mlir_interfaces RELATIVE ${LLVM_ROOT}/lib ${LLVM_ROOT}/lib/libMLIR*Interface.a ${LLVM_ROOT}/lib/libMLIR*Interfaces.a)
-list(TRANSFORM mlir_interfaces REPLACE "^lib(.*)\\.a$" "\\1")
-assay_import(mlir MLIRArithDialect MLIRControlFlowDialect MLIRFuncDialect MLIRMathDialect MLIRQuantDialect
-             MLIRSCFDialect MLIRShapeDialect MLIRTensorDialect MLIRAffineDialect MLIRComplexDialect MLIRMemRefDialect
-             MLIRUBDialect MLIRBufferizationDialect MLIRIndexDialect MLIRLinalgDialect MLIRTosaDialect MLIRVectorDialect
-             MLIRShardDialect MLIRSparseTensorDialect MLIRQuantUtils MLIRMemRefUtils
-             MLIRArithUtils MLIRDialectUtils MLIRDialect MLIRTransformUtils MLIRAnalysis MLIRPresburger MLIRInferIntRangeCommon
-             ${mlir_interfaces} MLIRParser MLIRAsmParser MLIRBytecodeReader MLIRIR MLIRSupport)
-
-find_library(RE2_LIBRARY libre2.a re2 REQUIRED)
-find_library(FARMHASH_LIBRARY libfarmhash.a farmhash REQUIRED)
-find_library(ICU_LIBRARY libicuuc.a icuuc REQUIRED)
-find_library(ICU_DATA_LIBRARY libicudata.a icudata REQUIRED)
-find_library(Z3_LIBRARY z3 REQUIRED)
-find_library(ZLIB_LIBRARY libz.a z REQUIRED)
-find_package(CLI11 REQUIRED)
-find_package(Eigen3 REQUIRED NO_MODULE)
-find_package(GTest REQUIRED)
-find_package(nlohmann_json REQUIRED)
+include(scripts/cmake/dependencies.cmake)
+option(BUILD_TESTING "Offer the tests, which need GoogleTest" ON)
 enable_testing()
 
-function(assay_tests name folder library)
+function(assay_tests name folder)
+  if(NOT BUILD_TESTING)
+    return()
+  endif()
+  find_package(GTest REQUIRED)
   file(GLOB tests CONFIGURE_DEPENDS ${folder}/tests/*.cpp)
   add_executable(${name}_tests EXCLUDE_FROM_ALL ${tests})
   target_compile_options(${name}_tests PRIVATE -O0)
-  target_link_libraries(${name}_tests PRIVATE ${library} GTest::gtest_main)
+  target_link_libraries(${name}_tests PRIVATE ${ARGN} GTest::gtest_main)
   add_dependencies(tests ${name}_tests)
   add_test(NAME ${name} COMMAND ${name}_tests --gtest_brief=1 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()
 
 function(assay_library name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "/${name}/(tests/[^/]*|api/.*|.*/main\\.cpp)$")
+  list(FILTER sources EXCLUDE REGEX "/${name}/(tests/[^/]*|api/.*|python/.*|.*/main\\.cpp)$")
   add_library(${name} STATIC ${sources})
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(${name} PUBLIC ${ARGN})
-  assay_tests(${name} ${name} ${name})
+  assay_tests(${name} ${name} ${name} shared_libraries)
 endfunction()
 
 add_custom_target(tests)
-assay_library(interpreter mlir llvm_support ${RE2_LIBRARY} ${FARMHASH_LIBRARY} ${ICU_LIBRARY} ${ICU_DATA_LIBRARY}
-              ${ZLIB_LIBRARY} Eigen3::Eigen nlohmann_json::nlohmann_json)
+assay_library(interpreter mlir llvm_support Eigen3::Eigen nlohmann_json::nlohmann_json system_headers)
 assay_library(checkers interpreter llvm_filecheck)
 assay_library(reports checkers nlohmann_json::nlohmann_json)
 assay_library(harness reports CLI11::CLI11)
@@ -97,12 +74,13 @@ set_source_files_properties(${definitions} PROPERTIES COMPILE_DEFINITIONS _GLIBC
 # The library for hosts, and its tests, which see only what a host does.
 file(GLOB api CONFIGURE_DEPENDS harness/api/*.cpp)
 set(exports ${PROJECT_SOURCE_DIR}/harness/api/exports.map)
-add_library(libassay SHARED ${api})
+add_library(api OBJECT ${api})
+target_link_libraries(api PUBLIC harness)
+add_library(libassay SHARED)
 set_target_properties(libassay PROPERTIES OUTPUT_NAME assay EXPORT_NAME assay SOVERSION 1 LINK_DEPENDS ${exports})
 target_compile_features(libassay INTERFACE cxx_std_17)
 target_include_directories(libassay INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/harness/api>)
-# Debian's archives of RE2, ICU and zlib are not position-independent, so their shared libraries come first.
-target_link_libraries(libassay PRIVATE re2 icuuc z harness)
+target_link_libraries(libassay PRIVATE api shared_libraries)
 # Threads keep objects of the library, so it is never unloaded.
 target_link_options(libassay PRIVATE -Wl,--version-script=${exports} -Wl,-z,defs -Wl,-z,nodelete)
 assay_tests(api harness/api libassay)
@@ -112,10 +90,9 @@ target_link_libraries(example PRIVATE libassay)
 
 target_compile_definitions(harness PUBLIC ASSAY_VERSION="${PROJECT_VERSION}")
 add_executable(assay harness/cli/main.cpp)
-target_link_libraries(assay PRIVATE harness)
-target_link_options(assay PRIVATE -static)  # the dynamic loader would be a tenth of a small run
+target_link_libraries(assay PRIVATE harness program_libraries)
 add_executable(assay-solver harness/diff/proof/solver/main.cpp)
-target_link_libraries(assay-solver PRIVATE ${Z3_LIBRARY})
+target_link_libraries(assay-solver PRIVATE PkgConfig::Z3)
 add_dependencies(assay-solver precompiled)
 add_dependencies(assay assay-solver)
 add_dependencies(tests assay)
@@ -123,8 +100,8 @@ add_test(NAME op_table COMMAND ${PROJECT_SOURCE_DIR}/scripts/op-table --check $<
 add_test(NAME corpus_origins COMMAND ${PROJECT_SOURCE_DIR}/scripts/corpus_origins.py --check)
 add_test(NAME links COMMAND ${PROJECT_SOURCE_DIR}/scripts/check_links.py)
 
-include(scripts/layers.cmake)
-include(scripts/install.cmake)
-include(scripts/sanitizers.cmake)
-include(scripts/precompile.cmake)
+include(scripts/cmake/layers.cmake)
+include(scripts/cmake/install.cmake)
+include(scripts/cmake/sanitizers.cmake)
+include(scripts/cmake/precompile.cmake)
 include(interpreter/read/schemas.cmake)

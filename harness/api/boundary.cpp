@@ -6,6 +6,7 @@
 #include "interpreter/value/marks.h"
 #include "interpreter/value/objects.h"
 #include "reports/errors.h"
+#include "reports/gate.h"
 
 namespace assay::v1 {
 namespace {
@@ -86,6 +87,46 @@ Location wrap(const assay::Location& location) { return {location.file, location
 const assay::Tensor& valueOf(const Tensor& tensor) {
   refuseObjects(Access::unwrap(tensor));
   return Access::unwrap(tensor);
+}
+
+Tensors valuesOf(const std::vector<Tensor>& tensors) {
+  Tensors values;
+  for (const Tensor& tensor : tensors) values.push_back(valueOf(tensor));
+  return values;
+}
+
+Verdict wrap(const reports::CaseResult& result) {
+  static_assert(static_cast<int>(Status::skipped) + 1 == reports::kStatusNames.size());
+  return {.id = result.id,
+          .status = static_cast<Status>(result.status),
+          .isRed = reports::isRed(result),
+          .reason = result.reason,
+          .detail = result.detail,
+          .op = result.op,
+          .location = {result.file, result.line},
+          .isProved = result.evidence == "proved"};
+}
+
+Location originAmong(const std::vector<Note>& notes, const std::string& file) {
+  const auto found = std::ranges::find_if(
+      notes, [&](const Note& note) { return note.location.line > 0 && note.location.file != file; });
+  return found == notes.end() ? Location() : wrap(found->location);
+}
+
+std::function<bool()> Polling::cancellation() {
+  if (!poll_) return nullptr;
+  return [this] {
+    try {
+      if (!thrown_) poll_();
+    } catch (...) {
+      thrown_ = std::current_exception();
+    }
+    return thrown_ != nullptr;
+  };
+}
+
+void Polling::rethrow() const {
+  if (thrown_) throw HostException{thrown_};
 }
 
 void rethrowToHost() {

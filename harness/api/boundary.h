@@ -4,24 +4,16 @@
 #include <cfenv>
 #include <clocale>
 #include <exception>
-#include <mutex>
 
 #include "harness/api/assay/v1.h"
 #include "harness/engines/stack.h"
-#include "interpreter/ir/module.h"
+#include "interpreter/ir/op.h"
+#include "reports/result.h"
 
 namespace assay::v1 {
 
 struct Tensor::State {
   assay::Tensor value;
-};
-
-struct Program::State {
-  ~State();
-
-  std::optional<ir::Module> module;
-  // Reading a module fills its caches. A callback may read or run it again.
-  std::recursive_mutex mutex;
 };
 
 struct Access {
@@ -37,6 +29,10 @@ std::vector<Type> wrapAll(const std::vector<const assay::Type*>& types);
 Location wrap(const assay::Location& location);
 // Unsupported for what is only the description of an object.
 const assay::Tensor& valueOf(const Tensor& tensor);
+Tensors valuesOf(const std::vector<Tensor>& tensors);
+Verdict wrap(const reports::CaseResult& result);
+// The first place among these that is not in the program's own file.
+Location originAmong(const std::vector<Note>& notes, const std::string& file);
 
 // Carries a host's exception through the interpreter, which knows and so catches only standard ones.
 struct HostException {
@@ -47,6 +43,31 @@ struct HostException {
 [[noreturn]] void rethrowToHost();
 // Rethrows what a custom op threw as the interpreter is to see it.
 [[noreturn]] void rethrowFromKernel();
+
+// Turns a Poll that throws into a cancellation, after which the work unwinds by its own rules.
+class Polling {
+ public:
+  explicit Polling(const Poll& poll) : poll_(poll) {}
+
+  // Null without a Poll. It refers to this object.
+  std::function<bool()> cancellation();
+
+  template <class Work>
+  auto around(const Work& work) try {
+    auto result = work();
+    rethrow();
+    return result;
+  } catch (const assay::Error&) {
+    rethrow();
+    throw;
+  }
+
+ private:
+  void rethrow() const;
+
+  const Poll& poll_;
+  std::exception_ptr thrown_;
+};
 
 // A host may flush denormals, round otherwise or write a decimal comma. None of that may reach a result.
 class DefaultEnvironment {

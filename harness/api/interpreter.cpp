@@ -1,8 +1,9 @@
 // The API's Interpreter: a table of ops of its own, whose binders put the host's kernels and observer in place.
 #include <algorithm>
+#include <atomic>
 #include <map>
 
-#include "harness/api/boundary.h"
+#include "harness/api/instances.h"
 #include "harness/inputs/entry.h"
 #include "interpreter/exec/code.h"
 #include "interpreter/exec/marking.h"
@@ -84,7 +85,11 @@ std::string_view targetAttribute(std::string_view op) {
 }  // namespace
 
 struct Interpreter::State {
-  State() {
+  // Comes before each change to how ops are bound. Until the first, the built-in table serves.
+  void customize() {
+    static std::atomic<uint64_t> tables = 0;
+    if (std::exchange(table, ++tables) != 0) return;
+    ops = makeBuiltinOps();
     for (const OpRow& row : ops.rows()) {
       if (row.bind) adopt(row.name);
     }
@@ -117,14 +122,16 @@ struct Interpreter::State {
     return found == kernels.end() ? nullptr : &found->second;
   }
 
-  Registry ops = makeBuiltinOps();
+  Registry ops;
+  uint64_t table = 0;  // tells its plans from those of other interpreters, and from its earlier ones
   RunOptions options;
   std::map<std::string, Kernel> kernels;
   std::map<std::string, Kernel> targets;
   Observer observer;
+  Poll poll;
 };
 
-Interpreter::Interpreter() : state_(guarded([] { return std::make_unique<State>(); })) {}
+Interpreter::Interpreter() : state_(std::make_unique<State>()) {}
 Interpreter::Interpreter(Interpreter&&) noexcept = default;
 Interpreter& Interpreter::operator=(Interpreter&&) noexcept = default;
 Interpreter::~Interpreter() = default;
@@ -146,6 +153,7 @@ void Interpreter::defineOp(const std::string& name, Kernel kernel) {
     verify(kernel != nullptr, "the kernel of '", name, "' is null");
     const OpRow* builtin = builtinOps().find(name);
     verify(builtin == nullptr || builtin->bind, "'", name, "' is a terminator, and cannot be defined anew");
+    state_->customize();
     state_->kernels[name] = std::move(kernel);
     OpRow& row = state_->adopt(name);
     row.traits = {};
@@ -155,6 +163,7 @@ void Interpreter::defineOp(const std::string& name, Kernel kernel) {
 
 void Interpreter::defineCustomCall(const std::string& target, Kernel kernel) {
   guarded([&] { verify(kernel != nullptr, "the kernel of ", assay::quoted(target), " is null"); });
+  state_->customize();
   state_->targets[target] = std::move(kernel);
 }
 
@@ -162,6 +171,7 @@ void Interpreter::onOp(Observer observer) {
   // The executor goes around no kernel while a run is watched.
   static assay::Observer idle;
   state_->options.observer = observer ? &idle : nullptr;
+  state_->customize();
   state_->observer = std::move(observer);
 }
 
@@ -171,16 +181,23 @@ void Interpreter::onPrint(std::function<void(std::string_view)> receiver) {
   };
 }
 
+void Interpreter::onPoll(Poll poll) { state_->poll = std::move(poll); }
+
 std::vector<Tensor> Interpreter::run(const Program& program, const std::vector<Tensor>& inputs,
                                      std::string_view function) const {
-  auto& loaded = Access::unwrap(program);
-  const std::scoped_lock lock(loaded.mutex);
-  return guardedDeep([&] {
-    const ir::Function entry = findEntry(*loaded.module, function);
-    Tensors values;
-    std::ranges::transform(inputs, std::back_inserter(values), valueOf);
-    assay::Program bound(state_->ops);
-    return wrapAll(bound.run(entry, adoptInputs(entry, std::move(values)), state_->options));
+  return Access::unwrap(program).with([&](Instance& instance) {
+    const ir::Function entry = instance.entry(function);
+    Tensors arguments = adoptInputs(entry, valuesOf(inputs));
+    // Only a plan whose run ends well is kept.
+    std::unique_ptr<assay::Program> plan = std::move(instance.plan);
+    if (std::exchange(instance.opsOfPlan, state_->table) != state_->table || plan == nullptr)
+      plan = std::make_unique<assay::Program>(state_->table == 0 ? builtinOps() : state_->ops);
+    Polling polling(state_->poll);
+    RunOptions options = state_->options;
+    options.isCancelled = polling.cancellation();
+    const Tensors results = polling.around([&] { return plan->run(entry, std::move(arguments), std::move(options)); });
+    instance.plan = std::move(plan);
+    return wrapAll(results);
   });
 }
 

@@ -1,67 +1,53 @@
 // The API's views of a module: Program and Op.
-#include "harness/api/boundary.h"
+#include "harness/api/instances.h"
+#include "harness/engines/models.h"
 #include "harness/inputs/entry.h"
-#include "interpreter/read/load.h"
+#include "interpreter/ir/origin.h"
+#include "interpreter/rewrite/slice.h"
 
 namespace assay::v1 {
-namespace {
-
-template <class Read>
-auto reading(const Program& program, const Read& read) {
-  auto& state = Access::unwrap(program);
-  const std::scoped_lock lock(state.mutex);
-  return guardedDeep([&] { return read(*state.module); });
-}
-
-}  // namespace
-
-// Freeing a module recurses on its regions.
-Program::State::~State() {
-  try {
-    onLargeStack([&] { module.reset(); });
-  } catch (const assay::Error&) {
-    module.reset();
-  }
-}
 
 Program::Program(std::shared_ptr<State> state) : state_(std::move(state)) {}
 
 Program Program::load(const std::string& path) {
-  return Program(guardedDeep([&] {
-    auto state = std::make_shared<State>();
-    state->module = ir::loadFile(path);
-    return state;
-  }));
+  return Program(guardedDeep([&] { return std::make_shared<State>(openProgram(path)); }));
 }
 
 Program Program::parse(std::string_view text, const std::string& name) {
-  return Program(guardedDeep([&] {
-    auto state = std::make_shared<State>();
-    state->module = ir::load({name, text});
-    return state;
-  }));
+  return Program(guardedDeep([&] { return std::make_shared<State>(ir::sourceOf(name, std::string(text))); }));
 }
 
 std::vector<std::string> Program::functions() const {
-  return reading(*this, [](const ir::Module& module) {
+  return state_->with([](Instance& instance) {
     std::vector<std::string> names;
-    for (const ir::Function function : module.functions()) names.emplace_back(function.symbol());
+    for (const ir::Function function : instance.module.functions()) names.emplace_back(function.symbol());
     return names;
   });
 }
 
 std::vector<Type> Program::inputTypes(std::string_view function) const {
-  return reading(*this,
-                 [&](const ir::Module& module) { return wrapAll(assay::inputTypes(findEntry(module, function))); });
+  return state_->with([&](Instance& instance) { return wrapAll(assay::inputTypes(instance.entry(function))); });
 }
 
 std::vector<Type> Program::resultTypes(std::string_view function) const {
-  return reading(*this, [&](const ir::Module& module) { return wrapAll(findEntry(module, function).resultTypes()); });
+  return state_->with([&](Instance& instance) { return wrapAll(instance.entry(function).resultTypes()); });
+}
+
+std::string Program::text(std::string_view function) const {
+  return state_->with([&](Instance& instance) { return ir::standaloneText(instance.entry(function)); });
 }
 
 std::string Op::name() const { return std::string(ir::Op(op_).name()); }
 
 Location Op::location() const { return wrap(ir::Op(op_).location()); }
+
+Location Op::origin() const {
+  return guarded([&] { return originAmong(ir::originNotes(ir::Op(op_)), location().file); });
+}
+
+std::string Op::tensorName() const {
+  return guarded([&] { return ir::tensorName(ir::Op(op_)); });
+}
 
 std::vector<Type> Op::resultTypes() const {
   return guarded([&] {

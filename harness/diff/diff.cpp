@@ -111,6 +111,11 @@ class ProgramDiff {
 
 }  // namespace
 
+std::string nameOf(const FunctionDiff& diff) {
+  if (diff.function.empty()) return diff.stage;
+  return concat("@", diff.function, diff.stage.empty() ? "" : " after ", diff.stage);
+}
+
 DiffResult diff(const History& history, const DiffOptions& options) {
   return ProgramDiff(history.first, options).against(history);
 }

@@ -18,6 +18,9 @@ struct FunctionDiff {
   std::optional<Error> whyNoRepro;  // for each finding before that
 };
 
+// As in `@main after canonicalize`.
+std::string nameOf(const FunctionDiff& diff);
+
 struct DiffOptions {
   CompareOptions compare;
   DatasetOptions dataset;  // for a model and its conversion

@@ -1,6 +1,8 @@
 // What the user accepts between two programs, beyond rounding.
 #pragma once
 
+#include <string_view>
+
 namespace assay {
 
 struct Leeway {
@@ -14,5 +16,8 @@ struct Leeway {
   // AFTER may lack BEFORE's named variables, which a converter turns into constants or renames.
   bool frozenVariables = false;
 };
+
+// Ill-formed if a tolerance is negative, or the precision is not f32, tf32 or bf16.
+Leeway leewayOf(bool ieee, double rtol, double atol, std::string_view matmulPrecision);
 
 }  // namespace assay

@@ -23,6 +23,13 @@ constexpr std::array<std::string_view, 8> kAdapters{
 constexpr double kStartSeconds = 60;
 constexpr double kInstallSeconds = 900;  // an adapter installs its engine when it first starts
 
+bool namesAdapter(llvm::StringRef specification) {
+  const auto [name, rest] = specification.split(' ');
+  const llvm::StringRef options = rest.ltrim();
+  return std::ranges::count(kAdapters, std::string_view(name)) > 0 &&
+         (options.empty() || options.starts_with("--python") || options.starts_with("--platform"));
+}
+
 }  // namespace
 
 bool canCarry(const Tensor& value) {
@@ -32,8 +39,10 @@ bool canCarry(const Tensor& value) {
 
 Backend::Backend(const std::string& specification, const RunOptions& options)
     : name_(specification), seconds_(options.maxSeconds), startSeconds_(std::max(seconds_, kStartSeconds)) {
-  if (std::ranges::count(kAdapters, specification) > 0) {
-    command_ = {homeFolder() + "/scripts/backend", specification};
+  if (namesAdapter(specification)) {
+    command_ = splitWords(specification);
+    name_ = command_[0];
+    command_.insert(command_.begin(), homeFolder() + "/scripts/backend");
     startSeconds_ = kInstallSeconds;
   } else {
     static const RE2 kNamed(R"((?s)([\w.+-]+)=(.*))");
@@ -86,6 +95,21 @@ Reply Backend::ask(const Request& request, const RunOptions& options) {
 }
 
 Tensors Backend::run(ir::Function entry, const Tensors& inputs, const RunOptions& options) {
+  return runOutside(name_, entry, inputs, [&](const std::string& text) {
+    try {
+      auto [outputs, raised, printed] = ask({text, inputs, entry.resultTypes().size()}, options);
+      if (printed && options.print) options.print(*printed);
+      if (raised) throw std::move(*raised);
+      return std::move(outputs);
+    } catch (const Error& error) {
+      if (error.kind == ErrorKind::limit || error.kind == ErrorKind::internal) stop();
+      throw;
+    }
+  });
+}
+
+Tensors runOutside(const std::string& name, ir::Function entry, const Tensors& inputs,
+                   const std::function<Tensors(const std::string& text)>& run) {
   const std::vector<const Type*> types = entry.resultTypes();
   for (const Type* type : types) {
     if (type->element.is(kResource | kVariant | kOpaque)) unsupported("a backend cannot hand back ", *type);
@@ -93,19 +117,16 @@ Tensors Backend::run(ir::Function entry, const Tensors& inputs, const RunOptions
   for (size_t i = 0; i < inputs.size(); ++i) {
     if (!canCarry(inputs[i])) unsupported("a .npy file cannot hold input ", i, ", ", describe(inputs[i]));
   }
-  const Request request{ir::standaloneText(entry), inputs, types.size()};
+  const std::string text = ir::standaloneText(entry);
   try {
-    auto [outputs, raised, printed] = ask(request, options);
-    if (printed && options.print) options.print(*printed);
-    if (raised) throw std::move(*raised);
+    Tensors outputs = run(text);
     if (outputs.size() != types.size()) {
       throwError(ErrorKind::contradiction, {"gave ", counted(outputs.size(), "result"), " instead of ", types.size()});
     }
     for (size_t i = 0; i < outputs.size(); ++i) outputs[i] = adoptElementType(outputs[i], types[i]->element);
-    return std::move(outputs);
+    return outputs;
   } catch (Error& error) {
-    if (error.kind == ErrorKind::limit || error.kind == ErrorKind::internal) stop();
-    error.message = concat(name_, " ", error.message);
+    error.message = concat(name, " ", error.message);
     error.location = entry.location();
     throw;
   }

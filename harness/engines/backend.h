@@ -10,7 +10,8 @@ namespace assay {
 
 class Backend : public Engine {
  public:
-  // From the NAME of an adapter, NAME=COMMAND or a COMMAND. One that cannot be started is an ill-formed input.
+  // From the NAME of an adapter with its options, NAME=COMMAND or a COMMAND. One that cannot be started is an
+  // ill-formed input.
   Backend(const std::string& specification, const RunOptions& options);
   Backend(const Backend&) = delete;
   Backend& operator=(const Backend&) = delete;
@@ -39,6 +40,11 @@ class Backend : public Engine {
   std::string folder_;
   std::unique_ptr<Session> session_;
 };
+
+// What all engines outside the interpreter share: `run` gets the function as a module of its own, and its results and
+// errors are fitted to the function. Unsupported if a value cannot cross.
+Tensors runOutside(const std::string& name, ir::Function entry, const Tensors& inputs,
+                   const std::function<Tensors(const std::string& text)>& run);
 
 // Whether a .npy file can hold the value.
 bool canCarry(const Tensor& value);

@@ -1,4 +1,4 @@
-// Where the files are that come with the program.
+// Where the files are that come with the program or the library.
 #pragma once
 
 #include <string>
@@ -7,5 +7,8 @@ namespace assay {
 
 // The folder with `corpus`, `docs` and `scripts`: share/assay in an installation, else the checkout around build/.
 std::string homeFolder();
+
+// The path of `assay` or `assay-solver`.
+std::string ownProgram(const std::string& name);
 
 }  // namespace assay

@@ -2,10 +2,13 @@
 // allocation pays for atomics.
 #include "harness/engines/stack.h"
 
+#include <array>
+#include <cstring>
 #include <exception>
+#include <memory>
 #include <utility>
 
-#include <llvm/ADT/ScopeExit.h>
+#include <pthread.h>
 #include <sys/mman.h>
 #include <ucontext.h>
 
@@ -23,6 +26,44 @@ namespace {
 // Only what is touched takes memory.
 constexpr size_t kStackBytes = size_t{256} << 20;
 constexpr size_t kGuardBytes = size_t{1} << 20;
+
+// A stack whose use went no deeper than this is kept for the thread's next call.
+constexpr size_t kKeptBytes = size_t{1} << 20;
+constexpr size_t kProbedWords = 512;
+
+struct Unmap {
+  void operator()(char* stack) const { munmap(stack, kStackBytes); }
+};
+using Stack = std::unique_ptr<char, Unmap>;
+
+// It is no object with a destructor, since a host may call while its thread or the process ends.
+pthread_key_t spareStack() {
+  static const pthread_key_t kKey = [] {
+    pthread_key_t key{};
+    pthread_key_create(&key, [](void* stack) { Unmap()(static_cast<char*>(stack)); });
+    return key;
+  }();
+  return kKey;
+}
+
+Stack exchangeSpare(Stack stack) {
+  Stack spare(static_cast<char*>(pthread_getspecific(spareStack())));
+  pthread_setspecific(spareStack(), stack.release());
+  return spare;
+}
+
+Stack takeStack() {
+  if (Stack spare = exchangeSpare(nullptr)) return spare;
+  void* stack = mmap(nullptr, kStackBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+  if (stack == MAP_FAILED) throwError(ErrorKind::limit, {"there is no memory for a stack"});
+  mprotect(stack, kGuardBytes, PROT_NONE);
+  return Stack(static_cast<char*>(stack));
+}
+
+bool wentDeep(const Stack& stack) {
+  static constexpr std::array<uint64_t, kProbedWords> kUntouched{};
+  return std::memcmp(stack.get() + kStackBytes - kKeptBytes, kUntouched.data(), sizeof(kUntouched)) != 0;
+}
 
 struct Task {
   const std::function<void()>& work;
@@ -46,23 +87,21 @@ void perform() {
 }  // namespace
 
 void onLargeStack(const std::function<void()>& work) {
-  void* stack = mmap(nullptr, kStackBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
-  if (stack == MAP_FAILED) throwError(ErrorKind::limit, {"there is no memory for a stack"});
-  const llvm::scope_exit release([&] { munmap(stack, kStackBytes); });
-  mprotect(stack, kGuardBytes, PROT_NONE);
+  Stack stack = takeStack();
   ucontext_t caller{};
   ucontext_t callee{};
   getcontext(&callee);
-  callee.uc_stack = {stack, 0, kStackBytes};
+  callee.uc_stack = {stack.get(), 0, kStackBytes};
   callee.uc_link = &caller;
   makecontext(&callee, perform, 0);
 
   Task task{work};
   starting = &task;
   void* frames = nullptr;
-  if (__sanitizer_start_switch_fiber != nullptr) __sanitizer_start_switch_fiber(&frames, stack, kStackBytes);
+  if (__sanitizer_start_switch_fiber != nullptr) __sanitizer_start_switch_fiber(&frames, stack.get(), kStackBytes);
   swapcontext(&caller, &callee);
   if (__sanitizer_finish_switch_fiber != nullptr) __sanitizer_finish_switch_fiber(frames, nullptr, nullptr);
+  if (!wentDeep(stack)) exchangeSpare(std::move(stack));
   if (task.failure) std::rethrow_exception(task.failure);
 }
 

@@ -67,6 +67,11 @@ class Annotator {
   std::vector<std::string> lines_;
 };
 
+void skip(CaseResult& result) {
+  result.status = Status::skipped;
+  result.reason = "it is only listed";
+}
+
 }  // namespace
 
 reports::Report check(CheckOptions options, const CheckProgress& progress) {
@@ -81,6 +86,11 @@ reports::Report check(CheckOptions options, const CheckProgress& progress) {
   for (const std::string& path : options.paths) job.options.namedPaths.emplace(llvm::StringRef(path).rtrim('/'));
   if (options.surveys) std::erase_if(job.paths, [](const TestPath& test) { return !test.hiddenBecause.empty(); });
   if (options.passes) job.find = withDiffCases(std::move(job.find), *options.passes);
+  if (options.lists) {
+    job.find = [find = std::move(job.find)](const auto& path, const CaseOptions& cases, const CaseSink& sink) {
+      find(path, cases, [&](const Case& found) { sink({found.id, found.file, found.line, skip}); });
+    };
+  }
   reports::Report report{
       .version = ASSAY_VERSION, .command = options.surveys ? "survey" : "check", .shard = job.selection.shard()};
   if (const auto& backend = job.options.backend) {

@@ -10,6 +10,7 @@ namespace assay {
 struct CheckOptions {
   std::vector<std::string> paths;
   bool surveys = false;  // every function is a case, on generated inputs
+  bool lists = false;    // each case is found, and skipped
   CaseOptions cases;
   // If set, each pass that a RUN line pipes into FileCheck is also compared with its input.
   std::optional<CompareOptions> passes;

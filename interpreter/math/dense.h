@@ -5,8 +5,8 @@
 #define EIGEN_NO_CPUID
 #define EIGEN_NO_DEBUG
 
-#include <eigen3/Eigen/Eigenvalues>
-#include <eigen3/Eigen/SVD>
+#include <Eigen/Eigenvalues>
+#include <Eigen/SVD>
 
 namespace assay::math {
 

@@ -133,10 +133,11 @@ struct Type {
   std::optional<Shape> shape;  // absent when unranked, and -1 for a dynamic dimension
 };
 
-// A parsed module. Copies share it. Where a function's name is empty, it is @main, else the only public function.
+// A parsed module. Copies share it, and any number of threads may use it at once.
+// Where a function's name is empty, it is @main, else the only public function.
 class Program {
  public:
-  // MLIR text or bytecode.
+  // Any file or folder that the command line takes.
   static Program load(const std::string& path);
   // `name` is the file in locations.
   static Program parse(std::string_view text, const std::string& name = "<text>");
@@ -149,6 +150,8 @@ class Program {
   // Of the arguments that a run takes inputs for. A saved model supplies its variables itself.
   std::vector<Type> inputTypes(std::string_view function = {}) const;
   std::vector<Type> resultTypes(std::string_view function = {}) const;
+  // As a Backend gets it: a module in MLIR's generic form, whose only public function is @main.
+  std::string text(std::string_view function = {}) const;
 
  private:
   friend struct Access;
@@ -165,6 +168,10 @@ class Op {
 
   std::string name() const;
   Location location() const;
+  // The line of Python or another source that its `loc` names. Without one the file is empty.
+  Location origin() const;
+  // Of the tensor that it gives, or of the node that it was. Empty if it has none.
+  std::string tensorName() const;
   std::vector<Type> resultTypes() const;
 
   // An attribute, or with `entry` an entry of a dictionary or record; nothing if the op lacks it. One that is no T is
@@ -184,6 +191,9 @@ class Op {
 using Kernel = std::function<std::vector<Tensor>(const Op& op, const std::vector<Tensor>& operands)>;
 using Observer =
     std::function<void(const Op& op, const std::vector<Tensor>& operands, const std::vector<Tensor>& results)>;
+
+// Called now and then during long work. What it throws ends the work, and comes out of it.
+using Poll = std::function<void()>;
 
 // Runs programs. Set it up first; after that, any number of threads may call run().
 class Interpreter {
@@ -208,6 +218,7 @@ class Interpreter {
   void onOp(Observer observer);
   // Called with what the program prints, which is otherwise dropped.
   void onPrint(std::function<void(std::string_view text)> receiver);
+  void onPoll(Poll poll);
 
   // Each run starts from fresh state. What a callback throws comes out here.
   std::vector<Tensor> run(const Program& program, const std::vector<Tensor>& inputs = {},
@@ -217,6 +228,100 @@ class Interpreter {
   struct State;
   std::unique_ptr<State> state_;
 };
+
+enum class Status { pass, fail, unsupported, invalid, inconclusive, limit, crash, skipped };
+
+// What became of a case, or of a function that was compared.
+struct Verdict {
+  std::string id;
+  Status status = Status::pass;
+  bool isRed = false;  // it does not pass, and neither the test itself nor the baseline expects that
+  std::string reason;  // for people: one line
+  std::string detail;  // and the whole diagnostic
+  std::string op;      // at fault, if that is known
+  Location location;
+
+  // The rest comes only from diff().
+  Location origin;        // as in Op, of what is at fault
+  bool isProved = false;  // an equivalence holds for all inputs, and not just for those that were tried
+  // That show a finding, and the value that differs on both sides if one does.
+  std::vector<Tensor> inputs;
+  Tensor before;
+  Tensor after;
+};
+
+// Without `rewrite`, the name is a command, as for --pass. An Error that `rewrite` throws is a refusal if it is of kind
+// unsupported, and else a failure of the pass. Any other exception comes out of the call.
+struct Pass {
+  std::string name;
+  std::function<std::string(const std::string& text)> rewrite;
+};
+
+// Without `run`, the name is as for --backend. An Error that `run` throws is a refusal if it is of kind unsupported,
+// and else the running program's. Any other exception comes out of the call.
+struct Backend {
+  std::string name;
+  std::function<std::vector<Tensor>(const std::string& text, const std::vector<Tensor>& inputs)> run;
+};
+
+// Each is as the flag of `assay diff` with that name.
+struct DiffOptions {
+  std::string entry;
+  std::optional<std::vector<Tensor>> inputs;
+  std::vector<std::vector<Tensor>> samples;
+  std::vector<std::string> domains;
+  std::string floats = "ieee";
+  double rtol = 0;
+  double atol = 0;
+  std::string matmulPrecision = "f32";
+  uint64_t seed = 0;
+  std::optional<double> timeout;
+  Poll poll;
+};
+
+struct Diff {
+  bool equivalent = false;  // every function passes
+  std::vector<Verdict> functions;
+};
+
+Diff diff(const Program& before, const Program& after, const DiffOptions& options = {});
+Diff diff(const Program& program, const std::vector<Pass>& passes, const DiffOptions& options = {});
+Diff diff(const Program& program, const Backend& backend, const DiffOptions& options = {});
+
+struct ReduceOptions {
+  DiffOptions diff;  // without samples and domains
+  int64_t maxTrials = 1000;
+};
+
+struct Reduction {
+  std::string text;     // the smallest program that was found, as a case
+  std::string failure;  // for people: one line
+  std::string op;       // at fault, if that is known
+  int64_t ops = 0;
+  int64_t trials = 0;
+  bool isFinished = false;  // no reduction was left to try
+};
+
+// Nothing if no failure was found, which is no proof of equivalence.
+std::optional<Reduction> reduce(const Program& before, const Program& after, const ReduceOptions& options = {});
+std::optional<Reduction> reduce(const Program& program, const std::vector<Pass>& passes,
+                                const ReduceOptions& options = {});
+std::optional<Reduction> reduce(const Program& program, const Backend& backend, const ReduceOptions& options = {});
+
+struct CheckOptions {
+  std::vector<std::string> flags;  // of `assay check`, such as {"--backend", "xla"}; not --report or --shard
+  Poll poll;
+};
+
+struct Report {
+  bool isGreen = false;
+  std::vector<Verdict> cases;
+  std::string text;  // what the command line prints
+  std::string json;  // what --report writes
+};
+
+// Runs the `assay` that was installed with the library, so that no case can harm the host.
+Report check(const std::vector<std::string>& paths, const CheckOptions& options = {});
 
 // The limits that hold for the whole process. `threads` are those of one large contraction.
 enum class ProcessLimit { fileBytes, nesting, tensorBytes, rank, threads };

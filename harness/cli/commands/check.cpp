@@ -49,6 +49,7 @@ struct CheckArguments : SuiteArguments {
     comparing.define(flags);
     comparing.defineUninterpreted(flags);
     flags.add("--backend", backend, "Run the cases on an adapter, or on NAME=COMMAND").takes("NAME").excludes(passes);
+    flags.add("--list", lists, "Print the ids of the cases, and run none").listedUnder(Flags::kReporting);
   }
 
   std::vector<std::string> tools;
@@ -56,6 +57,7 @@ struct CheckArguments : SuiteArguments {
   bool diff = false;
   ComparingArguments comparing;
   std::string backend;
+  bool lists = false;
 };
 
 CaseOptions caseOptions(const CheckArguments& arguments) {
@@ -116,17 +118,22 @@ int actOnSurvey(const SurveyArguments& arguments, const Flags& flags, const Cons
   });
 }
 
+reports::Report checkCases(const CheckArguments& arguments, const Selection& selection, const Flags& flags,
+                           const Console& console) {
+  CheckOptions options = optionsOf("check", arguments, flags, caseOptions(arguments));
+  options.selection = selection;
+  options.lists = arguments.lists;
+  if (arguments.diff) {
+    options.passes = {.run = arguments.run,
+                      .leeway = arguments.comparing.leeway(),
+                      .uninterpreted = arguments.comparing.uninterpreted};
+  }
+  return checkWithProgress(std::move(options), console);
+}
+
 int actOnCheck(const CheckArguments& arguments, const Flags& flags, const Console& console) {
-  return gate(arguments.gate, console, [&](const Selection& selection) {
-    CheckOptions options = optionsOf("check", arguments, flags, caseOptions(arguments));
-    options.selection = selection;
-    if (arguments.diff) {
-      options.passes = {.run = arguments.run,
-                        .leeway = arguments.comparing.leeway(),
-                        .uninterpreted = arguments.comparing.uninterpreted};
-    }
-    return checkWithProgress(std::move(options), console);
-  });
+  const auto run = [&](const Selection& selection) { return checkCases(arguments, selection, flags, console); };
+  return arguments.lists ? list(arguments.gate, console, run) : gate(arguments.gate, console, run);
 }
 
 }  // namespace

@@ -95,9 +95,8 @@ int exitCodeOf(const reports::Report& report) {
 }
 
 reports::CaseResult show(const FunctionDiff& diff, const std::string& file, const Console& console) {
-  const std::string suffix = diff.stage.empty() ? "" : " after " + diff.stage;
-  const std::string name = diff.function.empty() ? diff.stage : concat("@", diff.function, suffix);
-  reports::CaseResult result{diff.function.empty() ? file + suffix : concat(file, "::", name), file, diff.line};
+  const std::string name = nameOf(diff);
+  reports::CaseResult result{concat(file, diff.function.empty() ? " after " : "::", name), file, diff.line};
   recordConclusion(diff.conclusion, result);
   const bool isVerdict = result.status == Status::pass || result.status == Status::fail;
   console.out(concat(name, ": ", isVerdict ? "" : concat(statusName(result.status), ": "), result.reason, "\n"));

@@ -139,4 +139,14 @@ int gate(const GateArguments& arguments, const Console& console,
   return exitCodeOf(error.kind);
 }
 
+int list(const GateArguments& arguments, const Console& console,
+         const std::function<reports::Report(const Selection&)>& run) {
+  verify(arguments.baseline.empty() && arguments.junit.empty() && arguments.html.empty(),
+         "--list judges nothing, so it takes no --baseline, --junit or --html");
+  const reports::Report report = run(Selection(arguments.filter, chooseShard(arguments)));
+  if (!arguments.report.empty()) writeFile(arguments.report, reports::reportToJson(report));
+  for (const reports::CaseResult& found : report.cases) console.out(found.id + "\n");
+  return report.partial ? kExitInterrupted : kExitSuccess;
+}
+
 }  // namespace assay

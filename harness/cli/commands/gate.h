@@ -26,4 +26,8 @@ struct GateArguments {
 int gate(const GateArguments& arguments, const Console& console,
          const std::function<reports::Report(const Selection&)>& run);
 
+// For a run that only finds its cases: prints their ids, and judges nothing.
+int list(const GateArguments& arguments, const Console& console,
+         const std::function<reports::Report(const Selection&)>& run);
+
 }  // namespace assay

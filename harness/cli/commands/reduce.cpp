@@ -1,6 +1,4 @@
 // assay reduce.
-#include <variant>
-
 #include <llvm/Support/FileSystem.h>
 
 #include "harness/cli/commands/commands.h"
@@ -11,7 +9,7 @@
 #include "harness/engines/shell.h"
 #include "harness/inputs/entry.h"
 #include "harness/inputs/given.h"
-#include "harness/reduce/pair_reducer.h"
+#include "harness/reduce/modules.h"
 #include "interpreter/read/load.h"
 #include "interpreter/value/file.h"
 
@@ -51,9 +49,6 @@ struct Arguments : Limits {
   int64_t maxTrials = 1000;
 };
 
-// Or the reason why there is no failure.
-using Reduced = std::variant<Reduction, std::string>;
-
 Reduced reduceEntry(ir::Function entry, const Arguments& arguments, const ReduceOptions& options) {
   Suspect suspect{
       .passes = commandPasses(arguments.passes), .run = arguments.run, .leeway = arguments.comparing.leeway()};
@@ -67,32 +62,12 @@ Reduced reduceEntry(ir::Function entry, const Arguments& arguments, const Reduce
   return reduce(entry, std::move(*failure), suspect, options);
 }
 
-// Without --entry, the first function that differs is reduced.
-Reduced reduceModules(const ir::Module& before, const ir::Module& after, const Arguments& arguments,
-                      const ReduceOptions& options) {
+Reduced reduceBoth(const ir::Module& before, const ir::Module& after, const Arguments& arguments,
+                   const ReduceOptions& options) {
   CompareOptions compare{.run = arguments.run, .leeway = arguments.comparing.leeway()};
   if (!arguments.inputs.empty()) compare.inputs = readInputs(arguments.inputs, findEntry(before, arguments.entry));
   compare.run.isCancelled = isInterrupted;
-  const bool hasOneEntry = !arguments.entry.empty() || compare.inputs || before.functions().empty();
-  const Counterparts counterparts(before, after);
-  ModuleCache cache;
-  std::optional<reports::Conclusion> obstacle;
-  for (const ir::Function function :
-       hasOneEntry ? std::vector{findEntry(before, arguments.entry)} : comparedFunctions(before)) {
-    const ir::Function other = counterparts.of(function);
-    const Comparison comparison = other ? compareFunctions(function, other, compare, cache)
-                                        : Comparison{reports::inconclusive(reports::Doubt::noCounterpart)};
-    if (comparison.counterexample) {
-      return reducePair(function, cache.conventions().aligned(function, other), *comparison.counterexample, compare,
-                        options);
-    }
-    if (!obstacle && comparison.conclusion.status != reports::Status::pass) obstacle = comparison.conclusion;
-  }
-  if (!obstacle) return "no input shows one";
-  if (obstacle->status == reports::Status::inconclusive) return reasonOf(*obstacle);
-  if (obstacle->status == reports::Status::fail)
-    unsupported("this finding has no input to reduce: ", reasonOf(*obstacle));
-  throw Error(*obstacle->error);
+  return reduceModules(before, after, arguments.entry, compare, options);
 }
 
 int report(const Reduced& reduced, const Arguments& arguments, const Console& console) {
@@ -132,7 +107,7 @@ int act(const Arguments& arguments, const Flags& flags, const Console& console) 
   const InterruptScope interrupts;
   try {
     return report(modules.size() == 1 ? reduceEntry(findEntry(modules[0], arguments.entry), arguments, options)
-                                      : reduceModules(modules[0], modules[1], arguments, options),
+                                      : reduceBoth(modules[0], modules[1], arguments, options),
                   arguments, console);
   } catch (const Error&) {
     if (!isInterrupted()) throw;

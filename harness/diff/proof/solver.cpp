@@ -1,10 +1,9 @@
 #include "harness/diff/proof/solver.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/FileSystem.h>
-#include <llvm/Support/Path.h>
 
 #include "harness/engines/engine.h"
+#include "harness/engines/home.h"
 #include "harness/engines/tool.h"
 
 namespace assay::proof {
@@ -17,8 +16,7 @@ constexpr double kMostSeconds = 20;
 }  // namespace
 
 Answer askSolver(const std::string& script, const RunOptions& options) {
-  const std::string executable = llvm::sys::fs::getMainExecutable("", nullptr);
-  const std::string program = llvm::sys::path::parent_path(executable).str() + "/assay-solver";
+  const std::string program = ownProgram("assay-solver");
   const ToolRun run =
       runTool(program, {program}, concat("(set-option :rlimit ", kMostWork, ")\n", script),
               {.seconds = std::min(kMostSeconds, options.maxSeconds), .isCancelled = options.isCancelled});

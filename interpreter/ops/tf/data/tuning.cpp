@@ -1,6 +1,6 @@
 // Datasets that tune threads and buffers. Nothing is made before it is asked for, so they hand their input on.
 #include "interpreter/ops/tf/data/kernel.h"
-#include "interpreter/ops/tf/protobuf.h"
+#include "interpreter/value/protobuf.h"
 
 namespace assay {
 namespace {
@@ -22,7 +22,7 @@ Kernel tuning(OpView& op) {
 // The options are a protocol buffer, in which field 1 is `deterministic`.
 Kernel options(OpView& op) {
   const auto serialized = op.attr<std::string>("serialized_options");
-  return [sloppy = tf::Message(serialized).integers(1) == Ints{0}](const Tensor& dataset) {
+  return [sloppy = protobuf::Message(serialized).integers(1) == Ints{0}](const Tensor& dataset) {
     const Tensor result = unchanged(dataset, {});
     auto& open = result.object<Dataset>("a dataset").open;
     open = [sloppy, inner = open] { return withOrder(sloppy, inner()); };

@@ -5,7 +5,7 @@
 #include "interpreter/math/axes.h"
 #include "interpreter/math/movement.h"
 #include "interpreter/math/scalar.h"
-#include "interpreter/ops/tf/protobuf.h"
+#include "interpreter/value/protobuf.h"
 
 namespace assay {
 namespace {
@@ -63,7 +63,7 @@ Tensor joinTiles(std::span<const Tensor> tiles, const Ints& counts) {
 
 Sharding Sharding::parse(std::string_view bytes) {
   if (bytes.starts_with('{')) unsupported("a sharding in text form is not supported");
-  const tf::Message message(bytes);
+  const protobuf::Message message(bytes);
   const int64_t kind = message.integer(kKind);
   if (kind == kReplicated || kind == kMaximal) return {};
   if (kind != kTiled || !message.integers(kSubgroupKinds).empty())

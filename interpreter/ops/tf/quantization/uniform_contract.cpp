@@ -8,8 +8,8 @@
 #include "interpreter/math/lists.h"
 #include "interpreter/math/quantize.h"
 #include "interpreter/math/reduce.h"
-#include "interpreter/ops/tf/protobuf.h"
 #include "interpreter/ops/tf/quantization/uniform_parameters.h"
+#include "interpreter/value/protobuf.h"
 
 namespace assay {
 namespace {
@@ -40,7 +40,7 @@ void readAxes(const std::string& bytes, int64_t rank, math::Convolution& convolu
     convolution.filterAxes = math::joined(math::otherAxes(Ints{0, 1}, rank), Ints{1, 0});
     return;
   }
-  const tf::Message numbers(bytes);
+  const protobuf::Message numbers(bytes);
   convolution.inputAxes = numbers.between({1}, 3, {2});
   convolution.filterAxes = numbers.between({}, 6, {4, 5});
   convolution.outputAxes = numbers.between({7}, 9, {8});

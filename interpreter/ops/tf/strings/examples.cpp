@@ -6,11 +6,11 @@
 #include "interpreter/math/axes.h"
 #include "interpreter/math/copy.h"
 #include "interpreter/math/movement.h"
-#include "interpreter/ops/tf/protobuf.h"
 #include "interpreter/ops/tf/sparse/ragged_tensor.h"
 #include "interpreter/ops/tf/sparse/sparse_tensor.h"
 #include "interpreter/ops/tf/strings/string_mapping.h"
 #include "interpreter/ops/tf/unspecified.h"
+#include "interpreter/value/protobuf.h"
 
 namespace assay {
 namespace {
@@ -22,9 +22,9 @@ using Features = std::unordered_map<std::string_view, std::string_view>;
 // a map in field 1. Of repeated keys the last counts.
 Features featuresOf(std::string_view example, uint64_t field) {
   Features features;
-  for (const std::string_view map : tf::Message(example).strings(field)) {
-    for (const std::string_view bytes : tf::Message(map).strings(1)) {
-      const tf::Message entry(bytes);
+  for (const std::string_view map : protobuf::Message(example).strings(field)) {
+    for (const std::string_view bytes : protobuf::Message(map).strings(1)) {
+      const protobuf::Message entry(bytes);
       features[entry.string(1)] = entry.string(2);
     }
   }
@@ -35,11 +35,11 @@ Features featuresOf(std::string_view example, uint64_t field) {
 Tensor valuesOf(const Features& features, const std::string& key, ElementType type) {
   const auto found = features.find(key);
   if (found == features.end() || found->second.empty()) return {};
-  const tf::Message feature(found->second);
+  const protobuf::Message feature(found->second);
   const uint64_t kind = feature.firstNumber();
   require(kind >= 1 && kind <= 3 && type == std::array{dtype::string, dtype::f32, dtype::i64}[kind - 1], "feature ",
           quoted(key), " is not a list of ", type);
-  const tf::Message list(feature.string(kind));
+  const protobuf::Message list(feature.string(kind));
   if (type == dtype::f32) return fromVector(type, list.floats(1));
   if (type == dtype::i64) return fromVector(type, list.integers(1));
   const std::vector<std::string_view> strings = list.strings(1);
@@ -205,7 +205,7 @@ struct Steps {
     for (const Features& example : lists.examples) {
       const auto found = example.find(key);
       require(mayBeMissing || found != example.end(), "an example lacks the feature list ", quoted(key));
-      for (const std::string_view step : tf::Message(found == example.end() ? "" : found->second).strings(1))
+      for (const std::string_view step : protobuf::Message(found == example.end() ? "" : found->second).strings(1))
         all.examples.push_back({{found->first, step}});
       lengths.push_back(std::ssize(all.examples) - splits.back());
       splits.push_back(std::ssize(all.examples));

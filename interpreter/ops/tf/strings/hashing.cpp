@@ -4,7 +4,6 @@
 #include <bit>
 #include <cstring>
 
-#include <farmhash.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/SipHash.h>
 
@@ -71,8 +70,6 @@ Tensor fingerprintRows(const Tensor& x, const std::string& method) {
 }
 
 }  // namespace
-
-uint64_t tf::fingerprint(std::string_view bytes) { return util::Fingerprint64(bytes.data(), bytes.size()); }
 
 uint64_t tf::chainFingerprints(uint64_t first, uint64_t second) {
   return finished(absorbed(first ^ kMultiplier, second));

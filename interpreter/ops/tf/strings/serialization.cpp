@@ -12,8 +12,8 @@
 #include "interpreter/exec/registry.h"
 #include "interpreter/math/copy.h"
 #include "interpreter/math/movement.h"
-#include "interpreter/ops/tf/protobuf.h"
 #include "interpreter/ops/tf/strings/string_mapping.h"
+#include "interpreter/value/protobuf.h"
 
 namespace assay {
 namespace {
@@ -69,7 +69,7 @@ Tensor fromBytes(ElementType type, std::string_view bytes) {
   return convert(values, type);
 }
 
-Tensor listedValues(const tf::Message& proto, const ProtoType& known) {
+Tensor listedValues(const protobuf::Message& proto, const ProtoType& known) {
   const ElementType type = known.type;
   if (type == dtype::f16 || type == dtype::bf16)
     return fromVector(dtype::u16, proto.integers(known.field)).retyped(type);
@@ -84,11 +84,11 @@ Tensor listedValues(const tf::Message& proto, const ProtoType& known) {
 // A list of values that is too short repeats its last.
 Kernel parseTensor(OpView& op) {
   return [known = protoType(op.resultType().element)](const std::string& serialized) {
-    const tf::Message proto(serialized);
+    const protobuf::Message proto(serialized);
     require(proto.integer(1) == known.number, "the serialized tensor does not have elements of type ", known.type);
     Shape shape;
-    for (const std::string_view dimension : tf::Message(proto.string(2)).strings(2))
-      shape.push_back(tf::Message(dimension).integer(1));
+    for (const std::string_view dimension : protobuf::Message(proto.string(2)).strings(2))
+      shape.push_back(protobuf::Message(dimension).integer(1));
     if (const std::string_view content = proto.string(4); !content.empty()) {
       if (known.type == dtype::string) unsupported("strings in tensor_content are not supported");
       const Tensor values = fromBytes(known.type, content);

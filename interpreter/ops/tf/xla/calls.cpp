@@ -1,12 +1,11 @@
 // Calls of functions that a compiler would take over, which here run as they are.
 #include <algorithm>
-#include <map>
 
 #include <llvm/ADT/StringRef.h>
 
 #include "interpreter/exec/registry.h"
 #include "interpreter/ops/tf/control/calling.h"
-#include "interpreter/read/load.h"
+#include "interpreter/read/embedded.h"
 #include "interpreter/read/source.h"
 
 namespace assay {
@@ -18,13 +17,9 @@ Kernel launch(OpView& op) {
   return tf::calling(op, op.function("function"), "the callee");
 }
 
-// Observers keep views of the ops that ran for longer than kernels live, so these modules are never freed.
 Routine embeddedMain(OpView& op, std::string_view attribute) {
-  thread_local std::map<std::string, ir::Module> modules;
-  const auto text = op.attr<std::string>(attribute);
-  auto found = modules.find(text);
-  if (found == modules.end()) found = modules.emplace(text, ir::load({concat("<", attribute, ">"), text})).first;
-  const std::vector<ir::Function> functions = found->second.functions();
+  const std::vector<ir::Function> functions =
+      ir::embeddedModule(op.op(), concat("<", attribute, ">"), op.attr<std::string>(attribute)).functions();
   const auto entry = std::ranges::find(functions, "main", &ir::Function::symbol);
   verify(entry != functions.end(), attribute, " has no function @main");
   return op.function(*entry);

@@ -14,7 +14,7 @@
 #include "interpreter/ops/hlo/evaluation.h"
 #include "interpreter/ops/hlo/ties.h"
 #include "interpreter/ops/hlo/window.h"
-#include "interpreter/ops/tf/protobuf.h"
+#include "interpreter/value/protobuf.h"
 
 namespace assay {
 namespace {
@@ -23,7 +23,7 @@ namespace {
 template <class Read>
 auto dimensionNumbers(OpView& op, Read read) {
   op.ignore({"precision_config", "indices_are_sorted"});
-  return read(tf::Message(op.attr<std::string>("dimension_numbers")));
+  return read(protobuf::Message(op.attr<std::string>("dimension_numbers")));
 }
 
 math::Window windowOf(const Ints& sizes, const hlo::WindowOptions& options) {
@@ -36,7 +36,7 @@ math::Window windowOf(const Ints& sizes, const hlo::WindowOptions& options) {
 }
 
 Kernel dot(OpView& op) {
-  const math::DotAxes axes = dimensionNumbers(op, [](const tf::Message& numbers) {
+  const math::DotAxes axes = dimensionNumbers(op, [](const protobuf::Message& numbers) {
     return math::DotAxes{numbers.integers(3), numbers.integers(4), numbers.integers(1), numbers.integers(2)};
   });
   return [axes, type = op.resultType().element](const Tensor& lhs, const Tensor& rhs) {
@@ -51,7 +51,7 @@ Kernel einsum(OpView& op) {
 }
 
 Kernel convolution(OpView& op) {
-  math::Convolution fixed = dimensionNumbers(op, [](const tf::Message& numbers) {
+  math::Convolution fixed = dimensionNumbers(op, [](const protobuf::Message& numbers) {
     return math::Convolution{.inputAxes = numbers.between({7}, 11, {8}),
                              .filterAxes = numbers.between({}, 6, {3, 4}),
                              .outputAxes = numbers.between({9}, 12, {10})};
@@ -68,7 +68,7 @@ Kernel convolution(OpView& op) {
 }
 
 math::IndexedWindows indexedWindows(OpView& op) {
-  return dimensionNumbers(op, [](const tf::Message& numbers) {
+  return dimensionNumbers(op, [](const protobuf::Message& numbers) {
     return math::IndexedWindows{numbers.integers(1), numbers.integers(2), numbers.integers(5),
                                 numbers.integers(6), numbers.integers(3), numbers.integer(4)};
   });

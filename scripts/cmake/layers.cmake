@@ -1,7 +1,7 @@
 # A folder includes only itself and the folders before it here. An include that points the other way fails the build.
 set(layers interpreter/value interpreter/math interpreter/ir interpreter/read interpreter/rewrite interpreter/exec
            interpreter/ops checkers reports harness/engines harness/inputs harness/diff harness/reduce harness/fuzz
-           harness/suite harness/api harness/cli)
+           harness/suite harness/api harness/cli harness/python)
 
 if(NOT CMAKE_SCRIPT_MODE_FILE)
   list(TRANSFORM layers APPEND /*.h OUTPUT_VARIABLE headers)

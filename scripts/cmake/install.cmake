@@ -26,8 +26,8 @@ install(FILES ${PROJECT_BINARY_DIR}/assayConfigVersion.cmake DESTINATION ${CMAKE
 
 # The notices of all that is linked in statically or compiled in from headers, and the licences that they refer to.
 set(notices share/doc/assay/third-party)
-foreach(package libc6-dev libcli11-dev libeigen3-dev libfarmhash-dev libflatbuffers-dev libicu-dev libmlir-22-dev
-                libprotozero-dev libre2-dev libstdc++-12-dev libz3-dev llvm-22-dev nlohmann-json3-dev zlib1g-dev)
+foreach(package libc6-dev libcli11-dev libeigen3-dev libflatbuffers-dev libicu-dev libmlir-22-dev
+                libre2-dev libstdc++-12-dev libz3-dev llvm-22-dev nlohmann-json3-dev zlib1g-dev)
   file(REAL_PATH /usr/share/doc/${package}/copyright notice)
   if(NOT EXISTS ${notice})
     install(CODE "message(WARNING \"${notice} is missing: add that notice before you pass this installation on\")")

@@ -6,12 +6,23 @@
 
 #include "interpreter/value/shape.h"
 
-namespace assay::tf {
+namespace assay::protobuf {
+
+struct Field {
+  uint64_t number;
+  std::string_view payload;  // without the length of a value that has one
+};
+
+// The values in the payload of a field, which may be packed.
+Ints integersIn(std::string_view payload);
+std::vector<float> floatsIn(std::string_view payload);
 
 // Refers to the bytes that it is made from. Malformed ones are a run-time error.
 class Message {
  public:
   explicit Message(std::string_view bytes);
+
+  const std::vector<Field>& fields() const { return fields_; }
 
   // The values of a repeated field, packed or not.
   Ints integers(uint64_t number) const;
@@ -28,12 +39,7 @@ class Message {
   uint64_t firstNumber() const { return fields_.empty() ? 0 : fields_[0].number; }
 
  private:
-  struct Field {
-    uint64_t number;
-    std::string_view payload;
-  };
-
   std::vector<Field> fields_;
 };
 
-}  // namespace assay::tf
+}  // namespace assay::protobuf

@@ -6,7 +6,7 @@ endif()
 
 file(GLOB fuzz_targets CONFIGURE_DEPENDS harness/tests/*_targets.cpp)
 add_executable(fuzz_parsers EXCLUDE_FROM_ALL ${fuzz_targets})
-target_link_libraries(fuzz_parsers PRIVATE harness -fsanitize=fuzzer)
+target_link_libraries(fuzz_parsers PRIVATE harness shared_libraries -fsanitize=fuzzer)
 
 # The readers' targets need only the first layers, which take a fraction of the whole build's time.
 file(GLOB_RECURSE readers CONFIGURE_DEPENDS interpreter/value/*.cpp interpreter/ir/*.cpp interpreter/read/*.cpp
@@ -18,7 +18,7 @@ target_link_libraries(readers PUBLIC ${libraries})
 add_dependencies(readers precompiled)
 add_executable(fuzz_readers EXCLUDE_FROM_ALL harness/tests/parser_targets.cpp harness/tests/reader_targets.cpp)
 target_compile_definitions(fuzz_readers PRIVATE ASSAY_READERS_ONLY)
-target_link_libraries(fuzz_readers PRIVATE readers -fsanitize=fuzzer)
+target_link_libraries(fuzz_readers PRIVATE readers shared_libraries -fsanitize=fuzzer)
 
 # The sanitizer's own operator new aborts where the library's throws, and running out of memory is a clean error here.
 string(APPEND CMAKE_CXX_FLAGS " -fsanitize=address,undefined -fno-sanitize-recover=all -gline-tables-only")
@@ -33,13 +33,13 @@ extern "C" const char* __asan_default_options() {
 extern "C" const char* __ubsan_default_options() { return "abort_on_error=1:print_stacktrace=1"; }
 ]])
 
-# The sanitizers stand in for functions of the system's libraries, which only dynamic linking allows.
+# The sanitizers' own functions come with the executable.
 get_directory_property(targets BUILDSYSTEM_TARGETS)
 foreach(target ${targets})
   get_target_property(type ${target} TYPE)
   if(type MATCHES "EXECUTABLE|SHARED_LIBRARY")
     get_target_property(options ${target} LINK_OPTIONS)
-    list(FILTER options EXCLUDE REGEX "^-static|-z,defs")
+    list(FILTER options EXCLUDE REGEX "-z,defs")
     set_target_properties(${target} PROPERTIES LINK_OPTIONS "${options}")
   endif()
   if(type STREQUAL EXECUTABLE)
