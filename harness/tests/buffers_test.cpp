@@ -72,6 +72,20 @@ TEST_F(Buffers, OnlyWhatWasNeverWrittenIsExcused) {
   EXPECT_EQ(checkOne(expecting("[9, 0]")).status, Status::fail);
 }
 
+TEST_F(Buffers, ASumThatStartsFromUnwrittenMemoryDoesNotPass) {
+  const auto summing = [](const char* start) {
+    return function(
+        "(%a: tensor<2xi32> {assay.input = dense<3> : tensor<2xi32>}) -> "
+        "(tensor<i32> {assay.expect = dense<18> : tensor<i32>})",
+        concat("%s = ", start, " : tensor<i32>\n",
+               "%r = linalg.dot ins(%a, %a : tensor<2xi32>, tensor<2xi32>) outs(%s : tensor<i32>) -> tensor<i32>\n"
+               "return %r : tensor<i32>"));
+  };
+  EXPECT_EQ(checkOne(summing("arith.constant dense<0>")).status, Status::pass);
+  EXPECT_EQ(checkOne(summing("tensor.empty()")).status, Status::inconclusive);
+  EXPECT_EQ(checkOne(summing("bufferization.alloc_tensor()")).status, Status::inconclusive);
+}
+
 TEST_F(Buffers, ABranchOnUnwrittenMemoryMarksWhatItMightWrite) {
   ASSERT_EQ(run(function("(%a: !m) -> (!m, !m)",
                          "%m = memref.alloc() : memref<i1>\n%n = memref.alloc() : !m\nmemref.copy %a, %n : !m to !m\n"

@@ -259,12 +259,13 @@ TEST_F(Diff, NamesTheIslandsThatNoInputReached) {
   EXPECT_TRUE(says("never reached: a region of tf_executor.island (BEFORE line 7); sampled\n"));
 }
 
-TEST_F(Diff, ATermThatAHugeOneAbsorbsIsNoFinding) {
+TEST_F(Diff, ATermThatAHugeOneAbsorbsIsAFindingOnlyInAfter) {
   const std::string square = "%p = arith.mulf %x, %x : !t\n";
-  const std::string before = program(square + "%s = arith.subf %p, %p : !t\n%r = arith.addf %s, %y : !t", "f32");
-  const std::string after = program(square + "%s = arith.addf %p, %y : !t\n%r = arith.subf %s, %p : !t", "f32");
+  const std::string after = program(square + "%s = arith.subf %p, %p : !t\n%r = arith.addf %s, %y : !t", "f32");
+  const std::string before = program(square + "%s = arith.addf %p, %y : !t\n%r = arith.subf %s, %p : !t", "f32");
   const std::string twoTo63 = "dense<0x5F000000> : tensor<f32>";
   EXPECT_EQ(diff(before, after, {"--input", twoTo63, "--input", twoTo63}), kExitInconclusive) << output;
+  EXPECT_EQ(diff(after, before, {"--input", twoTo63, "--input", twoTo63}), kExitFinding) << output;
 }
 
 TEST_F(Diff, UnknownOpsAreFunctionsOnRequest) {

@@ -76,7 +76,7 @@ TEST_F(Formats, AReducedCaseKeepsTheNamesOfTensors) {
   ASSERT_EQ(assay("reduce case/program.tflite --output small.mlir --pass 'sed s/NONE/RELU6/'"), 0) << err;
   EXPECT_CONTAINS(read("small.mlir"), "loc(\"t3\")");
   EXPECT_EQ(assay("diff small.mlir --pass 'sed s/NONE/RELU6/'"), 1) << err;
-  EXPECT_CONTAINS(out, "result 0, called \"t3\", comes from here");
+  EXPECT_CONTAINS(out, "tfl.fully_connected 't3'");
 }
 
 TEST_F(Formats, ALeafOfATreeGoesByItsKey) {

@@ -38,8 +38,8 @@ void run(ir::Function function, Tensors inputs, Observer* observer = nullptr) tr
 struct SiteFinder : Observer {
   void onOp(ir::Op op, std::span<const Tensor* const> /*operands*/) override {
     note(op);
-    if (op.name() == "tf_executor.graph")
-      std::ranges::for_each(op.regions().at(0).blocks(), [&](ir::Block block) { onBlock(block); });
+    if (op.name() == "tf_executor.graph" || op.name() == "scf.forall")
+      std::ranges::for_each(op.nestedOps(), [&](ir::Op inner) { note(inner); });
   }
   void onBlock(ir::Block block) override {
     for (const ir::Op op : block.ops()) note(op);

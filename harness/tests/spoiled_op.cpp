@@ -122,6 +122,8 @@ class SpoiledOp::State {
       for (mlir::OpOperand& use : result.getUses()) uses_.emplace_back(&use, result);
       result.replaceAllUsesWith(standIn);
     }
+    // The kernels of MLIR's own ops rely on its verifiers, which every program from a file goes through.
+    if (original->isRegistered()) ir::ModuleData::of(context_).verified.clear();
     original->remove();
     ir::ModuleData::of(context_).symbols.clear();
   }

@@ -5,6 +5,7 @@
 #include "interpreter/exec/races.h"
 #include "interpreter/exec/steering.h"
 #include "interpreter/math/copy.h"
+#include "interpreter/math/unwritten.h"
 #include "interpreter/value/convert.h"
 
 namespace assay {
@@ -122,9 +123,7 @@ void place(Context& context, Buffer& buffer, Allocation::Kind kind, Location loc
 }
 
 Tensor unwritten(const Buffer& buffer, int64_t count) {
-  Tensor contents(buffer.element, {checkedMultiply(count, buffer.laneCount())});
-  contents.setMarks(Mark::free);
-  return contents;
+  return math::unwritten(buffer.element, {checkedMultiply(count, buffer.laneCount())});
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 
 #include "interpreter/ir/bridge.h"
 #include "interpreter/ir/context.h"
+#include "interpreter/ir/preconditions.h"
 
 namespace assay::ir {
 namespace {
@@ -92,11 +93,11 @@ class StructureCheck {
 
   void verifyOp(mlir::Operation* op) {
     const bool hasVerifier = op->isRegistered() && !hasOpaqueProperty(op);
+    if (needsSoundRegions(op)) verifyRegions(op);
     quiet_.error.reset();
-    if (hasVerifier && failed(op->getName().verifyInvariants(op))) raiseReported(op);
-    for (mlir::Region& region : op->getRegions()) {
-      for (mlir::Block& block : region) verifyBlock(block);
-    }
+    if (hasVerifier && (failed(verifyPreconditions(op)) || failed(op->getName().verifyInvariants(op))))
+      raiseReported(op);
+    if (!needsSoundRegions(op)) verifyRegions(op);
     quiet_.error.reset();
     if (hasVerifier && failed(op->getName().verifyRegionInvariants(op))) raiseReported(op);
     if (Op(op).name() == "func.call")
@@ -106,6 +107,12 @@ class StructureCheck {
   }
 
  private:
+  void verifyRegions(mlir::Operation* op) {
+    for (mlir::Region& region : op->getRegions()) {
+      for (mlir::Block& block : region) verifyBlock(block);
+    }
+  }
+
   // A symbol that names no function is left to the op's binder, which suggests another.
   void verifyCallee(mlir::Operation* op, std::string_view attribute, mlir::Type wanted) {
     const Attribute symbol = Op(op).attribute(attribute);

@@ -40,6 +40,12 @@ Kernel argCompare(OpView& op) {
     const size_t first = hasIndices ? 1 : 0;
     verify(rest.size() >= first + 2, "needs a value and an index in `outs`");
     Tensors results{rest[first], rest[first + 1]};
+    require(axis >= 0 && axis < x.rank(), x, " has no axis ", axis);
+    Shape reduced = x.shape();
+    reduced.erase(reduced.begin() + axis);
+    for (const Tensor& result : results) require(result.shape() == reduced, result, " must have the shape ", reduced);
+    require(results[0].type() == x.type(), "the values ", results[0], " do not fit ", x);
+    if (hasIndices) math::requireSameShape(x, rest[0]);
     const int64_t base = rest.size() > first + 2 ? scalarInteger(rest.back()) : 0;
     forEachLane(x, axis, [&](int64_t lane, const Ints& positions) {
       for (int64_t index = base; const int64_t at : positions) {
@@ -101,8 +107,10 @@ Kernel scatter(OpView& op) {
       for (int64_t axis = 0; axis < x.rank(); ++axis)
         requireDefined(index[axis] >= 0 && index[axis] < x.dim(axis), "the index ", index, " is out of bounds for ", x);
       const int64_t target = math::positionOf(index, x.shape());
-      math::copyRun(combine(context, {math::takeElement(updates, at), math::takeElement(x, target)})[0], 0, x, target,
-                    1);
+      const Tensor combined = combine(context, {math::takeElement(updates, at), math::takeElement(x, target)})[0];
+      verify(combined.rank() == 0 && combined.type() == x.type(), "the region gives ", combined, " for an element of ",
+             x);
+      math::copyRun(combined, 0, x, target, 1);
     }
     return x;
   };

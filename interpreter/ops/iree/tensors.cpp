@@ -1,6 +1,7 @@
 // The ops of IREE's `util` and `flow` dialects with which its tests hide values from the compiler.
 #include "interpreter/exec/registry.h"
 #include "interpreter/math/movement.h"
+#include "interpreter/math/unwritten.h"
 #include "interpreter/ops/constant.h"
 #include "interpreter/value/marks.h"
 #include "interpreter/value/wide_integer.h"
@@ -50,9 +51,7 @@ Kernel splat(OpView& op) {
 
 Kernel empty(OpView& op) {
   return [shape = ResultShape(op), type = op.resultType().element](const Tensors& sizes) {
-    Tensor result(type, shape.from(sizes));
-    result.markUnspecified();
-    return result;
+    return math::unwritten(type, shape.from(sizes));
   };
 }
 

@@ -103,6 +103,7 @@ Body::Body(OpView& view)
     isShaped.push_back(type.form == Type::Form::tensor || type.form == Type::Form::buffer);
     isRead.push_back(!block->arguments.values[i].users().empty());
     verify(maps[i].inputCount() == isReduction.size(), "the map of operand ", i, " must take one index for each loop");
+    verify(type.form != Type::Form::buffer || type.shape, "operand ", i, " must have a rank");
     verify(isShaped[i] || i < inputCount, "an output must be a tensor or a memref");
   }
   const auto isPlain = [](const Type* type) { return type->form == Type::Form::scalar && type->element.isPlain(); };

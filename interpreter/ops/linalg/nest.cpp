@@ -96,6 +96,11 @@ bool isAliased(const Nest& nest, size_t output) {
 Nest::Nest(Context& context, const Body& body, Tensors operands)
     : context(context), body(body), operands(std::move(operands)), ranges(rangesOf(*this)) {
   for (size_t operand = 0; operand < body.operandCount(); ++operand) {
+    const Type& taken = *body.block->arguments.types[operand];
+    const Tensor& given = this->operands[operand];
+    verify(body.isShaped[operand] ? isBuffer(operand) || given.type().storage() == taken.element.storage()
+                                  : conforms(given, taken),
+           "operand ", operand, " is ", given, ", but the body takes ", taken);
     for (size_t axis = 0; axis < shapeOf(operand).size(); ++axis) checkAxis(*this, operand, axis);
   }
 }

@@ -32,6 +32,7 @@ struct TilingRule {
     const Ints sizes = memref::filled(tiles, dynamic);
     requireDefined(std::ranges::all_of(sizes, [](int64_t size) { return size > 0; }), "the tile sizes ", sizes,
                    " must be positive");
+    verify(outerOrder.empty() || outerOrder.size() == plain.size(), "outer_dims_perm does not fit the shape ", plain);
     math::requireDistinctAxes(tiled, std::ssize(plain), "the tiled axes");
     Tiling tiling{plain};
     Ints outer;

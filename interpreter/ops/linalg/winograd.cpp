@@ -110,6 +110,7 @@ Kernel filterTransform(OpView& op) {
 Kernel inputTransform(OpView& op) {
   return [algorithm = Algorithm(op)](const Tensor& input, const Tensor& output) {
     const Shape& shape = output.shape();
+    verify(input.rank() == 4 && output.rank() == 6, "needs ranks of 4 and 6, got ", input, " and ", output);
     const Ints steps{algorithm.stepFor(shape[0]), algorithm.stepFor(shape[1])};
     const auto fits = [&](int axis) {
       return (shape[axis + 2] - 1) * steps[axis] + shape[axis] <= input.dim(axis + 1);

@@ -1,5 +1,6 @@
 // The `bufferization` dialect, in which tensors and memrefs meet.
 #include "interpreter/exec/memory.h"
+#include "interpreter/math/unwritten.h"
 #include "interpreter/ops/memref/views.h"
 
 namespace assay {
@@ -15,9 +16,7 @@ Kernel allocTensor(OpView& op) {
     const Shape shape = memref::filled(*type.shape, sizes, kDynamic);
     requireDefined(std::ranges::all_of(shape, [](int64_t size) { return size >= 0; }), "the sizes ", shape,
                    " are negative");
-    Tensor result(type.element, shape);
-    addMark(result, Mark::free);
-    return result;
+    return math::unwritten(type.element, shape);
   };
 }
 

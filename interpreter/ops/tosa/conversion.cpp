@@ -129,7 +129,8 @@ Kernel table(OpView& op) {
   if (input != dtype::i8 && input != dtype::i16)
     unsupported("the specification does not define it for elements of type ", input);
   const bool isDirect = input == dtype::i8;
-  return [isDirect, type = storedResult(op)](const Tensor& x, const Tensor& given) {
+  return [input, isDirect, type = storedResult(op)](const Tensor& x, const Tensor& given) {
+    verify(x.type().storageType() == input, "the operand ", x, " does not have its declared type");
     requireDefined(given.size() == (isDirect ? 256 : 513), "the table for ", x.type(), " must have ",
                    isDirect ? 256 : 513, " entries, got ", given);
     const std::vector<Exact> entries = exactValues(given);

@@ -30,6 +30,7 @@ using Function = std::function<Outcome(const APInt&, const APInt&)>;
 Tensor mapIntegers(const Tensor& x, const Tensor& y, ElementType type, const Function& function) {
   math::verifySameType(x, y);
   math::requireSameShape(x, y);
+  verify(x.type().bits() > 0, "does not take ", x);
   Tensor result = Tensor::uninitialized(type, x.shape());
   void* const out = result.mutableData();
   MarkBuffer marks(result.size());

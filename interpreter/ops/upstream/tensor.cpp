@@ -6,6 +6,7 @@
 #include "interpreter/math/axes.h"
 #include "interpreter/math/copy.h"
 #include "interpreter/math/movement.h"
+#include "interpreter/math/unwritten.h"
 #include "interpreter/ops/memref/views.h"
 #include "interpreter/value/marks_in_place.h"
 
@@ -67,9 +68,7 @@ Tensor dim(const Tensor& x, int64_t axis) {
 
 Kernel empty(OpView& op) {
   return [type = op.resultType().element, shape = declaredShape(op)](const Tensors& sizes) {
-    Tensor result(type, filledShape(shape, sizes));
-    if (result.size() > 0) result.markUnspecified();
-    return result;
+    return math::unwritten(type, filledShape(shape, sizes));
   };
 }
 

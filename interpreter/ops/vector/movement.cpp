@@ -57,6 +57,9 @@ Kernel insert(OpView& op) {
   return [position = op.attr<Ints>("static_position")](const Tensor& part, Tensor x, const Tensors& dynamic) {
     const std::optional<int64_t> first = firstLane(x, position, dynamic);
     if (!first) return poisonOf(x.type(), x.shape());
+    const std::span<const int64_t> room = std::span(x.shape()).subspan(position.size());
+    verify(part.type() == x.type() && part.size() == elementCount(room), "cannot put ", part, " at ", position, " of ",
+           x);
     math::copyRun(part, 0, x, *first, part.size());
     return x;
   };
