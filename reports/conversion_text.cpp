@@ -140,9 +140,11 @@ std::string conversionReason(const Conversion& conversion, Status status) {
   if (!conversion.fault) {
     const std::string samples = conversion.samples > 0 ? counted(conversion.samples, "sample") : "";
     const std::string generated = conversion.generated > 0 ? counted(conversion.generated, "generated input") : "";
-    return concat("equivalent on ", samples, !samples.empty() && !generated.empty() ? " and " : "", generated,
-                  "; no layer errs by more than its own rounding explains (",
-                  counted(conversion.layers.size(), "layer"), "); sampled");
+    const bool hasRanges = std::ranges::any_of(conversion.layers, [](const Layer& layer) { return layer.step > 0; });
+    return concat(
+        "equivalent on ", samples, !samples.empty() && !generated.empty() ? " and " : "", generated,
+        "; no layer errs by more than its own rounding explains (", counted(conversion.layers.size(), "layer"), ")",
+        hasRanges && samples.empty() ? "; only --samples can tell whether its ranges suit your data" : "", "; sampled");
   }
   const LayerFault& fault = *conversion.fault;
   const std::string cause = causeText(fault, conversion);

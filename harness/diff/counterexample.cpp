@@ -34,6 +34,7 @@ Tensor filledIn(Tensor was, const Tensor& own) {
 }
 
 std::string textOf(const Trial& trial, ir::Function function, const Behavior& own) {
+  for (const auto& [global, contents] : own.memory.presets) ir::initialize(global, contents);
   ir::CaseAttributes attributes;
   std::optional<ir::Copy> showing;
   const std::vector<size_t> positions = inputPositions(builtinOps(), function);

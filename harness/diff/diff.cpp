@@ -4,6 +4,7 @@
 
 #include "harness/diff/backend.h"
 #include "harness/diff/counterexample.h"
+#include "harness/diff/externals.h"
 #include "harness/diff/layers/layers.h"
 #include "harness/inputs/entry.h"
 #include "interpreter/read/load.h"
@@ -59,10 +60,23 @@ class ProgramDiff {
     for (const ir::Function function : functions_) {
       const ir::Function other = compared.emplace_back(counterparts.of(function));
       add(function, other, stage,
-          other ? compareModels(function, other, options_.compare, options_.dataset, wantsRepro_, cache)
-                : Comparison{reports::inconclusive(reports::Doubt::noCounterpart)});
+          other ? compare(function, other, cache) : Comparison{reports::inconclusive(reports::Doubt::noCounterpart)});
     }
     if (options_.entry.empty()) addOtherFaults(*after, compared, stage, cache.verifier());
+  }
+
+  // Nothing is known of a function without a body, so only a difference can be told.
+  Comparison compare(ir::Function before, ir::Function after, ModuleCache& cache) const {
+    Comparison plain = compareModels(before, after, options_.compare, options_.dataset, wantsRepro_, cache);
+    if (plain.conclusion.status != reports::Status::unsupported || options_.compare.uninterpreted ||
+        !callTheSameExternals(before, after))
+      return plain;
+    CompareOptions standingIn = options_.compare;
+    standingIn.uninterpreted = true;
+    Comparison other = compareFunctions(before, after, standingIn, cache);
+    if (other.conclusion.status == reports::Status::pass)
+      plain.conclusion.error->message += "; the two agree if its calls may be reordered, as --uninterpreted takes it";
+    return other.conclusion.status == reports::Status::fail ? std::move(other) : std::move(plain);
   }
 
   // Those of functions that no comparison has reached, each once.

@@ -1,5 +1,7 @@
 #include "harness/diff/final_contents.h"
 
+#include <algorithm>
+
 #include "interpreter/value/buffer.h"
 
 namespace assay {
@@ -26,7 +28,8 @@ void addGlobalsThatOtherWrote(ir::Function function, Behavior& own, const Behavi
   for (const auto& [name, contents] : other.memory.globals) {
     const ir::Op global = contents.wasWritten && !own.find(globalNamed(name)) ? function.lookup(name) : ir::Op();
     if (!global || !global.attribute("type")) continue;
-    Tensor value = initialContentsOf(global);
+    const auto preset = std::ranges::find(own.memory.presets, global, &std::pair<ir::Op, Tensor>::first);
+    Tensor value = preset == own.memory.presets.end() ? initialContentsOf(global) : preset->second;
     if (!value) {
       value = Tensor(contents.value.type(), contents.value.shape());
       addMark(value, Mark::free);

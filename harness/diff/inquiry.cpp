@@ -51,7 +51,7 @@ Inquiry::Inquiry(Trial& trial, Subject& before, Subject& after, std::function<Te
       room_{.rtol = leeway.rtol,
             .atol = leeway.atol,
             .signedZeros = leeway.ieee && !after.hasEngine(),
-            .exactIntegers = trial.before.arguments.empty()} {
+            .exactIntegers = trial.before.arguments.empty() || (before.isExact() && after.isExact())} {
   if (!after.hasEngine()) return;
   double inputSize = 0;
   for (const Tensor& leaf : trial.leaves) inputSize = std::max(inputSize, typicalSize(leaf));

@@ -95,9 +95,10 @@ void Ledger::add(const Trial& trial) {
     accounts_[accountName(trial.before.values[i].name)].add(trial.before.values[i].value, trial.agreements[i]);
 }
 
-std::optional<Ledger::Gap> Ledger::gap(bool isGiven) const {
+std::optional<Ledger::Gap> Ledger::gap(bool isGiven, const std::function<bool(const Observable&)>& isNaNDue) const {
   for (const auto& [name, account] : accounts_) {
-    if (const Doubt doubt = account.doubt(isGiven); doubt != Doubt::none) return Gap{doubt, name};
+    const Doubt doubt = account.doubt(isGiven);
+    if (doubt != Doubt::none && (doubt != Doubt::onlyNaN || !isNaNDue(name))) return Gap{doubt, name};
   }
   return std::nullopt;
 }

@@ -1,6 +1,7 @@
 // Counts, for each element of each value, the inputs on which it was compared and those on which it could not be.
 #pragma once
 
+#include <functional>
 #include <map>
 
 #include "harness/diff/trial.h"
@@ -20,7 +21,8 @@ class Ledger {
   void add(const Trial& trial);
 
   // With `isGiven` there are no other inputs to wait for, so one comparison is enough.
-  std::optional<Gap> gap(bool isGiven) const;
+  // NaN is no evidence, except in a value of which `isNaNDue` says so.
+  std::optional<Gap> gap(bool isGiven, const std::function<bool(const Observable&)>& isNaNDue) const;
   // The values with elements that BEFORE left open on every input, unless AFTER always gave the same there.
   std::vector<Observable> alwaysOpen() const;
 

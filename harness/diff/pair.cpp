@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <climits>
 
+#include "harness/diff/externals.h"
 #include "harness/diff/final_contents.h"
 #include "harness/diff/inquiry.h"
 #include "harness/diff/transcript.h"
@@ -34,6 +35,8 @@ Pair::Pair(ir::Function before, ir::Function after, const Registry& registry, Ru
            Engine* engine, Leeway leeway)
     : before_(before, registry, cache),
       after_(after, registry, cache, engine),
+      globalsOfBefore_(engine == nullptr ? externalGlobalsOf(before) : std::vector<ir::Op>()),
+      globalsOfAfter_(engine == nullptr ? externalGlobalsOf(after) : std::vector<ir::Op>()),
       options_(std::move(options)),
       leeway_(leeway),
       spreadsLeft_(engine == nullptr && (canSpread(before) || canSpread(after)) ? kSpreadInputs : 0) {}
@@ -79,6 +82,7 @@ Trial Pair::attemptAsPlaced(const Tensors& leaves, const Builder& build, bool gu
   using Standing = Trial::Standing;
   checkCancelled(options_);
   Trial trial{.leaves = leaves};
+  before_.placement().presets = drawContents(globalsOfBefore_, options_.seed);
   trial.before = charged(before_.run(build(leaves), guessed ? bounded() : options_));
   if (trial.before.error) {
     trial.standing = isObstacle(trial.before.error) ? Standing::stuck : Standing::raised;
@@ -96,6 +100,7 @@ Trial Pair::attemptAsPlaced(const Tensors& leaves, const Builder& build, bool gu
   trial.isOutsized = trial.before.steps > kOutsizedSteps * usualSteps_ || trial.before.largestTensor > usualTensor_;
   largestTensor_ = std::max(largestTensor_, trial.before.largestTensor);
   after_.placement().presets = sizesOfOutParameters(after_.function(), trial.before.results);
+  std::ranges::move(drawContents(globalsOfAfter_, options_.seed), std::back_inserter(after_.placement().presets));
   RunOptions patient = bounded();
   if (!trial.isOutsized) patient.maxSteps = std::min(options_.maxSteps, kLeastStepsOfAfter + patient.maxSteps);
   trial.after = charged(after_.run(build(leaves), patient));

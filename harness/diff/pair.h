@@ -33,6 +33,8 @@ class Pair {
 
   Subject before_;
   Subject after_;
+  std::vector<ir::Op> globalsOfBefore_;  // the external ones
+  std::vector<ir::Op> globalsOfAfter_;
   RunOptions options_;
   Leeway leeway_;
   int spreadsLeft_;  // inputs that are yet to be tried with spread buffers too

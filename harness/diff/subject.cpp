@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "harness/diff/exactness.h"
 #include "harness/diff/final_contents.h"
 #include "harness/diff/watcher.h"
 #include "harness/inputs/entry.h"
@@ -28,6 +29,14 @@ Tensor widenedInput(const Tensor& value) {
   if (value.type().storage() != Storage::handle || value.size() == 0) return ir::widened(value);
   if (auto* variable = dynamic_cast<Variable*>(value.handle().get())) variable->value = ir::widened(variable->value);
   return value;
+}
+
+// In any other graph, an island that does not run is one that nothing needs.
+bool hasControlFlow(ir::Op graph, std::unordered_map<void*, bool>& known) {
+  const auto [entry, isNew] = known.try_emplace(graph.impl());
+  const auto steers = [](ir::Op op) { return op.regions().empty() && !factsOf(op).is(Fact::terminator); };
+  if (isNew) entry->second = std::ranges::any_of(graph.regions()[0].blocks()[0].ops(), steers);
+  return entry->second;
 }
 
 }  // namespace
@@ -95,14 +104,21 @@ Behavior Subject::runWide(Tensors inputs, const RunOptions& options, const Decis
   return wide_->runVaried(std::move(inputs), options, &replayer);
 }
 
+bool Subject::isExact() {
+  if (!isExact_) isExact_ = !hasEngine() && computesNoFloats(function_);
+  return *isExact_;
+}
+
 std::vector<Branch> Subject::unreached() const {
   if (hasEngine()) return {};
   std::vector<Branch> missing = branchesOf(function_);
+  std::unordered_map<void*, bool> graphs;
   std::erase_if(missing, [&](const Branch& branch) {
     if (mayBeBypassed(branch, program_.registry())) return true;
     if (branch.chooser.dialect() != "tf_executor") return reached_.contains(branch.block.impl());
     // A graph runs the ops of its islands without entering their blocks.
     const std::vector<ir::Op> ops = branch.chooser.nestedOps();
+    if (!hasControlFlow(branch.chooser.parent(), graphs)) return true;
     return ops.size() < 2 || std::ranges::any_of(ops, [&](ir::Op op) { return reached_.contains(op.impl()); });
   });
   // What lies inside a branch that was not reached goes without saying.

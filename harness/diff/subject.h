@@ -29,6 +29,8 @@ class Subject {
   CallerMemory& placement() { return placement_; }
 
   ir::Function function() const { return function_; }
+  // As computesNoFloats.
+  bool isExact();
   bool hasEngine() const { return engine_ != nullptr; }
   const OpUsage& usage() const { return program_.usage(); }
   // By the true runs so far. Nothing is known of an engine's.
@@ -42,6 +44,7 @@ class Subject {
   ModuleCache& cache_;
   Engine* engine_;
   std::unordered_set<void*> reached_;
+  std::optional<bool> isExact_;
   CallerMemory placement_;
   std::unique_ptr<Subject> wide_;
 };

@@ -1,6 +1,7 @@
 #include "harness/diff/uninterpreted.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include <llvm/Support/xxhash.h>
 
@@ -50,6 +51,13 @@ Tensors drawResults(ir::Op site, const Tensors& operands) {
   Tensors results;
   for (const ir::Value result : site.results()) results.push_back(drawResult(result.type(), random));
   return results;
+}
+
+// Nothing promises a NaN's sign.
+Tensor coarsened(const Tensor& x) {
+  std::vector<double> values = toVector<double>(x);
+  std::ranges::replace_if(values, [](double value) { return std::isnan(value); }, NAN);
+  return fromVector(dtype::bf16, x.shape(), values);
 }
 
 Kernel uninterpreted(OpView& op) {
@@ -114,7 +122,7 @@ uint64_t callDigest(ir::Op op, std::span<const Tensor* const> operands) {
   for (const Tensor* operand : operands) contents.observe({}, *operand);
   // Rounding in the operands should seldom change the results. The operands themselves are compared in full.
   for (const Observed& content : contents.values)
-    text += literalText(content.value.type().is(kReal) ? convert(content.value, dtype::bf16) : content.value);
+    text += literalText(content.value.type().is(kReal) ? coarsened(content.value) : content.value);
   return llvm::xxh3_64bits(text);
 }
 

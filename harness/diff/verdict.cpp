@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "harness/diff/counterexample.h"
+#include "harness/diff/exactness.h"
 #include "harness/diff/special.h"
 #include "interpreter/value/cause.h"
 
@@ -69,9 +70,12 @@ bool Verdict::isSettled() const {
 }
 
 // Why no finding does not amount to equivalence, if it does not.
-void Verdict::addDoubt(reports::Conclusion& conclusion) const {
+void Verdict::addDoubt(reports::Conclusion& conclusion, ir::Function before) const {
+  const auto isNaNDue = [&](const Observable& value) {
+    return value.kind == Observable::Kind::result && spellsNaN(before, value.position);
+  };
   const bool hasAllInputs = isGiven || hasFewInputs;
-  if (const std::optional<Ledger::Gap> gap = ledger_.gap(hasAllInputs)) {
+  if (const std::optional<Ledger::Gap> gap = ledger_.gap(hasAllInputs, isNaNDue)) {
     conclusion.doubt = gap->doubt;
     conclusion.uncompared = gap->value;
   } else if (unseen_) {
@@ -117,7 +121,7 @@ Comparison Verdict::conclude(const Pair& pair) {
   }
 
   reports::Conclusion conclusion{.coverage = coverage(pair)};
-  addDoubt(conclusion);
+  addDoubt(conclusion, pair.before().function());
   // A trial stands at its worst element, so that every one with clipped elements may stand at unstable.
   if (conclusion.doubt == Doubt::mostlyClipped && !exampleAt(Agreement::clipped)) conclusion.doubt = Doubt::unstable;
   const std::optional<Trial>& example = exampleAt(conclusion.doubt == Doubt::unstable        ? Agreement::unstable

@@ -33,7 +33,7 @@ class Verdict {
 
   const std::optional<Trial>& exampleAt(Agreement agreement) const { return examples_[static_cast<size_t>(agreement)]; }
   int count(Agreement agreement) const { return counts_[static_cast<size_t>(agreement)]; }
-  void addDoubt(reports::Conclusion& conclusion) const;
+  void addDoubt(reports::Conclusion& conclusion, ir::Function before) const;
   reports::Coverage coverage(const Pair& pair) const;
 
   // By agreement, of the trials that were compared.

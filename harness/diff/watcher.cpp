@@ -1,11 +1,13 @@
 #include "harness/diff/watcher.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "harness/diff/transcript.h"
 #include "harness/diff/uninterpreted.h"
 #include "harness/diff/variations.h"
 #include "interpreter/ops/builtin.h"
+#include "interpreter/value/convert.h"
 #include "interpreter/value/marks.h"
 
 namespace assay {
@@ -18,6 +20,16 @@ constexpr std::string_view kAnonymous = "cd2c89b7-88b7-44c8-ad83-06c2a9158347";
 std::string stringAttribute(ir::Op op, std::string_view name) {
   const ir::Attribute attribute = op.attribute(name);
   return attribute && attribute.kind() == ir::Attribute::Kind::string ? attribute.as<std::string>() : "";
+}
+
+// Numbers that are close have one digest.
+std::vector<double> realsOf(const std::vector<Observed>& operands) {
+  std::vector<double> reals;
+  for (const Observed& operand : operands) {
+    if (operand.value.type().is(kReal)) std::ranges::copy(toVector<double>(operand.value), std::back_inserter(reals));
+  }
+  std::erase_if(reals, [](double x) { return std::isnan(x); });
+  return reals;
 }
 
 }  // namespace
@@ -85,7 +97,9 @@ void Watcher::finish() {
   }
   // Independent ops may run in any order.
   for (auto& [name, calls] : calls_) {
-    std::ranges::stable_sort(calls, {}, &UninterpretedCall::digest);
+    std::ranges::stable_sort(calls, [](const UninterpretedCall& a, const UninterpretedCall& b) {
+      return a.digest != b.digest ? a.digest < b.digest : realsOf(a.operands) < realsOf(b.operands);
+    });
     behavior_.observe({.kind = Observable::Kind::callCount, .name = name}, Tensor::scalar<int64_t>(std::ssize(calls)));
     for (size_t i = 0; i < calls.size(); ++i) {
       for (Observed& operand : calls[i].operands) {

@@ -215,16 +215,38 @@ void Dataflow::addOp(ir::Op op, Frame& frame, bool isFolded) {
   if (facts.is(Fact::views) && !operands.empty()) nodes_[operands[0]].carried.push_back(instances_[instance].result);
 }
 
-void Dataflow::spreadVariation() {
-  const auto isVaried = [&](Node node) { return varies(node); };
+std::vector<bool> Dataflow::spread(std::vector<bool> marks) const {
+  const auto isMarked = [&](Node node) -> bool { return marks[node]; };
   for (bool spreads = true; spreads;) {
     spreads = false;
-    for (Vertex& vertex : nodes_) {
-      if (vertex.varies) continue;
-      vertex.varies = std::ranges::any_of(vertex.carried, isVaried) || std::ranges::any_of(vertex.others, isVaried);
-      spreads = spreads || vertex.varies;
+    for (Node node = 0; node < nodes_.size(); ++node) {
+      if (marks[node]) continue;
+      marks[node] =
+          std::ranges::any_of(nodes_[node].carried, isMarked) || std::ranges::any_of(nodes_[node].others, isMarked);
+      spreads = spreads || marks[node];
     }
   }
+  return marks;
+}
+
+void Dataflow::spreadVariation() {
+  std::vector<bool> inputs;
+  for (const Vertex& vertex : nodes_) inputs.push_back(vertex.varies);
+  for (Node node = 0; const bool varies : spread(std::move(inputs))) nodes_[node++].varies = varies;
+}
+
+// A digest leaves out what comes round a loop, and what is written to an object later.
+std::function<bool(Dataflow::Node, Dataflow::Node)> Dataflow::differenceFrom(const Dataflow& other) const {
+  const auto affected = [](const Dataflow& own, const Dataflow& theirs) {
+    std::unordered_set<uint64_t> known;
+    for (const Vertex& vertex : theirs.nodes_) known.insert(vertex.digest);
+    std::vector<bool> changed;
+    for (const Vertex& vertex : own.nodes_) changed.push_back(!known.contains(vertex.digest));
+    return own.spread(std::move(changed));
+  };
+  return [this, &other, here = affected(*this, other), there = affected(other, *this)](Node own, Node theirs) {
+    return nodes_[own].digest != other.nodes_[theirs].digest || here[own] || there[theirs];
+  };
 }
 
 std::optional<size_t> Dataflow::instanceOf(ir::Op op, size_t caller) const {
@@ -321,7 +343,7 @@ std::vector<int> Dataflow::distancesFromChange(const Dataflow& other) const {
 std::vector<Dataflow::Twin> Dataflow::twinsIn(const Dataflow& other) const {
   std::vector<std::pair<Node, Node>> queue;
   std::vector<bool> seen(nodes_.size());
-  const auto differ = [&](Node own, Node theirs) { return nodes_[own].digest != other.nodes_[theirs].digest; };
+  const auto differ = differenceFrom(other);
   const auto visit = [&](const Nodes& own, const Nodes& theirs) {
     for (size_t i = 0; i < own.size() && own.size() == theirs.size(); ++i) {
       if (seen[own[i]] || !differ(own[i], theirs[i])) continue;
@@ -361,8 +383,8 @@ bool Dataflow::isEditedIn(const Dataflow& other) const {
   for (const auto& [op, place] : other.places_) known.insert(place.digest);
   const auto kept =
       std::ranges::count_if(places_, [&](const auto& entry) { return known.contains(entry.second.digest); });
-  const auto isSame = [&](Node own, Node theirs) { return nodes_[own].digest == other.nodes_[theirs].digest; };
-  return 2 * kept > std::ssize(places_) && !std::ranges::equal(results_, other.results_, isSame);
+  return 2 * kept > std::ssize(places_) &&
+         !std::ranges::equal(results_, other.results_, std::not_fn(differenceFrom(other)));
 }
 
 }  // namespace assay

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <map>
 #include <unordered_map>
 
@@ -91,7 +92,11 @@ class Dataflow {
   Nodes addCall(ir::Function callee, const Nodes& arguments, const Frame& frame, size_t caller, bool isFolded);
   void addOp(ir::Op op, Frame& frame, bool isFolded);
   std::vector<Nodes> addBodies(size_t instance, Frame& frame);
+  // With every node that depends on a marked one marked too.
+  std::vector<bool> spread(std::vector<bool> marks) const;
   void spreadVariation();
+  // Tells whether a node and one of `other` may be computed differently.
+  std::function<bool(Node, Node)> differenceFrom(const Dataflow& other) const;
 
   const Registry& registry_;
   std::vector<size_t> inputOfLeaf_;

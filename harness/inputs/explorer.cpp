@@ -23,8 +23,9 @@ constexpr int kMostOverlong = 3;
 constexpr double kSmallIntegers = 300;
 constexpr size_t kTriesPerConjunction = 12;
 // Breeding has half the budget more, and ends after this many children in a row have shown nothing new. A lead
-// multiplies both.
+// raises both.
 constexpr int kPatience = 64;
+constexpr int kPatienceOfLead = 16'384;
 constexpr int kLeadFactor = 32;
 constexpr int64_t kMostWorkOfLead = 800'000'000;
 
@@ -232,7 +233,7 @@ std::vector<Tensors> Explorer::aimedFrom(const Tensors& parent, const Base& base
 
 // Returns whether it is still worth while.
 bool Explorer::breed() {
-  if (pool_.isEmpty() || barren_++ >= kPatience * (hasLead() ? kLeadFactor : 1)) return false;
+  if (pool_.isEmpty() || barren_++ >= (hasLead() ? kPatienceOfLead : kPatience)) return false;
   const Base& base = nextBase();
   // A fresh start now and then keeps healthy trials in the pool.
   const bool aims = random_.chance(0.08);

@@ -8,11 +8,14 @@
 namespace assay {
 namespace {
 
+constexpr double kMostSquares = 0x1p16;
+
 struct Bounds {
   explicit Bounds(ElementType of) : type(of) {
     // The smallest floats have few values besides their ends, and the least normal f16 is an everyday number.
     if (type.component().bits() <= 8) return;
-    most = std::sqrt(type.largestFinite());
+    // The squares of a vector's elements are summed too, which f16 has no room for in any case.
+    most = std::sqrt(type.largestFinite() / (type == dtype::f16 ? 1 : kMostSquares));
     least = type == dtype::f16 ? 0 : std::sqrt(type.smallestNormal());
   }
 

@@ -268,6 +268,45 @@ TEST_F(Diff, ATermThatAHugeOneAbsorbsIsAFindingOnlyInAfter) {
   EXPECT_EQ(diff(after, before, {"--input", twoTo63, "--input", twoTo63}), kExitFinding) << output;
 }
 
+TEST_F(Diff, CallsOfFunctionsWithoutABodyShowADifferenceButNoEquivalence) {
+  const auto calling = [](const char* first, const char* second, const char* op) {
+    return "func.func private @f(f32) -> f32\n" +
+           program(concat("%a = call @f(", first, ") : (!t) -> !t\n%b = call @f(", second,
+                          ") : (!t) -> !t\n%r = arith.", op, " %a, %b : !t"),
+                   "f32");
+  };
+  EXPECT_EQ(diff(calling("%x", "%y", "subf"), calling("%y", "%x", "subf")), kExitFinding) << output;
+  EXPECT_EQ(diff(calling("%x", "%y", "addf"), calling("%y", "%x", "addf")), kExitUnsupported) << output;
+  EXPECT_EQ(diff(calling("%x", "%y", "addf"), calling("%y", "%x", "addf"), {"--uninterpreted"}), kExitSuccess)
+      << output;
+}
+
+TEST_F(Diff, AGlobalThatIsDefinedElsewhereIsAnInput) {
+  const auto loading = [](const char* name, const char* start = "") {
+    return concat(
+        "memref.global @a : memref<i32>", start, "\nmemref.global @b : memref<i32>\n",
+        program(concat("%m = memref.get_global ", name, " : memref<i32>\n%r = memref.load %m[] : memref<i32>"), "i32"));
+  };
+  EXPECT_EQ(diff(loading("@a"), loading("@a")), kExitSuccess) << output;
+  EXPECT_EQ(diff(loading("@a"), loading("@b"), {"--repro", folder + "repro.mlir"}), kExitFinding) << output;
+  EXPECT_EQ(assay({"check", folder + "repro.mlir"}), kExitFinding);
+  EXPECT_TRUE(says("1 pass, 1 fail"));
+  EXPECT_EQ(diff(loading("@a", " = uninitialized"), loading("@b")), kExitInconclusive) << output;
+}
+
+TEST_F(Diff, WithoutArithmeticRoundingExcusesNoInteger) {
+  const std::string narrowed = program("%f = arith.sitofp %x : !t to f32\n%r = arith.fptosi %f : f32 to !t", "i32");
+  EXPECT_EQ(diff(narrowed, program("%r = arith.andi %x, %x : !t", "i32")), kExitFinding) << output;
+}
+
+TEST_F(Diff, ANaNThatTheProgramSpellsOutIsCompared) {
+  const std::string nan = "%n = arith.constant 0x7FC00000 : !t\n";
+  EXPECT_EQ(diff(program(nan + "%s = arith.mulf %y, %n : !t\n%r = arith.addf %x, %s : !t", "f32"),
+                 program(nan + "%r = arith.negf %n : !t", "f32")),
+            kExitSuccess)
+      << output;
+}
+
 TEST_F(Diff, UnknownOpsAreFunctionsOnRequest) {
   const std::string call = binary("tf.opA");
   const std::string swapped = program(R"(%r = "tf.opA"(%y, %x) : (!t, !t) -> !t)");

@@ -180,7 +180,7 @@ TEST(Judging, AResultThatIsNeverComparedIsNotEquivalent) {
   };
   EXPECT_TRUE(isInDoubt(compare(noisy("tf.AddV2"), noisy("tf.Mul")), Doubt::unspecified));
   const auto undefined = [](std::string_view op) {
-    return program(concat(constant("c", "0x7FC00000"), "%r = ", op, " %x, %c : !t"));
+    return program(concat(constant("m", "-1.0"), "%c = stablehlo.sqrt %m : !t\n%r = ", op, " %x, %c : !t"));
   };
   EXPECT_TRUE(isInDoubt(compare(undefined("stablehlo.add"), undefined("stablehlo.divide")), Doubt::onlyNaN));
   EXPECT_EQ(compare(undefined("stablehlo.add"), undefined("stablehlo.add")).evidence, reports::Evidence::proved);

@@ -18,6 +18,7 @@ constexpr int64_t kLeastSamplesOfMajority = 4;
 constexpr double kLeastSqnrOfClipping = 20;
 // A range that is this many times as wide as its values makes a step of what would have been 8.
 constexpr double kWidestRange = 8;
+constexpr int64_t kWitnessesPerUnlike = 8;
 
 bool saturatesMostly(const RangeUse& use) {
   return use.samples >= kLeastSamplesOfMajority && 2 * use.saturatedSamples > use.samples;
@@ -177,20 +178,29 @@ class Verdict {
     return row.isChecked ? std::nullopt : Fault({LayerCause::unmatched});
   }
 
-  // Whether the evenly spread inputs are like those that the model was calibrated on: they fill each range but this
-  // one, and mostly stay inside it.
+  // Whether the evenly spread inputs are like those that the model was calibrated on: they fill nearly all ranges but
+  // this one and mostly stay inside them, and leave none by half as much.
   bool aloneSaturates(const Row& row) const {
     const RangeUse& own = figures(row, Source::spread).range;
     if (!saturatesMostly(own) || own.saturatedSamples + 1 < own.samples) return false;
-    bool hasWitness = false;
+    int64_t witnesses = 0;
+    int64_t unlike = 0;
     for (const Row& other : rows_) {
       const RangeUse& use = figures(other, Source::spread).range;
       if (other.type == row.type || !ownsRange(other)) continue;
-      const Interval range = rangeOf(other.type);
-      if (2 * use.saturatedSamples >= use.samples || 2 * reachOf(use.seen) < reachOf(range)) return false;
-      hasWitness = true;
+      const bool saturates = 2 * use.saturatedSamples >= use.samples;
+      if (saturates && 2 * excessOf(other) > excessOf(row)) return false;
+      ++witnesses;
+      unlike += saturates || 2 * reachOf(use.seen) < reachOf(rangeOf(other.type)) ? 1 : 0;
     }
-    return hasWitness;
+    return witnesses > 0 && kWitnessesPerUnlike * unlike <= witnesses;
+  }
+
+  // How far those inputs leave the range, as a share of it.
+  double excessOf(const Row& row) const {
+    const Interval seen = figures(row, Source::spread).range.seen;
+    const Interval range = rangeOf(row.type);
+    return std::max(seen.high - range.high, range.low - seen.low) / (range.high - range.low);
   }
 
   static double reachOf(Interval range) { return std::max(-range.low, range.high); }

@@ -1,4 +1,4 @@
-"""Convolutional networks, detection and rendering."""
+"""Segmentation, diffusion and the geometry of images."""
 
 from typing import Any
 
@@ -9,146 +9,156 @@ from jax import lax
 from planted.program import Floats, Integers, Program
 
 
-def mixed_training(x: Any, w: Any, head: Any, labels: Any, box: Any, coins: Any) -> Any:
-    rows = (jnp.arange(5) >= box[0]) & (jnp.arange(5) < box[0] + box[2])
-    patch = rows[:, None] & (jnp.arange(5) >= box[1]) & (jnp.arange(5) < box[1] + box[2])
-    x = jnp.where(patch[..., None], x[::-1], x)
-    truth = jax.nn.one_hot(labels, 4)
-    truth += patch.mean() * (truth[::-1] - truth)
+def shifted_windows(x: Any, bias: Any, gain: Any) -> Any:
+    def windows(y: Any) -> Any:
+        return y.reshape(2, 2, 2, 2, -1).transpose(0, 2, 1, 3, 4).reshape(4, 4, -1)
 
-    def loss(w: Any) -> Any:
-        kernel = (w - w.mean((0, 1, 2))) * lax.rsqrt(jnp.maximum(18 * w.var((0, 1, 2)), 1e-4))
-        y = lax.conv_general_dilated(x, kernel, (1, 1), "SAME", None, (2, 2), ("NHWC", "HWIO", "NHWC"))
-        y = x + jax.nn.hard_tanh(y) * (coins >= 0.25)[:, None, None, None] / 0.75
-        pooled = (jnp.maximum(y, 1e-2) ** 3).mean((1, 2)) ** (1 / 3)
-        return -(truth * jax.nn.log_softmax(pooled @ head)).sum() / 2
-
-    return jax.value_and_grad(loss)(w)
+    tiles = windows(jnp.roll(x, (-1, -1), (0, 1)))
+    unit = tiles / jnp.maximum(jnp.linalg.norm(tiles, axis=-1, keepdims=True), 1e-3)
+    side = jnp.arange(4) >= 3
+    region = windows(2 * side[:, None] + side)
+    row, column = jnp.divmod(jnp.arange(4), 2)
+    scores = unit @ unit.mT * jnp.exp(jnp.minimum(gain, 3)) + bias[row[:, None] - row + 1, column[:, None] - column + 1]
+    mixed = jax.nn.softmax(scores - 100.0 * (region != region.mT)) @ tiles
+    return x + jnp.roll(windows(mixed).reshape(4, 4, 3), (1, 1), (0, 1))
 
 
-def assign_points(boxes: Any, classes: Any, stride: Any) -> Any:
-    points = (jnp.stack(jnp.divmod(jnp.arange(16), 4), 1)[:, None] + 0.5) * stride
-    low, high = boxes[:, :2], boxes[:, :2] + boxes[:, 2:]
-    sides = jnp.concatenate([points - low, high - points], -1)
-    central = (jnp.abs(points - (low + high) / 2) < 1.5 * stride).all(-1)
-    fits = (sides.min(-1) > 0) & (sides.max(-1) >= stride) & (sides.max(-1) <= 4 * stride) & (classes > 0)
-    area = jnp.where(fits & central, boxes[:, 2:].prod(1), 1e8)
-    best, found = area.argmin(1), area.min(1) < 1e8
-    own = sides[jnp.arange(16), best].reshape(16, 2, 2)
-    centerness = jnp.sqrt(jnp.abs((own.min(1) / jnp.maximum(own.max(1), 1e-3)).prod(1)))
-    return jnp.where(found, classes[best], 0), jnp.where(found, centerness, 0)
+def denoise(x: Any, plain: Any, guided: Any, noise: Any, t: Any) -> Any:
+    levels = jnp.cumprod(1 - jnp.linspace(0.02, 0.3, 12))
+    now, then = levels[t], jnp.where(t >= 2, levels[t - 2], 1)
+    estimate = plain + jnp.where(t > 8, 1, 5) * (guided - plain)
+    image = (x - jnp.sqrt(1 - now) * estimate) / jnp.sqrt(now)
+    limit = jnp.maximum(jnp.sort(jnp.abs(image), 1)[:, -2:-1], 1)
+    image = jnp.clip(image, -limit, limit) / limit
+    spread = 0.5 * jnp.sqrt((1 - then) / (1 - now) * (1 - now / then))
+    return jnp.sqrt(then) * image + jnp.sqrt(1 - then - spread**2) * estimate + spread * noise
 
 
-def render(density: Any, colors: Any, gaps: Any, background: Any) -> Any:
-    steps = jnp.abs(gaps).at[:, -1].mul(4)
-    alpha = jnp.minimum(1 - jnp.exp(-jax.nn.relu(density) * steps), 0.99)
-    alpha = jnp.where(alpha < 1 / 255, 0, alpha)
-    through = jnp.cumprod(jnp.pad(1 - alpha[:, :-1], ((0, 0), (1, 0)), constant_values=1), 1)
-    weights = alpha * through * (through > 0.02)
-    cover = weights.sum(1)
-    linear = jnp.einsum("rs,rsc->rc", weights, jax.nn.sigmoid(colors)) + (1 - cover[:, None]) * background
-    shown = jnp.where(linear <= 0.0031308, 12.92 * linear, 1.055 * jnp.maximum(linear, 1e-3) ** (1 / 2.4) - 0.055)
-    depth = (weights * jnp.cumsum(steps, 1)).sum(1) / jnp.maximum(cover, 1e-5)
-    return jnp.clip(shown, 0, 1), jnp.where(cover > 0.5, depth, 0)
+def segmentation_loss(logits: Any, labels: Any) -> Any:
+    def loss(logits: Any) -> Any:
+        large = jax.image.resize(logits, (4, 4, 3), "bilinear")
+        valid, truth = labels != 255, jax.nn.one_hot(labels, 3)
+        p = jax.nn.softmax(large) * valid[..., None]
+        entropy = -(truth * jax.nn.log_softmax(large) * jnp.array([0.5, 1, 2])).sum(-1)
+        hard = valid & ((p * truth).sum(-1) < 0.7)
+        dice = (2 * (p * truth).sum((0, 1)) + 1) / ((p + truth).sum((0, 1)) + 1)
+        present = truth.sum((0, 1)) > 0
+        return (entropy * hard).sum() / jnp.maximum(hard.sum(), 4) + ((1 - dice) * present)[1:].sum()
+
+    return jax.value_and_grad(loss)(logits)
 
 
-def average_precision(scores: Any, overlaps: Any, crowd: Any) -> Any:
-    def match(used: Any, row: Any) -> Any:
-        free = jnp.where(used & (crowd == 0), -1, row)
-        best = free.argmax()
-        hit = free[best] >= 0.5
-        return used.at[best].max(hit), (hit & (crowd[best] == 0), ~hit)
+def warp(image: Any, flow: Any, target: Any) -> Any:
+    y, x = jnp.arange(4)[:, None] + flow[..., 0], jnp.arange(5) + flow[..., 1]
+    inside = (y >= 0) & (y <= 3) & (x >= 0) & (x <= 4)
+    top, left = jnp.clip(jnp.floor(y), 0, 2).astype(int), jnp.clip(jnp.floor(x), 0, 3).astype(int)
+    down, right = y - top, x - left
+    upper = image[top, left] * (1 - right) + image[top, left + 1] * right
+    lower = image[top + 1, left] * (1 - right) + image[top + 1, left + 1] * right
+    error = jnp.sqrt((upper * (1 - down) + lower * down - target) ** 2 + 1e-4)
+    smooth = jnp.abs(jnp.diff(flow, axis=1)).sum(-1) * jnp.exp(-jnp.abs(jnp.diff(target, axis=1)))
+    return jnp.where(inside, error, 0), smooth.mean()
 
-    order = jnp.argsort(-scores)
-    right, wrong = (
-        jnp.cumsum(x & (scores[order] > 0.01)) for x in lax.scan(match, jnp.zeros(3, bool), overlaps[order])[1]
-    )
-    precision = lax.cummax(right / jnp.maximum(right + wrong, 1), reverse=True)
-    return (precision * jnp.diff(right, prepend=0)).sum() / jnp.maximum((crowd == 0).sum(), 1)
+
+def keypoints(heat: Any, offsets: Any) -> Any:
+    p = jnp.clip(jax.nn.sigmoid(heat), 1e-3, 0.999)
+    peaks = jnp.where(p == lax.reduce_window(p, -jnp.inf, lax.max, (3, 3), (1, 1), "SAME"), p, 0)
+    scores, at = lax.top_k(peaks.ravel(), 3)
+    row, column = at // 6, at % 6
+    lean = jnp.sign(p[row, jnp.minimum(column + 1, 5)] - p[row, jnp.maximum(column - 1, 0)]) / 4
+    points = (jnp.stack([row, column + lean], 1) + offsets[row, column]) * 4
+    return jnp.where(scores[:, None] > 0.5, jnp.clip(points, 0, 23), -1), scores
 
 
 PROGRAMS = [
     Program(
-        mixed_training,
-        [
-            Floats(2, 5, 5, 2),
-            Floats(3, 3, 2, 2),
-            Floats(2, 4),
-            Integers(2, among=range(4)),
-            Integers(3, among=range(5)),
-            Floats(2, signed=False, notable=(0.25,)),
-        ],
+        shifted_windows,
+        [Floats(4, 4, 3), Floats(3, 3), Floats()],
         faults=[
-            ("patch one wider", "< box[1]", "<= box[1]"),
-            ("share ignores the border", "patch.mean()", "box[2] ** 2 / 25"),
-            ("labels not mixed", "truth[::-1] - truth", "truth - truth"),
-            ("mean of the whole kernel", "w.mean((0, 1, 2))", "w.mean()"),
-            ("other floor on the variance", "1e-4", "1e-5"),
-            ("no gradient through the variance", "w.var(", "lax.stop_gradient(w).var("),
-            ("dilated along one axis", "(2, 2)", "(2, 1)"),
-            ("tanh for hard tanh", "jax.nn.hard_tanh", "jnp.tanh"),
-            ("survival is exclusive", ">= 0.25", "> 0.25"),
-            ("survivors not rescaled", " / 0.75", ""),
-            ("other floor in the pool", "1e-2", "1e-3"),
+            ("shifted along one axis", "(-1, -1)", "(-1, 0)"),
+            ("not shifted back", "(1, 1), (0, 1)", "(0, 0), (0, 1)"),
+            ("windows are rows", "0, 2, 1, 3, 4", "0, 1, 2, 3, 4"),
+            ("larger least norm", "1e-3", "1e-2"),
+            ("seam in the wrong place", ">= 3", ">= 2"),
+            ("two regions are one", "2 * side", "1 * side"),
+            ("larger greatest gain", "gain, 3", "gain, 4"),
+            ("bias mirrored", "row[:, None] - row", "row - row[:, None]"),
+            ("weak mask", "100.0", "10.0"),
+            ("mixes the unit vectors", "@ tiles", "@ unit"),
+            ("no residual", "x + jnp.roll", "jnp.roll"),
         ],
-        rewrites=[("half as a product", ".sum() / 2", ".sum() * 0.5")],
+        rewrites=[("mask by a selection", "100.0 * (region != region.mT)", "jnp.where(region != region.mT, 100.0, 0)")],
     ),
     Program(
-        assign_points,
-        [
-            Floats(3, 4, signed=False, notable=(0.5, 0.5, 1, 1.25, 2, 3, 6)),
-            Integers(3, among=range(4)),
-            Integers(among=(1, 1, 2, 8)),
-        ],
+        denoise,
+        [*[Floats(2, 8)] * 4, Integers(among=range(12))],
         faults=[
-            ("points at corners", "+ 0.5", "+ 0.0"),
-            ("radius is inclusive", "< 1.5", "<= 1.5"),
-            ("central along one axis", ".all(-1)", ".any(-1)"),
-            ("border is inside", "min(-1) > 0", "min(-1) >= 0"),
-            ("least size is exclusive", ">= stride", "> stride"),
-            ("greatest size is exclusive", "<= 4", "< 4"),
-            ("no greatest size", "<= 4", "<= 4000"),
-            ("padding is assigned", " & (classes > 0)", ""),
-            ("perimeter for area", "2:].prod(1)", "2:].sum(1)"),
-            ("last of tied boxes", "area.argmin(1)", "2 - area[:, ::-1].argmin(1)"),
-            ("larger guard", "1e-3", "1.0"),
+            ("other last level", "0.3, 12", "0.31, 12"),
+            ("ends a step early", "t >= 2", "t > 2"),
+            ("single step", "t - 2", "t - 1"),
+            ("guidance starts later", "t > 8", "t >= 8"),
+            ("guidance from the guided", "plain + jnp", "guided + jnp"),
+            ("greatest for the quantile", "-2:-1", "-1:"),
+            ("quantile of signed values", "jnp.abs(image)", "image"),
+            ("faint images grow", "-1], 1)", "-1], 0.5)"),
+            ("not rescaled", "limit) / limit", "limit)"),
+            ("noise not taken from the direction", " - spread**2", ""),
+            ("less noise", "0.5 * jnp", "0.45 * jnp"),
         ],
-        rewrites=[("half as a product", "(low + high) / 2", "0.5 * (low + high)")],
+        rewrites=[("square as a product", "spread**2", "spread * spread")],
     ),
     Program(
-        render,
-        [Floats(3, 6), Floats(3, 6, 3), Floats(3, 6), Floats(3, signed=False)],
+        segmentation_loss,
+        [Floats(2, 2, 3), Integers(4, 4, among=(0, 1, 2, 255))],
         faults=[
-            ("last step not stretched", ".mul(4)", ".mul(1)"),
-            ("negative density shines", "jax.nn.relu(density)", "jnp.abs(density)"),
-            ("alpha not capped", "0.99", "1.0"),
-            ("faint samples kept", "1 / 255", "0"),
-            ("other least alpha", "1 / 255", "1 / 200"),
-            ("sample hides itself", "1 - alpha[:, :-1]", "1 - alpha[:, 1:]"),
-            ("stops later", "0.02", "0.015"),
-            ("linear segment too long", "0.0031308", "0.04045"),
-            ("other gamma", "2.4", "2.2"),
-            ("highlights not clipped", "shown, 0, 1", "shown, 0"),
-            ("other least cover", "cover > 0.5", "cover > 0.49"),
+            ("nearest neighbours", "bilinear", "nearest"),
+            ("other void label", "255", "254"),
+            ("void in the overlap", " * valid[..., None]", ""),
+            ("weights reversed", "[0.5, 1, 2]", "[2, 1, 0.5]"),
+            ("void is hard", "valid & (", "("),
+            ("other hardness", "0.7", "0.75"),
+            ("overlap not doubled", "(2 * (p", "(1 * (p"),
+            ("smoothed on one side", "1)) + 1) / ", "1))) / "),
+            ("absent classes count", " * present", ""),
+            ("other least count", "sum(), 4", "sum(), 3"),
+            ("background counts", "[1:]", ""),
         ],
-        rewrites=[("cover on the right", "cover > 0.5", "0.5 < cover")],
+        rewrites=[("terms swapped", "p + truth", "truth + p")],
     ),
     Program(
-        average_precision,
-        [Floats(6, signed=False, notable=(0.01, 0.5)), Floats(6, 3, signed=False), Integers(3, among=(0, 0, 1))],
+        warp,
+        [Floats(4, 5), Floats(4, 5, 2, notable=(0, 1, -1)), Floats(4, 5)],
         faults=[
-            ("crowds match once", "used & (crowd == 0)", "used"),
-            ("objects match twice", "used & (crowd == 0)", "used & False"),
-            ("no second choice", "free.argmax()", "row.argmax()"),
-            ("last of tied objects", "free.argmax()", "2 - free[::-1].argmax()"),
-            ("threshold is exclusive", ">= 0.5", "> 0.5"),
-            ("a miss uses its object up", ".max(hit)", ".set(True)"),
-            ("crowd hits are wrong", "~hit", "~hit | (crowd[best] != 0)"),
-            ("last of tied scores", "jnp.argsort(-scores)", "jnp.argsort(scores)[::-1]"),
-            ("least score is inclusive", "> 0.01", ">= 0.01"),
-            ("no envelope", "lax.cummax(", "(lambda z, reverse: z)("),
-            ("no objects divides by zero", "jnp.maximum((crowd == 0).sum(), 1)", "(crowd == 0).sum()"),
+            ("flow backward", "+ flow[..., 0]", "- flow[..., 0]"),
+            ("top edge is outside", "y >= 0", "y > 0"),
+            ("right edge is outside", "x <= 4", "x < 4"),
+            ("a row below is inside", "y <= 3", "y < 4"),
+            ("rounded for floored", "jnp.floor(x)", "jnp.round(x)"),
+            ("last cell lost", "0, 3)", "0, 2)"),
+            ("weights swapped", "down, right = ", "right, down = "),
+            ("corner from the upper row", "top + 1, left + 1", "top, left + 1"),
+            ("other epsilon", "1e-4", "1e-6"),
+            ("edges of one sign", "jnp.abs(jnp.diff(target, axis=1))", "jnp.maximum(jnp.diff(target, axis=1), 0)"),
+            ("greatest component", ".sum(-1)", ".max(-1)"),
         ],
-        rewrites=[("hit by the maximum", "free[best] >=", "free.max() >=")],
+        rewrites=[("sides swapped", "x >= 0", "0 <= x")],
+    ),
+    Program(
+        keypoints,
+        [Floats(5, 6), Floats(5, 6, 2)],
+        faults=[
+            ("no least score", "1e-3", "0.0"),
+            ("other greatest score", "0.999", "0.99"),
+            ("narrow suppression", "(3, 3)", "(3, 1)"),
+            ("rows by the height", "at // 6", "at // 5"),
+            ("wraps at the left edge", "jnp.maximum(column - 1, 0)", "column - 1"),
+            ("stops before the right edge", "1, 5)", "1, 4)"),
+            ("leans by a half", "/ 4", "/ 2"),
+            ("offsets in pixels", "1) + offsets[row, column]) * 4", "1) + offsets[row, column] / 4) * 4"),
+            ("threshold is inclusive", "> 0.5", ">= 0.5"),
+            ("one pixel past the edge", "23", "24"),
+            ("no suppression", ", p, 0)", ", p, p)"),
+        ],
+        rewrites=[("quarter as a product", "/ 4", "* 0.25")],
     ),
 ]

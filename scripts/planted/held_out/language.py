@@ -1,4 +1,4 @@
-"""Language models, from text to the next token."""
+"""Language models, from their batches to the next token."""
 
 from typing import Any
 
@@ -9,205 +9,157 @@ from jax import lax
 from planted.program import Floats, Integers, Program
 
 
-def hash_words(text: Any, length: Any) -> Any:
+def grouped_attention(q: Any, k: Any, v: Any, sinks: Any, length: Any) -> Any:
+    i, j = jnp.arange(7)[:, None], jnp.arange(7)
+    scores = jnp.einsum("hid,hjd->hij", q, jnp.repeat(k, 2, 0)) / 2
+    scores = 20 * jnp.tanh(scores / 20) - 2.0 ** -jnp.arange(1, 5)[:, None, None] * (i - j)
+    visible = (j <= i) & (i - j < 4) & (j < length)
+    scores = jnp.concatenate([jnp.where(visible, scores, -1e9), jnp.tile(sinks[:, None, None], (1, 7, 1))], -1)
+    return jax.nn.softmax(scores)[..., :-1] @ jnp.repeat(v, 2, 0)
+
+
+def penalise(logits: Any, history: Any, produced: Any, temperature: Any) -> Any:
+    recent = (jnp.arange(8) < produced) & (jnp.arange(8) >= produced - 5)
+    counts = (jax.nn.one_hot(history, 10) * recent[:, None]).sum(0)
+    logits = jnp.where(counts > 0, jnp.where(logits > 0, logits / 1.3, logits * 1.3), logits) - 0.2 * counts
+    logits = logits.at[2].set(jnp.where(produced < 3, -1e4, logits[2]))
+    probabilities = jax.nn.softmax(logits / jnp.maximum(jnp.abs(temperature), 0.1))
+    kept = jnp.where(probabilities >= 0.05 * probabilities.max(), probabilities, 0)
+    return kept / kept.sum()
+
+
+def mask_tokens(tokens: Any, choice: Any, kind: Any, other: Any) -> Any:
+    ordinary = (tokens > 3) & (tokens < 50)
+    chosen = ordinary & (jnp.abs(choice) < 0.15)
+    chosen |= jnp.pad(chosen[:, :-1], ((0, 0), (1, 0))) & (tokens >= 40) & ordinary
+    chosen &= jnp.cumsum(chosen, 1) <= 3
+    replaced = jnp.where(kind < 0.8, 3, jnp.where(kind < 0.9, 4 + other % 46, tokens))
+    return jnp.where(chosen, replaced, tokens), jnp.where(chosen, tokens, -1)
+
+
+def selective_scan(x: Any, gate: Any, steps: Any, decay: Any, mix: Any, starts: Any) -> Any:
     def step(state: Any, item: Any) -> Any:
-        (digest, size), (c, at) = state, item
-        letter = ((c | 32) >= 97) & ((c | 32) <= 122)
-        inside = (letter | (c >= 48) & (c <= 57) | (c == 39) & (size > 0)) & (at < length)
-        grown = jnp.where(size < 5, digest * 31 + jnp.where(letter, c | 32, c), digest)
-        word = jnp.where(~inside & (size > 1), 4 + digest % 1009, 0)
-        return (jnp.where(inside, grown, 7), jnp.where(inside, size + 1, 0)), word
+        u, size, start = item
+        state = jnp.where(start == 1, 0, state) * jnp.exp(-size * jnp.abs(decay)) + size * u
+        return state, state
 
-    return lax.scan(step, (7, 0), (jnp.append(text, 32), jnp.arange(11)))[1]
-
-
-def prefix_attention(q: Any, k: Any, v: Any, tokens: Any, prefix: Any, keep: Any) -> Any:
-    def norm(x: Any) -> Any:
-        return x * lax.rsqrt((x * x).mean(-1, keepdims=True) + 1e-6)
-
-    i, j = jnp.arange(9)[:, None], jnp.arange(9)
-    document = jnp.cumsum(tokens == 1)
-    local = (j <= i) & (i // 3 - j // 3 <= 1)
-    allowed = (local | (j < prefix) | (tokens == 5)) & (document[:, None] == document) & (tokens != 0)
-    scores = jnp.clip(3 * norm(q) @ norm(k).T, -10, 10) + jnp.where(allowed, 0, -1e4)
-    weights = jax.nn.softmax(scores) * (keep > 0.1) / 0.9
-    return jnp.where(allowed.any(1, keepdims=True), weights @ v, 0)
+    padded = jnp.pad(x, ((2, 0), (0, 0)))
+    u = jax.nn.silu(padded[:-2] * mix[0] + padded[1:-1] * mix[1] + x)
+    last, y = lax.scan(step, jnp.zeros(3), (u, jnp.clip(jax.nn.softplus(steps), 1e-2, 4), starts))
+    y = (y + 0.5 * u) * jax.nn.silu(gate)
+    return y * lax.rsqrt((y * y).mean(1, keepdims=True) + 1e-5), last
 
 
-def evict_cache(attention: Any, credit: Any, positions: Any, now: Any, keys: Any, key: Any) -> Any:
-    empty = positions < 0
-    credit = 0.9 * credit + attention.max(0) * ~empty
-    guarded = (positions < 2) | (now - positions <= 3)
-    slot = jnp.where(empty.any(), empty.argmax(), jnp.where(guarded, 1e6, credit).argmin())
-    scale = jnp.maximum(jnp.abs(key).max(), 1e-5) / 127
-    stored = jnp.clip(jnp.round(key / scale), -127, 127) * scale
-    return credit.at[slot].set(0), positions.at[slot].set(now), keys.at[slot].set(stored)
-
-
-def best_span(starts: Any, ends: Any, context: Any, word_starts: Any) -> Any:
-    i, j = jnp.arange(10)[:, None], jnp.arange(10)
-    inside = (context != 0) & (j > 0)
-    opens = inside & (word_starts != 0) & (starts >= lax.top_k(starts, 6)[0][-1])
-    closes = inside & jnp.append(word_starts[1:] != 0, True)
-    scores = jnp.where(opens[:, None] & closes & (j >= i) & (j - i < 4), starts[:, None] + ends, -1e5)
-    best = scores.argmax()
-    answers = scores.max() - starts[0] - ends[0] > -0.5
-    return jnp.where(answers, jnp.stack([best // 10, best % 10]), 0), jax.nn.softmax(scores.ravel())[best]
-
-
-def sinkhorn_routing(x: Any, router: Any, experts: Any, lengths: Any) -> Any:
-    real = (jnp.arange(4) < lengths[:, None]).ravel()
-    logits = x @ router
-    plan = jnp.exp(jnp.clip(logits, -15, 15)) * real[:, None]
-    for _ in range(2):
-        plan /= plan.sum(0) + 1e-8
-        plan /= plan.sum(1, keepdims=True) + 1e-6
-    picked = lax.top_k(plan.T, 3)[1]
-    taken = jax.nn.one_hot(picked, 8).sum(1).T * real[:, None]
-    taken *= jnp.cumsum(taken, 1) <= 2
-    y = jnp.einsum("te,td,edf->tf", taken * jax.nn.sigmoid(logits), x, experts)
-    penalty = (jax.nn.logsumexp(logits, 1) ** 2 * real).sum() / jnp.maximum(real.sum(), 1)
-    return jnp.where(taken.any(1, keepdims=True), y, x), penalty
-
-
-def stretch_positions(x: Any, positions: Any, length: Any) -> Any:
-    factor = jnp.clip(length / 2048, 1, 16)
-    frequency = 500.0 ** (-jnp.arange(4) / 4)
-    blend = jnp.clip((2048 * frequency / (2 * jnp.pi) - 4) / 28, 0, 1)
-    at = jnp.where(positions < 0, 0, jnp.minimum(positions, 32767))
-    angle = at[:, None] * frequency * (blend + (1 - blend) / factor)
-    gain = jnp.where(length > 2048, 1 + 0.1 * jnp.log(factor), 1) * (1 + 0.1 * jnp.log1p((at + 1) // 8192))
-    a, b = x[:, 0:8:2], x[:, 1:8:2]
-    turned = jnp.hstack([a * jnp.cos(angle) - b * jnp.sin(angle), a * jnp.sin(angle) + b * jnp.cos(angle)])
-    return jnp.hstack([turned * gain[:, None], x[:, 8:]])
+def adapted_layer(x: Any, codes: Any, scales: Any, down: Any, up: Any, adapter: Any) -> Any:
+    nibbles = jnp.stack([codes & 15, (codes >> 4) & 15], -1).reshape(4, 6)
+    w = (nibbles - 8) * jnp.repeat(scales, 3, 1)
+    chosen = jnp.clip(adapter, 0, 2)
+    extra = jnp.einsum("bi,bir,bro->bo", x, down[chosen], up[chosen]) * (4 / 2)
+    value, gate = jnp.split(x @ w + jnp.where(adapter[:, None] >= 0, extra, 0), 2, 1)
+    return (jnp.clip(value, -7, 7) + 1) * jax.nn.gelu(jnp.minimum(gate, 7))
 
 
 PROGRAMS = [
     Program(
-        hash_words,
-        [Integers(10, among=(32, 39, 47, 48, 57, 58, 64, 65, 90, 97, 101, 116, 122, 123)), Integers(among=range(11))],
+        grouped_attention,
+        [Floats(4, 7, 4), Floats(2, 7, 4), Floats(2, 7, 4), Floats(4), Integers(among=range(8))],
         faults=[
-            ("last letter is no letter", "<= 122", "< 122"),
-            ("colon is a digit", "<= 57", "<= 58"),
-            ("apostrophe starts a word", " & (size > 0)", ""),
-            ("reads past the end", "at < length", "at <= length"),
-            ("stem one longer", "size < 5", "size < 6"),
-            ("case kept", "letter, c | 32, c", "letter, c, c"),
-            ("single letters are words", "size > 1", "size > 0"),
-            ("digest in sixteen bits", "digest % 1009", "(digest & 65535) % 1009"),
-            ("digest not reset", "grown, 7", "grown, digest"),
-            ("only the first word is seeded", "grown, 7", "grown, 0"),
-        ],
-        rewrites=[("product by a shift", "digest * 31", "(digest << 5) - digest")],
-    ),
-    Program(
-        prefix_attention,
-        [
-            *[Floats(9, 4)] * 3,
-            Integers(9, among=range(8)),
-            Integers(among=range(6)),
-            Floats(9, 9, signed=False, notable=(0.1, 0.5)),
-        ],
-        faults=[
-            ("other epsilon", "1e-6", "1e-5"),
-            ("start token ends a document", "jnp.cumsum(tokens == 1)", "jnp.cumsum(tokens == 1) - (tokens == 1)"),
+            ("keys tiled over heads", "jnp.repeat(k, 2, 0)", "jnp.tile(k, (2, 1, 1))"),
+            ("values tiled over heads", "jnp.repeat(v, 2, 0)", "jnp.tile(v, (2, 1, 1))"),
+            ("scaled by the width", "0)) / 2", "0)) / 4"),
+            ("no soft cap", "20 * jnp.tanh(scores / 20)", "scores"),
+            ("slopes start at one", "arange(1, 5)", "arange(4)"),
+            ("sees the future", "(j <= i) & ", ""),
             ("does not see itself", "j <= i", "j < i"),
-            ("window for blocks", "i // 3 - j // 3 <= 1", "i - j <= 5"),
-            ("prefix one longer", "j < prefix", "j <= prefix"),
-            ("no global token", " | (tokens == 5)", ""),
-            (
-                "global token crosses documents",
-                "(document[:, None] == document)",
-                "((document[:, None] == document) | (tokens == 5))",
-            ),
-            ("scores not clipped above", "-10, 10", "-10"),
-            ("weak mask", "-1e4", "-20"),
-            ("dropout is exclusive", "keep > 0.1", "keep >= 0.1"),
-            ("empty rows average", "allowed.any(1, keepdims=True)", "True"),
+            ("wider window", "< 4", "<= 4"),
+            ("sees one pad", "j < length", "j <= length"),
+            ("weak mask", "-1e9", "-30.0"),
+            ("sinks in reverse", "sinks[:,", "sinks[::-1,"),
         ],
-        rewrites=[("blocks by difference", "i // 3 - j // 3 <= 1", "i // 3 <= j // 3 + 1")],
+        rewrites=[("half as a product", "0)) / 2", "0)) * 0.5")],
     ),
     Program(
-        evict_cache,
+        penalise,
+        [Floats(10), Integers(8, among=range(10)), Integers(among=range(9)), Floats()],
+        faults=[
+            ("counts the next slot", "< produced)", "<= produced)"),
+            ("longer memory", "- 5", "- 6"),
+            ("penalised from twice", "counts > 0", "counts > 1"),
+            ("negative logits rise", "logits * 1.3", "logits / 1.3"),
+            ("presence for frequency", "0.2 * counts", "0.2 * (counts > 0)"),
+            ("ends one token later", "produced < 3", "produced <= 3"),
+            ("other token held back", "at[2]", "at[1]"),
+            ("colder least temperature", "0.1))", "0.05))"),
+            ("absolute threshold", " * probabilities.max()", ""),
+            ("other threshold", "0.05 * prob", "0.06 * prob"),
+            ("not normalised", "kept / kept.sum()", "kept"),
+        ],
+        rewrites=[("sides swapped", "counts > 0", "0 < counts")],
+    ),
+    Program(
+        mask_tokens,
         [
-            Floats(2, 8, signed=False),
-            Floats(8, signed=False),
-            Integers(8, among=range(-1, 14)),
-            Integers(among=range(8, 16)),
-            Floats(8, 4),
-            Floats(4, notable=(127, 2.5)),
+            Integers(2, 8, among=(0, 3, 4, 10, 39, 40, 45, 49, 50)),
+            Floats(2, 8, notable=(0.1, 0.15)),
+            Floats(2, 8, signed=False, notable=(0.8, 0.85, 0.9)),
+            Integers(2, 8, among=range(100)),
         ],
         faults=[
-            ("position zero is empty", "positions < 0", "positions <= 0"),
-            ("empty slots earn credit", " * ~empty", ""),
-            ("first head only", "attention.max(0)", "attention[0]"),
-            ("one initial token guarded", "positions < 2", "positions < 1"),
-            ("recent window one shorter", "<= 3", "< 3"),
-            ("last empty slot", "empty.argmax()", "7 - empty[::-1].argmax()"),
-            ("last slot never seen empty", "empty.any()", "empty[:-1].any()"),
-            ("weak guard", "1e6", "1e2"),
-            ("last of tied credits", "jnp.where(guarded, 1e6, credit)", "7 - jnp.where(guarded, 1e6, credit)[::-1]"),
-            ("other least scale", "1e-5", "1e-3"),
-            ("halves round away", "jnp.round(", "lax.round("),
-            ("credit inherited", "credit.at[slot].set(0)", "credit"),
+            ("mask token is masked", "tokens > 3", "tokens >= 3"),
+            ("sentinel is masked", "< 50", "<= 50"),
+            ("higher rate", "0.15", "0.16"),
+            ("first piece is a word", ">= 40", "> 40"),
+            ("word grows backward", "chosen[:, :-1], ((0, 0), (1, 0))", "chosen[:, 1:], ((0, 0), (0, 1))"),
+            ("sentinel is a piece", "40) & ordinary", "40)"),
+            ("one prediction more", "<= 3", "<= 4"),
+            ("limit across the batch", "cumsum(chosen, 1)", "cumsum(chosen).reshape(2, 8)"),
+            ("share is inclusive", "< 0.8", "<= 0.8"),
+            ("none stays as it is", "kind < 0.9", "kind < 9"),
+            ("draws a sentinel", "% 46", "% 47"),
         ],
-        rewrites=[("window under four", "<= 3", "< 4")],
+        rewrites=[("next integer", "tokens > 3", "tokens >= 4")],
     ),
     Program(
-        best_span,
-        [Floats(10), Floats(10), Integers(10, among=(0, 1, 1)), Integers(10, among=(0, 1, 1))],
+        selective_scan,
+        [*[Floats(6, 3)] * 3, Floats(3), Floats(2, 3), Integers(6, among=(0, 0, 1))],
         faults=[
-            ("class token is an answer", " & (j > 0)", ""),
-            ("opens inside a word", " & (word_starts != 0)", ""),
-            ("one candidate less", "starts >= lax", "starts > lax"),
-            ("last token never closes", "True", "False"),
-            ("closes in the question", "closes = inside & ", "closes = "),
-            ("no single tokens", "j >= i", "j > i"),
-            ("span one longer", "< 4", "<= 4"),
-            ("weak mask", "-1e5", "-1e2"),
-            ("last of tied spans", "scores.argmax()", "99 - scores.ravel()[::-1].argmax()"),
-            ("null threshold is inclusive", "> -0.5", ">= -0.5"),
-            ("other null threshold", "-0.5", "-0.45"),
+            ("state crosses documents", "jnp.where(start == 1, 0, state)", "state"),
+            ("decay ignores the step", "-size * ", "-"),
+            ("input ignores the step", "size * u", "u"),
+            ("convolution sees the future", "(2, 0), (0, 0)", "(1, 1), (0, 0)"),
+            ("taps swapped", "mix[0] + padded[1:-1] * mix[1]", "mix[1] + padded[1:-1] * mix[0]"),
+            ("no least step", "1e-2", "0.0"),
+            ("larger greatest step", "1e-2, 4", "1e-2, 5"),
+            ("starts from ones", "zeros(3)", "ones(3)"),
+            ("no skip", " + 0.5 * u", ""),
+            ("other epsilon", "1e-5", "1e-6"),
+            ("scans backward", "starts))", "starts), reverse=True)"),
         ],
-        rewrites=[("span up to three", "< 4", "<= 3")],
+        rewrites=[("square as a power", "y * y", "y**2")],
     ),
     Program(
-        sinkhorn_routing,
-        [Floats(8, 4), Floats(4, 3), Floats(3, 4, 4), Integers(2, among=range(5))],
-        faults=[
-            ("length off by one", "< lengths", "<= lengths"),
-            ("logits not clipped", "jnp.clip(logits, -15, 15)", "logits"),
-            ("padding in the plan", "15)) * real[:, None]", "15))"),
-            ("one iteration", "range(2)", "range(1)"),
-            ("larger epsilon", "1e-8", "1e-3"),
-            ("capacity one less", "plan.T, 3", "plan.T, 2"),
-            ("padding is routed", ".T * real[:, None]", ".T"),
-            ("three experts for a token", "<= 2", "<= 3"),
-            ("penalty on padding", "** 2 * real", "** 2"),
-            ("empty batch divides by zero", "jnp.maximum(real.sum(), 1)", "real.sum()"),
-            ("dropped tokens vanish", "y, x)", "y, 0)"),
-        ],
-        rewrites=[("under three experts", "<= 2", "< 3")],
-    ),
-    Program(
-        stretch_positions,
+        adapted_layer,
         [
-            Floats(5, 10),
-            Integers(5, among=(-1, 0, 7, 300, 8191, 8192, 32767, 40000)),
-            Integers(among=(10, 2048, 3000, 8192, 50000)),
+            Floats(3, 4),
+            Integers(4, 3, among=range(256)),
+            Floats(4, 2),
+            Floats(3, 4, 2),
+            Floats(3, 2, 6),
+            Integers(3, among=(-1, 0, 1, 2)),
         ],
         faults=[
-            ("factor rounded down", "length / 2048", "length // 2048"),
-            ("factor not capped", "1, 16", "1"),
-            ("short inputs squeezed", "1, 16", "0.5, 16"),
-            ("blend may be negative", "28, 0", "28, None"),
-            ("padding is rotated", "positions < 0", "False"),
-            ("position past the table", "32767", "32768"),
-            ("positions in bf16", "at[:, None]", "lax.reduce_precision(1.0 * at, 8, 7)[:, None]"),
-            ("gain starts late", "length > 2048", "length > 4096"),
-            ("temperature steps late", "(at + 1)", "at"),
-            ("gain on the plain part", "x[:, 8:]", "x[:, 8:] * gain[:, None]"),
+            ("nibbles swapped", "codes & 15, (codes >> 4) & 15", "(codes >> 4) & 15, codes & 15"),
+            ("top bit lost", "4) & 15", "4) & 7"),
+            ("nibbles not interleaved", "], -1)", "], 1)"),
+            ("other zero point", "- 8", "- 7"),
+            ("scales alternate", "jnp.repeat(scales, 3, 1)", "jnp.tile(scales, (1, 3))"),
+            ("last adapter lost", "0, 2)", "0, 1)"),
+            ("rank not divided out", "(4 / 2)", "4"),
+            ("first adapter is none", ">= 0", "> 0"),
+            ("value not clipped below", "-7, 7", "-70, 7"),
+            ("gate not clipped", "gate, 7", "gate, 70"),
+            ("rectifier for the gate", "nn.gelu", "nn.relu"),
         ],
-        rewrites=[("position zero either way", "positions < 0", "positions <= 0")],
+        rewrites=[("remainder for the mask", "[codes & 15", "[codes % 16")],
     ),
 ]

@@ -1,4 +1,4 @@
-"""Retrieval, forecasting and image preprocessing in TensorFlow's ops."""
+"""Ranking, features and normalisation in TensorFlow's ops."""
 
 from typing import Any
 
@@ -7,107 +7,140 @@ import tensorflow as tf
 from planted.program import Floats, Integers, Program
 
 
-def retrieve(users: Any, table: Any, items: Any, counts: Any, seconds: Any) -> Any:
-    vectors = tf.clip_by_norm(tf.gather(table, items % 9), 2.0, 1)
-    share = tf.cast(tf.gather(counts, items % 9), tf.float32) / 1000
-    logits = tf.matmul(users, vectors, transpose_b=True) / 0.5 - tf.math.log(tf.clip_by_value(share, 1e-4, 1))
-    repeated = (items[:, None] == items) & (tf.eye(5) == 0)
-    logits = tf.where(repeated, -1e6, logits)
-    losses = tf.nn.sparse_softmax_cross_entropy_with_logits(tf.range(5), logits)
-    weights = tf.where(seconds < 3, 0.0, tf.math.log1p(tf.minimum(seconds, 600)))
-    hits = tf.math.in_top_k(tf.range(5), logits, 2) & (weights > 0)
-    return tf.math.divide_no_nan(tf.reduce_sum(losses * weights), tf.reduce_sum(weights)), hits
+def rank(scores: Any, grades: Any) -> Any:
+    valid = grades >= 0
+    gains = tf.where(valid, 2 ** tf.cast(tf.minimum(grades, 4), tf.float32) - 1, 0.0)
+    discounts = 1 / tf.math.log(tf.range(3.0) + 2)
+    found = tf.gather(gains, tf.math.top_k(tf.where(valid, scores, -1e9), 3).indices, batch_dims=1)
+    best = tf.reduce_sum(tf.math.top_k(gains, 3).values * discounts, 1)
+    pairs = tf.cast((grades[:, :, None] > grades[:, None]) & valid[:, None], tf.float32)
+    hinge = tf.nn.relu(1 - (scores[:, :, None] - scores[:, None])) * pairs
+    quality = tf.math.divide_no_nan(tf.reduce_sum(found * discounts, 1), best)
+    return quality, tf.reduce_sum(hinge) / tf.maximum(tf.reduce_sum(pairs), 1)
 
 
-def forecast_loss(series: Any, observed: Any, w: Any, hour: Any, truth: Any) -> Any:
-    seen = tf.cast(observed != 0, tf.float32)
-    count = tf.reduce_sum(seen, 1, True)
-    level = tf.reduce_sum(tf.abs(series) * seen, 1, True) / tf.maximum(count, 1)
-    scale = tf.where((count >= 2) & (level > 1e-3), level, 1.0)
-    x = tf.pad(tf.clip_by_value(series / scale, -5, 5) * seen, [[0, 0], [2, 0]])
-    h = tf.nn.elu(tf.nn.conv1d(x[..., None], w, 1, "VALID"))
-    night = (hour % 24 >= 22) | (hour % 24 < 6)
-    quantiles = tf.cumsum(tf.nn.softplus(tf.reduce_mean(h, 1)), 1) * scale * tf.where(night, 0.5, 1.0)
-    error = truth[:, None] - quantiles
-    return tf.reduce_mean(tf.maximum([0.1, 0.5, 0.9] * error, [-0.9, -0.5, -0.1] * error)), error <= 0
+def features(price: Any, age: Any, city: Any, table: Any, w: Any) -> Any:
+    known = price >= 0
+    size = (tf.math.log1p(tf.clip_by_value(price, 0, 1000)) - 2) / 1.5
+    bucket = tf.raw_ops.Bucketize(input=age, boundaries=[18.0, 30.0, 65.0])
+    place = tf.where((city >= 0) & (city < 5), city + 1, 0)
+    crossed = tf.gather(table, (place * 4 + bucket) % 11)
+    x = tf.concat([crossed, tf.stack([tf.where(known, size, 0.0), tf.cast(~known, tf.float32)], 1)], 1)
+    return tf.sigmoid(tf.reduce_sum(x * tf.matmul(x, w) + x, 1) / 4)
 
 
-def equalize(pixels: Any, corner: Any, bits: Any, gamma: Any) -> Any:
-    x = tf.slice(tf.clip_by_value(pixels, 0, 255), tf.clip_by_value(corner, 0, 2), [6, 6])
-    histogram = tf.math.bincount(x // 32, minlength=8, maxlength=8)
-    below = tf.cumsum(histogram, exclusive=True)
-    rest = 36 - tf.gather(histogram, tf.reduce_max(x) // 32)
-    x = tf.where(rest > 0, tf.gather((below * 255 + rest // 2) // tf.maximum(rest, 1), x // 32), x)
-    drop = 8 - tf.clip_by_value(bits, 2, 8)
-    x = tf.bitwise.left_shift(tf.bitwise.right_shift(x, drop), drop)
-    y = (tf.cast(x, tf.float32) / 255) ** tf.clip_by_value(gamma, 0.5, 2)
-    return tf.nn.avg_pool2d(y[None, :, :, None], 3, 2, "SAME")
+def renormalise(x: Any, mean: Any, variance: Any, step: Any) -> Any:
+    own_mean, own_variance = tf.nn.moments(x, [0, 1])
+    deviation, usual = tf.sqrt(own_variance + 1e-3), tf.sqrt(tf.abs(variance) + 1e-3)
+    most = tf.where(step < 5, 1.0, 3.0)
+    r = tf.clip_by_value(deviation / usual, 1 / most, most)
+    d = tf.clip_by_value((own_mean - mean) / usual, 1 - most, most - 1)
+    y = tf.nn.leaky_relu((x - own_mean) / deviation * r + d, 0.1)
+    return y, 0.9 * mean + 0.1 * own_mean, 0.9 * variance + 0.1 * own_variance * (12 / 11)
+
+
+def quantize_vectors(x: Any, book: Any, usage: Any) -> Any:
+    distances = tf.reduce_sum(tf.square(x[:, None] - book), 2)
+    nearest = tf.argmin(distances, 1, tf.int32)
+    counts = tf.math.unsorted_segment_sum(tf.ones(6), nearest, 4)
+    usage = 0.8 * tf.abs(usage) + 0.2 * counts
+    centres = tf.math.unsorted_segment_sum(x, nearest, 4) / tf.maximum(counts, 1)[:, None]
+    moved = tf.where(counts[:, None] > 0, book + 0.25 * (centres - book), book)
+    furthest = tf.gather(x, tf.argmax(tf.reduce_min(distances, 1)))
+    return nearest, tf.where(usage[:, None] < 0.1, furthest, moved), usage
 
 
 PROGRAMS = [
     Program(
-        retrieve,
-        [
-            Floats(5, 4),
-            Floats(9, 4),
-            Integers(5, among=range(20)),
-            Integers(9, among=(0, 1, 30, 900, 1500)),
-            Floats(5, signed=False, notable=(3,)),
-        ],
+        rank,
+        [Floats(2, 5), Integers(2, 5, among=range(-1, 7))],
         faults=[
-            ("norm over the batch", "2.0, 1", "2.0, 0"),
-            ("no correction", " - tf.math.log(tf.clip_by_value(share, 1e-4, 1))", ""),
-            ("other least share", "1e-4", "1e-3"),
-            ("share may pass one", "1e-4, 1)", "1e-4, 9)"),
-            ("collisions are repeats", "items[:, None] == items", "items[:, None] % 9 == items % 9"),
-            ("weak mask", "-1e6", "-1e2"),
-            ("least watch is exclusive", "< 3", "<= 3"),
-            ("watch not capped", "600", "6e8"),
-            ("top three", "logits, 2", "logits, 3"),
-            ("skipped items can hit", " & (weights > 0)", ""),
-            ("no weight divides by zero", "tf.math.divide_no_nan", "tf.divide"),
+            ("grade zero is padding", ">= 0", "> 0"),
+            ("higher greatest grade", "grades, 4", "grades, 5"),
+            ("irrelevant items gain", " - 1, 0.0", ", 0.0"),
+            ("discounts start later", "+ 2)", "+ 3)"),
+            ("padding is ranked", "tf.where(valid, scores, -1e9)", "scores"),
+            ("weak mask", "-1e9", "-10.0"),
+            ("ties are pairs", "> grades", ">= grades"),
+            ("padding is paired", " & valid[:, None]", ""),
+            ("other margin", "relu(1 -", "relu(0.9 -"),
+            (
+                "empty lists are perfect",
+                "discounts, 1), best)",
+                "discounts, 1), best) + tf.cast(best == 0, tf.float32)",
+            ),
+            ("larger least count", "(pairs), 1)", "(pairs), 2)"),
         ],
-        rewrites=[("temperature as a product", "/ 0.5", "* 2")],
+        rewrites=[
+            (
+                "brackets opened",
+                "1 - (scores[:, :, None] - scores[:, None])",
+                "1 + (scores[:, None] - scores[:, :, None])",
+            )
+        ],
     ),
     Program(
-        forecast_loss,
-        [Floats(2, 8), Integers(2, 8, among=range(2)), Floats(3, 1, 3), Integers(among=range(-30, 100)), Floats(2)],
-        faults=[
-            ("missing values set the level", "tf.abs(series) * seen", "tf.abs(series)"),
-            ("one value is enough", "count >= 2", "count >= 1"),
-            ("other least level", "1e-3", "1e-4"),
-            ("spikes not clipped below", "-5, 5", "-50, 5"),
-            ("sees the future", "[2, 0]", "[1, 1]"),
-            ("selu for elu", "nn.elu", "nn.selu"),
-            ("night starts late", ">= 22", "> 22"),
-            ("only the first morning", "hour % 24 < 6", "hour < 6"),
-            ("naive softplus", "tf.nn.softplus(", "(lambda z: tf.math.log(1 + tf.exp(z)))("),
-            ("quantiles may cross", "tf.cumsum(", "(lambda z, _: z)("),
-            ("quantiles mirrored", "[0.1, 0.5, 0.9]", "[0.9, 0.5, 0.1]"),
+        features,
+        [
+            Floats(4, notable=(0, -1, 2000)),
+            Floats(4, signed=False, notable=(17.5, 18, 25, 30, 64.5, 65, 80)),
+            Integers(4, among=range(-1, 8)),
+            Floats(11, 2),
+            Floats(4, 4),
         ],
-        rewrites=[("count over one", "count >= 2", "count > 1")],
+        faults=[
+            ("free is unknown", "price >= 0", "price > 0"),
+            ("higher greatest price", "1000", "10000"),
+            ("variance for deviation", "1.5", "2.25"),
+            ("adults a year earlier", "18.0", "17.0"),
+            ("retired a year earlier", "65.0", "64.0"),
+            ("first city is unknown", "city >= 0", "city > 0"),
+            ("one city too many", "< 5", "<= 5"),
+            ("crosses collide", "* 4 +", "* 3 +"),
+            ("last row unused", "% 11", "% 10"),
+            ("unknown prices not zeroed", "tf.where(known, size, 0.0)", "size"),
+            ("no residual", " + x, 1", ", 1"),
+        ],
+        rewrites=[("quarter as a product", "/ 4", "* 0.25")],
     ),
     Program(
-        equalize,
-        [
-            Integers(8, 8, among=(*range(0, 256, 8), *[255] * 200)),
-            Integers(2, among=range(4)),
-            Integers(among=range(10)),
-            Floats(signed=False),
-        ],
+        renormalise,
+        [Floats(3, 4, 2), Floats(2), Floats(2), Integers(among=range(10))],
         faults=[
-            ("last offset lost", "corner, 0, 2", "corner, 0, 1"),
-            ("corner swapped", "(corner,", "(corner[::-1],"),
-            ("inclusive sum", "exclusive=True", "exclusive=False"),
-            ("last bin for the brightest", "tf.reduce_max(x) // 32", "7"),
-            ("flat image turns black", "rest > 0", "rest >= 0"),
-            ("nearly flat image kept", "rest > 0", "rest > 1"),
-            ("table truncated", " + rest // 2", ""),
-            ("one bit allowed", "bits, 2", "bits, 1"),
-            ("divides by 256", "/ 255", "/ 256"),
-            ("gamma not capped", "0.5, 2", "0.5, 20"),
-            ("maximum for average", "avg_pool2d", "max_pool2d"),
+            ("statistics of each position", "(x - own_mean)", "(x - tf.reduce_mean(x, 0))"),
+            ("other epsilon", "own_variance + 1e-3", "own_variance + 1e-5"),
+            ("epsilon outside the root", "tf.abs(variance) + 1e-3)", "tf.abs(variance)) + 1e-3"),
+            ("relaxed a step later", "< 5", "<= 5"),
+            ("wider limit", "3.0", "4.0"),
+            ("no least ratio", "1 / most", "0.0"),
+            ("shift by the batch's deviation", "mean) / usual", "mean) / deviation"),
+            ("no least shift", "1 - most", "-100.0"),
+            ("other slope", ", 0.1)", ", 0.2)"),
+            ("momentum reversed", "0.9 * mean + 0.1 * own_mean", "0.1 * mean + 0.9 * own_mean"),
+            ("biased variance", " * (12 / 11)", ""),
         ],
-        rewrites=[("some rest", "rest > 0", "rest >= 1")],
+        rewrites=[("terms swapped", "0.9 * mean + 0.1 * own_mean", "0.1 * own_mean + 0.9 * mean")],
+    ),
+    Program(
+        quantize_vectors,
+        [Floats(6, 2), Floats(4, 2), Floats(4, notable=(0.125, 0.11))],
+        faults=[
+            ("city-block distance", "tf.square", "tf.abs"),
+            (
+                "last of tied codes",
+                "tf.argmin(distances, 1, tf.int32)",
+                "3 - tf.argmin(distances[:, ::-1], 1, tf.int32)",
+            ),
+            ("usage by presence", "0.2 * counts", "0.2 * tf.sign(counts)"),
+            ("slower usage", "0.8 *", "0.9 *"),
+            ("smoothed counts", "tf.maximum(counts, 1)", "(counts + 1)"),
+            ("unused codes shrink", "> 0,", ">= 0,"),
+            ("single members ignored", "> 0,", "> 1,"),
+            ("other rate", "0.25", "0.2"),
+            ("revived at the nearest", "tf.argmax", "tf.argmin"),
+            ("revived by the mean distance", "tf.reduce_min", "tf.reduce_mean"),
+            ("other least usage", "< 0.1", "< 0.08"),
+        ],
+        rewrites=[("factor last", "0.2 * counts", "counts * 0.2")],
     ),
 ]

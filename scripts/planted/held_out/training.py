@@ -1,194 +1,193 @@
-"""Training steps and their losses."""
+"""Steps of optimisers, and losses with their gradients."""
 
 from typing import Any
 
 import jax
 import jax.numpy as jnp
-from jax import lax
 
 from planted.program import Floats, Integers, Program
 
 
-def rectified_adam(weight: Any, gradient: Any, m: Any, v: Any, peak: Any, step: Any) -> Any:
-    g = gradient - gradient.mean(1, keepdims=True)
-    t = step + 1.0
-    m, v = 0.9 * m + 0.1 * g, 0.98 * v + 0.02 * g * g
-    peak = jnp.maximum(peak, v)
-    rho = 99 - 2 * t * 0.98**t / (1 - 0.98**t)
-    rectifier = jnp.sqrt(jnp.maximum((rho - 4) * (rho - 2), 0) * 99 / (95 * 97 * rho))
-    update = m / (1 - 0.9**t) * jnp.where(rho > 5, rectifier / (jnp.sqrt(peak) + 1e-7), 1)
-    agrees = update * g > 0
-    update = jnp.clip(update * agrees / jnp.maximum(agrees.mean(), 0.2), -20, 20)
-    rate = 0.1 * (1 + jnp.cos(jnp.pi * (step % 2000) / 2000)) * 0.5 ** jnp.minimum(step // 2000, 3)
-    return weight - rate * update, m, v, peak
+def lion_with_schedule(w: Any, m: Any, g: Any, average: Any, step: Any) -> Any:
+    warm = jnp.minimum((step + 1) / 10, 1)
+    rate = 0.1 * warm * (0.55 + 0.45 * jnp.cos(jnp.pi * jnp.clip((step - 10) / 90, 0, 1)))
+    g = jnp.where(jnp.abs(g).max() > 100, 0, g)
+    w = w - rate * (jnp.sign(0.9 * m + 0.1 * g) + 0.2 * w)
+    keep = jnp.minimum(0.99, (1 + step) / (10 + step))
+    return w, 0.98 * m + 0.02 * g, jnp.where(step % 4 == 0, keep * average + (1 - keep) * w, average)
 
 
-def group_policy_loss(new: Any, old: Any, reference: Any, rewards: Any, tokens: Any) -> Any:
-    stops = tokens == 2
-    live = jnp.cumsum(stops, 1) - stops == 0
-    shaped = jnp.where(stops.any(1), rewards, rewards - 1)
-    gain = ((shaped - shaped.mean()) / (shaped.std(ddof=1) + 1e-4))[:, None]
-
-    def loss(new: Any) -> Any:
-        ratio = jnp.exp(jnp.clip(new - old, -10, 10))
-        surrogate = jnp.minimum(ratio * gain, jnp.clip(ratio, 0.8, 1.28) * gain)
-        surrogate = jnp.where(gain < 0, jnp.maximum(surrogate, 3 * gain), surrogate)
-        drift = jnp.minimum(reference - new, 20)
-        each = 0.04 * jnp.minimum(jnp.exp(drift) - drift - 1, 10) - surrogate
-        return ((each * live).sum(1) / live.sum(1)).mean()
-
-    return jax.value_and_grad(loss)(new)
+def orthogonal_momentum(w: Any, buffer: Any, g: Any) -> Any:
+    buffer = 0.95 * buffer + g
+    x = g + 0.9 * buffer
+    x = x / (jnp.linalg.norm(x) + 1e-7)
+    for _ in range(3):
+        a = x @ x.T
+        x = 3.4445 * x + (-4.775 * a + 2.0315 * a @ a) @ x
+    w = w * 0.99 - 0.02 * x
+    rows = jnp.linalg.norm(w, axis=1, keepdims=True)
+    return w * jnp.minimum(1, 3 / jnp.maximum(rows, 1e-6)), buffer
 
 
-def project_returns(logits: Any, following: Any, rewards: Any, done: Any, steps: Any) -> Any:
-    atoms = jnp.linspace(-4, 4, 9)
-    p = jax.nn.softmax(following)
-    chosen = p[jnp.arange(3), (p @ atoms).argmax(1)]
-    discount = 0.875 ** jnp.clip(steps, 1, 5) * (done == 0)
-    at = jnp.clip(rewards[:, None] + discount[:, None] * atoms, -4, 4) + 4
-    low = jnp.minimum(jnp.floor(at), 7).astype(int)
-    rows = jnp.arange(3)[:, None]
-    target = jnp.zeros((3, 9)).at[rows, low].add(chosen * (low + 1 - at)).at[rows, low + 1].add(chosen * (at - low))
-    losses = -(target * jnp.maximum(jax.nn.log_softmax(logits), -30)).sum(1)
-    return losses.mean(), jnp.sqrt(jnp.maximum(losses, 0.01))
+def distillation(student: Any, teacher: Any, labels: Any) -> Any:
+    def loss(student: Any) -> Any:
+        valid = labels != -100
+        soft = jax.nn.softmax(teacher / 2)
+        trusted = soft.max(1) >= 0.3
+        divergence = (soft * (jax.nn.log_softmax(teacher / 2) - jax.nn.log_softmax(student / 2))).sum(1)
+        hard = -jnp.take_along_axis(jax.nn.log_softmax(student), jnp.clip(labels, 0, 5)[:, None], 1)[:, 0]
+        stability = 1e-2 * jax.nn.logsumexp(student, 1) ** 2
+        each = 0.7 * 4 * divergence * trusted + 0.3 * hard + stability
+        return (each * valid).sum() / jnp.maximum(valid.sum(), 1)
+
+    return jax.value_and_grad(loss)(student)
 
 
-def margin_loss(features: Any, centers: Any, teacher: Any, labels: Any, epoch: Any) -> Any:
-    def unit(x: Any) -> Any:
-        return x * lax.rsqrt((x * x).sum(-1, keepdims=True) + 1e-10)
+def variational_autoencoder(x: Any, encoder: Any, decoder: Any, noise: Any, step: Any) -> Any:
+    def loss(encoder: Any) -> Any:
+        mean, spread = jnp.split(jnp.tanh(x) @ encoder, 2, 1)
+        spread = jnp.clip(spread, -6, 2)
+        logits = (mean + jnp.exp(spread / 2) * noise) @ decoder
+        likelihood = (jax.nn.softplus(logits) - logits * (x > 0.5)).sum(1)
+        divergence = 0.5 * (mean**2 + jnp.exp(spread) - 1 - spread).mean(0)
+        return likelihood.mean() + jnp.clip(step / 50, 0, 1) * jnp.maximum(divergence, 0.25).sum()
 
-    cosine = jnp.clip(unit(features) @ unit(centers).T, -0.999, 0.999)
-    sure = jax.nn.softmax(teacher).max(1) >= 0.95
-    target = jnp.where(labels >= 0, labels, teacher.argmax(1))
-    shifted = jnp.where(cosine > -0.8776, jnp.cos(jnp.arccos(cosine) + 0.5), cosine - 0.24)
-    logits = 16 * jnp.where(jax.nn.one_hot(target, 5, dtype=bool), shifted, cosine)
-    each = jax.nn.logsumexp(logits, 1) - logits[jnp.arange(4), target]
-    ramp = jnp.where(epoch < 10, 0, jnp.minimum((epoch - 5) / 40, 1))
-    weights = jnp.where(labels >= 0, 1, ramp * sure)
-    return (weights * each).sum() / jnp.maximum(weights.sum(), 0.5)
+    return jax.value_and_grad(loss)(encoder)
 
 
-def sample_replay(priorities: Any, coins: Any, cursor: Any, size: Any, ends: Any) -> Any:
-    age = (cursor - 1 - jnp.arange(12)) % 12
-    usable = (age < size) & (age >= 2) & (ends == 0)
-    mass = jnp.where(usable, jnp.sqrt(jnp.clip(priorities, 1e-4, 50)), 0)
-    edges = jnp.cumsum(mass)
-    points = (jnp.arange(4) + jnp.clip(coins, 0, 0.99)) / 4 * edges[-1]
-    picks = jnp.minimum((edges <= points[:, None]).sum(1), 11)
-    weights = jnp.where(usable, mass, 1e3).min() / jnp.maximum(mass[picks], 1e-2)
-    return picks, (picks + 1) % 12, jnp.where(usable.sum() >= 3, weights, 0)
+def double_q_learning(online: Any, next_online: Any, next_target: Any, actions: Any, rewards: Any, done: Any) -> Any:
+    def loss(online: Any) -> Any:
+        best = next_online.argmax(1)
+        future = next_target[jnp.arange(5), best] * (done == 0)
+        error = jnp.clip(rewards, -1, 1) + 0.97 * future - online[jnp.arange(5), actions]
+        huber = jnp.where(jnp.abs(error) <= 2, 0.5 * error**2, 2 * (jnp.abs(error) - 1))
+        return huber.mean(), (jnp.abs(error) + 0.01) ** 0.6
+
+    return jax.value_and_grad(loss, has_aux=True)(online)
+
+
+def private_gradients(gradients: Any, bound: Any, noise: Any, included: Any) -> Any:
+    norms = jnp.sqrt((gradients**2).sum(1) + 1e-12)
+    limit = jnp.clip(jnp.abs(bound), 0.05, 8)
+    weights = (included > 0) * jnp.minimum(1, limit / norms)
+    total = weights @ gradients + 1.1 * limit * noise
+    unclipped = ((norms <= limit) & (included > 0)).sum() / jnp.maximum((included > 0).sum(), 1)
+    return total / 4, limit * jnp.exp(-0.2 * (unclipped - 0.5))
 
 
 PROGRAMS = [
     Program(
-        rectified_adam,
-        [*[Floats(3, 4)] * 3, *[Floats(3, 4, signed=False)] * 2, Integers(among=(0, 3, 4, 5, 6, 90, 1999, 2000, 8100))],
-        faults=[
-            ("centered by column", "mean(1,", "mean(0,"),
-            ("peak forgotten", "jnp.maximum(peak, v)", "v"),
-            ("rectifies one step early", "rho > 5", "rho > 4"),
-            ("larger epsilon", "1e-7", "1e-6"),
-            ("epsilon inside the root", "(peak) + 1e-7", "(peak + 1e-7)"),
-            ("zero agrees", "g > 0", "g >= 0"),
-            ("agrees with the raw gradient", "update * g", "update * gradient"),
-            ("other least share", "0.2)", "0.1)"),
-            ("update not clipped below", "-20, 20", "None, 20"),
-            ("restarts one step late", "step % 2000", "(step - 1) % 2000 + 1"),
-            ("decays for ever", "2000, 3", "2000, 30"),
-        ],
-        rewrites=[("agreement turned", "update * g > 0", "0 < g * update")],
-    ),
-    Program(
-        group_policy_loss,
-        [*[Floats(4, 5)] * 3, Floats(4), Integers(4, 5, among=range(6))],
-        faults=[
-            ("end token not trained", " - stops ==", " =="),
-            (
-                "lives on after the end",
-                "jnp.cumsum(stops, 1) - stops == 0",
-                "~jnp.roll(stops, 1, 1).at[:, 0].set(False)",
-            ),
-            ("end in the last place unseen", "stops.any(1)", "stops[:, :-1].any(1)"),
-            ("biased deviation", "ddof=1", ""),
-            ("smaller epsilon", "1e-4", "1e-8"),
-            ("symmetric clip", "1.28", "1.2"),
-            ("no dual clip", "gain < 0", "False"),
-            ("other dual clip", "3 * gain", "3.5 * gain"),
-            ("penalty not capped", "- 1, 10)", "- 1, 1e9)"),
-            ("exponential overflows", "jnp.minimum(reference - new, 20)", "reference - new"),
-            ("mean over all tokens", "(each * live).sum(1) / live.sum(1)", "(each * live).sum() / live.sum()"),
-        ],
-        rewrites=[
-            (
-                "penalty first",
-                "jnp.where(stops.any(1), rewards, rewards - 1)",
-                "jnp.where((~stops).all(1), rewards - 1, rewards)",
-            )
-        ],
-    ),
-    Program(
-        project_returns,
-        [Floats(3, 9), Floats(3, 2, 9), Floats(3), Integers(3, among=range(2)), Integers(3, among=range(8))],
-        faults=[
-            ("action by its likeliest atom", "(p @ atoms)", "p.max(-1)"),
-            ("steps not capped", "steps, 1, 5", "steps, 1"),
-            ("zero steps allowed", "steps, 1, 5", "steps, 0, 5"),
-            ("bootstraps past the end", " * (done == 0)", ""),
-            ("returns not clipped above", "atoms, -4, 4", "atoms, -4"),
-            ("nearest for floor", "jnp.floor(at)", "jnp.round(at)"),
-            ("mass on whole atoms lost", "(low + 1 - at)", "(jnp.ceil(at) - at)"),
-            ("upper mass not summed", "low + 1].add(", "low + 1].max("),
-            ("other floor on logarithms", "-30", "-35"),
-            ("priority has no floor", "0.01", "0.0"),
-        ],
-        rewrites=[("done turned", "(done == 0)", "~(done != 0)")],
-    ),
-    Program(
-        margin_loss,
+        lion_with_schedule,
         [
-            Floats(4, 3),
-            Floats(5, 3),
-            Floats(4, 5),
-            Integers(4, among=(-1, -1, *range(5))),
-            Integers(among=(0, 9, 10, 30, 60)),
+            Floats(3, 4),
+            Floats(3, 4),
+            Floats(3, 4, notable=(100,)),
+            Floats(3, 4),
+            Integers(among=(*range(14), 100, 2000)),
         ],
         faults=[
-            ("larger epsilon", "1e-10", "1e-6"),
-            ("cosine clipped early", "-0.999, 0.999", "-0.999, 0.99"),
-            ("other confidence", "0.95", "0.94"),
-            ("class zero is unlabelled", "labels >= 0, labels", "labels > 0, labels"),
-            ("student labels itself", "teacher.argmax", "cosine.argmax"),
-            ("margin wraps past pi", "> -0.8776", "> -1"),
-            ("margin on all classes", "shifted, cosine)", "shifted, shifted)"),
-            ("ramp starts late", "epoch < 10", "epoch <= 10"),
-            ("ramp not capped", "/ 40, 1", "/ 40, 9"),
-            ("doubtful labels count", "ramp * sure", "ramp"),
-            ("other least weight", "sum(), 0.5", "sum(), 1"),
+            ("warm-up starts at zero", "(step + 1) / 10", "step / 10"),
+            ("rate rises again", "/ 90, 0, 1)", "/ 90, 0, 2)"),
+            ("rate falls to zero", "0.55 + 0.45", "0.5 + 0.5"),
+            ("spike at the limit", "> 100", ">= 100"),
+            ("negative spikes pass", "jnp.abs(g).max()", "g.max()"),
+            ("one decay for both", "0.9 * m + 0.1 * g", "0.98 * m + 0.02 * g"),
+            ("no weight decay", " + 0.2 * w", ""),
+            ("average never settles", "jnp.minimum(0.99, ", "jnp.minimum(1.0, "),
+            ("average a step late", "% 4 == 0", "% 4 == 1"),
+            ("zero moves", "jnp.sign(0.9 * m + 0.1 * g)", "jnp.where(0.9 * m + 0.1 * g >= 0, 1, -1)"),
+            ("no bias in the average", "(1 + step) / (10 + step)", "1.0"),
         ],
-        rewrites=[("ramp from ten", "epoch < 10", "epoch <= 9")],
+        rewrites=[("terms swapped", "0.98 * m + 0.02 * g", "0.02 * g + 0.98 * m")],
     ),
     Program(
-        sample_replay,
-        [
-            Floats(12, signed=False),
-            Floats(4, signed=False),
-            Integers(among=range(12)),
-            Integers(among=range(13)),
-            Integers(12, among=(0, 0, 0, 1)),
-        ],
+        orthogonal_momentum,
+        [Floats(4, 4)] * 3,
         faults=[
-            ("ages off by one", "cursor - 1", "cursor"),
-            ("truncated remainder", "(cursor - 1 - jnp.arange(12)) % 12", "jnp.fmod(cursor - 1 - jnp.arange(12), 12)"),
-            ("unwritten slot drawn", "age < size", "age <= size"),
-            ("too fresh a slot drawn", "age >= 2", "age >= 1"),
-            ("final steps drawn", " & (ends == 0)", ""),
-            ("priority not capped", "1e-4, 50", "1e-4"),
-            ("other least priority", "1e-4", "1e-3"),
-            ("coin may be one", "0, 0.99", "0, 1"),
-            ("searches from the left", "edges <=", "edges <"),
-            ("successor does not wrap", "(picks + 1) % 12", "jnp.minimum(picks + 1, 11)"),
-            ("learns from two items", ">= 3", ">= 2"),
+            ("damped momentum", "buffer + g", "buffer + 0.05 * g"),
+            ("no look-ahead", "g + 0.9 * buffer", "buffer"),
+            ("larger epsilon", "1e-7", "1e-4"),
+            ("norm of the columns", "norm(x)", "norm(x, axis=0)"),
+            ("one iteration less", "range(3)", "range(2)"),
+            ("other Gram matrix", "x @ x.T", "x.T @ x"),
+            ("square of the elements", "a @ a", "a * a"),
+            ("mistyped coefficient", "3.4445", "3.445 + 0.01"),
+            ("no decay", "w * 0.99", "w"),
+            ("small rows grow", "jnp.minimum(1, ", "jnp.minimum(2, "),
+            ("other row limit", "3 / jnp", "3.5 / jnp"),
         ],
-        rewrites=[("age over one", "age >= 2", "age > 1")],
+        rewrites=[("factor first", "w * 0.99", "0.99 * w")],
+    ),
+    Program(
+        distillation,
+        [Floats(4, 6), Floats(4, 6), Integers(4, among=(-100, 0, 1, 2, 3, 4, 5))],
+        faults=[
+            ("other padding label", "-100", "-1"),
+            ("class zero is padding", "!= -100", "> 0"),
+            ("cold teacher", "jax.nn.softmax(teacher / 2)", "jax.nn.softmax(teacher)"),
+            ("cold student", "student / 2", "student"),
+            ("other confidence", ">= 0.3", ">= 0.32"),
+            ("all teachers trusted", " * trusted", ""),
+            ("last class lost", "0, 5)", "0, 4)"),
+            ("no stability term", " + stability", ""),
+            ("temperature not squared", "0.7 * 4", "0.7 * 2"),
+            ("mean over padding too", "jnp.maximum(valid.sum(), 1)", "4"),
+            ("larger least count", "sum(), 1)", "sum(), 2)"),
+        ],
+        rewrites=[("half as a product", "student / 2", "student * 0.5")],
+    ),
+    Program(
+        variational_autoencoder,
+        [Floats(3, 6, notable=(0.5,)), Floats(6, 4), Floats(2, 6), Floats(3, 2), Integers(among=(0, 1, 20, 50, 80))],
+        faults=[
+            ("halves swapped", "mean, spread = ", "spread, mean = "),
+            ("no least spread", "-6, 2", "-60, 2"),
+            ("larger greatest spread", "-6, 2", "-6, 3"),
+            ("variance for deviation", "spread / 2", "spread"),
+            ("threshold is inclusive", "> 0.5", ">= 0.5"),
+            ("mean of the pixels", ".sum(1)", ".mean(1)"),
+            ("constant lost", " - 1 - spread", " - spread"),
+            ("free bits for each example", ".mean(0)", ".mean(1)"),
+            ("no free bits", "divergence, 0.25", "divergence, 0.0"),
+            ("weight grows on", "0, 1) *", "0, 2) *"),
+            ("slower annealing", "/ 50", "/ 51"),
+        ],
+        rewrites=[("square as a product", "mean**2", "mean * mean")],
+    ),
+    Program(
+        double_q_learning,
+        [*[Floats(5, 3)] * 3, Integers(5, among=range(3)), Floats(5), Integers(5, among=(0, 0, 1))],
+        faults=[
+            ("target picks the action", "next_online.argmax", "next_target.argmax"),
+            ("last of tied actions", "next_online.argmax(1)", "2 - next_online[:, ::-1].argmax(1)"),
+            ("episodes never end", " * (done == 0)", ""),
+            ("rewards not clipped below", "-1, 1)", "-100, 1)"),
+            ("rewards by their sign", "jnp.clip(rewards, -1, 1)", "jnp.sign(rewards)"),
+            ("other discount", "0.97", "0.98"),
+            ("other bend", "<= 2", "<= 1"),
+            ("step in the loss", "- 1))", "- 0.5))"),
+            ("sum for mean", "huber.mean()", "huber.sum()"),
+            ("smaller least priority", "0.01", "0.001"),
+            ("best action for the taken one", "arange(5), actions", "arange(5), best"),
+        ],
+        rewrites=[("square as a product", "error**2", "(error * error)")],
+    ),
+    Program(
+        private_gradients,
+        [Floats(6, 4, notable=(0, 0, 1)), Floats(notable=(1,)), Floats(4), Integers(6, among=(0, 1, 1))],
+        faults=[
+            ("one norm for all", ".sum(1) + ", ".sum() + "),
+            ("larger epsilon", "1e-12", "1e-2"),
+            ("no least bound", "0.05, 8", "0.0, 8"),
+            ("no greatest bound", "0.05, 8", "0.05, 80"),
+            ("small gradients grow", "jnp.minimum(1, limit / norms)", "(limit / norms)"),
+            ("padding counts", "(included > 0) * ", ""),
+            ("noise ignores the bound", "1.1 * limit", "1.1"),
+            ("bound is exclusive", "<= limit", "< limit"),
+            ("padding is unclipped", " & (included > 0)", ""),
+            ("true count for the expected", "total / 4", "total / jnp.maximum((included > 0).sum(), 1)"),
+            ("bound moves the wrong way", "-0.2", "0.2"),
+        ],
+        rewrites=[("quarter as a product", "total / 4", "total * 0.25")],
     ),
 ]

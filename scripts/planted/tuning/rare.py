@@ -81,6 +81,32 @@ def decode_utf8(data: Any, length: Any) -> Any:
 
 _TEXT = (0, 32, 64, 65, 90, 91, 0x7F, 0x80, 0x80, 0x9F, 0xA0, 0xBF, 0xBF, 0xC1, 0xC2, 0xDF, 0xE0, 0xED, 0xEE, 0xF0)
 
+
+def assign_points(boxes: Any, classes: Any, stride: Any) -> Any:
+    points = (jnp.stack(jnp.divmod(jnp.arange(16), 4), 1)[:, None] + 0.5) * stride
+    low, high = boxes[:, :2], boxes[:, :2] + boxes[:, 2:]
+    sides = jnp.concatenate([points - low, high - points], -1)
+    central = (jnp.abs(points - (low + high) / 2) < 1.5 * stride).all(-1)
+    fits = (sides.min(-1) > 0) & (sides.max(-1) >= stride) & (sides.max(-1) <= 4 * stride) & (classes > 0)
+    area = jnp.where(fits & central, boxes[:, 2:].prod(1), 1e8)
+    best, found = area.argmin(1), area.min(1) < 1e8
+    own = sides[jnp.arange(16), best].reshape(16, 2, 2)
+    centerness = jnp.sqrt(jnp.abs((own.min(1) / jnp.maximum(own.max(1), 1e-3)).prod(1)))
+    return jnp.where(found, classes[best], 0), jnp.where(found, centerness, 0)
+
+
+def hash_words(text: Any, length: Any) -> Any:
+    def step(state: Any, item: Any) -> Any:
+        (digest, size), (c, at) = state, item
+        letter = ((c | 32) >= 97) & ((c | 32) <= 122)
+        inside = (letter | (c >= 48) & (c <= 57) | (c == 39) & (size > 0)) & (at < length)
+        grown = jnp.where(size < 5, digest * 31 + jnp.where(letter, c | 32, c), digest)
+        word = jnp.where(~inside & (size > 1), 4 + digest % 1009, 0)
+        return (jnp.where(inside, grown, 7), jnp.where(inside, size + 1, 0)), word
+
+    return lax.scan(step, (7, 0), (jnp.append(text, 32), jnp.arange(11)))[1]
+
+
 PROGRAMS = [
     Program(
         merge_pairs,
@@ -186,5 +212,44 @@ PROGRAMS = [
             ("control characters are spaces", "code == 32", "code <= 32"),
         ],
         rewrites=[("lower case by a bit", "code + 32", "code | 32")],
+    ),
+    Program(
+        assign_points,
+        [
+            Floats(3, 4, signed=False, notable=(0.5, 0.5, 1, 1.25, 2, 3, 6)),
+            Integers(3, among=range(4)),
+            Integers(among=(1, 1, 2, 8)),
+        ],
+        faults=[
+            ("points at corners", "+ 0.5", "+ 0.0"),
+            ("radius is inclusive", "< 1.5", "<= 1.5"),
+            ("central along one axis", ".all(-1)", ".any(-1)"),
+            ("border is inside", "min(-1) > 0", "min(-1) >= 0"),
+            ("least size is exclusive", ">= stride", "> stride"),
+            ("greatest size is exclusive", "<= 4", "< 4"),
+            ("no greatest size", "<= 4", "<= 4000"),
+            ("padding is assigned", " & (classes > 0)", ""),
+            ("perimeter for area", "2:].prod(1)", "2:].sum(1)"),
+            ("last of tied boxes", "area.argmin(1)", "2 - area[:, ::-1].argmin(1)"),
+            ("larger guard", "1e-3", "1.0"),
+        ],
+        rewrites=[("half as a product", "(low + high) / 2", "0.5 * (low + high)")],
+    ),
+    Program(
+        hash_words,
+        [Integers(10, among=(32, 39, 47, 48, 57, 58, 64, 65, 90, 97, 101, 116, 122, 123)), Integers(among=range(11))],
+        faults=[
+            ("last letter is no letter", "<= 122", "< 122"),
+            ("colon is a digit", "<= 57", "<= 58"),
+            ("apostrophe starts a word", " & (size > 0)", ""),
+            ("reads past the end", "at < length", "at <= length"),
+            ("stem one longer", "size < 5", "size < 6"),
+            ("case kept", "letter, c | 32, c", "letter, c, c"),
+            ("single letters are words", "size > 1", "size > 0"),
+            ("digest in sixteen bits", "digest % 1009", "(digest & 65535) % 1009"),
+            ("digest not reset", "grown, 7", "grown, digest"),
+            ("only the first word is seeded", "grown, 7", "grown, 0"),
+        ],
+        rewrites=[("product by a shift", "digest * 31", "(digest << 5) - digest")],
     ),
 ]
