@@ -101,6 +101,7 @@ add_test(NAME corpus_origins COMMAND ${PROJECT_SOURCE_DIR}/scripts/corpus_origin
 add_test(NAME links COMMAND ${PROJECT_SOURCE_DIR}/scripts/check_links.py)
 
 include(scripts/cmake/layers.cmake)
+include(scripts/cmake/python.cmake)
 include(scripts/cmake/install.cmake)
 include(scripts/cmake/sanitizers.cmake)
 include(scripts/cmake/precompile.cmake)

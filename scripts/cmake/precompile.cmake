@@ -27,7 +27,7 @@ endfunction()
 list(TRANSFORM loops PREPEND ${PROJECT_SOURCE_DIR}/ REGEX "^interpreter/")
 file(GLOB_RECURSE others CONFIGURE_DEPENDS interpreter/ir/*.cpp interpreter/read/*.cpp interpreter/rewrite/*.cpp
      checkers/*.cpp reports/*.cpp harness/*.cpp)
-list(FILTER others EXCLUDE REGEX "/tests/[^/]*$")
+list(FILTER others EXCLUDE REGEX "/(tests|python/native)/[^/]*$")
 list(REMOVE_ITEM definitions ${loops})
 assay_precompile(standard "${others}")
 assay_precompile(asserting "${definitions}" -D_GLIBCXX_ASSERTIONS)

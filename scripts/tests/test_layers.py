@@ -5,7 +5,7 @@ import unittest
 from pathlib import Path
 
 PACKAGE = Path(__file__).parents[2] / "harness/python/assay"
-LAYERS = ["errors", "ir", "importer", "engines", "adapters", "opt"]
+LAYERS = ["errors", "ir", "importer", "engines", "adapters", "opt", "_native", "api", "testing"]
 NOT_SHIPPED = {"recorder", "benchmark"}
 
 
@@ -20,7 +20,7 @@ def imported(path):
 class Layers(unittest.TestCase):
     def test_each_part_imports_only_those_before_it(self):
         for index, layer in enumerate(LAYERS):
-            paths = [*PACKAGE.glob(f"{layer}.py"), *PACKAGE.glob(f"{layer}/**/*.py")]
+            paths = [*PACKAGE.glob(f"{layer}.py*"), *PACKAGE.glob(f"{layer}/**/*.py")]
             self.assertTrue(paths, layer)
             for path in paths:
                 for name in imported(path):

@@ -10,6 +10,7 @@ from tensorflow.python.framework import op_def_registry
 
 from assay.engines.tf import attributes, engine
 from assay.engines.tf.attributes import is_list
+from assay.engines.tf.state import restart
 from assay.ir import mlir
 from assay.ir.elements import Array, as_array, element_of
 from recorder.case import Case, RecordingError, define, take_checks
@@ -103,7 +104,7 @@ def _record(op_name: str, operands: Sequence[Any], given: dict[str, Any]) -> Cas
     elements = [attributes.element_type(each) for group in result_groups for each in group]
 
     if op_def.is_stateful:
-        engine.restart()
+        restart()
     context.ensure_initialized()
     # tf.raw_ops ends in this call, after renaming some operands and raising some errors of its own.
     flat = tuple(part for name, value in every.items() for part in (name, attributes.for_runtime(kinds[name], value)))

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias, Unpack
 import tensorflow as tf
 
 from assay.engines.tf import engine
+from assay.engines.tf.state import restart
 from assay.importer.graph import imported
 from assay.ir.elements import Array, as_array, element_of
 from assay.ir.mlir import Shape
@@ -50,7 +51,7 @@ def written(op: str, name: str, text: str, function: Function, *inputs: Any, **c
     """Defines a case from MLIR text with a `@main`. `function`, called eagerly, does the same in TensorFlow."""
 
     def record() -> Case:
-        engine.restart()
+        restart()
         arrays = [as_array(value) for value in inputs]
         return Case(text, arrays, engine.outcome(lambda: function(*map(engine.to_tensor, arrays))), engine.VERSION)
 
@@ -71,7 +72,7 @@ def _specs(arrays: Sequence[Array], shapes: Sequence[Shape] | None) -> list[Any]
 
 
 def _record_program(function: Function, inputs: Sequence[Any], shapes: Sequence[Shape] | None, form: Form) -> Case:
-    engine.restart()
+    restart()
     arrays = [as_array(value) for value in inputs]
     traced = tf.function(lambda *arguments: function(*arguments), autograph=False)
     concrete = traced.get_concrete_function(*_specs(arrays, shapes))

@@ -19,6 +19,8 @@ constexpr double kLeastSqnrOfClipping = 20;
 // A range that is this many times as wide as its values makes a step of what would have been 8.
 constexpr double kWidestRange = 8;
 constexpr int64_t kWitnessesPerUnlike = 8;
+constexpr int64_t kLeastWitnesses = 3;
+constexpr double kShareOfStep = 1.0 / 255;
 
 bool saturatesMostly(const RangeUse& use) {
   return use.samples >= kLeastSamplesOfMajority && 2 * use.saturatedSamples > use.samples;
@@ -139,11 +141,25 @@ class Verdict {
         .cause = LayerCause::shiftedRange, .got = static_cast<double>(zero), .due = static_cast<double>(levels.min)};
   }
 
+  // Whether the samples reach an end of nearly every other range, and leave none. Then this one should hold them too.
+  bool calibratedTheOthers(const Row& row) const {
+    int64_t witnesses = 0;
+    int64_t unlike = 0;
+    for (const Row& other : rows_) {
+      if (other.type == row.type || !ownsRange(other)) continue;
+      if (figures(other, Source::given).range.saturated > 0) return false;
+      ++witnesses;
+      unlike += excessOf(other, Source::given) < -kShareOfStep ? 1 : 0;
+    }
+    return witnesses >= kLeastWitnesses && kWitnessesPerUnlike * unlike <= witnesses;
+  }
+
   Fault saturationIn(const Row& row) const {
     const RangeUse& use = figures(row, Source::given).range;
     if (!evidence_.judgesRanges || limits_.maxSaturation || use.saturated == 0) return std::nullopt;
     if (Fault shift = shiftIn(row, use)) return shift;
-    if (!saturatesMostly(use) && use.clipping.sqnr() >= kLeastSqnrOfClipping) return std::nullopt;
+    if (!saturatesMostly(use) && use.clipping.sqnr() >= kLeastSqnrOfClipping && !calibratedTheOthers(row))
+      return std::nullopt;
     return rangeFault(LayerCause::saturation, row, use.seen);
   }
 
@@ -189,16 +205,16 @@ class Verdict {
       const RangeUse& use = figures(other, Source::spread).range;
       if (other.type == row.type || !ownsRange(other)) continue;
       const bool saturates = 2 * use.saturatedSamples >= use.samples;
-      if (saturates && 2 * excessOf(other) > excessOf(row)) return false;
+      if (saturates && 2 * excessOf(other, Source::spread) > excessOf(row, Source::spread)) return false;
       ++witnesses;
       unlike += saturates || 2 * reachOf(use.seen) < reachOf(rangeOf(other.type)) ? 1 : 0;
     }
     return witnesses > 0 && kWitnessesPerUnlike * unlike <= witnesses;
   }
 
-  // How far those inputs leave the range, as a share of it.
-  double excessOf(const Row& row) const {
-    const Interval seen = figures(row, Source::spread).range.seen;
+  // How far the inputs leave the range, as a share of it.
+  double excessOf(const Row& row, Source source) const {
+    const Interval seen = figures(row, source).range.seen;
     const Interval range = rangeOf(row.type);
     return std::max(seen.high - range.high, range.low - seen.low) / (range.high - range.low);
   }

@@ -2,7 +2,6 @@
 
 import json
 import re
-import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -71,8 +70,8 @@ def reply_to(request: dict[str, Any], run: Runner) -> dict[str, Any]:
     return {"status": "ok", "outputs": list(outputs), **printed}
 
 
-def serve(version: str, run: Runner, replies: TextIO) -> None:
+def serve(version: str, run: Runner, requests: TextIO, replies: TextIO) -> None:
     print(json.dumps({"protocol": 1, "version": version}), file=replies, flush=True)
-    for line in sys.stdin:
+    for line in requests:
         request = json.loads(line)
         print(json.dumps({"request_id": request.get("request_id"), **reply_to(request, run)}), file=replies, flush=True)

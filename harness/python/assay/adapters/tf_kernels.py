@@ -5,7 +5,7 @@ from typing import Any
 
 import tensorflow as tf
 from tensorflow.python.eager import context, execute
-from tensorflow.python.framework import op_def_registry
+from tensorflow.python.framework import op_def_library, op_def_registry
 
 from assay.adapters import literals
 from assay.adapters.generic import Op
@@ -122,9 +122,17 @@ class Kernel:
         self.attributes = _attributes(op, self.op_def, operands)
 
     def run(self, operands: Sequence[Any]) -> list[Any]:
+        if not tf.executing_eagerly():
+            return self._traced(operands)
         name = self.op_def.name.encode()
         context.ensure_initialized()
         try:
             return execute.execute(name, len(self.op.results), operands, self.attributes, context.context()) or []
         except (TypeError, ValueError) as error:
             raise Refusal(f"TensorFlow does not take this {self.op.name}: {error}") from None
+
+    def _traced(self, operands: Sequence[Any]) -> list[Any]:
+        kinds = {each.name: each.type for each in self.op_def.attr}
+        named = zip(self.attributes[::2], self.attributes[1::2], strict=True)
+        values = {name: op_def_library.value_to_attr_value(value, kinds[name], name) for name, value in named}
+        return list(tf.compat.v1.get_default_graph().create_op(self.op_def.name, operands, attrs=values).outputs)

@@ -10,7 +10,7 @@ from tensorflow.lite.python.convert_phase import ConverterError
 
 from assay.adapters import flatbuffer, generic, literals
 from assay.adapters.protocol import Outcome, as_element
-from assay.adapters.tensorflow import typed_inputs
+from assay.adapters.tf_evaluator import typed_inputs
 from assay.adapters.tf_kernels import dtype_of
 from assay.engines.tfl import converter, engine
 from assay.errors import Refusal

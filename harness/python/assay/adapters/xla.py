@@ -1,7 +1,8 @@
-"""Compiles and runs StableHLO, MHLO and CHLO on XLA's CPU backend, as `jax.jit` does."""
+"""Compiles and runs StableHLO, MHLO and CHLO with XLA, as `jax.jit` does."""
 
 from collections.abc import Sequence
 
+import jax
 from jax._src.lib import lapack
 
 from assay.adapters import stablehlo
@@ -9,7 +10,10 @@ from assay.adapters.protocol import Outcome
 from assay.engines.hlo import engine
 from assay.ir.elements import Array
 
-VERSION = engine.XLA
+_DEVICE = jax.devices()[0]
+VERSION = f"{engine.XLA} on {_DEVICE.platform}" + f" ({_DEVICE.device_kind})" * (
+    _DEVICE.device_kind != _DEVICE.platform
+)
 
 lapack._lapack.initialize()
 

@@ -1,6 +1,7 @@
 """The command line of scripts/import. TensorFlow is imported only once the arguments are known to be sound."""
 
 import argparse
+import logging
 import sys
 from pathlib import Path
 
@@ -62,6 +63,7 @@ def _program(arguments: argparse.Namespace) -> str:
 
 def main() -> int:
     arguments = _parser().parse_args()
+    logging.disable(logging.WARNING)
     try:
         text = _program(arguments)
         if arguments.output:

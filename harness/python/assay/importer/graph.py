@@ -14,8 +14,6 @@ from assay.ir.mlir import quoted, sizes
 REFERENCE_VARIABLES = ("Variable", "VariableV2")
 VARIABLES = (*REFERENCE_VARIABLES, "VarHandleOp")
 
-tf.get_logger().setLevel("ERROR")
-
 
 def frozen_to_text(data: bytes, inputs: Sequence[str] | None, outputs: Sequence[str] | None) -> str:
     """A module for a binary or text GraphDef. Without names, it takes the placeholders and gives what nothing uses."""
@@ -93,10 +91,13 @@ def to_text(
     feeds: Mapping[str, Any],
     fetches: Mapping[str, Any],
     replaced: Mapping[str, Sequence[Any]] | None = None,
+    with_names: bool = False,
 ) -> str:
     """A module whose `@main` runs these ops. `replaced` has the nodes that stand for some of them, by name."""
-    fed = {feed.op for feed in feeds.values()}
-    if missing := next((op for op in ops if op.type == "Placeholder" and op not in fed), None):
+    fed, replaced = {feed.op for feed in feeds.values()}, replaced or {}
+    if missing := next(
+        (op for op in ops if op.type == "Placeholder" and op not in fed and op.name not in replaced), None
+    ):
         raise ModelError(f"the outputs need the placeholder '{missing.name}', which is not among the inputs")
     whole = graph.as_graph_def()
     graph_def = tf.compat.v1.GraphDef(versions=whole.versions, library=whole.library)
@@ -106,22 +107,24 @@ def to_text(
         node = graph_def.node.add(name=feed.op.name, op="Placeholder")
         node.attr["dtype"].type = feed.dtype.base_dtype.as_datatype_enum
         node.attr["shape"].shape.CopyFrom(feed.shape.as_proto())
-    graph_def.node.extend(node for op in ops if op not in fed for node in (replaced or {}).get(op.name, [op.node_def]))
+    graph_def.node.extend(node for op in ops if op not in fed for node in replaced.get(op.name, [op.node_def]))
     for node in graph_def.node:  # It may name a node that is left out, and only places the op.
         node.attr.pop("_class", None)
     try:
-        text = imported(graph_def, "symbol-dce", [*feeds.values()], [*fetches.values()])
+        text = imported(graph_def, "symbol-dce", [*feeds.values()], [*fetches.values()], with_names)
     except tf.errors.OpError as error:
         raise ModelError(f"TensorFlow's importer refuses this graph: {first_line(error)}") from error
     return f"// Arguments: {_listed(feeds)}\n// Results: {_listed(fetches)}\n{text}"
 
 
-def imported(graph_def: Any, pipeline: str, feeds: Sequence[Any], fetches: Sequence[Any]) -> str:
+def imported(
+    graph_def: Any, pipeline: str, feeds: Sequence[Any], fetches: Sequence[Any], with_names: bool = False
+) -> str:
     """What TensorFlow's importer prints for the graph between these tensors, after the passes."""
     text: str = pywrap_mlir.import_graphdef(
         graph_def,
         pipeline,
-        False,
+        with_names,
         input_names=[feed.op.name for feed in feeds],
         input_data_types=[types_pb2.DataType.Name(feed.dtype.base_dtype.as_datatype_enum) for feed in feeds],
         input_data_shapes=[

@@ -75,7 +75,9 @@ def _filled(session: Any, ops: Sequence[Any]) -> dict[str, list[Any]]:
     except tf.errors.OpError as error:
         raise ModelError(f"TensorFlow cannot read a variable or table: {graph.first_line(error)}") from error
     return {
-        op.name: _filling(op, [tf.make_tensor_proto(v, t.dtype.base_dtype) for t, v in zip(read, values, strict=True)])
+        op.name: filling(
+            op.node_def, [tf.make_tensor_proto(v, t.dtype.base_dtype) for t, v in zip(read, values, strict=True)]
+        )
         for op, read, values in zip(ops, readers, contents, strict=True)
     }
 
@@ -100,20 +102,25 @@ def _node(name: str, op: str, inputs: Sequence[str], **types: int) -> Any:
     return tf.compat.v1.NodeDef(name=name, op=op, input=inputs, attr=attributes)
 
 
-def _filling(op: Any, contents: Sequence[Any]) -> list[Any]:
+def constant(name: str, value: Any) -> Any:
+    node = _node(name, "Const", [], dtype=value.dtype)
+    node.attr["value"].tensor.CopyFrom(value)
+    return node
+
+
+def filling(op: Any, contents: Sequence[Any]) -> list[Any]:
+    """What stands for the NodeDef of a variable or a table, and first gives it these contents."""
     handle = tf.compat.v1.NodeDef()
-    handle.CopyFrom(op.node_def)
+    handle.CopyFrom(op)
     handle.name = f"{op.name}/assay.handle"
-    constants = [_node(f"{op.name}/assay.value{i}", "Const", [], dtype=each.dtype) for i, each in enumerate(contents)]
-    for constant, value in zip(constants, contents, strict=True):
-        constant.attr["value"].tensor.CopyFrom(value)
+    constants = [constant(f"{op.name}/assay.value{i}", each) for i, each in enumerate(contents)]
     inputs = [node.name for node in (handle, *constants)]
-    if op.type in graph.REFERENCE_VARIABLES:
+    if op.op in graph.REFERENCE_VARIABLES:
         assign = _node(op.name, "Assign", inputs, T=contents[0].dtype)
         assign.attr["validate_shape"].b = False
         return [handle, *constants, assign]
     name = f"{op.name}/assay.fill"
-    if op.type in _TABLES:
+    if op.op in _TABLES:
         fill = _node(name, "LookupTableImportV2", inputs, Tin=contents[0].dtype, Tout=contents[1].dtype)
     else:
         fill = _node(name, "AssignVariableOp", inputs, dtype=contents[0].dtype)

@@ -93,6 +93,7 @@ qint32 = _qint("qint32", i32)
 quint8 = _qint("quint8", ui8)
 quint16 = _qint("quint16", ui16)
 
+ELEMENTS = tuple(_BY_DTYPE.values())
 SIGNED = (i8, i16, i32, i64)
 UNSIGNED = (ui8, ui16, ui32, ui64)
 INTEGERS = SIGNED + UNSIGNED

@@ -1,4 +1,4 @@
-"""Parses and runs text with jaxlib: on XLA's CPU backend, or in StableHLO's own interpreter."""
+"""Parses and runs text with jaxlib: on JAX's default backend, or in StableHLO's own interpreter."""
 
 import functools
 import math
@@ -22,9 +22,11 @@ from assay.ir.elements import Array, Element, element_named
 XLA = f"jax {jax.__version__}"
 INTERPRETER = f"the StableHLO interpreter of jaxlib {jax.__version__}"
 
+# The user's own flags come last, and so count.
 os.environ["XLA_FLAGS"] = (
     "--xla_allow_excess_precision=false --xla_cpu_enable_fast_min_max=false --xla_force_host_platform_device_count=8"
     " --xla_cpu_parallel_codegen_split_count=1"  # Splitting a small module costs more than compiling it.
+    f" {os.environ.get('XLA_FLAGS', '')}"
 )
 jax.config.update("jax_enable_x64", True)
 _context = make_ir_context()
@@ -66,7 +68,7 @@ def infer(name: str, operand_types: Sequence[str], attributes: str) -> list[str]
 
 @functools.lru_cache(maxsize=4)
 def _compiled(text: str) -> Any:
-    backend = jax.extend.backend.get_backend("cpu")
+    backend = jax.extend.backend.get_backend()
     try:
         return backend.compile_and_load(text, backend.devices()[:1])
     except jax.errors.JaxRuntimeError as error:
@@ -84,7 +86,7 @@ def run_xla(text: str, inputs: Sequence[Array]) -> list[Array] | Exception:
 
 def _grid(replicas: int, partitions: int) -> tuple[Any, list[Any], Any]:
     """The backend, the devices of a grid, and the options that compile for it."""
-    backend = jax.extend.backend.get_backend("cpu")
+    backend = jax.extend.backend.get_backend()
     devices = backend.devices()[: replicas * partitions]
     if len(devices) < replicas * partitions:
         raise Refusal(f"the program needs {replicas * partitions} devices, and there are {len(devices)}")

@@ -1,13 +1,11 @@
 """Runs TensorFlow's own kernels, with no graph rewrites, and carries values in and out."""
 
-import gc
 import re
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import tensorflow as tf
-from tensorflow.python.eager import context
 
 from assay.errors import Refusal
 from assay.ir.elements import Array, Element, element_of, string
@@ -20,16 +18,6 @@ _NOT_RUN = re.compile(
     r"|NodeDef (missing|mentions)|cannot compute \w+ as input|Length for attr '|No attr named '"
     r"|Cannot deserialize computation"  # An artifact that is newer than this TensorFlow.
 )
-
-tf.get_logger().setLevel("ERROR")
-
-
-def restart() -> None:
-    """Forgets every variable, table and random stream, as each case starts from fresh state."""
-    context._reset_context()
-    tf.config.threading.set_inter_op_parallelism_threads(1)
-    tf.config.threading.set_intra_op_parallelism_threads(1)
-    tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": True})
 
 
 def session_config() -> Any:
@@ -71,7 +59,3 @@ def _to_array(result: Any) -> Array:
     if tf.is_tensor(result):
         return element(result.dtype)(result.numpy())
     return string(result) if isinstance(result, bytes) else np.asarray(result)
-
-
-gc.freeze()  # Each restart collects garbage, which is slow if it must walk TensorFlow's own objects.
-restart()

@@ -11,6 +11,7 @@ import tensorflow as tf
 from tensorflow.lite.tools import flatbuffer_utils
 
 from assay.engines.tf import engine as tensorflow
+from assay.engines.tf.state import restart
 from assay.ir.elements import Array, element_of
 from assay.ir.mlir import Shape
 
@@ -22,7 +23,7 @@ logging.getLogger("absl").setLevel(logging.ERROR)
 def converted(
     function: Callable[..., Any], arrays: Sequence[Array], shapes: Sequence[Shape] | None, quantize: Quantization | None
 ) -> bytes:
-    tensorflow.restart()
+    restart()
     owner = tf.Module()
     owner.function = function() if isinstance(function, type) else function
     declared = [array.shape for array in arrays] if shapes is None else shapes

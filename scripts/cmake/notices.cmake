@@ -1,0 +1,37 @@
+# Installs the notices of all that is linked in, compiled in from headers or put in the wheel, from whichever
+# distribution the libraries came.
+set(notices share/doc/assay/third-party)
+set(records ${LLVM_INSTALL_PREFIX}/conda-meta)
+
+function(assay_notice path name)
+  file(REAL_PATH ${path} path)
+  if(NOT EXISTS ${path})
+    install(CODE "message(WARNING \"${path} is missing: add that notice before you pass this installation on\")")
+  elseif(IS_DIRECTORY ${path})
+    install(DIRECTORY ${path}/ DESTINATION ${notices}/${name})
+  else()
+    install(FILES ${path} DESTINATION ${notices} RENAME ${name})
+  endif()
+endfunction()
+
+if(SKBUILD)
+  file(GLOB licence ${nanobind_DIR}/../../nanobind-*.dist-info/licenses/LICENSE ${nanobind_DIR}/../../nanobind-*.dist-info/LICENSE)
+  install(FILES ${licence} DESTINATION ${notices} RENAME nanobind.LICENSE)
+endif()
+
+if(IS_DIRECTORY ${records})
+  foreach(package cli11 eigen flatbuffers icu libstdcxx libz3 llvmdev mlir nlohmann_json re2 zlib)
+    file(GLOB record ${records}/${package}-[0-9]*.json)
+    file(READ ${record} text)
+    string(JSON unpacked GET "${text}" extracted_package_dir)
+    assay_notice(${unpacked}/info/licenses ${package})
+  endforeach()
+else()
+  foreach(package libc6-dev libcli11-dev libeigen3-dev libflatbuffers-dev libicu-dev libmlir-22-dev libre2-dev
+                  libstdc++-12-dev libz3-dev llvm-22-dev nlohmann-json3-dev zlib1g-dev)
+    assay_notice(/usr/share/doc/${package}/copyright ${package}.copyright)
+  endforeach()
+  foreach(licence Apache-2.0 GPL-3 LGPL-2.1 MPL-2.0)
+    install(FILES /usr/share/common-licenses/${licence} DESTINATION ${notices} OPTIONAL)
+  endforeach()
+endif()
