@@ -32,10 +32,21 @@ static_assert(kExitExhausted == kExitLimit);
 
 struct sigaction formerOnFault;
 
+// Zero on a processor whose registers are not known here.
+int64_t stackPointerOf([[maybe_unused]] const mcontext_t& registers) {
+#ifdef __x86_64__
+  return registers.gregs[REG_RSP];
+#elif defined(__aarch64__)
+  return static_cast<int64_t>(registers.sp);
+#else
+  return 0;
+#endif
+}
+
 void onFault(int signal, siginfo_t* fault, void* context) {
   const bool wasSent = fault->si_code <= 0;
-  const greg_t top = static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_RSP];
-  if (!wasSent && std::abs(reinterpret_cast<greg_t>(fault->si_addr) - top) < kLargestFrame)
+  const int64_t top = stackPointerOf(static_cast<ucontext_t*>(context)->uc_mcontext);
+  if (!wasSent && top != 0 && std::abs(reinterpret_cast<int64_t>(fault->si_addr) - top) < kLargestFrame)
     leave("assay: error: calls, regions or values nest deeper than the stack holds\n");
   // Any other fault happens again on return.
   sigaction(signal, &formerOnFault, nullptr);

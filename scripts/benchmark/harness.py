@@ -8,7 +8,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from benchmark.measure import ASSAY, Cost, Row, Table, duration, figure, measure, measure_with_memory, median, megabytes
+from benchmark.measure import ASSAY, ROOT, Cost, Row, Table, duration, figure, output_of, measure, measure_with_memory, median, megabytes
 
 LLVM = Path(os.environ.get("LLVM_ROOT", "/usr/lib/llvm-22")) / "bin"
 LIT_CONFIG = """\
@@ -86,6 +86,13 @@ def lit() -> Row:
     return compared("2,000 lit-style cases, beside `lit -j2`", ours, theirs, 20)
 
 
+def python_call() -> Row:
+    script = Path(__file__).with_name("python_call.py")
+    ours, theirs = map(float, output_of([ROOT / "scripts/python", "-P", script]).split())
+    cells = [f"{figure(ours * 1e6)} µs", f"{figure(theirs * 1e6)} µs", figure(ours / theirs), "within 2"]
+    return Row(["`tanh(x @ w + b)` of 4x8 by 8x4", *cells], ours <= 2 * theirs)
+
+
 def growth(corpus: str, case: Callable[[int], str], per_file: int) -> Row:
     cells = [corpus]
     times = []
@@ -104,6 +111,7 @@ TABLES = [
         ["Job", "`assay`, CPU", "Peer, CPU", "Ratio", "Target", "`assay`, wall", "Peer, wall", "Ratio"],
         {"harness/start-up": start_up, "harness/lit": lit},
     ),
+    Table(["Call from Python", "`assay`", "`jax.jit`", "Ratio", "Target"], {"harness/python": python_call}),
     Table(
         ["Corpus", "10,000 cases: CPU, wall", "Memory", "100,000 cases: CPU, wall", "Memory", "Growth in CPU time"],
         {

@@ -10,14 +10,17 @@ get_directory_property(flags COMPILE_OPTIONS)
 foreach(header algorithm array atomic complex deque functional map memory optional set span string unordered_map vector)
   list(APPEND flags -include ${header})
 endforeach()
-find_file(STDINT_HEADER stdint.h REQUIRED)
+# Any file will do to hold them, and this one is the C library's that the compiler uses.
+set(system ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES})
+list(FILTER system INCLUDE REGEX /usr/include$)
+find_file(STDINT_HEADER stdint.h PATHS ${system} NO_DEFAULT_PATH REQUIRED)
 
 # For sources that have the directory's flags and those after `sources`, and no others.
 function(assay_precompile name sources)
   set(output ${PROJECT_BINARY_DIR}/${name}.pch)
   add_custom_command(OUTPUT ${output} DEPFILE ${output}.d WORKING_DIRECTORY / VERBATIM
                      COMMAND ${CMAKE_CXX_COMPILER} ${flags} ${ARGN} -std=gnu++20 -fpch-instantiate-templates
-                             -Xclang -fno-pch-timestamp -x c++-header ${STDINT_HEADER} -MD -MF ${output}.d -o ${output})
+                             -Xclang -fno-pch-timestamp -c -x c++-header ${STDINT_HEADER} -MD -MF ${output}.d -o ${output})
   target_sources(precompiled PRIVATE ${output})
   set_property(SOURCE ${sources} APPEND PROPERTY OBJECT_DEPENDS ${output})
   set_property(SOURCE ${sources} APPEND PROPERTY COMPILE_OPTIONS -include-pch ${output})

@@ -1,4 +1,5 @@
 // The API as a host meets it: through the shared library and its installed header alone.
+#include <barrier>
 #include <cfenv>
 #include <cmath>
 #include <cstdio>
@@ -7,7 +8,9 @@
 #include <assay/assay.h>
 #include <gtest/gtest.h>
 #include <pthread.h>
+#ifdef __x86_64__
 #include <xmmintrin.h>
+#endif
 
 #define EXPECT_CONTAINS(text, part) EXPECT_PRED_FORMAT2(testing::IsSubstring, part, text)
 
@@ -293,6 +296,75 @@ TEST(Host, MayLoadAndRunInManyThreads) {
   }
 }
 
+TEST(Host, RunsOneProgramInManyThreadsAtOnce) {
+  const Program program = unary("my.meet");
+  constexpr int kThreads = 4;
+  std::barrier meeting(kThreads);
+  Interpreter interpreter;
+  interpreter.defineOp("my.meet", [&](const Op&, const Tensors& operands) {
+    meeting.arrive_and_wait();
+    return operands;
+  });
+  std::vector<std::jthread> threads;
+  for (int32_t n = 0; n < kThreads; ++n) {
+    threads.emplace_back([&, n] {
+      for (int32_t run = 0; run < 20; ++run)
+        EXPECT_EQ(interpreter.run(program, {Tensor({2}, Ints{n, run})})[0].values<int32_t>(), (Ints{n, run}));
+    });
+  }
+}
+
+TEST(Run, NoPlanOutlivesTheOpsThatItWasBoundWith) {
+  const Program program = unary("tf.Neg");
+  Interpreter interpreter;
+  for (const int32_t given : {5, 6}) {
+    EXPECT_EQ(Interpreter().run(program, {pair()})[0].values<int32_t>(), (Ints{-1, -2}));
+    interpreter.defineOp("tf.Neg", giving({Tensor({2}, Ints{given, 0})}));
+    EXPECT_EQ(interpreter.run(program, {pair()})[0].values<int32_t>()[0], given);
+  }
+}
+
+TEST(Poll, EndsARunAndAComparison) {
+  const Poll poll = [] { throw std::domain_error("enough"); };
+  Interpreter interpreter;
+  interpreter.onPoll(poll);
+  EXPECT_THROW(interpreter.run(unary("tf.Neg"), {pair()}), std::domain_error);
+  EXPECT_THROW(diff(unary("tf.Neg"), unary("tf.Abs"), {.poll = poll}), std::domain_error);
+}
+
+TEST(Diff, TakesAProgramAPassOrABackend) {
+  const Program negate = unary("tf.Neg");
+  const auto wrongly = [](std::string text) {
+    const size_t at = text.find("tf.Neg");
+    return at == std::string::npos ? text : text.replace(at, 6, "tf.Abs");
+  };
+  const Backend backend{"mine", [&](const std::string& text, const Tensors& inputs) {
+                          return Interpreter().run(Program::parse(wrongly(text)), inputs);
+                        }};
+  const std::vector<Pass> passes{{"mine", wrongly}};
+  EXPECT_TRUE(diff(negate, unary("stablehlo.negate")).equivalent);
+  for (const Diff& result : {diff(negate, unary("tf.Abs")), diff(negate, passes), diff(negate, backend)}) {
+    EXPECT_FALSE(result.equivalent);
+    const Verdict& verdict = result.functions.at(0);
+    ASSERT_EQ(verdict.status, Status::fail);
+    EXPECT_TRUE(compare(verdict.after, Interpreter().run(unary("tf.Abs"), verdict.inputs)[0]));
+  }
+  EXPECT_EQ(reduce(negate, passes).value().op, "tf.Neg");
+  EXPECT_EQ(reduce(negate, backend).value().ops, 1);
+  EXPECT_FALSE(reduce(negate, negate));
+}
+
+TEST(Check, JudgesCasesThroughTheProgram) {
+  const Report report = check({"docs/examples/tests"});
+  EXPECT_FALSE(report.isGreen);
+  ASSERT_EQ(report.cases.size(), 2U);
+  EXPECT_FALSE(report.cases[0].isRed);
+  EXPECT_EQ(report.cases[1].status, Status::fail);
+  EXPECT_TRUE(check({"docs/examples/tests"}, {{"--filter", "floors"}}).isGreen);
+  EXPECT_EQ(errorOf([] { check({"absent"}); }).kind, ErrorKind::invalid);
+}
+
+#ifdef __x86_64__
 TEST(Host, KeepsItsFloatModesToItself) {
   const Tensor input({2}, Floats{0x1p-140F, 2});
   const Tensor roots({2}, Floats{0x1p-70F, 0x1.6a09e6p0F});
@@ -305,6 +377,7 @@ TEST(Host, KeepsItsFloatModesToItself) {
   EXPECT_EQ(_mm_getcsr() & kFlushDenormals, kFlushDenormals);
   std::fesetenv(FE_DFL_ENV);
 }
+#endif
 
 }  // namespace
 }  // namespace assay

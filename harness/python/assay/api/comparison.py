@@ -80,4 +80,6 @@ def reduce(
     found = _native.reduce(
         program._native, _other(after, passes, backend), _options(program, inputs, options), max_trials
     )
-    return found and Reduction(found.text, found.failure, found.op, found.ops, found.trials, found.is_finished)
+    if found is None:
+        return None
+    return Reduction(found.text, found.failure, found.op, found.ops, found.trials, found.is_finished)

@@ -38,11 +38,12 @@ class JaxConvention(Convention):
     leading: Sequence[Any] = ()
 
     def inputs(self, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Sequence[Any]:
-        leaves, tree = jax.tree.flatten((tuple(args), dict(kwargs)))
-        if tree != self.arguments:
-            raise InvalidError(
-                f"the function takes (args, kwargs) of {self.arguments}, without its static arguments; got {tree}"
-            )
+        try:
+            leaves = self.arguments.flatten_up_to((tuple(args), dict(kwargs)))
+        except ValueError as error:
+            leaves = list(args)
+            if kwargs or len(args) != self.arguments.num_leaves or not all(hasattr(arg, "dtype") for arg in args):
+                raise InvalidError(f"the function takes {self.arguments}, without static arguments: {error}") from None
         return [*self.leading, *(plain(leaves[position]) for position in self.kept)]
 
     def returned(self, results: list[Any]) -> Any:

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import tensorflow as tf
+from tensorflow.python.eager.polymorphic_function import function_type_utils
 
 from assay.api.convention import Convention
 from assay.errors import InvalidError, UnsupportedError
@@ -24,7 +25,11 @@ class TensorFlowConvention(Convention):
     def inputs(self, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Sequence[Any]:
         signature = self.function.function_type
         try:
-            bound = signature.bind_with_defaults(tuple(args), dict(kwargs), {})
+            # An argument that is no tensor may be left out, since the function was traced for one value of it.
+            traced_args, traced_kwargs = self.function.structured_input_signature
+            bound = signature.bind(*traced_args, **traced_kwargs)
+            bound.arguments.update(signature.bind_partial(*args, **kwargs).arguments)
+            bound = function_type_utils.canonicalize_function_inputs(bound.args, bound.kwargs, signature)
             return [np.asarray(leaf) for leaf in signature.unpack_inputs(bound)]
         except (TypeError, ValueError) as error:
             raise InvalidError(f"the arguments do not fit the function: {error}") from None
@@ -35,18 +40,22 @@ class TensorFlowConvention(Convention):
         return tf.nest.pack_sequence_as(structure, leaves, expand_composites=True)
 
 
-def _captured(function: Any, outer: Any, name: str) -> list[Any]:
-    """The nodes that stand for a placeholder through which the function gets a tensor or a variable from outside."""
+def _captured(function: Any, outer: Any, inner: Any) -> dict[str, list[Any]]:
+    """The nodes that bring a tensor or a variable from outside into the graph, by the op that they replace."""
+    name = inner.op.name
     if outer.dtype != tf.resource:
-        return [saved_model.constant(name, tf.make_tensor_proto(outer.numpy(), outer.dtype))]
+        return {name: [saved_model.constant(name, tf.make_tensor_proto(outer.numpy(), outer.dtype))]}
     variable = next((each for each in function.variables if each.handle is outer), None)
     if variable is None:
         raise UnsupportedError("the function uses a table or another resource that is no variable; save it as a model")
+    value = tf.make_tensor_proto(variable.numpy(), variable.dtype)
+    if all(op.type == "ReadVariableOp" for op in inner.consumers()):
+        return {name: []} | {op.name: [saved_model.constant(op.name, value)] for op in inner.consumers()}
     handle = tf.compat.v1.NodeDef(name=name, op="VarHandleOp")
     handle.attr["dtype"].type = variable.dtype.as_datatype_enum
     handle.attr["shape"].shape.CopyFrom(variable.shape.as_proto())
     handle.attr["shared_name"].s = name.encode()
-    return saved_model.filling(handle, [tf.make_tensor_proto(variable.numpy(), variable.dtype)])
+    return {name: saved_model.filling(handle, [value])}
 
 
 def _with_origins(text: str, ops: Sequence[Any]) -> str:
@@ -59,7 +68,9 @@ def _with_origins(text: str, ops: Sequence[Any]) -> str:
 
 
 def of_concrete(function: Any) -> tuple[str, TensorFlowConvention]:
-    replaced = {inner.op.name: _captured(function, outer, inner.op.name) for outer, inner in function.graph.captures}
+    replaced: dict[str, list[Any]] = {}
+    for outer, inner in function.graph.captures:
+        replaced |= _captured(function, outer, inner)
     feeds = {each.name: each for each in function.inputs if each.op.name not in replaced}
     fetches = {each.name: each for each in function.outputs}
     if not fetches:

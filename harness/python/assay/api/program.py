@@ -117,7 +117,7 @@ class Program:
         on_op: Callable[[Step], None] | None,
     ) -> list[Any]:
         observer = None if on_op is None else functools.partial(_observe, on_op)
-        values = []
+        values: list[Any] = []
         for result in self._native.run(inputs, self._entry, seed, timeout, max_steps, observer):
             if result.is_unspecified:
                 message = f"result {len(values)} is unspecified: an engine may give other values"

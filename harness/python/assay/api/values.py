@@ -49,9 +49,11 @@ def tensor_of(value: Any, element_type: str = "") -> Tensor:
     if type(value) is np.ndarray and (name := _NAMES.get(value.dtype)) and value.flags.c_contiguous:
         return Tensor.of_numbers(name, value)
     dtype = None if hasattr(value, "dtype") else dtype_of(element_type)
+    if element_type == string.mlir and not hasattr(value, "dtype"):
+        value = np.array(value, object)
     array = np.asarray(value if dtype is None else _typed(value, dtype), order="C")
     if array.dtype.kind in "SUT" or (array.dtype == object and all(isinstance(x, str | bytes) for x in array.flat)):
-        return Tensor.of_strings(array.shape, list(string(array if hasattr(value, "dtype") else value).flat))
+        return Tensor.of_strings(array.shape, list(string(array).flat))
     if array.dtype in _NARROW:
         return Tensor.of_numbers("i8", array.astype(np.int8)).converted(_NARROW[array.dtype])
     if not array.dtype.isnative:

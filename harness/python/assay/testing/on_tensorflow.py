@@ -1,6 +1,6 @@
 """A call of a `tf.function`, with the optimisations and the compiler that it asks for."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import tensorflow as tf
@@ -14,8 +14,8 @@ from assay.ir.elements import Array
 from assay.testing.subject import Subject
 
 
-def _arrays(call: Any) -> list[Array]:
-    outcome = engine.outcome(lambda: tf.nest.flatten(call(), expand_composites=True))
+def _arrays(call: Callable[[], Any]) -> list[Array]:
+    outcome = engine.outcome(call)
     if isinstance(outcome, Exception):
         raise outcome
     return outcome
@@ -31,7 +31,8 @@ class Call(Subject):
         self.matmul_precision = "tf32" if has_tf32 else "f32"
 
     def results(self) -> list[Array]:
-        return _arrays(lambda: self._function(*self.args, **self.kwargs))
+        returned = self._function(*self.args, **self.kwargs)
+        return _arrays(lambda: tf.nest.flatten(returned, expand_composites=True))
 
     def run(self, text: str, inputs: list[Array]) -> list[Array]:
         evaluator = Evaluator(generic.read_functions(text))
