@@ -8,7 +8,6 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Program.h>
 #include <poll.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "checkers/memory_file.h"
@@ -18,11 +17,12 @@ namespace assay {
 namespace {
 
 constexpr int kPollMilliseconds = 10;
+constexpr int kPidfdOpen = 434;  // on every processor; the headers of an old kernel lack it
 
 // LLVM's own time limit would take over SIGALRM, which is the host's.
 bool endsInTime(pid_t process, const ToolOptions& options) {
   const auto start = std::chrono::steady_clock::now();
-  pollfd ending{static_cast<int>(syscall(SYS_pidfd_open, process, 0)), POLLIN, 0};
+  pollfd ending{static_cast<int>(syscall(kPidfdOpen, process, 0)), POLLIN, 0};
   const llvm::scope_exit release([&] { close(ending.fd); });
   while (!hasEnded(process)) {
     const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;

@@ -8,7 +8,20 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from benchmark.measure import ASSAY, ROOT, Cost, Row, Table, duration, figure, output_of, measure, measure_with_memory, median, megabytes
+from benchmark.measure import (
+    ASSAY,
+    ROOT,
+    Cost,
+    Row,
+    Table,
+    duration,
+    figure,
+    measure,
+    measure_with_memory,
+    median,
+    megabytes,
+    output_of,
+)
 
 LLVM = Path(os.environ.get("LLVM_ROOT", "/usr/lib/llvm-22")) / "bin"
 LIT_CONFIG = """\
