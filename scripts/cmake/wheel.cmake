@@ -7,7 +7,11 @@ function(assay_bundle target destination libraries)
   set_target_properties(${target} PROPERTIES INSTALL_RPATH "$ORIGIN/${path}")
   target_link_options(${target} PRIVATE -Wl,--disable-new-dtags)
   install(TARGETS ${target} RUNTIME_DEPENDENCY_SET of${target} DESTINATION ${destination})
-  install(RUNTIME_DEPENDENCY_SET of${target} DESTINATION ${libraries} PRE_EXCLUDE_REGEXES ${glibc} ${ARGN})
+  install(RUNTIME_DEPENDENCY_SET of${target} DESTINATION ${libraries} PRE_EXCLUDE_REGEXES ${glibc} ${ARGN}
+          DIRECTORIES ${RE2_LIBRARY_DIRS} ${Z3_LIBRARY_DIRS})
+  # conda-forge's compiler adds the path of its own environment, which installing would keep.
+  install(CODE "file(RPATH_SET FILE \"\${CMAKE_INSTALL_PREFIX}/${destination}/$<TARGET_FILE_NAME:${target}>\"
+                     NEW_RPATH [[$ORIGIN/${path}]])")
 endfunction()
 
 target_link_options(assay PRIVATE -static-libstdc++)
