@@ -4,11 +4,10 @@ set(glibc "^ld-linux" "^lib(c|m|dl|rt|pthread|gcc_s)\\.so")
 # A library finds its own dependencies through the older kind of path, which the one that loads it hands down.
 function(assay_bundle target destination libraries)
   cmake_path(RELATIVE_PATH libraries BASE_DIRECTORY ${destination} OUTPUT_VARIABLE path)
-  set_target_properties(${target} PROPERTIES INSTALL_RPATH "$ORIGIN/${path}")
+  set_target_properties(${target} PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN/${path}")
   target_link_options(${target} PRIVATE -Wl,--disable-new-dtags)
   install(TARGETS ${target} RUNTIME_DEPENDENCY_SET of${target} DESTINATION ${destination})
-  install(RUNTIME_DEPENDENCY_SET of${target} DESTINATION ${libraries} PRE_EXCLUDE_REGEXES ${glibc} ${ARGN}
-          DIRECTORIES ${RE2_LIBRARY_DIRS} ${Z3_LIBRARY_DIRS})
+  install(RUNTIME_DEPENDENCY_SET of${target} DESTINATION ${libraries} PRE_EXCLUDE_REGEXES ${glibc} ${ARGN})
   # conda-forge's compiler adds the path of its own environment, which installing would keep.
   install(CODE "file(RPATH_SET FILE \"\${CMAKE_INSTALL_PREFIX}/${destination}/$<TARGET_FILE_NAME:${target}>\"
                      NEW_RPATH [[$ORIGIN/${path}]])")
