@@ -265,7 +265,8 @@ TEST_F(Diff, ATermThatAHugeOneAbsorbsIsAFindingOnlyInAfter) {
   const std::string before = program(square + "%s = arith.addf %p, %y : !t\n%r = arith.subf %s, %p : !t", "f32");
   const std::string twoTo63 = "dense<0x5F000000> : tensor<f32>";
   EXPECT_EQ(diff(before, after, {"--input", twoTo63, "--input", twoTo63}), kExitInconclusive) << output;
-  EXPECT_EQ(diff(after, before, {"--input", twoTo63, "--input", twoTo63}), kExitFinding) << output;
+  const std::string twoTo30 = "dense<0x4E800000> : tensor<f32>";
+  EXPECT_EQ(diff(after, before, {"--input", twoTo30, "--input", twoTo30}), kExitFinding) << output;
 }
 
 TEST_F(Diff, CallsOfFunctionsWithoutABodyShowADifferenceButNoEquivalence) {

@@ -313,6 +313,27 @@ TEST(Inputs, AreHealthyForTheirRoles) {
   EXPECT_EQ(priors[3].support, Prior::Support::fractions);
 }
 
+TEST(Dataflow, AChangeThatComesRoundALoopIsAnEdit) {
+  const auto looping = [](const char* op) {
+    return ir::load({"loop.mlir", concat(R"(func.func @main(%x: i32, %n: i32) -> i32 {
+      %r:2 = scf.for %i = %x to %n step %n iter_args(%state = %x, %sum = %x) -> (i32, i32) : i32 {
+        %more = arith.addi %sum, %state : i32
+        %next = arith.)",
+                                         op, R"( %state, %i : i32
+        scf.yield %next, %more : i32, i32
+      }
+      return %r#1 : i32
+    })")});
+  };
+  const ir::Module before = looping("muli");
+  const ir::Module after = looping("xori");
+  const Dataflow flow(before.functions()[0], builtinOps(), {0, 1});
+  const Dataflow edited(after.functions()[0], builtinOps(), {0, 1});
+  EXPECT_TRUE(flow.isEditedIn(edited));
+  EXPECT_FALSE(flow.twinsIn(edited).empty());
+  EXPECT_FALSE(flow.isEditedIn(flow));
+}
+
 TEST(RootSearch, ArrivesThroughCurvesAndPlateaus) {
   const auto rootOf = [](ElementType type, double (*margin)(double)) {
     RootSearch search({type, everydayRange(type), 1}, 1, margin(1));

@@ -89,6 +89,11 @@ TEST_F(Jax, DiffNamesTheFirstOfXlasPassesThatChangesAResult) {
   dump(replaced(after, " exponential(", " tanh("));
   EXPECT_EQ(assay("diff dump"), 1) << out << err;
   EXPECT_CONTAINS(out, "the first to break the program: pass fusion (dump/module_0002.jit_f.0002.");
+  write("dump/module_0002.jit_f.0001.simplify.after_algsimp.before_fusion.txt", before);
+  std::filesystem::remove(path("dump/module_0001.jit_g.before_optimizations.txt"));
+  std::filesystem::remove(path("dump/module_0001.jit_g.cpu_after_optimizations.txt"));
+  EXPECT_EQ(assay("diff dump"), 1) << out << err;
+  EXPECT_CONTAINS(out, "the first to break the program: pass fusion");
 }
 
 TEST_F(Jax, GivenInputsPickTheModulesOfADump) {

@@ -74,7 +74,8 @@ TEST_F(OpenValues, ABackendNeedNotTrapOnUndefinedBehaviour) {
 TEST_F(OpenValues, AnErrorThatRestsOnAMarkIsNoExpectedError) {
   EXPECT_EQ(checkOne(R"(func.func @f() attributes {assay.error} {
     %never_written = tensor.empty() : tensor<i1>
-    %holds = tensor.extract %never_written[] : tensor<i1>
+    %bit = tensor.extract %never_written[] : tensor<i1>
+    %holds = arith.cmpi ne, %bit, %bit : i1
     cf.assert %holds, "it is false"
     return
   })")

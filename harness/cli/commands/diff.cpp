@@ -170,7 +170,8 @@ void follow(const History& history, bool isAmongSeveral, const Arguments& argume
     throw Error(ErrorKind::invalid, "the dump has no later form of this module", {history.first.file});
   readGiven(arguments, history, options.compare);
   const std::optional<size_t> broken = diff(history, options).brokenBy;
-  if (broken && (isAmongSeveral || history.stages.size() > 1))
+  const bool isOfDumps = arguments.after.empty() && arguments.passes.empty();
+  if (broken && (isOfDumps || history.stages.size() > 1))
     console.out(concat("the first to break the program: ", history.stages[*broken].name, "\n"));
 } catch (const Error& error) {
   if (!isAmongSeveral || error.location.file != history.first.file) throw;
