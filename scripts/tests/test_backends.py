@@ -107,7 +107,7 @@ class AdapterTest(unittest.TestCase):
         self.assertEqual([case["id"] for case in cases if case["status"] not in ("pass", "fail")], [])
         # Compiled code does not check that shapes broadcast.
         self.assertEqual([case["id"].rpartition("@")[2] for case in cases if case["status"] == "fail"], ["clash"])
-        self.assertEqual(faults["shifts"]["status"], "unsupported")
+        self.assertEqual(faults["shifts"]["status"], "pass")
 
     def test_mlir_prints_what_the_corpus_expects(self):
         tests = sorted((ROOT / "corpus/lit/runner").iterdir())

@@ -115,7 +115,8 @@ class ImportTest(unittest.TestCase):
         np.savez(self.folder / "saved/inputs.npz", x=x, keys=keys)
         np.savez(self.folder / "saved/outputs.npz", **{name: each.numpy() for name, each in expected.items()})
         self.written("saved/case.json", b'{"rtol": 1e-5, "atol": 1e-5}')
-        subprocess.run([ROOT / "build/assay", "check", self.folder / "saved"], check=True, stdout=subprocess.DEVNULL)
+        checked = subprocess.run([ROOT / "build/assay", "check", self.folder / "saved"], capture_output=True, text=True)
+        self.assertEqual(checked.returncode, 0, checked.stdout)
 
     def test_saved_model_with_reference_variables(self):
         with v1.Session(graph=tf.Graph()) as session:

@@ -15,7 +15,7 @@ from tensorflow.python.saved_model import loader_impl
 from assay.importer import ModelError, graph
 from assay.ir.mlir import quoted
 
-_INPUT_NAMES = re.compile(r'(tf\.entry_function = \{[^}]*\binputs = )"[^"]*"')
+_NAMES = re.compile(r'(tf\.entry_function = \{[^}]*\binputs = )"[^"]*"([^}]*\boutputs = )"[^"]*"')
 _TABLES = ("HashTableV2", "MutableDenseHashTableV2", "MutableHashTableOfTensorsV2", "MutableHashTableV2")
 
 
@@ -37,8 +37,9 @@ def to_text(folder: Path, signature_name: str | None, tags: Sequence[str] | None
         ops = graph.needed_ops(feeds.values(), fetches.values())
         stateful = [op for op in ops if op.type in graph.VARIABLES + _TABLES]
         text = graph.to_text(session.graph, ops, feeds, fetches, _filled(session, stateful))
-    # Inputs are given by the signature's names, and not by those of the graph's tensors.
-    return _INPUT_NAMES.sub(lambda found: found[1] + quoted(",".join(feeds)), text, count=1)
+    # Values go by the signature's names, and not by those of the graph's tensors.
+    inputs, outputs = (quoted(",".join(names)) for names in (feeds, fetches))
+    return _NAMES.sub(lambda found: found[1] + inputs + found[2] + outputs, text, count=1)
 
 
 def _tags(model: Any, wanted: Sequence[str] | None) -> list[str]:
