@@ -81,7 +81,7 @@ std::string causeText(const LayerFault& fault, const Conversion& conversion) {
       return concat("it saturates, while its zero point, ", got,
                     ", keeps levels for negative numbers that its activation never gives; ", due, " would not");
     case LayerCause::coarseRange:
-      return concat("its scale is far too coarse for the inputs that were tried: BEFORE reaches ", got,
+      return concat("its scale is too coarse for the inputs that were tried: BEFORE reaches ", got,
                     ", and the range ", due);
     case LayerCause::unmatched:
       return "no tensor of BEFORE was matched closely enough to check it";
@@ -140,11 +140,9 @@ std::string conversionReason(const Conversion& conversion, Status status) {
   if (!conversion.fault) {
     const std::string samples = conversion.samples > 0 ? counted(conversion.samples, "sample") : "";
     const std::string generated = conversion.generated > 0 ? counted(conversion.generated, "generated input") : "";
-    const bool hasRanges = std::ranges::any_of(conversion.layers, [](const Layer& layer) { return layer.step > 0; });
-    return concat(
-        "equivalent on ", samples, !samples.empty() && !generated.empty() ? " and " : "", generated,
-        "; no layer errs by more than its own rounding explains (", counted(conversion.layers.size(), "layer"), ")",
-        hasRanges && samples.empty() ? "; only --samples can tell whether its ranges suit your data" : "", "; sampled");
+    return concat("equivalent on ", samples, !samples.empty() && !generated.empty() ? " and " : "", generated,
+                  "; no layer errs by more than its own rounding explains (",
+                  counted(conversion.layers.size(), "layer"), "); sampled");
   }
   const LayerFault& fault = *conversion.fault;
   const std::string cause = causeText(fault, conversion);

@@ -20,7 +20,9 @@ constexpr double kLeastSqnrOfClipping = 20;
 constexpr double kWidestRange = 8;
 constexpr int64_t kWitnessesPerUnlike = 8;
 constexpr int64_t kLeastWitnesses = 3;
-constexpr double kShareOfStep = 1.0 / 255;
+// Rounding the zero point moves the ends of a range by half a step.
+constexpr double kFillOfCalibrated = 0.98;
+constexpr double kLeastFill = 0.85;
 
 bool saturatesMostly(const RangeUse& use) {
   return use.samples >= kLeastSamplesOfMajority && 2 * use.saturatedSamples > use.samples;
@@ -141,7 +143,12 @@ class Verdict {
         .cause = LayerCause::shiftedRange, .got = static_cast<double>(zero), .due = static_cast<double>(levels.min)};
   }
 
-  // Whether the samples reach an end of nearly every other range, and leave none. Then this one should hold them too.
+  // The part of the range that the samples reach to.
+  double fillOf(const Row& row) const {
+    return reachOf(figures(row, Source::given).range.seen) / reachOf(rangeOf(row.type));
+  }
+
+  // Whether the samples just fill nearly every other range, and leave none. Then this one should fit them too.
   bool calibratedTheOthers(const Row& row) const {
     int64_t witnesses = 0;
     int64_t unlike = 0;
@@ -149,7 +156,7 @@ class Verdict {
       if (other.type == row.type || !ownsRange(other)) continue;
       if (figures(other, Source::given).range.saturated > 0) return false;
       ++witnesses;
-      unlike += excessOf(other, Source::given) < -kShareOfStep ? 1 : 0;
+      unlike += fillOf(other) < kFillOfCalibrated ? 1 : 0;
     }
     return witnesses >= kLeastWitnesses && kWitnessesPerUnlike * unlike <= witnesses;
   }
@@ -205,16 +212,16 @@ class Verdict {
       const RangeUse& use = figures(other, Source::spread).range;
       if (other.type == row.type || !ownsRange(other)) continue;
       const bool saturates = 2 * use.saturatedSamples >= use.samples;
-      if (saturates && 2 * excessOf(other, Source::spread) > excessOf(row, Source::spread)) return false;
+      if (saturates && 2 * excessOf(other) > excessOf(row)) return false;
       ++witnesses;
       unlike += saturates || 2 * reachOf(use.seen) < reachOf(rangeOf(other.type)) ? 1 : 0;
     }
     return witnesses > 0 && kWitnessesPerUnlike * unlike <= witnesses;
   }
 
-  // How far the inputs leave the range, as a share of it.
-  double excessOf(const Row& row, Source source) const {
-    const Interval seen = figures(row, source).range.seen;
+  // How far those inputs leave the range, as a share of it.
+  double excessOf(const Row& row) const {
+    const Interval seen = figures(row, Source::spread).range.seen;
     const Interval range = rangeOf(row.type);
     return std::max(seen.high - range.high, range.low - seen.low) / (range.high - range.low);
   }
@@ -229,7 +236,10 @@ class Verdict {
       seen = {std::min(seen.low, each.range.seen.low), std::max(seen.high, each.range.seen.high)};
     if (evidence_.coversRanges && ownsRange(row) && kWidestRange * reachOf(seen) < reachOf(rangeOf(row.type)))
       return rangeFault(LayerCause::coarseRange, row, seen);
-    if (evidence_.samples > 0) return std::nullopt;
+    if (evidence_.samples > 0) {
+      if (!ownsRange(row) || fillOf(row) >= kLeastFill || !calibratedTheOthers(row)) return std::nullopt;
+      return rangeFault(LayerCause::coarseRange, row, figures(row, Source::given).range.seen);
+    }
     for (const Source source : {Source::spread, Source::generated}) {
       if (Fault shift = shiftIn(row, figures(row, source).range)) return shift;
     }
