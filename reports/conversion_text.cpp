@@ -81,8 +81,8 @@ std::string causeText(const LayerFault& fault, const Conversion& conversion) {
       return concat("it saturates, while its zero point, ", got,
                     ", keeps levels for negative numbers that its activation never gives; ", due, " would not");
     case LayerCause::coarseRange:
-      return concat("its scale is too coarse for the inputs that were tried: BEFORE reaches ", got,
-                    ", and the range ", due);
+      return concat("its scale is too coarse for the inputs that were tried: BEFORE reaches ", got, ", and the range ",
+                    due);
     case LayerCause::unmatched:
       return "no tensor of BEFORE was matched closely enough to check it";
     case LayerCause::unbounded:

@@ -37,10 +37,11 @@ std::optional<std::map<std::string, int>> externalCallsOf(ir::Function function)
 std::vector<ir::Op> externalGlobalsOf(ir::Function function) {
   std::vector<ir::Op> globals;
   for (const ir::Op op : opsReachedBy(function)) {
-    const std::vector<ir::Value> results = op.results();
-    if (results.size() != 1 || results[0].type().form != Type::Form::buffer || !op.operands().empty()) continue;
+    const OpFacts facts = factsOf(op);
+    if (!facts.is(Fact::buffer) || facts.is(Fact::allocates) || !op.operands().empty()) continue;
     const ir::Attribute name = op.attribute("name");
-    const ir::Op global = name && results[0].type().element.is(kBoolean | kNumeric) ? op.lookup(name) : ir::Op();
+    const ir::Op global =
+        name && op.results().at(0).type().element.is(kBoolean | kNumeric) ? op.lookup(name) : ir::Op();
     if (global && !global.attribute("initial_value") && std::ranges::count(globals, global) == 0)
       globals.push_back(global);
   }

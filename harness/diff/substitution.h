@@ -3,6 +3,8 @@
 
 #include <utility>
 
+#include <llvm/ADT/STLExtras.h>
+
 #include "interpreter/ir/op.h"
 
 namespace assay {
@@ -21,8 +23,8 @@ class Substitution {
 
   // Once the op has given a result.
   void end(ir::Op op) {
-    for (auto entry = replaced_.rbegin(); entry != replaced_.rend(); ++entry) {
-      if (entry->op == op) *entry->slot = std::move(entry->original);
+    for (auto& entry : llvm::reverse(replaced_)) {
+      if (entry.op == op) *entry.slot = std::move(entry.original);
     }
     begin(op);
   }

@@ -66,7 +66,7 @@ Tensor Jitterer::jitteredResult(ir::Op op, const Tensor& result) {
   // The wide run shows what the order of a sum costs, but has nothing to say of f64 or of an engine's order.
   const bool showsOrder = approximates_ || result.type().component() == dtype::f64;
   const bool isSum = showsOrder && facts.is(Fact::orderFree) && !operands.empty();
-  const Tensor jittered = jitterFloats(result, seed_, isSum ? bitsOfSum(facts, operands, result) : 0);
+  Tensor jittered = jitterFloats(result, seed_, isSum ? bitsOfSum(facts, operands, result) : 0);
   if (!approximates_ && facts.accuracy != Accuracy::matrix) return jittered;
   return approximated(facts, operands.empty() ? result : operands[0], jittered, random_);
 }

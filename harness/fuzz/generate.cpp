@@ -66,7 +66,7 @@ bool tryStep(Draft& draft, const Value& x, bool (*accepts)(const Draft&)) {
 
 std::optional<Tensors> wellDefinedResults(const Dialect& dialect, ir::Function entry, Tensors inputs, bool specials) {
   Inspector inspector(dialect, specials);
-  const Tensors results =
+  Tensors results =
       Program(builtinOps())
           .run(entry, adoptInputs(entry, std::move(inputs)), {.maxSteps = kMostOracleSteps, .observer = &inspector});
   if (!inspector.accepts || std::ranges::any_of(results, &Tensor::unspecified)) return std::nullopt;

@@ -354,9 +354,9 @@ std::vector<Dataflow::Twin> Dataflow::twinsIn(const Dataflow& other) const {
   visit(results_, other.results_);
   std::vector<Twin> twins;
   std::set<size_t> paired;
-  for (size_t next = 0; next < queue.size(); ++next) {
+  for (size_t next = 0; next < queue.size();) {
     const Vertex& own = nodes_[queue[next].first];
-    const Vertex& theirs = other.nodes_[queue[next].second];
+    const Vertex& theirs = other.nodes_[queue[next++].second];
     if (own.instance.has_value() != theirs.instance.has_value()) continue;
     if (own.instance) {
       const Instance& a = instances_[*own.instance];

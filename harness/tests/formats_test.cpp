@@ -1,6 +1,6 @@
 // Models and archives of values, as every command takes them. corpus/tfl/files holds the reader to TFLite's results.
-#include <random>
 
+#include "harness/inputs/random.h"
 #include "harness/tests/parser_targets.h"
 #include "harness/tests/workspace.h"
 #include "interpreter/read/literal.h"
@@ -153,14 +153,14 @@ TEST_F(Formats, ARunLineNeverStartsTensorFlow) {
 }
 
 TEST(BinaryParsers, RefuseCleanlyWhatIsChangedInTheirSeeds) {
-  std::mt19937 random(0);
+  Random random(0);
   for (const ParserTarget& target : parserTargets()) {
     if (target.name != "tflite" && target.name != "archives") continue;
     for (const std::string& seed : target.seeds()) {
       for (int trial = 0; trial < 100; ++trial) {
         std::string changed = seed;
         for (int count = trial % 4; count >= 0; --count)
-          changed[random() % seed.size()] = static_cast<char>(random() >> (24 + random() % 8));
+          changed[random.bits() % seed.size()] = static_cast<char>(random.bits() >> random.between(56, 63));
         EXPECT_NO_THROW(target.accepts(changed)) << target.name << " " << trial;
       }
     }

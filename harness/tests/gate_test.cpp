@@ -284,9 +284,9 @@ TEST_F(Expectations, OneThatIsMisspeltOrMisplacedIsInvalid) {
            "func.func @g() {\n %0 = arith.constant {assay.expect = true} false\n return\n}",
            "func.func private @g() -> (i1 {assay.expect = true})",
            "module attributes {assay.error} {\n func.func @g(%x: i1) {\n return\n}\n}",
-           "func.func @g(%x: i32 {assay.input = 0 : i32}) -> (i32 {assay.expect = 1 : i32}) attributes {assay.error} "
-           "{\n"
-           " return %x : i32\n}",
+           R"(func.func @g(%x: i32 {assay.input = 0 : i32}) -> (i32 {assay.expect = 1 : i32}) attributes {assay.error} {
+                return %x : i32
+              })",
        }) {
     for (const char* lines : {"", "// RUN: assay print %s\n"}) {
       write("a.mlir", lines + negation("f") + stray);

@@ -145,7 +145,7 @@ void expectAllWaysAgree(const Generic& op, const Tensors& operands, std::string_
 }
 
 TEST(Linalg, AllWaysGiveTheSameBitsAndMarks) {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
   for (int trial = 0; trial < 400; ++trial) {
     const Generic op = drawGeneric(random);
     expectAllWaysAgree(op, drawOperands(op, random), trial % 3 == 0 ? "memref" : "tensor");
@@ -153,7 +153,7 @@ TEST(Linalg, AllWaysGiveTheSameBitsAndMarks) {
 }
 
 TEST(Linalg, AllWaysAgreeOnMorePointsThanFitTheLanes) {
-  std::mt19937 random(2);
+  std::mt19937 random(2);  // NOLINT(bugprone-random-generator-seed)
   for (const size_t body : {0, 2, 5}) {
     const Generic op{{2, 131, 63, 2}, {{{{0}, {1}, {3}}, {{3}, {2}}, {{0}, {2}, {1}}}}, dtype::f32, kFloatBodies[body]};
     expectAllWaysAgree(op, drawOperands(op, random), "tensor");
@@ -161,7 +161,7 @@ TEST(Linalg, AllWaysAgreeOnMorePointsThanFitTheLanes) {
 }
 
 TEST(Linalg, AProductGoesAroundItsBody) {
-  std::mt19937 random(3);
+  std::mt19937 random(3);  // NOLINT(bugprone-random-generator-seed)
   const Generic op{{8, 8, 8}, {{{{0}, {2}}, {{2}, {1}}, {{0}, {1}}}}, dtype::i64, kIntegerBodies[0]};
   Counter<Observer> ops;
   run(op.text("tensor"), drawOperands(op, random), {.observer = &ops});

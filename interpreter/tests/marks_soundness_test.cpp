@@ -116,7 +116,7 @@ TEST(MarksOnTheCorpus, CoverAllThatAnInputElementChanges) {
     if (entry.path().extension() == ".mlir") paths.push_back(entry.path());
   }
   std::ranges::sort(paths);
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
   Tally tally;
   for (const std::string& path : paths) {
     const std::string text = readFile(path);

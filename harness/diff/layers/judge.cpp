@@ -1,6 +1,7 @@
 #include "harness/diff/layers/judge.h"
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 
 namespace assay::layers {
@@ -16,7 +17,7 @@ Judgement::Judgement(const Estimate& own, ElementType type, const Reference& bef
   got = tabulate(shape, [&](size_t at) { return std::clamp<double>(pair.got[at], range.low, range.high); });
   want = tabulate(shape, [&](size_t at) { return inside(pair.want[at]); });
   room = tabulate(shape, [&](size_t at) {
-    return pair.room(at) + halfStep + (isReal ? leeway.atol + leeway.rtol * std::abs(pair.want[at]) : 0);
+    return pair.room(at) + halfStep + (isReal ? FLT_MIN + leeway.atol + leeway.rtol * std::abs(pair.want[at]) : 0);
   });
   if (isReal) {
     share = shareOfRoom(Floats(got), Floats(want), Floats(room));

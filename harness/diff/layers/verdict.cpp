@@ -237,7 +237,9 @@ class Verdict {
     if (evidence_.coversRanges && ownsRange(row) && kWidestRange * reachOf(seen) < reachOf(rangeOf(row.type)))
       return rangeFault(LayerCause::coarseRange, row, seen);
     if (evidence_.samples > 0) {
-      if (!ownsRange(row) || fillOf(row) >= kLeastFill || !calibratedTheOthers(row)) return std::nullopt;
+      // A mean may have a range of its own too, which a pool has not.
+      const bool isOwn = row.copies ? std::ranges::count(rows_, row.type, &Row::type) == 1 : ownsRange(row);
+      if (!isOwn || fillOf(row) >= kLeastFill || !calibratedTheOthers(row)) return std::nullopt;
       return rangeFault(LayerCause::coarseRange, row, figures(row, Source::given).range.seen);
     }
     for (const Source source : {Source::spread, Source::generated}) {

@@ -56,7 +56,7 @@ class Executor {
     for (Step& step : std::span(block.steps).first(block.steps.size() - 1)) define(step.results, run(step));
     Step& last = block.steps.back();
     runner_.bind(last);
-    const Symbolics operands = operandsOf(last);
+    Symbolics operands = operandsOf(last);
     if (!last.row->bind) return operands;
     const auto jump = [&](size_t successor, size_t first, size_t count) -> Path {
       return [&, successor, first, count] {

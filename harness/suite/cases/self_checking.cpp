@@ -159,7 +159,7 @@ bool isSelfChecking(const CaseFile& file) {
   static const RE2 kInterprets(R"(^// *RUN\b.*\bstablehlo-translate\b[^|]* --?interpret\b)", RE2::Latin1);
   static const RE2 kWantsFailure(R"(RUN:.*\bnot +stablehlo-translate\b[^|]* --?interpret\b)", RE2::Latin1);
   static const RE2 kReadsOutput(R"(RUN:.* --?interpret\b.*\| *FileCheck\b)", RE2::Latin1);
-  const ir::Source source = file.source();
+  const ir::Source& source = file.source();
   if (ir::isBinary(source)) return source.isBytecode() && bytecodeHoldsChecks(source);
   // A test of the real interpreter's errors or print format needs that tool, as any other lit test would.
   if (lit::namesCheck(source.text)) return !anyComment(source, kWantsFailure);

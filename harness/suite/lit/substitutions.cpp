@@ -117,9 +117,11 @@ std::string Definitions::expand(std::string text) const {
     for (llvm::StringRef rest = text; !rest.empty();) {
       if (!rest.consume_front(name)) {
         copyNext(rest, result);
-      } else if ((result += value).size() > kLongestCommand) {
-        throwError(ErrorKind::limit, {"the definitions make a command of more than ", kLongestCommand, " bytes"});
+        continue;
       }
+      result += value;
+      if (result.size() > kLongestCommand)
+        throwError(ErrorKind::limit, {"the definitions make a command of more than ", kLongestCommand, " bytes"});
     }
     text = std::move(result);
   }

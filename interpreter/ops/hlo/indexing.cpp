@@ -67,7 +67,8 @@ Kernel heldToOrder(OpView& op, const IndexedWindows& windows, size_t position, K
   if (!op.attr("indices_are_sorted", false)) return kernel;
   const Arity arity = kernel.arity();
   return Kernel::raw(arity, [=, kernel = std::move(kernel)](const Call& call) {
-    const Tensor indices = call.operand(position);
+    // The kernel may take its operands' storage, so the indices are copied.
+    const Tensor indices = call.operand(position);  // NOLINT(performance-unnecessary-copy-initialization)
     const int64_t rank = call.operand(0).rank();
     kernel.invoke(call);
     if (!areSorted(indices, windows, rank)) addMark(call.results, Mark::free);

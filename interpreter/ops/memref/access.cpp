@@ -148,7 +148,7 @@ Kernel copy(OpView& op) {
 // In a parallel loop, what an update finds depends on the order of the iterations. So does what updates leave, unless
 // they commute. A run under a `choice` takes one order, and marks nothing.
 template <class Update>
-Kernel atomically(const OpView& op, const Address& address, bool dependsOnOrder, Update update) {
+Kernel atomically(const OpView& op, const Address& address, bool dependsOnOrder, const Update& update) {
   const bool isUsed = !op.op().results()[0].users().empty();
   return Kernel::raw({}, [=](const Call& call) {
     Access access = address.access(call);

@@ -92,7 +92,7 @@ Tensor viewAs(Buffer buffer, const Type& type) {
 
 // `change` takes the view and the other operands.
 template <class Change>
-Kernel viewing(const OpView& op, Change change) {
+Kernel viewing(const OpView& op, const Change& change) {
   return [&type = op.resultType(), change](const Tensor& source, const Tensors& operands) {
     return viewAs(change(bufferOf(source), std::span(operands)), type);
   };

@@ -21,7 +21,7 @@ using upstream::resultElement;
 
 // `definition` is a kernel or an elementwise function.
 template <class Definition>
-void addFloat(Registry& ops, std::string name, Definition definition, const OpFacts& facts = {}) {
+void addFloat(Registry& ops, std::string name, const Definition& definition, const OpFacts& facts = {}) {
   ops.add(std::move(name), [definition](OpView& op) { return checked(op, definition); }, {.types = kReal}, facts);
 }
 

@@ -43,7 +43,7 @@ Kernel createMask(OpView& op) {
 
 Kernel mask(OpView& op) {
   passOwnershipInward(op.step());
-  return [body = op.region(0)](Context& context, Tensor lanes, const Tensors& passThrough) {
+  return [body = op.region(0)](Context& context, const Tensor& lanes, const Tensors& passThrough) {
     const llvm::SaveAndRestore active(context.state<vectors::ActiveMask>().lanes, lanes);
     Tensors results = body(context, {});
     if (passThrough.empty()) return results;

@@ -22,7 +22,7 @@ Tensor fromZero(const Tensor& x, double low, double high) {
 
 // One step of the result is the product of the operands' steps.
 template <class Contract>
-Kernel withRanges(OpView& op, Contract contract) {
+Kernel withRanges(OpView& op, const Contract& contract) {
   verify(op.resultType().element == dtype::qint32, "gives elements of type ", dtype::qint32);
   return [contract](const Tensor& a, const Tensor& b, double aLow, double aHigh, double bLow, double bHigh) -> Tensors {
     const float step = static_cast<float>(aHigh - aLow) / 255 * (static_cast<float>(bHigh - bLow) / 255);
