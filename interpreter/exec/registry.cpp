@@ -16,9 +16,13 @@ void Registry::addTerminator(std::string name) {
 
 void Registry::addRow(OpRow row) {
   row.facts = shared_ | row.facts;
-  if (byName_.contains(row.name)) throwError(ErrorKind::internal, {"the op '", row.name, "' is registered twice"});
+  constexpr size_t kUsualOps = 2048;
+  if (rows_.empty()) byName_.reserve(kUsualOps);
   const OpRow& added = rows_.emplace_back(std::move(row));
-  byName_.emplace(added.name, &added);
+  if (byName_.emplace(added.name, &added).second) return;
+  const std::string name = added.name;
+  rows_.pop_back();
+  throwError(ErrorKind::internal, {"the op '", name, "' is registered twice"});
 }
 
 void Registry::ignoreAttributes(std::string dialect, bool (*isIrrelevant)(const ir::Attribute&)) {

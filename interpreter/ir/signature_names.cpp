@@ -17,8 +17,8 @@ llvm::StringRef textIn(mlir::Attribute attribute) {
 
 // A leaf of a tree, as in params['w'] or state.step, also goes by its key. A tensor `x:0` also goes by its node.
 void add(llvm::StringRef name, std::vector<std::string>& names) {
-  static const RE2 kShort(R"(\w+.*\['([^']+)'\]|\w+(?:\[.*\])?(?:\.\w+)*\.([A-Za-z_]\w*)|(.+):0)", RE2::Latin1);
   if (name.empty()) return;
+  static const RE2 kShort(R"(\w+.*\['([^']+)'\]|\w+(?:\[.*\])?(?:\.\w+)*\.([A-Za-z_]\w*)|(.+):0)", RE2::Latin1);
   names.push_back(name.str());
   if (std::array<std::string, 3> parts; RE2::FullMatch(names.back(), kShort, &parts[0], &parts[1], &parts[2]))
     names.push_back(parts[0] + parts[1] + parts[2]);

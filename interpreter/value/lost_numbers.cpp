@@ -30,6 +30,7 @@ void checkElements(re2::StringPiece elements, const std::string& typeName) {
 }  // namespace
 
 void refuseLostNumbers(std::string_view literal) {
+  if (literal.find('.') == std::string_view::npos) return;
   static const RE2 kTyped(concat(R"("(?:[^"\\]|\\.)*"|)", kLiteral), RE2::Latin1);
   re2::StringPiece rest(literal.data(), literal.size());
   re2::StringPiece elements;
@@ -37,10 +38,10 @@ void refuseLostNumbers(std::string_view literal) {
 }
 
 void refuseLostNumbersOfCases(std::string_view module, const Location& start) {
+  if (module.find("assay.") == std::string_view::npos) return;
   // Strings and comments are matched only to be passed over.
   static const RE2 kAttribute(concat(R"("(?:[^"\\\n]|\\.)*"|//[^\n]*|assay\.(?:input|expect)\s*=\s*)", kLiteral),
                               RE2::Latin1);
-  if (module.find("assay.") == std::string_view::npos) return;
   re2::StringPiece rest(module.data(), module.size());
   re2::StringPiece elements;
   try {
