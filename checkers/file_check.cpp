@@ -85,7 +85,7 @@ std::string directivesOf(const FileCheckCommand& command) {
     const std::string code = ir::blankStrings(line.drop_back(ir::commentOf(line).size()));
     size_t end = code.size();
     for (const std::string& prefix : prefixes) end = std::min(end, code.find(prefix));
-    text += code.substr(0, end) + line.substr(end).str() + "\n";
+    text.append(code, 0, end).append(line.substr(end)).push_back('\n');
   }
   return text;
 }

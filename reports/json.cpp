@@ -31,13 +31,16 @@ CaseResult readCase(const Json& json) {
   const std::optional<Status> status = statusNamed(json.at("status").get<std::string>());
   if (!status) throw std::runtime_error("unknown status " + dump(json.at("status")));
   CaseResult result{json.at("id"), json.at("file"), json.value("line", 0), *status, json.value("reason", "")};
-  for (const auto& [key, member] : kOptionalTexts) result.*member = json.value(key, "");
+  for (const auto& [key, member] : kOptionalTexts) {
+    if (const auto text = json.find(key); text != json.end()) text->get_to(result.*member);
+  }
   if (json.contains("mismatch")) result.mismatch = readMismatch(json["mismatch"]);
   for (const Json& other : json.value("other_mismatches", Json::array()))
     result.otherMismatches.push_back(readMismatch(other));
   if (json.contains("conversion")) result.conversion = readConversion(json["conversion"]);
-  const Json ops = json.value("ops", Json::object());
-  for (const auto& [op, types] : ops.items()) result.ops[op] = types.get<std::set<std::string>>();
+  if (const auto ops = json.find("ops"); ops != json.end()) {
+    for (const auto& [op, types] : ops->items()) types.get_to(result.ops[op]);
+  }
   result.warnings = json.value("warnings", std::vector<std::string>());
   result.excused = result.status == Status::skipped && !json.value("missed", false);
   result.seconds = json.value("seconds", 0.0);
@@ -80,7 +83,14 @@ Report readReport(std::string_view text) {
 }  // namespace
 
 std::string caseToJson(const CaseResult& result) {
-  Json json{{"id", result.id}, {"file", result.file}, {"status", statusName(result.status)}, {"reason", result.reason}};
+  // An ordered object copies its members whenever it grows.
+  constexpr size_t kUsualMembers = 12;
+  Json json = Json::object();
+  json.get_ref<Json::object_t&>().reserve(kUsualMembers);
+  json["id"] = result.id;
+  json["file"] = result.file;
+  json["status"] = statusName(result.status);
+  json["reason"] = result.reason;
   if (result.expected) json["expected"] = statusName(*result.expected);
   if (result.isChange) json["changed"] = true;
   if (result.isUnlisted) json["unlisted"] = true;

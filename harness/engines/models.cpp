@@ -22,9 +22,9 @@ constexpr std::array kSavedModelFiles{"saved_model.pb", "saved_model.pbtxt"};
 }  // namespace
 
 bool isSavedModel(const std::string& path) {
-  return std::ranges::any_of(kSavedModelFiles, [&](const char* name) {
-    return fs::is_regular_file(llvm::sys::path::filename(path) == name ? path : concat(path, "/", name));
-  });
+  if (llvm::is_contained(kSavedModelFiles, llvm::sys::path::filename(path)) && fs::is_regular_file(path)) return true;
+  return fs::is_directory(path) &&
+         llvm::any_of(kSavedModelFiles, [&](const char* name) { return fs::is_regular_file(concat(path, "/", name)); });
 }
 
 bool isTensorFlowModel(const std::string& path) {

@@ -12,9 +12,9 @@ constexpr uint64_t kLeastMappedBytes = 1 << 16;
 
 // Null unless it is a large file on a disk. What is written to the pages stays in this process.
 std::shared_ptr<llvm::WritableMemoryBuffer> mapFile(const std::string& path) {
-  uint64_t size = 0;
-  if (path == "-" || !llvm::sys::fs::is_regular_file(path) || llvm::sys::fs::file_size(path, size) ||
-      size < kLeastMappedBytes || std::cmp_greater(size, fileSizeLimit())) {
+  llvm::sys::fs::file_status status;
+  if (path == "-" || llvm::sys::fs::status(path, status) || !is_regular_file(status) ||
+      status.getSize() < kLeastMappedBytes || std::cmp_greater(status.getSize(), fileSizeLimit())) {
     return nullptr;
   }
   auto buffer = llvm::WritableMemoryBuffer::getFile(path);

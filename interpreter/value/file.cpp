@@ -78,12 +78,14 @@ std::string readFile(const std::string& path) {
                                                    std::fclose);
   if (file == nullptr) refuse();
   std::string contents;
-  if (uint64_t size = 0; !fs::file_size(path, size)) {
-    checkSize(size, path);
-    contents.reserve(size);
+  if (fs::file_status status; !fs::status(fileno(file.get()), status)) {
+    checkSize(status.getSize(), path);
+    contents.reserve(status.getSize());
   }
-  std::array<char, 1 << 14> buffer{};
-  while (const size_t count = std::fread(buffer.data(), 1, buffer.size(), file.get())) {
+  std::setvbuf(file.get(), nullptr, _IONBF, 0);
+  std::array<char, 1 << 14> buffer;
+  for (size_t count = buffer.size(); count == buffer.size();) {
+    count = std::fread(buffer.data(), 1, buffer.size(), file.get());
     checkSize(contents.size() + count, path);
     contents.append(buffer.data(), count);
   }

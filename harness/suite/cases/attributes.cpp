@@ -56,8 +56,9 @@ std::vector<ir::Attribute> settingsOf(ir::Function function) {
 void verifyNames(const std::vector<ir::Attribute>& attributes, std::string_view place,
                  const std::vector<std::string>& known) {
   for (const ir::Attribute& attribute : attributes) {
-    verify(!isOurs(attribute) || std::ranges::find(known, attribute.name()) != known.end(), "'", attribute.name(),
-           "' is not an attribute that ", place, " can have", suggestion(attribute.name(), known));
+    if (std::ranges::find(known, attribute.name()) != known.end() || !isOurs(attribute)) continue;
+    invalid("'", attribute.name(), "' is not an attribute that ", place, " can have",
+            suggestion(attribute.name(), known));
   }
 }
 

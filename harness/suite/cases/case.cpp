@@ -4,6 +4,7 @@
 
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/xxhash.h>
 
 #include "harness/engines/models.h"
@@ -20,6 +21,7 @@ std::string digest(llvm::StringRef text) { return llvm::utohexstr(llvm::xxh3_64b
 }  // namespace
 
 ir::Source openInCase(const std::string& path, const std::string& program, const CaseOptions& options) {
+  if (!isTensorFlowModel(program)) return ir::openFile(program);
   if (isSavedModel(program) && !options.namedPaths.contains(path)) {
     throw Error(ErrorKind::unsupported,
                 "loading a SavedModel runs its initializers, so name its folder on the command line", {path});
@@ -28,6 +30,7 @@ ir::Source openInCase(const std::string& path, const std::string& program, const
 }
 
 ir::Source openCase(const std::string& path, const CaseOptions& options) {
+  if (!llvm::sys::fs::is_directory(path)) return openInCase(path, path, options);
   refuseSeveralPrograms(path);
   return openInCase(path, programOf(path), options);
 }

@@ -6,6 +6,7 @@
 #include <set>
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringMap.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 #include <re2/re2.h>
@@ -109,6 +110,17 @@ class Walk {
     found_.push_back({path, reports::idPath(path), std::move(hiddenBecause)});
   }
 
+  // Naming a path asks the file system about each folder above it, so a file takes its name from its folder's.
+  void addFile(const std::string& path, const std::string& name) {
+    const std::string folder = path.substr(0, path.size() - name.size());
+    const auto [known, isNew] = folderNames_.try_emplace(folder);
+    if (isNew) {
+      const std::string id = reports::idPath(path);
+      known->second = id.substr(0, id.size() - name.size());
+    }
+    found_.push_back({path, known->second + name, ""});
+  }
+
   void addHidden(const std::string& path) { add(path, "a name in its path starts with a dot"); }
 
   void visitFolder(const std::string& path, const fs::file_status& status, bool isHidden) {
@@ -140,7 +152,7 @@ class Walk {
     } else if (!fs::is_regular_file(status)) {
       return;
     } else if (isProgram(name)) {
-      if (!isHidden) return add(path);
+      if (!isHidden) return addFile(path, name);
       if (startsLikeTest(path)) addHidden(path);
     } else if (!isHidden && isNearlyProgram(name) && startsLikeTest(path)) {
       add(path, "its name does not end in .mlir");
@@ -148,6 +160,7 @@ class Walk {
   }
 
   std::vector<TestPath> found_;
+  llvm::StringMap<std::string> folderNames_;  // by their paths; each is empty or ends in a slash
   std::set<fs::UniqueID> folders_;
   std::deque<std::string> linked_;
   std::deque<std::string> hidden_;

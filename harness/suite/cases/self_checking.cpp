@@ -163,6 +163,7 @@ bool isSelfChecking(const CaseFile& file) {
   if (ir::isBinary(source)) return source.isBytecode() && bytecodeHoldsChecks(source);
   // A test of the real interpreter's errors or print format needs that tool, as any other lit test would.
   if (lit::namesCheck(source.text)) return !anyComment(source, kWantsFailure);
+  if (!llvm::StringRef(source.text).contains("stablehlo-translate")) return false;
   return anyComment(source, kInterprets) && !anyComment(source, kWantsFailure) && !anyComment(source, kReadsOutput);
 }
 

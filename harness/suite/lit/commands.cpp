@@ -115,7 +115,8 @@ FileCheckCommand fileCheckOf(const Command& command) {
   for (const std::string& word : wordsBeforeProgram(command)) {
     if (word.starts_with(kOptions)) options = word.substr(kOptions.size());
   }
-  std::vector<std::string> words = splitWords("FileCheck " + options);
+  std::vector<std::string> words{"FileCheck"};
+  if (!options.empty()) words = splitWords("FileCheck " + options);
   llvm::append_range(words, programWords(command).subspan(1));
   return FileCheckCommand({words.begin() + 1, words.end()});
 }

@@ -78,8 +78,9 @@ Test::Test(const ir::Source& source, const CaseOptions& options)
   }
   readers_.idleCommands = script_.idleCommands;
   if (script_.commands.empty()) return;
+  const bool namesLibrary = llvm::StringRef(source.text).contains("mlir_");
   const Paths paths(anyCommand(script_, kChangesFolder) ? std::filesystem::absolute(source.file).string() : source.file,
-                    scratch_, runnerLibraries(options));
+                    scratch_, namesLibrary ? runnerLibraries(options) : decltype(runnerLibraries(options))());
   for (const ScriptLine& command : script_.commands) {
     RunLine& line = lines.emplace_back(RunLine{command});
     try {

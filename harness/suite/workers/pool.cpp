@@ -32,7 +32,7 @@ constexpr double kGraceSeconds = 1.5;
 struct Worker {
   Child child;
   Task task;
-  size_t steps = 0;
+  size_t steps = 1;
   Clock::time_point stepStart = Clock::now();
   std::string received;
 };
@@ -137,7 +137,8 @@ class Pool {
         return false;
       }
       worker.task = {next_++};
-      worker.steps = 0;
+      worker.steps = 1;
+      worker.stepStart = Clock::now();
       send(worker.child.socket, &worker.task.path, sizeof(worker.task.path), MSG_NOSIGNAL);
     } else {
       ++worker.task.delivered;
@@ -181,6 +182,7 @@ void runJob(Job job, reports::Report& report, const std::function<void(size_t)>&
   job.options.scratch = scratch.str();
   builtinOps();
   const llvm::scope_exit remove([&] { std::ignore = llvm::sys::fs::remove_directories(scratch); });
+  report.cases.reserve(report.cases.size() + job.paths.size());
   Pool(job, report).run(progress);
   report.sortCases();
 }

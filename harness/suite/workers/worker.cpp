@@ -38,8 +38,11 @@ class FileRun {
  private:
   void beginStep(const Location& location) {
     const auto fatal = task_.fatalSteps.find(++steps_);
-    post(Message::step);
-    flush();
+    // The pool takes the first step for begun once it has handed out the file.
+    if (steps_ > 1) {
+      post(Message::step);
+      flush();
+    }
     if (fatal != task_.fatalSteps.end()) throw Error(fatal->second.kind, fatal->second.message, location);
   }
 

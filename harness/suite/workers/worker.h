@@ -1,8 +1,8 @@
 // A worker's side of the pool.
 //
-// The work on a file is a sequence of steps: reading it, loading a module, running a case. The worker announces each.
-// When it dies, another one goes through the file again, passes over the results that were delivered, and gives the
-// fatal step an error in place of running it.
+// The work on a file is a sequence of steps: reading it, loading a module, running a case. The worker announces each
+// but the first. When it dies, another one goes through the file again, passes over the results that were delivered,
+// and gives the fatal step an error in place of running it.
 #pragma once
 
 #include <map>
