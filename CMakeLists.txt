@@ -62,10 +62,14 @@ assay_library(harness reports CLI11::CLI11)
 # The loops are optimised in full. Op definitions index by what programs say, so there an index out of range stops.
 file(GLOB loops CONFIGURE_DEPENDS interpreter/value/*.cpp interpreter/math/*.cpp interpreter/exec/*.cpp)
 # These definitions hold the loops of their elementwise ops, which vectorise only at -O2.
-foreach(family elementwise hlo/arithmetic hlo/comparison hlo/reducer memref/access tf/elementwise/activations
-               tf/elementwise/arithmetic tf/elementwise/comparison tf/elementwise/elementwise tf/nn/fusion
-               tfl/activation tfl/arithmetic tfl/clamp)
+foreach(family elementwise hlo/arithmetic hlo/comparison hlo/reducer hlo/transcendental memref/access
+               tf/elementwise/activations tf/elementwise/arithmetic tf/elementwise/comparison tf/elementwise/elementwise
+               tf/elementwise/special tf/elementwise/transcendental tf/nn/fusion tfl/activation tfl/arithmetic tfl/clamp)
   list(APPEND loops interpreter/ops/${family}.cpp)
+endforeach()
+foreach(file diff/jitter diff/layers/estimate diff/layers/judge diff/layers/ledger diff/layers/reference diff/layers/room
+             inputs/targets)
+  list(APPEND loops harness/${file}.cpp)
 endforeach()
 set_source_files_properties(${loops} PROPERTIES COMPILE_OPTIONS -O2)
 file(GLOB_RECURSE definitions CONFIGURE_DEPENDS interpreter/ops/*.cpp)

@@ -30,13 +30,13 @@ void Limits::defineForLoading(Flags& flags) {
 }
 
 void Limits::defineForRunning(Flags& flags) {
-  flags.add("--threads", process.cpu.threads, "For a large contraction; one for each core by default")
+  flags.add("--threads", process.cpu.threads, "For large contractions and for trials; one for each core by default")
       .upTo(1024)
       .listedUnder("Limits");
   flags
       .addSwitch(
-          "--no-avx2", [this](const std::string&) { process.cpu.avx2 = false; },
-          "Do not use AVX2, which changes no result")
+          "--no-avx2", [this](const std::string&) { process.cpu.widest = math::Vectors::portable; },
+          "Use neither AVX2 nor AVX-512, which changes no result")
       .listedUnder("Limits");
   flags.add("--seed", run.seed, "For generated inputs and unseeded random ops").showsDefault();
   flags.add("--vscale", run.vscale, "The factor of a scalable vector's length").upTo(kMostVscale).showsDefault();

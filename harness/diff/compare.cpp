@@ -145,7 +145,8 @@ class Sampler : Examiner {
     }
     verdict_.isGiven = false;
     verdict_.hasFewInputs = hasFewInputs(before_, options_.domains, options_.run.vscale);
-    Explorer::Options exploring{options_.run, options_.domains, options_.samples, options_.engine != nullptr};
+    Explorer::Options exploring{options_.run, options_.domains, options_.samples,
+                                options_.engine != nullptr || options_.isBrief};
     if (std::optional<Tensors> declared = inputsInAttributes(before_))
       exploring.samples.push_back(std::move(*declared));
     Explorer explorer(before_, pair_.after().function(), registry_, std::move(exploring));
@@ -177,7 +178,7 @@ class Sampler : Examiner {
 
   // A counterexample counts only if it is a finding when it is judged like any other input.
   bool tryProof() {
-    if (options_.inputs || !options_.domains.empty() || options_.engine != nullptr) return false;
+    if (options_.inputs || !options_.domains.empty() || options_.engine != nullptr || options_.isBrief) return false;
     const Pair::Builder build = std::identity();
     const auto confirm = [&](const Tensors& inputs) {
       Trial trial = pair_.attempt(inputs, build, true);

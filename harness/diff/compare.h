@@ -11,6 +11,7 @@ struct CompareOptions {
   RunOptions run;
   Leeway leeway;
   bool uninterpreted = false;
+  bool isBrief = false;  // it takes as few inputs as a backend gets, and tries no proof
   // Passes change signatures on purpose, so that a changed one is inconclusive instead of a finding.
   bool signaturesMayChange = false;
   std::optional<Tensors> inputs;  // to try alone, in place of generated ones

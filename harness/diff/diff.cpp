@@ -4,9 +4,11 @@
 
 #include "harness/diff/backend.h"
 #include "harness/diff/counterexample.h"
+#include "harness/diff/docket.h"
 #include "harness/diff/externals.h"
 #include "harness/diff/layers/layers.h"
 #include "harness/inputs/entry.h"
+#include "interpreter/math/cpu.h"
 #include "interpreter/read/load.h"
 
 namespace assay {
@@ -15,7 +17,7 @@ namespace {
 class ProgramDiff {
  public:
   ProgramDiff(const ir::Source& program, const DiffOptions& options)
-      : options_(options), before_(ir::load(program)), wantsRepro_(options.makesRepro) {
+      : options_(options), source_(program), before_(ir::load(program)), wantsRepro_(options.makesRepro) {
     const CompareOptions& compare = options.compare;
     const bool namesInputs =
         compare.inputs || !compare.samples.empty() ||
@@ -57,16 +59,32 @@ class ProgramDiff {
     const Counterparts counterparts(before_, *after);
     ModuleCache cache;
     std::vector<ir::Function> compared;
-    for (const ir::Function function : functions_) {
-      const ir::Function other = compared.emplace_back(counterparts.of(function));
-      add(function, other, stage,
-          other ? compare(function, other, cache) : Comparison{reports::inconclusive(reports::Doubt::noCounterpart)});
-    }
+    for (const ir::Function function : functions_) compared.push_back(counterparts.of(function));
+    // A counterexample belongs to the modules that it was found in.
+    Docket(functions_.size(), options_.compare.run)
+        .hear(
+            options_.makesRepro ? 1 : math::threadsAtHand(),
+            [&](size_t i) { return compare(functions_[i], compared[i], cache); },
+            [&](Docket& docket) { help(source, docket); },
+            [&](size_t i, Comparison comparison) { add(functions_[i], compared[i], stage, std::move(comparison)); });
     if (options_.entry.empty()) addOtherFaults(*after, compared, stage, cache.verifier());
+  }
+
+  // With modules of its own, since one thread at a time may use a module.
+  void help(const ir::Source& source, Docket& docket) const {
+    DiffOptions options = options_;
+    options.compare.run.isCancelled = [&] { return docket.isClosed(); };
+    const ProgramDiff own(source_, options);
+    const ir::Module after = ir::load(source);
+    const Counterparts counterparts(own.before_, after);
+    ModuleCache cache;
+    while (const std::optional<size_t> i = docket.take())
+      docket.give(*i, {own.compare(own.functions_[*i], counterparts.of(own.functions_[*i]), cache).conclusion});
   }
 
   // Nothing is known of a function without a body, so only a difference can be told.
   Comparison compare(ir::Function before, ir::Function after, ModuleCache& cache) const {
+    if (!after) return {reports::inconclusive(reports::Doubt::noCounterpart)};
     Comparison plain = compareModels(before, after, options_.compare, options_.dataset, wantsRepro_, cache);
     if (plain.conclusion.status != reports::Status::unsupported || options_.compare.uninterpreted ||
         !callTheSameExternals(before, after))
@@ -116,6 +134,7 @@ class ProgramDiff {
   }
 
   const DiffOptions& options_;
+  const ir::Source& source_;
   ir::Module before_;
   std::vector<ir::Function> functions_;
   bool wantsRepro_;

@@ -28,7 +28,7 @@ Tensor jitterFloats(const Tensor& x, uint64_t seed, int keptBits) {
     const auto bits = std::bit_cast<uint64_t>(std::abs(value));
     const uint64_t rest = bits & (step - 1);
     if (rest == 0 || !std::isfinite(value)) return value;
-    const uint64_t rounded = bits - rest + (goesUp(value, seed) ? step : 0);
+    const uint64_t rounded = bits - rest + static_cast<uint64_t>(goesUp(value, seed)) * step;
     return std::copysign(std::min(std::bit_cast<double>(rounded), largest), value);
   });
 }
@@ -37,6 +37,7 @@ Tensor jitterSum(const Tensor& sum, const Tensor& x, const Tensor& y, uint64_t s
   Tensor jittered = jitterFloats(sum, seed);
   if (droppedBits(sum.type().precision()) == 0) return jittered;
   const double unit = std::ldexp(2.0, -sum.type().precision());
+  const double largest = sum.type().largestFinite();
   const std::vector<double> sums = toVector<double>(sum);
   const std::vector<double> xs = toVector<double>(math::broadcastTo(x, sum.shape()));
   const std::vector<double> ys = toVector<double>(math::broadcastTo(y, sum.shape()));
@@ -44,7 +45,7 @@ Tensor jitterSum(const Tensor& sum, const Tensor& x, const Tensor& y, uint64_t s
   for (size_t i = 0; i < values.size(); ++i) {
     // Taking the larger term from a sum is exact, and so gives back the smaller one unless the sum was rounded.
     const auto [small, large] = std::minmax({std::abs(xs[i]), std::abs(ys[i])});
-    const bool hasRoom = std::abs(sums[i]) * (1 + unit) < sum.type().largestFinite();
+    const bool hasRoom = std::abs(sums[i]) * (1 + unit) < largest;
     const bool rounded = hasRoom && std::abs(std::abs(sums[i]) - large) != small;
     if (rounded && values[i] == sums[i]) values[i] *= 1 + (goesUp(sums[i], seed) ? unit : -unit);
   }

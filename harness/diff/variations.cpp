@@ -124,7 +124,10 @@ void Licensee::perturbValue(ir::Value value, Tensor& tensor) {
   }
   const Flow flow = factsOf(op).flow;
   if (flow == Flow::movement || flow == Flow::forwarding || (signedZeros_ && !licenceOf(op).losesZeroSign)) return;
-  tensor = changeParts(tensor, [&](double part) { return part == 0 && takesChoice() ? -part : part; });
+  // The sign of an engine's NaN is that of its processor, and shows through a bitcast or a copysign.
+  tensor = changeParts(tensor, [&](double part) {
+    return (part == 0 || (isEngine_ && std::isnan(part))) && takesChoice() ? -part : part;
+  });
 }
 
 bool isHybrid(std::span<const Tensor* const> operands) {

@@ -96,16 +96,27 @@ Reply Backend::ask(const Request& request, const RunOptions& options) {
 
 Tensors Backend::run(ir::Function entry, const Tensors& inputs, const RunOptions& options) {
   return runOutside(name_, entry, inputs, [&](const std::string& text) {
+    Reply reply;
     try {
-      auto [outputs, raised, printed] = ask({text, inputs, entry.resultTypes().size()}, options);
-      if (printed && options.print) options.print(*printed);
-      if (raised) throw std::move(*raised);
-      return std::move(outputs);
+      reply = ask({text, inputs, entry.resultTypes().size()}, options);
     } catch (const Error& error) {
       if (error.kind == ErrorKind::limit || error.kind == ErrorKind::internal) stop();
       throw;
     }
+    if (reply.printed && options.print) options.print(*reply.printed);
+    if (reply.error) throw std::move(*reply.error);
+    return std::move(reply.outputs);
   });
+}
+
+std::string Backend::script(ir::Function entry, const Tensors& inputs, const RunOptions& options) {
+  if (!std::ranges::all_of(inputs, canCarry)) return "";
+  try {
+    return ask({ir::standaloneText(entry), inputs, entry.resultTypes().size(), true}, options).script;
+  } catch (const Error&) {
+    stop();
+    return "";
+  }
 }
 
 Tensors runOutside(const std::string& name, ir::Function entry, const Tensors& inputs,

@@ -24,6 +24,7 @@ class Backend : public Engine {
 
   // A breach of the protocol counts as a crash. After a crash or a hang, the next run starts a new process.
   Tensors run(ir::Function entry, const Tensors& inputs, const RunOptions& options) override;
+  std::string script(ir::Function entry, const Tensors& inputs, const RunOptions& options) override;
 
   // Call this before a fork, so that each side starts a process of its own.
   void stop() { session_.reset(); }

@@ -43,6 +43,14 @@ CommandPass::CommandPass(const std::string& command) : CommandPass(splitWords(co
 CommandPass::CommandPass(std::vector<std::string> words)
     : words_(std::move(words)), name_(llvm::join(words_, " ")), program_(programOf(words_)) {}
 
+std::string CommandPass::version(const RunOptions& options) const {
+  const ToolRun run = runTool(program_, {words_[0], "--version"}, "", {.seconds = options.maxSeconds});
+  for (const llvm::StringRef line : llvm::split(run.output, '\n')) {
+    if (run.code == 0 && llvm::any_of(line, llvm::isDigit)) return line.trim().str();
+  }
+  return Pass::version(options);
+}
+
 std::string CommandPass::rewrite(std::string_view program, const RunOptions& options) {
   ToolRun run = runInTime(program_, words_, program, options);
   if (run.code == 0) return std::move(run.output);

@@ -18,6 +18,8 @@ class CommandPass : public Pass {
   explicit CommandPass(std::vector<std::string> words);
 
   std::string name() const override { return name_; }
+  // The first line with a digit that its program prints for --version.
+  std::string version(const RunOptions& options) const override;
   std::string rewrite(std::string_view program, const RunOptions& options) override;
 
  private:

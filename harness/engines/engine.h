@@ -20,6 +20,10 @@ class Engine {
   // One run from fresh state. Raises a run-time error if the program does, `unsupported` on a refusal, a limit error
   // on a hang and an internal one on a crash.
   virtual Tensors run(ir::Function entry, const Tensors& inputs, const RunOptions& options) = 0;
+  // A Python script that makes that run without assay, and prints its results. Empty if there is none.
+  virtual std::string script(ir::Function /*entry*/, const Tensors& /*inputs*/, const RunOptions& /*options*/) {
+    return "";
+  }
 };
 
 class Pass {
@@ -27,6 +31,7 @@ class Pass {
   virtual ~Pass() = default;
 
   virtual std::string name() const = 0;
+  virtual std::string version(const RunOptions& /*options*/) const { return "unknown"; }
 
   // From a module to a module, as text or bytecode. Raises `unsupported` on a refusal and a limit error on a hang.
   // Any other failure is an ill-formed input, with Cause::crashed if the pass died.

@@ -51,7 +51,8 @@ Reply readReply(Json& reply, const std::string& line) {
   const std::string message = textOf(reply, "message");
   if (status == "error") return {.error = Error(ErrorKind::runtime, "raised an error: " + message)};
   if (status == "unsupported") return {.error = Error(ErrorKind::unsupported, "refuses the program: " + message)};
-  if (status != "ok") breach("the status is not ok, error or unsupported", line);
+  if (status == "crash") return {.error = Error(ErrorKind::internal, message.empty() ? "crashed" : message)};
+  if (status != "ok") breach("the status is not ok, error, unsupported or crash", line);
   const Json& paths = reply["outputs"];
   if (!paths.is_array() || !std::ranges::all_of(paths, &Json::is_string)) breach("there is no list of outputs", line);
   Tensors outputs;
@@ -63,7 +64,7 @@ Reply readReply(Json& reply, const std::string& line) {
       breach(concat("output ", outputs.size(), " is unreadable (", error.message, ")"), line);
     }
   }
-  if (!reply.contains("printed")) return {std::move(outputs)};
+  if (!reply.contains("printed")) return {.outputs = std::move(outputs), .script = textOf(reply, "script")};
   return {.outputs = std::move(outputs), .printed = textOf(reply, "printed")};
 }
 
@@ -92,6 +93,7 @@ bool Session::exchange(const Request& request, const RunOptions& options, Reply&
                {"program", folder + "/program.mlir"},
                {"inputs", Json::array()},
                {"output_dir", folder}};
+  if (request.wantsScript) message["script"] = true;
   writeFile(folder + "/program.mlir", request.program);
   for (size_t i = 0; i < request.inputs.size(); ++i) {
     const std::string path = concat(folder, "/input_", i, ".npy");

@@ -11,12 +11,14 @@ struct Request {
   std::string program;
   Tensors inputs;
   size_t results = 0;
+  bool wantsScript = false;
 };
 
 struct Reply {
   Tensors outputs;
-  std::optional<Error> error;  // that the program raised, or the refusal
+  std::optional<Error> error;  // that the program raised, the refusal, or a crash that the process outlived
   std::optional<std::string> printed;
+  std::string script;
 };
 
 // A breach of the protocol is an internal error. The messages of all errors are predicates, as those of LineProcess.

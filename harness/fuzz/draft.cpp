@@ -34,7 +34,7 @@ ir::TypeSketch Value::type() const {
   if (declared) return *declared;
   Shape extents = shape;
   if (dynamic && !extents.empty()) extents[0] = kDynamic;
-  return {element, extents};
+  return {.element = element, .shape = extents, .form = form};
 }
 
 Value Draft::pick() const {
@@ -53,8 +53,9 @@ Value Draft::latest(const Value& like) const {
 
 Value Draft::partner(const Value& like) {
   Values fitting = visible();
-  std::erase_if(fitting,
-                [&](const Value& value) { return value.element != like.element || value.shape != like.shape; });
+  std::erase_if(fitting, [&](const Value& value) {
+    return value.element != like.element || value.shape != like.shape || value.form != like.form;
+  });
   if (!fitting.empty() && random_->chance(0.35)) return random_->pick(fitting);
   return random_->chance(0.4) ? argument(like) : constant(like);
 }
@@ -65,7 +66,7 @@ Value Draft::argument(Value like) {
 }
 
 Value Draft::argumentOf(const Tensor& input, Value like) {
-  if (std::ranges::any_of(blocks_, &Block::isIsolated)) return constantOf(input);
+  if (std::ranges::any_of(blocks_, &Block::isIsolated)) return constantOf(input, like.form);
   Value value = numbered(std::move(like));
   value.sample = input;
   if (suitsSteps(value)) blocks_[0].usable.push_back(value);
@@ -77,21 +78,29 @@ Value Draft::argumentOf(const Tensor& input, Value like) {
 Value Draft::constant(const Value& like) {
   if (random_->chance(0.4)) {
     const double number = random_->pick({0, 0, 1, 1, -1, 2});
-    return constantOf(splat(like, like.element.is(kUnsigned) ? std::abs(number) : number));
+    return filled(*this, like, like.element.is(kUnsigned) ? std::abs(number) : number);
   }
-  return constantOf(random_->chance(0.2) ? splat(like, drawnNumber(like.element)) : drawn(like.element, like.shape));
+  return constantOf(random_->chance(0.2) ? splat(like, drawnNumber(like.element)) : drawn(like.element, like.shape),
+                    like.form);
 }
 
-Value Draft::constantOf(const Tensor& tensor) {
-  Value value = numbered({tensor.type(), tensor.shape()});
-  value.sample = tensor;
-  append({dialect_->constantOp, {}, sketchesOf({value}), {{"value", tensor}}});
+Value Draft::constantOf(const Tensor& tensor, Type::Form form) {
+  need(form != Type::Form::buffer);
+  Value value = numbered({.element = tensor.type(), .shape = tensor.shape(), .sample = tensor, .form = form});
+  ir::NamedAttribute held{dialect_->constantAttribute, tensor};
+  if (form != Type::Form::tensor) held.value = ir::Typed{tensor, value.type()};
+  append({dialect_->constantOp, {}, sketchesOf({value}), {std::move(held)}});
   return value;
 }
 
 Tensor Draft::drawn(ElementType type, const Shape& shape) const {
   if (type.is(kInteger)) {
     Ints numbers(elementCount(shape));
+    // Rules about overflow go wrong only far from zero.
+    if (dialect_->isUpstream && type != dtype::index && random_->chance(0.25)) {
+      for (int64_t& number : numbers) number = static_cast<int64_t>(random_->bits()) >> (64 - type.bits());
+      return fromVector(type, shape, numbers);
+    }
     const bool hasLimits = random_->chance(0.25);
     for (int64_t& number : numbers) {
       const Ints limits{type.lowestInteger(), static_cast<int64_t>(type.highestInteger())};
@@ -159,8 +168,8 @@ Values Draft::openIsolated(Values arguments) {
   return arguments;
 }
 
-ir::RegionSketch Draft::closeRegion(std::string_view terminator, const Values& results) {
-  append({std::string(terminator), numbersOf(results)});
+ir::RegionSketch Draft::closeRegion(std::string_view terminator, const Values& results, ir::Regions ofTerminator) {
+  append({.name = std::string(terminator), .operands = numbersOf(results), .regions = std::move(ofTerminator)});
   ir::RegionSketch region = std::move(blocks_.back().region);
   blocks_.pop_back();
   return region;
@@ -178,9 +187,10 @@ ir::Module Draft::build() const {
   Values results = kept_;
   results.insert(results.end(), unused_.begin(), unused_.end());
   ir::ModuleSketch module = others_;
-  module.members.emplace(module.members.begin(),
-                         ir::FunctionSketch{"main", false, blocks_[0].region,
-                                            numbersOf(results.empty() ? blocks_[0].usable : results), inputs_});
+  module.members.emplace(
+      module.members.begin(),
+      ir::FunctionSketch{"main", false, blocks_[0].region,
+                         numbersOf(results.empty() && !dialect_->isUpstream ? blocks_[0].usable : results), inputs_});
   return ir::buildModule(module);
 }
 
@@ -218,7 +228,7 @@ Values Draft::visible() const {
 
 double Draft::drawnNumber(ElementType type) const {
   if (type.is(kBoolean)) return static_cast<double>(random_->between(0, 1));
-  if (specials_ && type.is(kReal) && random_->chance(0.1))
+  if (specials_ && !dialect_->wantsPlainValues && type.is(kReal) && random_->chance(0.1))
     return random_->pick<double>({NAN, INFINITY, -INFINITY, -0.0});
   const bool isSmall = random_->chance(0.3);
   // Sixteenths are exact in every float type of 16 bits or more.

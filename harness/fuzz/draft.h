@@ -13,7 +13,10 @@ struct Dialect;
 
 struct Value {
   ir::TypeSketch type() const;
-  Value withElement(ElementType other) const { return {other, shape, dynamic}; }
+  Value withElement(ElementType other) const {
+    return {.element = other, .shape = shape, .dynamic = dynamic, .form = form};
+  }
+  Value withShape(Shape other) const { return {.element = element, .shape = std::move(other), .form = form}; }
   int64_t rank() const { return std::ssize(shape); }
 
   ElementType element;
@@ -23,6 +26,7 @@ struct Value {
   Tensor sample;         // what it holds, if that is known
   std::optional<ir::TypeSketch>
       declared;  // its type, where the fields above cannot give it; no step is given such a value
+  Type::Form form = Type::Form::tensor;
 };
 using Values = std::vector<Value>;
 
@@ -50,14 +54,14 @@ class Draft {
   Value pick() const;
   // The open block's latest value of this very type, or else `like` itself.
   Value latest(const Value& like) const;
-  // An earlier value, an argument or a constant of this element type and shape.
+  // An earlier value, an argument or a constant of this element type, shape and form.
   Value partner(const Value& like);
   // Of the entry. Inside a function, which cannot see those, it is a constant.
   Value argument(Value like);
   Value argumentOf(const Tensor& input, Value like);
   // Often a splat of 0, 1 or -1.
   Value constant(const Value& like);
-  Value constantOf(const Tensor& tensor);
+  Value constantOf(const Tensor& tensor, Type::Form form = Type::Form::tensor);
   // Elements as arguments get them: small, often whole, now and then at the limits of an integer type.
   Tensor drawn(ElementType type, const Shape& shape) const;
 
@@ -83,7 +87,7 @@ class Draft {
   Values open(Values arguments);
   // Likewise, for a block that sees no value from outside.
   Values openIsolated(Values arguments);
-  ir::RegionSketch closeRegion(std::string_view terminator, const Values& results);
+  ir::RegionSketch closeRegion(std::string_view terminator, const Values& results, ir::Regions ofTerminator = {});
   ir::Symbol closeFunction(const Values& results);
 
   // A module whose @main holds its inputs as a case does, and returns every value that no op uses.

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "harness/diff/special.h"
-#include "harness/fuzz/probe.h"
 #include "harness/inputs/entry.h"
 #include "harness/inputs/flow.h"
 #include "harness/inputs/values.h"
@@ -22,17 +21,27 @@ constexpr int kFurtherInputs = 2;
 constexpr int kMostDepth = 2;
 constexpr int64_t kMostOracleSteps = 100'000;
 
+// No dialect says what complex arithmetic gives where a part is not finite, or its square has no f32.
+bool isModerate(Complex128 x) { return x == 0.0 || (std::abs(x) > 1e-18 && std::abs(x) < 1e18); }
+
 class Inspector : public Observer {
  public:
-  Inspector(const Dialect& dialect, bool specials) : dialect_(dialect), specials_(specials) {}
+  Inspector(const Dialect& dialect, bool specials)
+      : dialect_(dialect), specials_(specials && !dialect.wantsPlainValues) {}
 
   bool accepts = true;
 
  private:
   void onValue(ir::Value value, const Tensor& tensor) override {
-    if (tensor.size() > kMostElements || (tensor.unspecified() && !value.users().empty())) accepts = false;
+    if (tensor.size() > kMostElements || (dialect_.wantsPlainValues && tensor.size() == 0)) accepts = false;
+    if (tensor.unspecified()) {
+      accepts = accepts && (dialect_.isUpstream || value.users().empty());
+      if (dialect_.isUpstream) return;
+    }
+    if (tensor.type().is(kComplex) && !std::ranges::all_of(toVector<Complex128>(tensor), isModerate)) accepts = false;
     // A reduction may start from an infinite constant.
-    if (specials_ || !tensor.type().is(kInexact) || !value.definingOp() || isConstant(value.definingOp())) return;
+    const bool isGiven = !dialect_.wantsPlainValues && (!value.definingOp() || isConstant(value.definingOp()));
+    if (specials_ || !tensor.type().is(kInexact) || isGiven) return;
     const auto isFinite = [](Complex128 x) { return std::isfinite(x.real()) && std::isfinite(x.imag()); };
     if (!std::ranges::all_of(toVector<Complex128>(tensor), isFinite)) accepts = false;
   }
@@ -55,7 +64,8 @@ bool tryStep(Draft& draft, const Value& x, bool (*accepts)(const Draft&)) {
     if (longer.size() == draft.size() || !accepts(longer)) return false;
   } catch (const Error& error) {
     // Any other kind is a fault of the step or of the oracle, which must not pass unseen.
-    if (error.kind == ErrorKind::runtime || error.kind == ErrorKind::unsupported || error.kind == ErrorKind::limit)
+    if (error.kind == ErrorKind::runtime || error.kind == ErrorKind::undefined ||
+        error.kind == ErrorKind::unsupported || error.kind == ErrorKind::limit)
       return false;
     if (error.kind == ErrorKind::internal) throw;
     throw Error(ErrorKind::internal, concat("the oracle refuses a generated program: ", error.summary()));
@@ -75,28 +85,12 @@ std::optional<Tensors> wellDefinedResults(const Dialect& dialect, ir::Function e
 
 }  // namespace
 
-std::string pickElementwise(Random& random, std::string_view prefix, int arity, ElementType type) {
-  const std::vector<std::string>& names = elementwiseOps(prefix, arity, type);
-  if (names.empty()) unsupported("no elementwise op takes ", type);
-  return random.pick(names);
-}
-
 Value grown(Draft& draft, const Value& x) {
   if (draft.depth() > kMostDepth) unsupported("the blocks nest too deeply");
   const int first = draft.size();
   for (int64_t steps = draft.random().between(1, 3); steps > 0; --steps)
     tryStep(draft, draft.size() == first ? x : draft.pick(), [](const Draft&) { return true; });
   return draft.latest(x);
-}
-
-int64_t anyAxis(Draft& draft, const Value& x) {
-  if (x.rank() == 0) unsupported("a scalar has no axis");
-  return draft.random().between(0, x.rank() - 1);
-}
-
-Shape withoutAxis(Shape shape, int64_t axis) {
-  shape.erase(shape.begin() + axis);
-  return shape;
 }
 
 std::vector<Tensors> furtherInputs(const Dialect& dialect, ir::Function generated, uint64_t seed, bool specials) {
@@ -112,17 +106,18 @@ std::vector<Tensors> furtherInputs(const Dialect& dialect, ir::Function generate
       input = drawTensor(input.type(), input.shape(), flavor, random);
       changed = true;
     }
-    try {
-      if (changed && isWellDefined(dialect, generated, inputs, specials)) found.push_back(std::move(inputs));
-    } catch (const Error& error) {
-      if (error.kind == ErrorKind::internal) throw;
-    }
+    if (changed && isWellDefined(dialect, generated, inputs, specials)) found.push_back(std::move(inputs));
   }
   return found;
 }
 
 bool isWellDefined(const Dialect& dialect, ir::Function entry, Tensors inputs, bool specials) {
-  return wellDefinedResults(dialect, entry, std::move(inputs), specials).has_value();
+  try {
+    return wellDefinedResults(dialect, entry, std::move(inputs), specials).has_value();
+  } catch (const Error& error) {
+    if (error.kind == ErrorKind::internal) throw;
+    return false;
+  }
 }
 
 bool isWellDefined(const Draft& draft) {
@@ -147,12 +142,8 @@ void extend(Draft& draft, int64_t steps) {
 std::string generateProgram(const Dialect& dialect, uint64_t seed, bool specials) {
   Random random(seed);
   Draft draft(random, dialect, specials);
-  Shape shape(random.pick({0, 1, 1, 2, 2, 2, 2, 3, 3, 4, 4, 4}));
-  for (int64_t& extent : shape) extent = random.between(1, 4);
-  // Kernels have other paths for whole vectors and for what is left over.
-  if (!shape.empty() && random.chance(0.15)) shape[random.between(0, std::ssize(shape) - 1)] = random.between(5, 16);
-  if (!shape.empty() && dialect.startsEmpty && random.chance(0.03)) shape[random.between(0, std::ssize(shape) - 1)] = 0;
-  draft.argument({random.pick(dialect.types), shape, random.chance(0.25)});
+  const ElementType type = anyType(draft);
+  draft.argument(dialect.firstArgument(random, type));
   extend(draft, random.between(2, dialect.mostSteps));
   return draft.build().print();
 }

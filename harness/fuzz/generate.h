@@ -12,7 +12,7 @@ std::string generateProgram(const Dialect& dialect, uint64_t seed, bool specials
 
 // Whether the draft is such a module. Raises the program's error, if it has one.
 bool isWellDefined(const Draft& draft);
-// Likewise, for a function and any inputs.
+// Likewise for a function and any inputs, on which an error is a no.
 bool isWellDefined(const Dialect& dialect, ir::Function entry, Tensors inputs, bool specials);
 
 // Takes up to this many steps, each of which leaves the program well defined.

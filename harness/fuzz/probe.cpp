@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <mutex>
 
 #include "interpreter/exec/program.h"
 #include "interpreter/ops/builtin.h"
@@ -70,7 +71,9 @@ Tensors runAlone(ir::OpSketch op, const Tensors& operands, const std::vector<ir:
 }
 
 const std::vector<std::string>& elementwiseOps(std::string_view prefix, int arity, ElementType type) {
+  static std::mutex mutex;
   static std::map<std::string, std::vector<std::string>> known;
+  const std::lock_guard lock(mutex);
   const auto [entry, isNew] = known.try_emplace(concat(prefix, arity, type));
   if (!isNew) return entry->second;
   for (const OpRow& row : builtinOps().rows()) {

@@ -15,8 +15,8 @@ constexpr int64_t kMostWork = 400'000'000;
 // Whatever they cost, as long as there is time.
 constexpr int kLeastTrials = 16;
 constexpr int kMostDraws = 300;
-constexpr int kMostSlowDraws = 64;
-constexpr int kMostSlowTrials = 160;
+constexpr int kMostBriefDraws = 64;
+constexpr int kMostBriefTrials = 160;
 // Before the first aim. They show which boundaries need none.
 constexpr int kOpeningDraws = 8;
 constexpr int kMostOverlong = 3;
@@ -70,7 +70,7 @@ int64_t Explorer::work() const {
 bool Explorer::mayGoOn() const {
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start_;
   if (examiner_->isSettled() || elapsed.count() > options_.run.maxSeconds / 2) return false;
-  return !options_.isSlow || compared_ < kMostSlowTrials;
+  return !options_.isBrief || compared_ < kMostBriefTrials;
 }
 
 void Explorer::findBases() {
@@ -127,7 +127,7 @@ bool Explorer::offer(Tensors trial, Origin origin) {
 bool Explorer::draw() {
   const Base& base = nextBase();
   const int turn = draws_++;
-  if (turn >= (options_.isSlow ? kMostSlowDraws : kMostDraws)) {
+  if (turn >= (options_.isBrief ? kMostBriefDraws : kMostDraws)) {
     const Base& first = bases_.empty() ? base : bases_[0];
     std::optional<Tensors> sweep = examiner_->wantsSpecial() ? drawer_.nextSpecial(first) : std::nullopt;
     if (!sweep) sweep = drawer_.nextSweep(first);
@@ -206,7 +206,7 @@ bool Explorer::aim() {
   if (random_.chance(0.2) && conjoin()) return true;
   std::optional<std::tuple<int, size_t, Target*>> first;
   // A backend's function is BEFORE itself.
-  for (size_t side = 0; side < (options_.isSlow ? 1 : 2); ++side) {
+  for (size_t side = 0; side < (options_.isBrief ? 1 : 2); ++side) {
     for (Target& target : targets_[side].all()) {
       const std::optional<int> rank = target.rank();
       if (rank && (!first || *rank < std::get<0>(*first))) first = {*rank, side, &target};
@@ -293,7 +293,7 @@ bool Explorer::explore(Examiner& examiner) {
 
 std::vector<reports::UnseenSide> Explorer::unseenSides() const {
   std::multimap<int, reports::UnseenSide> byDistance;
-  for (size_t side = 0; side < (options_.isSlow ? 1 : 2); ++side) {
+  for (size_t side = 0; side < (options_.isBrief ? 1 : 2); ++side) {
     for (const Target& target : targets_[side].all()) {
       const auto& [instance, kind, left, right, level] = target.boundary;
       if (kind > Boundary::Kind::clamp || !target.wasReached()) continue;

@@ -31,7 +31,7 @@ class Explorer {
     RunOptions run;
     std::vector<Domain> domains;
     std::vector<Tensors> samples;
-    bool isSlow = false;  // each trial goes through another process
+    bool isBrief = false;  // as where each trial goes through another process
   };
 
   Explorer(ir::Function before, ir::Function after, const Registry& registry, Options options);

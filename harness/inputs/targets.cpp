@@ -115,8 +115,12 @@ void Targets::note(size_t instance, Operands operands, bool isResult) {
     std::array<int64_t, 3>& counts = shown_[i];
     for (size_t k = 0; k < reading_.size(); ++k) {
       const double margin = reading_.margin(k);
-      if (std::isfinite(margin))
-        ++counts[static_cast<size_t>(margin < 0 ? Side::below : margin > 0 ? Side::above : Side::on)];
+      const auto count = [&](Side side, bool holds) {
+        counts[static_cast<size_t>(side)] += static_cast<int64_t>(holds);
+      };
+      count(Side::below, margin < 0 && margin > -HUGE_VAL);
+      count(Side::on, margin == 0);
+      count(Side::above, margin > 0 && margin < HUGE_VAL);
     }
   }
 }

@@ -22,13 +22,6 @@ Tensors plainInputs(Tensors inputs) {
   return inputs;
 }
 
-Tensors anyInputs(ir::Function entry, const RunOptions& options) {
-  if (std::optional<Tensors> inputs = inputsInAttributes(entry)) return std::move(*inputs);
-  InputSearch search(entry, options);
-  search.findFirst();
-  return plainInputs(search.blueprint().build(search.best()));
-}
-
 Trial oracleTrial(ir::Function entry, const Tensors& inputs, const RunOptions& options) {
   Trial trial{.inputs = adoptInputs(entry, inputs)};
   ModuleCache cache;
@@ -123,6 +116,13 @@ std::string Failure::signature() const {
   return concat(reports::headline(finding), fingerprint.empty() ? "" : ": ", fingerprint);
 }
 
+Tensors anyInputs(ir::Function entry, const RunOptions& options) {
+  if (std::optional<Tensors> inputs = inputsInAttributes(entry)) return std::move(*inputs);
+  InputSearch search(entry, options);
+  search.findFirst();
+  return plainInputs(search.blueprint().build(search.best()));
+}
+
 Failure failureFrom(const Trial& trial, ir::Function entry) {
   Failure failure{
       .finding = trial.finding,
@@ -136,7 +136,8 @@ Failure failureFrom(const Trial& trial, ir::Function entry) {
 }
 
 std::optional<Failure> failureOf(ir::Function entry, const std::optional<Tensors>& inputs, const Suspect& suspect) {
-  const CompareOptions options{.run = suspect.run, .leeway = suspect.leeway, .inputs = inputs};
+  const CompareOptions options{
+      .run = suspect.run, .leeway = suspect.leeway, .isBrief = suspect.isBrief, .inputs = inputs};
   std::optional<Failure> failure = suspect.test                 ? failureOfTest(entry, options, suspect)
                                    : suspect.backend != nullptr ? failureOfBackend(entry, options, suspect)
                                                                 : failureOfPasses(entry, options, suspect);

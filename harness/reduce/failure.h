@@ -14,6 +14,7 @@ struct Suspect {
   Predicate test;
   RunOptions run;
   Leeway leeway;
+  bool isBrief = false;  // as in CompareOptions
   // Is told whenever a comparison shows neither a failure nor agreement.
   std::function<void(const reports::Conclusion&)> onInconclusive;
 };
@@ -32,6 +33,9 @@ struct Failure {
   Tensors inputs;           // with its value in place of each variable
   std::string caseText;     // the program with those inputs and the oracle's results
 };
+
+// Those of the function's attributes, or else the first that a search finds.
+Tensors anyInputs(ir::Function entry, const RunOptions& options);
 
 // Of a trial with a finding, in which `entry` is BEFORE. Unsupported if a case cannot show it.
 Failure failureFrom(const Trial& trial, ir::Function entry);

@@ -5,6 +5,7 @@
 #include "harness/inputs/entry.h"
 #include "harness/inputs/flow.h"
 #include "interpreter/exec/caller_memory.h"
+#include "interpreter/ir/structured.h"
 #include "interpreter/ops/builtin.h"
 #include "interpreter/read/load.h"
 #include "interpreter/rewrite/slice.h"
@@ -66,7 +67,7 @@ std::vector<ir::Op> Specimen::ops() const {
   std::vector<ir::Op> ops = module_.root().nestedOps();
   std::erase_if(ops, [](ir::Op op) {
     return op.name() == "builtin.module" || op.name() == "func.func" || factsOf(op).is(Fact::terminator) ||
-           !op.successors().empty();
+           !op.successors().empty() || ir::hasImpliedBody(op.parent());
   });
   return ops;
 }

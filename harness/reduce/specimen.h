@@ -38,7 +38,7 @@ class Specimen : public Trace {
   std::vector<ir::Op> line() const;
   // What the entry returns; nothing if it has several blocks.
   std::vector<ir::Value> returned() const;
-  // Of the whole module, without functions and terminators.
+  // Of the whole module, without functions, terminators and the bodies that ops' names imply.
   std::vector<ir::Op> ops() const;
   // The entry's arguments and the results of constants, as far as they are traced.
   std::vector<ir::Value> leaves() const;

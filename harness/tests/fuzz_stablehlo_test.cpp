@@ -8,7 +8,8 @@ namespace {
 // A step that the oracle always turns down would go unnoticed otherwise.
 TEST(FuzzStablehlo, EveryFamilyOfStepsShowsInPrograms) {
   std::string text;
-  for (uint64_t seed = 0; seed < 600; ++seed) text += fuzz::generateProgram(fuzz::stablehloDialect(), seed, false);
+  for (uint64_t seed = 0; seed < 600; ++seed)
+    text += fuzz::generateProgram(fuzz::dialectNamed("stablehlo"), seed, false);
   for (const char* op : {"if",
                          "case",
                          "while",
@@ -38,7 +39,7 @@ TEST(FuzzStablehlo, EveryFamilyOfStepsShowsInPrograms) {
 TEST(FuzzStablehlo, WhatEachEngineMayChooseIsNotWellDefined) {
   const auto isWellDefined = [](const char* op, int64_t second) {
     Random random(0);
-    fuzz::Draft draft(random, fuzz::stablehloDialect(), false);
+    fuzz::Draft draft(random, fuzz::dialectNamed("stablehlo"), false);
     const fuzz::Value x = draft.constantOf(fromScalar(dtype::i32, int64_t{3}));
     draft.apply(op, {x, draft.constantOf(fromScalar(dtype::i32, second))});
     return fuzz::isWellDefined(draft);

@@ -27,7 +27,7 @@ std::string programs(const fuzz::Dialect& dialect, uint64_t count, bool specials
 
 std::string mutants(const fuzz::Stock& stock) {
   std::string text;
-  for (uint64_t seed = 0; seed < 60; ++seed) text += stock.mutant(seed, false);
+  for (uint64_t seed = 0; seed < 60; ++seed) text += fuzz::mutantOf(stock, seed, false);
   return text;
 }
 
@@ -36,13 +36,13 @@ std::string replaced(std::string text, std::string_view part, std::string_view o
 }
 
 TEST_F(Fuzz, TheSeedDecidesTheProgram) {
-  const std::string first = fuzz::generateProgram(fuzz::tfDialect(), 7, false);
-  EXPECT_EQ(fuzz::generateProgram(fuzz::tfDialect(), 7, false), first);
-  EXPECT_NE(fuzz::generateProgram(fuzz::tfDialect(), 8, false), first);
+  const std::string first = fuzz::generateProgram(fuzz::dialectNamed("tf"), 7, false);
+  EXPECT_EQ(fuzz::generateProgram(fuzz::dialectNamed("tf"), 7, false), first);
+  EXPECT_NE(fuzz::generateProgram(fuzz::dialectNamed("tf"), 8, false), first);
 }
 
 TEST_F(Fuzz, ProgramsHaveControlFlowStructuredOpsAndDynamicShapes) {
-  const std::string tf = programs(fuzz::tfDialect(), 300);
+  const std::string tf = programs(fuzz::dialectNamed("tf"), 300);
   for (const char* part : {"tf.If", "tf.While", "tf.MatMul", "tf.Conv2D", "tf.Shape", "tensor<?x", "x0x", "xbf16>"})
     EXPECT_CONTAINS(tf, part);
 }
@@ -59,14 +59,14 @@ TEST_F(Fuzz, ElementwiseOpsComeFromTheTable) {
 }
 
 TEST_F(Fuzz, NaNComesOnlyOnRequest) {
-  EXPECT_EQ(programs(fuzz::tfDialect(), 60).find("0x7FC00000"), std::string::npos);
-  EXPECT_CONTAINS(programs(fuzz::tfDialect(), 60, true), "0x7FC00000");
+  EXPECT_EQ(programs(fuzz::dialectNamed("tf"), 60).find("0x7FC00000"), std::string::npos);
+  EXPECT_CONTAINS(programs(fuzz::dialectNamed("tf"), 60, true), "0x7FC00000");
 }
 
 TEST_F(Fuzz, MutantsChangeInputsOpsAndAttributes) {
   write("cases/sum.mlir", kSum);
   write("cases/other.mlir", replaced(replaced(kSum, "tf.Sum", "tf.EuclideanNorm"), "7.5", "0x7FC00000"));
-  const std::string text = mutants(fuzz::Stock(discover({path("cases")}), fuzz::tfDialect()));
+  const std::string text = mutants(fuzz::Stock(discover({path("cases")}), fuzz::dialectNamed("tf")));
   for (const char* part :
        {"keep_dims = true", "function_type = () ->", "-> tensor<3xf32>", "tf.EuclideanNorm", "tf.Mul"})
     EXPECT_CONTAINS(text, part);
@@ -83,6 +83,23 @@ func.func @main(%p: tensor<i1> {assay.input = dense<true> : tensor<i1>},
 })");
   EXPECT_EQ(assay("fuzz --dialect stablehlo --mutate if.mlir --pass cat --count 10 --output-dir found"), 0) << err;
   EXPECT_CONTAINS(out, "10 programs: 10 passed");
+}
+
+TEST_F(Fuzz, APassesOwnTestsAreMutatedInsideTheirLoops) {
+  write("tile.mlir", R"(// RUN: mlir-opt %s --affine-loop-tile | FileCheck %s
+func.func @shift(%m: memref<9xi32>, %x: i32) {
+  affine.for %i = 1 to 7 {
+    %v = affine.load %m[%i - 1] : memref<9xi32>
+    %s = arith.addi %v, %x : i32
+    %p = arith.muli %s, %v : i32
+    affine.store %p, %m[%i] : memref<9xi32>
+  }
+  return
+})");
+  const std::string text = mutants(fuzz::Stock(discover({path("tile.mlir")}), fuzz::dialectNamed("affine")));
+  for (const char* part :
+       {"assay.input", "() -> (8)", "step = 2", R"("arith.muli"(%0, %arg1))", R"("arith.addi"(%1, %0))"})
+    EXPECT_CONTAINS(text, part);
 }
 
 TEST_F(Fuzz, KnownBugsAreNotMutated) {
@@ -139,7 +156,7 @@ TEST_F(Fuzz, ARunThatTestsNothingIsNoSuccess) {
 
 TEST_F(Fuzz, WrongUsageIsNoFinding) {
   EXPECT_EQ(assay("fuzz --dialect tf --output-dir found"), 2);
-  EXPECT_EQ(assay("fuzz --dialect tfl --pass cat --output-dir found"), 2);
+  EXPECT_EQ(assay("fuzz --dialect llvm --pass cat --output-dir found"), 2);
   EXPECT_EQ(assay("fuzz --dialect tf --type float --pass cat --output-dir found"), 2);
   EXPECT_EQ(assay("fuzz --dialect tf --mutate absent --pass cat --output-dir found"), 2);
   EXPECT_EQ(assay("fuzz --dialect tf --pass ./absent --output-dir found"), 2);

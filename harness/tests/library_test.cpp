@@ -8,7 +8,7 @@
 
 #include "harness/diff/diff.h"
 #include "harness/engines/interpreter.h"
-#include "harness/fuzz/campaign.h"
+#include "harness/fuzz/campaign/campaign.h"
 #include "harness/reduce/reducer.h"
 #include "interpreter/read/load.h"
 #include "interpreter/value/cause.h"
@@ -120,7 +120,7 @@ TEST(Library, ACancelledCampaignKeepsItsCount) {
   int done = 0;
   const fuzz::CampaignResult result = fuzz::runCampaign(
       {.passes = wrongPass(), .run = {.isCancelled = [&] { return done == 2; }}},
-      {.dialect = fuzz::tfDialect(), .outputDir = folder, .onProgress = [&](const fuzz::Progress&) { ++done; }});
+      {.dialect = fuzz::dialectNamed("tf"), .outputDir = folder, .onProgress = [&](const fuzz::Progress&) { ++done; }});
   std::filesystem::remove_all(folder);
   EXPECT_EQ(result.tally[fuzz::Fate::passed], 2);
 }

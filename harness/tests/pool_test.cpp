@@ -3,7 +3,9 @@
 
 #include <algorithm>
 #include <chrono>
+#include <iterator>
 #include <set>
+#include <sstream>
 #include <thread>
 
 #include "harness/tests/workspace.h"
@@ -61,6 +63,46 @@ class Isolation : public Workspace {
   static constexpr const char* kCheck = "check cases -j 1 --report report.json";
   static constexpr const char* kHang = "echo $$ > pid.new; mv pid.new pid; exec sleep 600";
 };
+
+class Helpers : public Workspace {
+ protected:
+  // Each case is a request, which the backend answers slowly, and notes its process for.
+  Helpers() {
+    std::string text;
+    for (int i = 0; i < 40; ++i) text += negation(concat("f", i));
+    write("a.mlir", text);
+  }
+
+  std::vector<std::pair<std::string, Status>> verdicts(const std::string& alsoDoes, int workers) {
+    write("workers", "");
+    tool("slow",
+         concat(R"(echo '{"protocol": 1}'; while read -r line; do echo $PPID >> workers; sleep 0.01; )", alsoDoes,
+                R"(echo "$line" | sed 's/.*\("request_id":[0-9]*\).*/{\1, "status": "unsupported"}/'; done)"));
+    assay(concat("check a.mlir --backend ./slow --report report.json -j ", workers));
+    std::vector<std::pair<std::string, Status>> found;
+    for (const CaseResult& result : report().cases) found.emplace_back(result.id, result.status);
+    EXPECT_EQ(report().corpusSize, 40);
+    return found;
+  }
+
+  size_t workersSeen() const {
+    std::istringstream lines(read("workers"));
+    return std::set(std::istream_iterator<int>(lines), {}).size();
+  }
+};
+
+TEST_F(Helpers, ShareOneFileAndChangeNoResult) {
+  const auto alone = verdicts("", 1);
+  EXPECT_EQ(workersSeen(), 1);
+  EXPECT_EQ(verdicts("", 3), alone);
+  EXPECT_GT(workersSeen(), 1);
+}
+
+TEST_F(Helpers, LoseNoCaseWhenOneDies) {
+  const auto alone = verdicts("", 1);
+  EXPECT_EQ(verdicts("[ $PPID = $(head -n 1 workers) ] || ! mkdir killed 2>/dev/null || kill -9 $PPID; ", 2), alone);
+  EXPECT_TRUE(exists("killed"));
+}
 
 TEST_F(Shards, DivideTheCorpusAndKeepTheirCasesAsItGrows) {
   writeCorpus(30);

@@ -5,17 +5,22 @@
 #include <vector>
 
 #include "interpreter/exec/registry.h"
+#include "interpreter/exec/shortcuts.h"
 #include "interpreter/math/word_function.h"
 
 namespace assay {
 
 struct BlockCode;
+struct ChainLink;
+struct WordCode;
 
 struct RegionCode {
   Program* program = nullptr;
   const FunctionCode* function = nullptr;
   std::vector<BlockCode> blocks;
   bool freesStack = false;  // stack allocations end with it
+  // Set once a loop has asked for it, and null if the region has none.
+  std::optional<std::shared_ptr<const WordCode>> words;
 };
 
 // Values in consecutive slots: an op's results or a block's arguments.
@@ -28,7 +33,9 @@ struct Definitions {
 
 // What the executor does in place of a kernel, while the operands are plain scalars. See shortcuts.h.
 struct Identity {};
-using Shortcut = std::variant<std::monostate, Tensor, Identity, math::WordFunction>;
+struct Choice {};
+using Shortcut =
+    std::variant<std::monostate, Tensor, Identity, math::WordFunction, Choice, std::shared_ptr<const ElementAccess>>;
 
 // What a binder gave.
 struct Binding {
@@ -43,6 +50,7 @@ struct Step {
   std::vector<uint32_t> released;  // slots that are dead after this step
   const OpRow* row = nullptr;      // none until the op is bound
   Shortcut shortcut;
+  std::shared_ptr<const ChainLink> link;  // if it can join a chain
 
   ir::Op op;
   std::vector<const Type*> operandTypes;

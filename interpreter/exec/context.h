@@ -58,8 +58,8 @@ class Context {
   }
 
   // Spends one step. A kernel calls this in any loop that its operands' sizes do not bound.
-  void step() {
-    if (++steps_ >= nextCheck_) checkBudgets();
+  void step(int64_t count = 1) {
+    if ((steps_ += count) >= nextCheck_) checkBudgets();
   }
   void checkBudgets();
 

@@ -1,7 +1,7 @@
 // Runs laid-out code, and holds every value that it makes against its declared type.
 #include <algorithm>
 
-#include "interpreter/exec/code.h"
+#include "interpreter/exec/chain.h"
 #include "interpreter/exec/marking.h"
 #include "interpreter/exec/memory.h"
 #include "interpreter/exec/perturber.h"
@@ -81,8 +81,14 @@ void runSteps(Context& context, Program& program, BlockCode& block) {
   const bool watched = context.options().observer != nullptr;
   Step* const last = &block.steps.back();
   Step* step = block.steps.data();
+  std::unique_ptr<Chain> chain;
   try {
     for (; step != last; ++step) {
+      if (step->link != nullptr && chain == nullptr && !watched) chain = std::make_unique<Chain>(context, program);
+      if (chain != nullptr && chain->offer(*step)) {
+        release(*step, frame);
+        continue;
+      }
       Tensor* const results = frame + step->results.firstSlot;
       const Call call{context, frame, step->operands, {results, step->results.types.size()}};
       if (watched || !step->kernel || (context.sawUnspecified && mayMeetMarks(call))) {
@@ -96,6 +102,7 @@ void runSteps(Context& context, Program& program, BlockCode& block) {
       }
       release(*step, frame);
     }
+    if (chain != nullptr) chain->finish();
   } catch (...) {
     rethrowAt(step->op);
   }

@@ -43,6 +43,10 @@ class Program {
   const OpUsage& usage() const { return usage_; }
   void noteUsage(const Step& step);
 
+  // Of constants whose elements are all alike, and of any tensor that shares those.
+  void noteSplat(const Tensor& constant) { splats_.emplace(constant.data(), constant); }
+  bool isSplat(const Tensor& value) const { return splats_.contains(value.data()); }
+
  private:
   FunctionCode& codeOf(ir::Function function);
   void verifyReachable(FunctionCode& entry);
@@ -56,6 +60,7 @@ class Program {
   std::unordered_map<void*, std::unique_ptr<FunctionCode>> functions_;
   FunctionCode* preparing_ = nullptr;
   OpUsage usage_;
+  std::unordered_map<const void*, Tensor> splats_;
 };
 
 }  // namespace assay

@@ -36,6 +36,9 @@ class Routine {
   // Ill-formed unless it has these many. `role` is a name for it, such as "the loop body".
   void verifySignature(std::string_view role, size_t arguments, size_t results) const;
 
+  // Null for a copy that was captured.
+  RegionCode* code() const { return surroundings_ == nullptr ? region_ : nullptr; }
+
  private:
   FunctionCode* function_ = nullptr;
   RegionCode* region_ = nullptr;

@@ -81,6 +81,24 @@ int64_t AffineSum::sumOfCompounds(std::span<const int64_t> inputs) const {
   return sum;
 }
 
+bool AffineSum::overflows(std::span<const int64_t> inputs) const {
+  __int128 sum = constant;
+  bool isBeyond = false;
+  const auto add = [&](__int128 factor, int64_t value) {
+    isBeyond |= __builtin_add_overflow(sum, factor * value, &sum);
+  };
+  for (const Term& term : terms) add(term.factor, inputs[term.input]);
+  for (const Compound& each : compounds) {
+    if (each.sides[0].overflows(inputs) || each.sides[1].overflows(inputs)) return true;
+    const int64_t left = each.sides[0](inputs);
+    const int64_t right = each.sides[1](inputs);
+    int64_t product = 0;
+    if (each.kind == Compound::Kind::product && __builtin_mul_overflow(left, right, &product)) return true;
+    add(each.factor, apply(each.kind, left, right));
+  }
+  return isBeyond || sum != static_cast<int64_t>(sum);
+}
+
 std::optional<size_t> AffineSum::soleInput() const {
   if (!isLinear() || constant != 0 || terms.size() != 1 || terms[0].factor != 1) return std::nullopt;
   return terms[0].input;

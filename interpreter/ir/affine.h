@@ -27,6 +27,8 @@ struct AffineSum {
     return compounds.empty() ? sum : sum + sumOfCompounds(inputs);
   }
   int64_t sumOfCompounds(std::span<const int64_t> inputs) const;
+  // Whether its true value, or that of a side of a compound, is no `index`.
+  bool overflows(std::span<const int64_t> inputs) const;
 
   bool isLinear() const { return compounds.empty(); }
   // The input that it is, if it is nothing else.

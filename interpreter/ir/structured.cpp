@@ -12,6 +12,10 @@ bool isStructured(Op op) { return mlir::isa<LinalgOp>(unwrap(op)); }
 
 bool hasReductionLoop(Op structured) { return mlir::cast<LinalgOp>(unwrap(structured)).getNumReductionLoops() > 0; }
 
+bool hasImpliedBody(Op op) {
+  return isStructured(op) && mlir::cast<LinalgOp>(unwrap(op)).getRegionBuilder() != nullptr;
+}
+
 bool mapsOverTensors(Op op) { return unwrap(op)->hasTrait<mlir::OpTrait::Elementwise>(); }
 
 Structure::Structure(Op op) {

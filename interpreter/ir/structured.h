@@ -9,6 +9,8 @@ namespace assay::ir {
 // Such an op runs its body at each point of a nest of loops, with one argument for each operand.
 bool isStructured(Op op);
 bool hasReductionLoop(Op structured);
+// Whether its name says what its body is, which its usual form then leaves out.
+bool hasImpliedBody(Op op);
 
 // Whether MLIR's definition of an op on scalars says that it takes tensors too, element by element.
 bool mapsOverTensors(Op op);

@@ -16,11 +16,10 @@ constexpr std::array kCategories{kBoolean, kSigned, kUnsigned, kReal, kReal, kCo
 constexpr std::array<uint8_t, 18> kLoopOfStorage{0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 4, 5, 6, 3, 3, 3, 7, 7};
 
 constexpr size_t kMostOperands = 3;
-constexpr int64_t kBlock = 256;
+constexpr int64_t kBlockBytes = 4096;
 
-// Room for a block of elements of any compute type.
 struct Block {
-  alignas(32) std::array<std::byte, kBlock * sizeof(Complex128)> bytes;
+  alignas(kWidestVectorBytes) std::array<std::byte, kBlockBytes> bytes;
 };
 
 ElementType resultType(ElementType operands, ElementType returned) {
@@ -28,11 +27,6 @@ ElementType resultType(ElementType operands, ElementType returned) {
   if (operands.is(kComplex) && returned.is(kReal)) return operands.component();
   if (operands.is(kReal) && returned.is(kComplex)) return operands == dtype::f64 ? dtype::c128 : dtype::c64;
   return operands;
-}
-
-WordFunction::Extension extensionOf(ElementType type) {
-  if (!type.is(kInteger)) return {};
-  return {~uint64_t{0} >> (64 - type.bits()), type.is(kSigned) ? uint64_t{1} << (type.bits() - 1) : 0};
 }
 
 // An operand's elements in the order of the result's: they repeat with the period, and a block may start anywhere.
@@ -47,7 +41,7 @@ struct Stream {
 };
 
 // An operand that is broadcast only along leading axes, as a bias is, is repeated just enough to cover a block.
-Stream streamOf(const Tensor& operand, const Tensor& result) {
+Stream streamOf(const Tensor& operand, const Tensor& result, int64_t block) {
   const int64_t period = operand.size();
   if (period == result.size()) return {operand, period};
   const Shape& shape = operand.shape();
@@ -55,7 +49,7 @@ Stream streamOf(const Tensor& operand, const Tensor& result) {
   if (!std::all_of(lastUnmatched, shape.rend(), [](int64_t extent) { return extent == 1; })) {
     return {broadcastTo(operand, result.shape()), result.size()};
   }
-  const int64_t copies = std::min((kBlock - 1) / period + 2, result.size() / period);
+  const int64_t copies = std::min((block - 1) / period + 2, result.size() / period);
   return {broadcastTo(convert(operand.reshaped({period}), computeType(operand.type())), {copies, period}), period};
 }
 
@@ -70,23 +64,29 @@ TypeSet Elementwise::types() const {
   return types;
 }
 
-const Elementwise::Loop& Elementwise::loopFor(ElementType type) const {
+ElementType Elementwise::resultFor(ElementType type) const {
   const size_t position = kLoopOfStorage[static_cast<size_t>(type.storage())];
-  const Loop& loop = (*loops_)[position];
+  const ElementLoop& loop = (*loops_)[position];
+  return type.is(kCategories[position]) && loop.run != nullptr ? resultType(type, loop.result) : dtype::none;
+}
+
+const ElementLoop& Elementwise::loopFor(ElementType type) const {
+  const size_t position = kLoopOfStorage[static_cast<size_t>(type.storage())];
+  const ElementLoop& loop = (*loops_)[position];
   if (!type.is(kCategories[position]) || loop.run == nullptr) invalid("does not take elements of type ", type);
   return loop;
 }
 
 std::optional<WordFunction> Elementwise::onWords(ElementType type) const {
   const size_t position = kLoopOfStorage[static_cast<size_t>(type.storage())];
-  const Loop& loop = (*loops_)[position];
-  if (arity_ > 2 || !type.is(kCategories[position]) || loop.run == nullptr) return std::nullopt;
+  const ElementLoop& loop = (*loops_)[position];
+  if (!type.is(kCategories[position]) || loop.onWords == nullptr) return std::nullopt;
   const ElementType produced = resultType(type, loop.result);
   const bool widens = type.is(kBoolean | kInteger) || type == dtype::f32 || type == dtype::f64;
   const bool wraps = produced.is(kInteger) && (loop.result == dtype::i64 || loop.result == dtype::u64);
-  if (!widens || (!wraps && (loop.result != produced || produced == dtype::c128))) return std::nullopt;
-  return WordFunction{type,     produced,        extensionOf(type), extensionOf(produced),
-                      loop.run, function_.get(), {type.bits()}};
+  if (!widens || (!wraps && loop.result != produced)) return std::nullopt;
+  return WordFunction{type,         produced,        Extension(type), Extension(produced),
+                      loop.onWords, function_.get(), {type.bits()}};
 }
 
 Tensor Elementwise::apply(std::span<const Tensor* const> operands, Tensor* spent) const {
@@ -101,7 +101,7 @@ Tensor Elementwise::apply(std::span<const Tensor* const> operands, Tensor* spent
   }
 
   const ElementType compute = computeType(type);
-  const Loop& loop = loopFor(type);
+  const ElementLoop& loop = loopFor(type);
   const ElementType produced = resultType(type, loop.result);
   Shape shape = operands[0]->shape();
   for (const Tensor* operand : operands.subspan(1)) {
@@ -113,15 +113,16 @@ Tensor Elementwise::apply(std::span<const Tensor* const> operands, Tensor* spent
   Tensor fresh = inPlace ? Tensor() : Tensor::uninitialized(produced, shape);
   Tensor& result = inPlace ? *spent : fresh;
   auto* const results = static_cast<std::byte*>(result.mutableData());
+  const int64_t block = kBlockBytes / std::max(compute.bytes(), loop.result.bytes());
   std::array<Stream, kMostOperands> streams;
-  for (size_t i = 0; i < arity_ && result.size() > 0; ++i) streams[i] = streamOf(*operands[i], result);
+  for (size_t i = 0; i < arity_ && result.size() > 0; ++i) streams[i] = streamOf(*operands[i], result, block);
 
   const bool narrowsFloats = loop.result == dtype::f32 && produced.is(kReal) && produced.bits() < 32;
   std::array<Block, kMostOperands + 1> blocks;
   std::array<const void*, kMostOperands> inputs{};
   void* const output = blocks.back().bytes.data();
-  for (int64_t start = 0; start < result.size(); start += kBlock) {
-    const auto count = static_cast<size_t>(std::min(kBlock, result.size() - start));
+  for (int64_t start = 0; start < result.size(); start += block) {
+    const auto count = static_cast<size_t>(std::min(block, result.size() - start));
     for (size_t i = 0; i < arity_; ++i) {
       inputs[i] = streams[i].from(start);
       if (streams[i].elements.type() == compute) continue;

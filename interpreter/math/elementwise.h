@@ -14,8 +14,7 @@
 #include <optional>
 #include <utility>
 
-#include "interpreter/math/word_function.h"
-#include "interpreter/value/convert.h"
+#include "interpreter/math/element_loop.h"
 
 namespace assay::math {
 
@@ -49,6 +48,8 @@ class Elementwise {
   size_t arity() const { return arity_; }
   // The categories of element type that the function accepts.
   TypeSet types() const;
+  // What it gives for operands of the type; `none` if it does not take them.
+  ElementType resultFor(ElementType type) const;
 
   // `spent` may point to one of the operands, whose elements the result then takes over if it can.
   Tensor apply(std::span<const Tensor* const> operands, Tensor* spent = nullptr) const;
@@ -64,52 +65,21 @@ class Elementwise {
   std::optional<WordFunction> onWords(ElementType type) const;
 
  private:
-  struct Loop {
-    ElementLoop run = nullptr;
-    ElementType result;
-  };
-  using Loops = std::array<Loop, 8>;
-  template <size_t, class T>
-  using Repeated = const T&;
+  friend class Pipeline;
+  using Loops = std::array<ElementLoop, 8>;
 
   Elementwise(size_t arity, const Loops* loops, const void* function, void (*destroy)(const void*));
 
-  template <class Function, class T, size_t... I>
-  static constexpr Loop loopOver() {
-    constexpr bool kTakesWidth = std::is_invocable_v<const Function&, Repeated<I, T>..., Width>;
-    if constexpr (kTakesWidth || std::is_invocable_v<const Function&, Repeated<I, T>...>) {
-      using Invocation = std::conditional_t<kTakesWidth, std::invoke_result<const Function&, Repeated<I, T>..., Width>,
-                                            std::invoke_result<const Function&, Repeated<I, T>...>>;
-      using Result = std::remove_cvref_t<typename Invocation::type>;
-      const auto run = [](const void* erased, const void* const* operands, void* __restrict results, size_t count,
-                          [[maybe_unused]] Width width) {
-        const auto& function = *static_cast<const Function*>(erased);
-        const std::array in{static_cast<const T*>(operands[I])...};
-        auto* out = static_cast<Result*>(results);
-        for (size_t i = 0; i < count; ++i) {
-          if constexpr (kTakesWidth) {
-            out[i] = function(in[I][i]..., width);
-          } else {
-            out[i] = function(in[I][i]...);
-          }
-        }
-      };
-      return {run, elementTypeOf<Result>()};
-    } else {
-      return {};
-    }
-  }
-
   template <class F, size_t... I>
   static Elementwise of(F function, std::index_sequence<I...> /*operands*/) {
-    static constexpr Loops kLoops{loopOver<F, bool, I...>(),       loopOver<F, int64_t, I...>(),
-                                  loopOver<F, uint64_t, I...>(),   loopOver<F, float, I...>(),
-                                  loopOver<F, double, I...>(),     loopOver<F, Complex64, I...>(),
-                                  loopOver<F, Complex128, I...>(), loopOver<F, std::string, I...>()};
+    static constexpr Loops kLoops{ElementLoops<F, bool, I...>::get(),       ElementLoops<F, int64_t, I...>::get(),
+                                  ElementLoops<F, uint64_t, I...>::get(),   ElementLoops<F, float, I...>::get(),
+                                  ElementLoops<F, double, I...>::get(),     ElementLoops<F, Complex64, I...>::get(),
+                                  ElementLoops<F, Complex128, I...>::get(), ElementLoops<F, std::string, I...>::get()};
     return {sizeof...(I), &kLoops, new F(std::move(function)), [](const void* f) { delete static_cast<const F*>(f); }};
   }
 
-  const Loop& loopFor(ElementType type) const;
+  const ElementLoop& loopFor(ElementType type) const;
 
   size_t arity_;
   const Loops* loops_;

@@ -11,9 +11,14 @@
 namespace assay::math {
 namespace {
 
-// A tile's sums fill 12 of the 16 vector registers, and a panel of the right operand half of a 32 KB cache.
+// A tile's sums fill 12 of 16 vector registers, or 24 of AVX-512's 32. A panel of the right operand fills half of a
+// 32 KB cache.
 constexpr int64_t kTileRows = 6;
-constexpr int64_t kPanelDepth = 256;
+constexpr int64_t kPanelBytes = 1 << 14;
+template <int64_t Bytes>
+constexpr int64_t kTileVectors = Bytes == kWidestVectorBytes ? 4 : 2;
+template <int64_t Bytes>
+constexpr int64_t kPanelDepth = kPanelBytes / (kTileVectors<Bytes> * Bytes);
 constexpr int64_t kBlockRows = 40 * kTileRows;
 
 template <class T>
@@ -111,13 +116,13 @@ template <class T>
 }
 
 // Some rows and columns of the right operand, side by side and filled up with zeros to whole vectors.
-template <class T, int64_t Vectors>
+template <class T, int64_t Bytes, int64_t Count>
 struct Panel {
-  static constexpr int64_t kWidth = Vectors * kLanes<T>;
+  static constexpr int64_t kWidth = Count * kLanes<T, Bytes>;
 
   [[gnu::always_inline]] Panel(const Operand<T>& rhs, int64_t firstRow, int64_t firstColumn)
       : first(firstRow),
-        depth(std::min(kPanelDepth, std::ssize(rhs.rows) - firstRow)),
+        depth(std::min(kPanelDepth<Bytes>, std::ssize(rhs.rows) - firstRow)),
         width(std::min(kWidth, std::ssize(rhs.columns) - firstColumn)) {
     const std::span<const int64_t> columns = rhs.columns.subspan(firstColumn, width);
     const int64_t* const rows = rhs.rows.data() + first;
@@ -142,38 +147,39 @@ struct Panel {
   int64_t first;
   int64_t depth;
   int64_t width;
-  alignas(kVectorBytes) std::array<T, kPanelDepth * kWidth> values;
+  alignas(Bytes) std::array<T, kPanelDepth<Bytes> * kWidth> values;
 };
 
 // Continues the sums of a whole tile with the panel's products, or starts them if the panel is the first.
-template <class T, int64_t Vectors>
+template <class T, int64_t Bytes, int64_t Count>
 [[gnu::always_inline]] inline void addToTile(const std::array<const T*, kTileRows>& rows, const int64_t* offsets,
-                                             const Panel<T, Vectors>& panel, Target<T> tile) {
-  std::array<Vector<T>, kTileRows * Vectors> sums{};
+                                             const Panel<T, Bytes, Count>& panel, Target<T> tile) {
+  std::array<Vector<T, kLanes<T, Bytes>>, kTileRows * Count> sums{};
   if (panel.first > 0) {
-#pragma GCC unroll 12
-    for (int64_t n = 0; n < kTileRows * Vectors; ++n) {
-      std::memcpy(&sums[n], tile.data + n / Vectors * tile.rowStride + n % Vectors * kLanes<T>, kVectorBytes);
+#pragma GCC unroll 24
+    for (int64_t n = 0; n < kTileRows * Count; ++n) {
+      std::memcpy(&sums[n], tile.data + n / Count * tile.rowStride + n % Count * kLanes<T, Bytes>, Bytes);
     }
   }
   for (int64_t k = 0; k < panel.depth; ++k) {
-#pragma GCC unroll 12
-    for (int64_t n = 0; n < kTileRows * Vectors; ++n) {
-      Vector<T> factors;
-      std::memcpy(&factors, panel.values.data() + (k * Vectors + n % Vectors) * kLanes<T>, kVectorBytes);
-      sums[n] += rows[n / Vectors][offsets[k]] * factors;
+#pragma GCC unroll 24
+    for (int64_t n = 0; n < kTileRows * Count; ++n) {
+      Vector<T, kLanes<T, Bytes>> factors;
+      std::memcpy(&factors, panel.values.data() + (k * Count + n % Count) * kLanes<T, Bytes>, Bytes);
+      sums[n] += rows[n / Count][offsets[k]] * factors;
     }
   }
-#pragma GCC unroll 12
-  for (int64_t n = 0; n < kTileRows * Vectors; ++n) {
-    store(sums[n], tile.data + n / Vectors * tile.rowStride + n % Vectors * kLanes<T>);
+#pragma GCC unroll 24
+  for (int64_t n = 0; n < kTileRows * Count; ++n) {
+    store(sums[n], tile.data + n / Count * tile.rowStride + n % Count * kLanes<T, Bytes>);
   }
 }
 
 // A tile that overhangs the target repeats the last row, and is summed aside.
-template <class T, int64_t Vectors>
-[[gnu::always_inline]] inline void addPanel(const Operand<T>& lhs, const Panel<T, Vectors>& panel, Target<T> target) {
-  constexpr int64_t kWidth = Panel<T, Vectors>::kWidth;
+template <class T, int64_t Bytes, int64_t Count>
+[[gnu::always_inline]] inline void addPanel(const Operand<T>& lhs, const Panel<T, Bytes, Count>& panel,
+                                            Target<T> target) {
+  constexpr int64_t kWidth = Panel<T, Bytes, Count>::kWidth;
   std::array<T, kTileRows * kWidth> aside{};
   for (int64_t top = 0; top < std::ssize(lhs.rows); top += kTileRows) {
     const int64_t height = std::min(kTileRows, std::ssize(lhs.rows) - top);
@@ -192,19 +198,24 @@ template <class T, int64_t Vectors>
   }
 }
 
-template <class T>
+// With a panel of as few vectors as cover the columns from `left` on.
+template <class T, int64_t Bytes, int64_t Count = kTileVectors<Bytes>>
+[[gnu::always_inline]] inline void addNarrowestPanel(const Operand<T>& lhs, const Operand<T>& rhs, int64_t k,
+                                                     int64_t left, Target<T> target) {
+  if constexpr (Count > 1) {
+    if (std::ssize(rhs.columns) - left <= (Count - 1) * kLanes<T, Bytes>)
+      return addNarrowestPanel<T, Bytes, Count - 1>(lhs, rhs, k, left, target);
+  }
+  addPanel(lhs, Panel<T, Bytes, Count>(rhs, k, left), target);
+}
+
+template <class T, int64_t Bytes>
 [[gnu::always_inline]] inline void multiplyByTiles(const Operand<T>& lhs, const Operand<T>& rhs, Target<T> target) {
   for (int64_t top = 0; top < std::ssize(lhs.rows); top += kBlockRows) {
     const Operand<T> block = lhs.withRows(top, top + kBlockRows);
-    for (int64_t k = 0; k < std::ssize(rhs.rows); k += kPanelDepth) {
-      for (int64_t left = 0; left < std::ssize(rhs.columns); left += 2 * kLanes<T>) {
-        const Target<T> corner = target.from(top, left);
-        if (std::ssize(rhs.columns) - left > kLanes<T>) {
-          addPanel(block, Panel<T, 2>(rhs, k, left), corner);
-        } else {
-          addPanel(block, Panel<T, 1>(rhs, k, left), corner);
-        }
-      }
+    for (int64_t k = 0; k < std::ssize(rhs.rows); k += kPanelDepth<Bytes>) {
+      for (int64_t left = 0; left < std::ssize(rhs.columns); left += kTileVectors<Bytes> * kLanes<T, Bytes>)
+        addNarrowestPanel<T, Bytes>(block, rhs, k, left, target.from(top, left));
     }
   }
 }
@@ -233,28 +244,32 @@ template <class Lanes, int64_t Height, class T>
   for (int64_t i = 0; i < Height; ++i) store(sums[i], target.from(top + i, channel).data);
 }
 
-template <int64_t Height, class T>
+template <int64_t Height, int64_t Bytes, class T>
 [[gnu::always_inline]] inline void sumRows(const Operand<T>& lhs, int64_t top, const T* rhs, Target<T> target) {
   int64_t channel = 0;
   if constexpr (!Complex<T>) {
-    for (; channel + kLanes<T> <= target.rowStride; channel += kLanes<T>) {
-      sumChannels<Vector<T>, Height>(lhs, top, channel, rhs, target);
+    for (; channel + kLanes<T, Bytes> <= target.rowStride; channel += kLanes<T, Bytes>) {
+      sumChannels<Vector<T, kLanes<T, Bytes>>, Height>(lhs, top, channel, rhs, target);
+    }
+    if (Bytes > kVectorBytes && channel + kLanes<T> <= target.rowStride) {
+      sumChannels<Vector<T>, Height>(lhs, top, std::exchange(channel, channel + kLanes<T>), rhs, target);
     }
   }
   for (; channel < target.rowStride; ++channel) sumChannels<T, Height>(lhs, top, channel, rhs, target);
 }
 
-template <class T>
+template <class T, int64_t Bytes>
 [[gnu::always_inline]] inline void multiplyByChannels(const Operand<T>& lhs, const T* rhs, Target<T> target) {
   int64_t top = 0;
-  for (; top + kTileRows <= std::ssize(lhs.rows); top += kTileRows) sumRows<kTileRows>(lhs, top, rhs, target);
-  for (; top < std::ssize(lhs.rows); ++top) sumRows<1>(lhs, top, rhs, target);
+  for (; top + kTileRows <= std::ssize(lhs.rows); top += kTileRows) sumRows<kTileRows, Bytes>(lhs, top, rhs, target);
+  for (; top < std::ssize(lhs.rows); ++top) sumRows<1, Bytes>(lhs, top, rhs, target);
 }
 
 template <class T>
 void multiplyOnThisThread(const Operand<T>& lhs, const Operand<T>& rhs, Target<T> target) {
   if constexpr (!Complex<T>) {
-    if (lhs.rows.size() > 2 && !rhs.rows.empty()) return runVectorized<multiplyByTiles<T>>(lhs, rhs, target);
+    if (lhs.rows.size() > 2 && !rhs.rows.empty())
+      return runVectorized<multiplyByTiles<T, kVectorBytes>, multiplyByTiles<T, kWidestVectorBytes>>(lhs, rhs, target);
   }
   runVectorized<multiplyByRows<T>>(lhs, rhs, target);
 }
@@ -270,7 +285,7 @@ void multiply(const Operand<T>& lhs, const Operand<T>& rhs, Target<T> target) {
       multiplyOnThisThread(lhs.withRows(first * kTileRows, end * kTileRows), rhs, target.from(first * kTileRows, 0));
     });
   } else {
-    constexpr int64_t kStep = 2 * kLanes<T>;
+    constexpr int64_t kStep = kTileVectors<kWidestVectorBytes> * kLanes<T, kWidestVectorBytes>;
     inParallel(ceilingQuotient(width, kStep), height * depth * kStep, [&](int64_t first, int64_t end) {
       multiplyOnThisThread(lhs, rhs.withColumns(first * kStep, end * kStep), target.from(0, first * kStep));
     });
@@ -308,8 +323,8 @@ Tensor multiplyChannels(const MatrixView& lhs, const Tensor& rhs) {
   withAccumulator(rhs.type(), [&]<class T>() {
     const Target<T> target{result.mutableElements<T>().data(), rhs.dim(1)};
     inParallel(std::ssize(lhs.rows), rhs.size(), [&](int64_t first, int64_t end) {
-      runVectorized<multiplyByChannels<T>>(Operand<T>(lhs).withRows(first, end), rhs.elements<T>().data(),
-                                           target.from(first, 0));
+      runVectorized<multiplyByChannels<T, kVectorBytes>, multiplyByChannels<T, kWidestVectorBytes>>(
+          Operand<T>(lhs).withRows(first, end), rhs.elements<T>().data(), target.from(first, 0));
     });
   });
   return result;

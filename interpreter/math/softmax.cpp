@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "interpreter/math/axes.h"
+#include "interpreter/math/transcendental.h"
 #include "interpreter/value/convert.h"
 
 namespace assay::math {
@@ -27,6 +28,25 @@ Tensor mapRows(const Tensor& x, Change change) {
   return result;
 }
 
+// Several at a time, so that their latencies overlap. It passes over NaN.
+double largestOf(std::span<const double> row) {
+  std::array<double, 8> largest{};
+  largest.fill(-HUGE_VAL);
+  for (; row.size() >= largest.size(); row = row.subspan(largest.size())) {
+    for (size_t i = 0; i < largest.size(); ++i) largest[i] = std::max(largest[i], row[i]);
+  }
+  for (const double value : row) largest[0] = std::max(largest[0], value);
+  return std::ranges::max(largest);
+}
+
+[[gnu::always_inline]] inline void exponentiate(std::span<double> row, double largest, double beta) {
+  for (double& value : row) value = narrow::exp((value - largest) * beta);
+}
+
+[[gnu::always_inline]] inline void divide(std::span<double> row, double total) {
+  for (double& value : row) value /= total;
+}
+
 std::pair<int64_t, int64_t> neighbourhood(int64_t center, int64_t radius, int64_t length) {
   return {center - std::min(radius, center), center + std::min(radius, length - 1 - center) + 1};
 }
@@ -42,10 +62,15 @@ double responseBase(const LocalResponse& response, const std::vector<double>& ro
 
 Tensor softmax(const Tensor& x, double beta) {
   return mapRows(x, [&](std::vector<double>& row, int64_t /*start*/) {
-    const double largest = std::ranges::max(row);
-    for (double& value : row) value = std::exp((value - largest) * beta);
+    const double largest = largestOf(row);
+    if (x.type() == dtype::f64) {
+      for (double& value : row) value = std::exp((value - largest) * beta);
+    } else {
+      runVectorized<exponentiate>(std::span(row), largest, beta);
+    }
     const double total = std::accumulate(row.begin(), row.end(), 0.0);
-    for (double& value : row) value /= total;
+    if (std::isnan(total)) return void(std::ranges::fill(row, NAN));
+    runVectorized<divide>(std::span(row), total);
   });
 }
 

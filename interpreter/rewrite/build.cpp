@@ -1,5 +1,7 @@
 #include "interpreter/rewrite/build.h"
 
+#include <mlir/Interfaces/FunctionInterfaces.h>
+
 #include "interpreter/ir/bridge.h"
 #include "interpreter/ir/syntax/dialects.h"
 #include "interpreter/value/convert.h"
@@ -20,6 +22,20 @@ mlir::Attribute buildLiteral(const Tensor& value, mlir::MLIRContext* context) {
   return mlir::ArrayAttr::get(context, members);
 }
 
+mlir::Attribute buildConstant(const Tensor& tensor, mlir::Type type) {
+  const mlir::DenseElementsAttr elements = buildElements(tensor, type.getContext());
+  if (tensor.rank() == 0 && type.isIntOrIndexOrFloat() && elements.getElementType() == type)
+    return elements.getSplatValue<mlir::Attribute>();
+  const auto vector = mlir::dyn_cast<mlir::VectorType>(type);
+  if (vector && !vector.isScalable() && vector.getElementType() == elements.getElementType() &&
+      vector.getNumElements() == elements.getNumElements())
+    return mlir::DenseElementsAttr(elements).reshape(vector);
+  const auto shaped = mlir::dyn_cast<mlir::TensorType>(type);
+  if (!shaped || elements.getElementType() != shaped.getElementType())
+    unsupported("no constant can be ", printed(type));
+  return elements;
+}
+
 mlir::Attribute buildTensorFlowShape(std::span<const int64_t> shape, mlir::MLIRContext* context) {
   const auto extents = llvm::map_range(shape, [](int64_t extent) { return std::to_string(extent); });
   return opaqueAttribute(context, "tf_type", "shape<" + llvm::join(llvm::to_vector(extents), "x") + ">");
@@ -33,6 +49,15 @@ void removeOurAttributes(mlir::Operation* root) {
     return mlir::DictionaryAttr::get(dictionary.getContext(), kept);
   });
   replacer.recursivelyReplaceElementsIn(root);
+  root->walk([](mlir::FunctionOpInterface function) {
+    const auto saysNothing = [](mlir::ArrayAttr list) {
+      return list && llvm::all_of(list, [](mlir::Attribute item) {
+               return item == mlir::DictionaryAttr::get(item.getContext());
+             });
+    };
+    if (saysNothing(function.getArgAttrsAttr())) function.removeArgAttrsAttr();
+    if (saysNothing(function.getResAttrsAttr())) function.removeResAttrsAttr();
+  });
 }
 
 }  // namespace assay::ir

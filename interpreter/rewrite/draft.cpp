@@ -1,5 +1,6 @@
 #include "interpreter/rewrite/draft.h"
 
+#include <mlir/AsmParser/AsmParser.h>
 #include <mlir/IR/Builders.h>
 #include <mlir/IR/IRMapping.h>
 #include <mlir/Interfaces/FunctionInterfaces.h>
@@ -34,21 +35,6 @@ void pairUp(mlir::Operation& original, mlir::Operation& copy, Copies& copies) {
   }
 }
 
-// With the element type of `type`, which no dense attribute has if it is quantized.
-mlir::Attribute elementsOf(const Tensor& tensor, mlir::Type type) {
-  const mlir::DenseElementsAttr elements = buildElements(tensor, type.getContext());
-  if (tensor.rank() == 0 && type.isIntOrIndexOrFloat() && elements.getElementType() == type)
-    return elements.getSplatValue<mlir::Attribute>();
-  const auto vector = mlir::dyn_cast<mlir::VectorType>(type);
-  if (vector && !vector.isScalable() && vector.getElementType() == elements.getElementType() &&
-      vector.getNumElements() == elements.getNumElements())
-    return mlir::DenseElementsAttr(elements).reshape(vector);
-  const auto shaped = mlir::dyn_cast<mlir::TensorType>(type);
-  if (!shaped || elements.getElementType() != shaped.getElementType())
-    unsupported("no constant can be ", printed(type));
-  return elements;
-}
-
 std::string constantName(std::string_view dialect) {
   if (dialect == "tf") return "tf.Const";
   if (dialect == "tfl") return "tfl.pseudo_const";
@@ -68,6 +54,13 @@ mlir::Value addArgument(Function function, mlir::Value like) {
   auto entry = mlir::cast<mlir::FunctionOpInterface>(unwrap(function));
   std::ignore = entry.insertArgument(entry.getNumArguments(), like.getType(), {}, like.getLoc());
   return entry.getArguments().back();
+}
+
+void setProperty(mlir::Operation* owner, std::string_view name, mlir::Attribute value) {
+  if (owner->isRegistered() || owner->hasAttr(name)) return owner->setAttr(name, value);
+  mlir::NamedAttrList properties(mlir::dyn_cast_if_present<mlir::DictionaryAttr>(owner->getPropertiesAsAttribute()));
+  properties.set(name, value);
+  std::ignore = owner->setPropertiesFromAttribute(properties.getDictionary(owner->getContext()), nullptr);
 }
 
 bool writesMemory(mlir::Operation& op) {
@@ -149,7 +142,7 @@ void Draft::replaceByArgument(Value value) {
 
 void Draft::replaceByConstant(Value value, const Tensor& tensor) {
   mlir::Value old = copyOf(copies_, value);
-  const mlir::Value constant = makeConstant(old.getDefiningOp(), elementsOf(tensor, old.getType()));
+  const mlir::Value constant = makeConstant(old.getDefiningOp(), buildConstant(tensor, old.getType()));
   old.replaceAllUsesWith(constant);
   copies_[value.impl()] = constant.getAsOpaquePointer();
 }
@@ -218,7 +211,7 @@ void Draft::replaceByDataset(Value value, const Tensors& components) {
 
 void Draft::setOperand(Op op, size_t position, const Tensor& tensor) {
   mlir::Operation* user = copyOf(copies_, op);
-  user->setOperand(position, makeConstant(user, elementsOf(tensor, user->getOperand(position).getType())));
+  user->setOperand(position, makeConstant(user, buildConstant(tensor, user->getOperand(position).getType())));
 }
 
 void Draft::setOperandToArgument(Op op, size_t position) {
@@ -232,11 +225,32 @@ void Draft::setIntegers(Op op, std::string_view name, const Ints& values) {
   const bool isArray = mlir::isa_and_present<mlir::DenseArrayAttr>(unwrap(Op(owner).attribute(name)));
   const mlir::Attribute list =
       isArray ? mlir::Attribute(builder.getDenseI64ArrayAttr(values)) : builder.getI64TensorAttr(values);
-  if (owner->isRegistered() || owner->hasAttr(name)) return owner->setAttr(name, list);
-  mlir::NamedAttrList properties(mlir::dyn_cast_if_present<mlir::DictionaryAttr>(owner->getPropertiesAsAttribute()));
-  properties.set(name, list);
-  std::ignore = owner->setPropertiesFromAttribute(properties.getDictionary(owner->getContext()), nullptr);
+  setProperty(owner, name, list);
 }
+
+void Draft::setOperand(Op op, size_t position, Value value) {
+  copyOf(copies_, op)->setOperand(position, copyOf(copies_, value));
+}
+
+void Draft::setAttribute(Op op, std::string_view name, const std::string& text) {
+  mlir::Operation* owner = copyOf(copies_, op);
+  const mlir::Attribute read = mlir::parseAttribute(text, owner->getContext());
+  verify(static_cast<bool>(read), text, " is no attribute");
+  setProperty(owner, name, read);
+}
+
+void Draft::rename(Op op, std::string_view name) {
+  mlir::Operation* old = copyOf(copies_, op);
+  mlir::OperationState state(old->getLoc(), name, old->getOperands(), old->getResultTypes());
+  for (const Attribute& attribute : op.attributes()) state.addAttribute(attribute.name(), unwrap(attribute));
+  for (mlir::Region& region : old->getRegions()) state.addRegion()->takeBody(region);
+  old->replaceAllUsesWith(mlir::OpBuilder(old).create(state));
+  old->erase();
+}
+
+void Draft::move(Op op, Op next) { copyOf(copies_, op)->moveBefore(copyOf(copies_, next)); }
+
+void Draft::repeat(Op op, Op next) { mlir::OpBuilder(copyOf(copies_, next)).clone(*copyOf(copies_, op)); }
 
 void Draft::setShape(Value value, const Shape& shape) {
   mlir::Value copy = copyOf(copies_, value);

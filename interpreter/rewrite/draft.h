@@ -1,4 +1,4 @@
-// A copy of a program that is being made smaller.
+// A copy of a program that is being made smaller, or mutated.
 #pragma once
 
 #include <span>
@@ -39,6 +39,14 @@ class Draft {
   // For this op alone, as a new constant or a new last argument of the entry.
   void setOperand(Op op, size_t position, const Tensor& tensor);
   void setOperandToArgument(Op op, size_t position);
+  void setOperand(Op op, size_t position, Value value);
+  // To one that Attribute::text could have given.
+  void setAttribute(Op op, std::string_view name, const std::string& text);
+  // The op can no longer be named afterwards.
+  void rename(Op op, std::string_view name);
+  // Puts the op, or a copy whose results are unused, before another.
+  void move(Op op, Op next);
+  void repeat(Op op, Op next);
   // Of an attribute that is a list of integers already.
   void setIntegers(Op op, std::string_view name, const Ints& values);
   // Of the dimensions that are static.

@@ -1,8 +1,10 @@
 #include "interpreter/rewrite/sketch.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <mlir/AsmParser/AsmParser.h>
 #include <mlir/IR/Builders.h>
 #include <mlir/IR/IRMapping.h>
+#include <mlir/IR/IntegerSet.h>
 
 #include "interpreter/ir/bridge.h"
 #include "interpreter/ir/context.h"
@@ -120,7 +122,10 @@ class Assembler {
 
   mlir::Type typeOf(const TypeSketch& sketch) {
     if (sketch.like) return mlirValue(sketch.like).getType();
+    if (sketch.ofDialect)
+      return mlir::parseType(concat("!", sketch.ofDialect->first, "<", sketch.ofDialect->second, ">"), context_);
     mlir::Type element = buildType(sketch.element, context_);
+    if (sketch.form == Type::Form::scalar) return element;
     if (const auto opaque = mlir::dyn_cast<mlir::OpaqueType>(element); opaque && !sketch.subtypes.empty()) {
       llvm::SmallVector<mlir::Type> subtypes;
       for (const TypeSketch& subtype : sketch.subtypes) subtypes.push_back(typeOf(subtype));
@@ -132,6 +137,8 @@ class Assembler {
     std::ranges::replace(extents, kDynamic, mlir::ShapedType::kDynamic);
     verify(llvm::none_of(*sketch.shape, [](int64_t extent) { return extent < 0 && extent != kDynamic; }),
            "a dimension is negative");
+    if (sketch.form == Type::Form::vector) return mlir::VectorType::get(extents, element);
+    if (sketch.form == Type::Form::buffer) return mlir::MemRefType::get(extents, element);
     return mlir::RankedTensorType::get(extents, element);
   }
 
@@ -161,14 +168,49 @@ class Assembler {
     return builder_.getIntegerAttr(buildType(integer.type, context_), integer.value);
   }
 
-  mlir::Attribute attributeOf(const Array& array) {
-    if (!array.isBoolean) return builder_.getDenseI64ArrayAttr(array.values);
-    return builder_.getDenseBoolArrayAttr(llvm::SmallVector<bool>(array.values.begin(), array.values.end()));
+  mlir::Attribute attributeOf(ElementType type) { return mlir::TypeAttr::get(buildType(type, context_)); }
+
+  mlir::Attribute attributeOf(const Typed& typed) {
+    quiet_.bytesHeld += typed.value.byteSize();
+    return buildConstant(typed.value, typeOf(typed.type));
   }
 
-  mlir::Attribute attributeOf(const std::vector<Symbol>& symbols) {
+  mlir::Attribute attributeOf(const Array& array) {
+    Ints values = array.values;
+    if (array.mayBeDynamic) std::ranges::replace(values, kDynamic, mlir::ShapedType::kDynamic);
+    if (array.element == dtype::i1) return builder_.getDenseBoolArrayAttr(llvm::to_vector_of<bool>(values));
+    if (array.element == dtype::i32) return builder_.getDenseI32ArrayAttr(llvm::to_vector_of<int32_t>(values));
+    return builder_.getDenseI64ArrayAttr(values);
+  }
+
+  mlir::AffineExpr expressionOf(const AffineTerm& term) {
+    using enum AffineTerm::Kind;
+    if (term.kind == constant) return builder_.getAffineConstantExpr(term.number);
+    if (term.kind == dimension) return builder_.getAffineDimExpr(term.number);
+    if (term.kind == symbol) return builder_.getAffineSymbolExpr(term.number);
+    const mlir::AffineExpr x = expressionOf(term.operands.at(0));
+    const mlir::AffineExpr y = expressionOf(term.operands.at(1));
+    if (term.kind == sum) return x + y;
+    if (term.kind == product) return x * y;
+    return term.kind == floorQuotient ? x.floorDiv(y) : term.kind == ceilingQuotient ? x.ceilDiv(y) : x % y;
+  }
+
+  mlir::Attribute attributeOf(const AffineSketch& map) {
+    const auto results = llvm::map_to_vector(map.results, [&](const AffineTerm& term) { return expressionOf(term); });
+    if (map.isEquality.empty())
+      return mlir::AffineMapAttr::get(mlir::AffineMap::get(map.dimensions, map.symbols, results, context_));
+    return mlir::IntegerSetAttr::get(
+        mlir::IntegerSet::get(map.dimensions, map.symbols, results, llvm::to_vector_of<bool>(map.isEquality)));
+  }
+
+  mlir::Attribute attributeOf(const Keyword& keyword) {
+    return attributeOf(Printed{concat("#", keyword.name, "<", keyword.value, ">")});
+  }
+
+  template <class Item>
+  mlir::Attribute attributeOf(const std::vector<Item>& list) {
     llvm::SmallVector<mlir::Attribute> items;
-    for (const Symbol& symbol : symbols) items.push_back(attributeOf(symbol));
+    for (const Item& item : list) items.push_back(attributeOf(item));
     return builder_.getArrayAttr(items);
   }
 

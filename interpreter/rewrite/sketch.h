@@ -8,7 +8,8 @@
 
 namespace assay::ir {
 
-// A tensor's type, or else the type of `like`.
+// The type of a tensor, a scalar, a vector or a memref without a layout; or else that of `like`, or
+// `dialect<parameter>`.
 struct TypeSketch {
   bool operator==(const TypeSketch&) const = default;
 
@@ -16,6 +17,8 @@ struct TypeSketch {
   PartialShape shape;
   std::vector<TypeSketch> subtypes;  // of a resource or a variant
   Value like;                        // of the module's origin
+  Type::Form form = Type::Form::tensor;
+  std::optional<std::pair<std::string, int64_t>> ofDialect;
 };
 
 // 4 : i32
@@ -24,10 +27,39 @@ struct Integer {
   ElementType type;
 };
 
-// array<i64: 1, 2>, or array<i1: true, false>
+// 1.5 : f16, or dense<[1, 2]> : vector<2xi8>
+struct Typed {
+  Tensor value;
+  TypeSketch type;
+};
+
+// array<i64: 1, 2>, or an array of i32 or i1. kDynamic stands for MLIR's mark of that name where it `mayBeDynamic`.
 struct Array {
   Ints values;
-  bool isBoolean = false;
+  ElementType element = dtype::i64;
+  bool mayBeDynamic = false;
+};
+
+// A constant, a dimension or a symbol of this number, or an operation on two others.
+struct AffineTerm {
+  enum class Kind : uint8_t { constant, dimension, symbol, sum, product, floorQuotient, ceilingQuotient, remainder };
+  Kind kind = Kind::constant;
+  int64_t number = 0;
+  std::vector<AffineTerm> operands;
+};
+
+// An affine map, or with `isEquality` for each result the set in which those are zero, or not negative.
+struct AffineSketch {
+  int64_t dimensions = 0;
+  int64_t symbols = 0;
+  std::vector<AffineTerm> results;
+  std::vector<bool> isEquality;
+};
+
+// #name<value>, of a dialect that MLIR ships
+struct Keyword {
+  std::string name;
+  std::string value;
 };
 
 // @name
@@ -63,8 +95,10 @@ struct Printed {
 };
 
 // An integer is an i64, Ints are a list of those, and a tensor is dense.
-using AttributeSketch = std::variant<bool, int64_t, float, std::string, Ints, Tensor, Integer, Array, Symbol,
-                                     std::vector<Symbol>, Enum, Record, ConvolutionLayouts, Printed>;
+using AttributeSketch =
+    std::variant<bool, int64_t, float, std::string, Ints, Tensor, Integer, Typed, Array, Symbol, AffineSketch, Keyword,
+                 Enum, Record, ConvolutionLayouts, Printed, ElementType, std::vector<bool>, std::vector<Ints>,
+                 std::vector<Symbol>, std::vector<AffineSketch>, std::vector<Keyword>>;
 
 struct NamedAttribute {
   std::string name;

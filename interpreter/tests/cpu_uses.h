@@ -8,12 +8,14 @@
 
 namespace assay::math {
 
-// The plainest comes first. The others give a thread to any work, however small.
+// The plainest comes first. The others take each fast path for any work, however small.
 template <class Body>
 void forEachCpuUse(Body body) {
+  using enum Vectors;
   const CpuUse usual = cpuUse();
-  for (const CpuUse use : {CpuUse{1, false}, CpuUse{1, true}, CpuUse{3, true, 1}, CpuUse{7, false, 1}}) {
-    SCOPED_TRACE(concat(counted(use.threads, "thread"), use.avx2 ? " with AVX2" : " without AVX2"));
+  for (const CpuUse use : {CpuUse{1, portable, INT64_MAX, INT64_MAX, INT64_MAX}, CpuUse{1, avx512},
+                           CpuUse{3, avx2, 1, 1, 1}, CpuUse{2, avx512, 1, 1, 1}, CpuUse{7, portable, 1, 1, 1}}) {
+    SCOPED_TRACE(concat(counted(use.threads, "thread"), " with vectors of kind ", static_cast<int>(use.widest)));
     cpuUse() = use;
     body();
   }

@@ -62,7 +62,7 @@ TEST(Sketch, EveryKindOfAttributeIsBuilt) {
       {"f", fromVector(dtype::i32, Ints{4, 5})},
       {"g", ir::Integer{7, dtype::i32}},
       {"h", ir::Array{{1, 2}}},
-      {"i", ir::Array{{1, 0}, true}},
+      {"i", ir::Array{{1, 0}, dtype::i1}},
       {"j", std::vector{ir::Symbol{"f"}}},
       {"k", ir::Enum{"stablehlo", "comparison_direction", "LT"}},
       {"l", ir::Record{"stablehlo", "gather", {{"offset_dims", Ints{1}}, {"index_vector_dim", 2}}}},

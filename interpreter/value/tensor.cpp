@@ -18,13 +18,19 @@ namespace {
 
 static_assert(sizeof(Handle) == dtype::resourceInfo.bytes);
 
+// A vector that lies across two lines takes twice as long to load or store.
+constexpr size_t kCacheLine = 64;
+constexpr size_t kLeastAligned = 2048;
+
 std::shared_ptr<void> allocateElements(ElementType type, size_t count, bool zeroed) {
   if (type.storage() == Storage::string) return std::shared_ptr<std::string[]>(new std::string[count]);
   if (type.storage() == Storage::handle) return std::shared_ptr<Handle[]>(new Handle[count]);
   const size_t bytes = std::max<size_t>(count * type.bytes(), 1);
-  void* memory = zeroed ? std::calloc(bytes, 1) : std::malloc(bytes);
+  size_t room = bytes < kLeastAligned ? bytes : bytes + kCacheLine;
+  void* memory = zeroed ? std::calloc(room, 1) : std::malloc(room);
   if (memory == nullptr) throw std::bad_alloc();
-  return {memory, std::free};
+  std::shared_ptr<void> owner(memory, std::free);
+  return {std::move(owner), bytes < kLeastAligned ? memory : std::align(kCacheLine, bytes, memory, room)};
 }
 
 // Frees a tensor's marks, and remembers where one of the worst was last seen.

@@ -6,10 +6,10 @@ import subprocess
 import sys
 import textwrap
 
-from benchmark import growth, harness, programs
+from benchmark import growth, harness, programs, verdicts
 from benchmark.measure import ROOT, print_table
 
-TABLES = [*programs.TABLES, *growth.TABLES, *harness.TABLES]
+TABLES = [*programs.TABLES, *verdicts.TABLES, *growth.TABLES, *harness.TABLES]
 
 
 def main() -> int:

@@ -1,12 +1,14 @@
 """What a command costs, and the tables that hold costs against targets."""
 
+import contextlib
+import math
 import os
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple, NoReturn
 
@@ -64,6 +66,31 @@ def measure_with_memory(command: Command) -> tuple[Cost, int]:
         return cost, int(peak.read()) * 1024
 
 
+@contextlib.contextmanager
+def on_cores(count: int) -> Iterator[None]:
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, sorted(cores)[-count:])
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
+
+
+def repeats_for(run: Command, seconds: float) -> int:
+    """How many runs of an `assay run` take about this long."""
+    once = measure(run).cpu
+    repeat = 4
+    while (spent := measure([*run, f"--repeat={1 + repeat}"]).cpu - once) < seconds / 5:
+        repeat *= 4
+    return math.ceil(repeat * seconds / spent)
+
+
+def seconds_per_run(run: Command) -> float:
+    """Of the runs after the first, which alone pays for starting, loading and binding."""
+    repeat = repeats_for(run, 0.5)
+    return statistics.median((measure([*run, f"--repeat={1 + repeat}"]).cpu - measure(run).cpu) / repeat for _ in range(3))
+
+
 def median(costs: Iterable[Cost]) -> Cost:
     return Cost(*map(statistics.median, zip(*costs, strict=True)))
 
@@ -79,6 +106,13 @@ def duration(seconds: float) -> str:
 
 def megabytes(size: int) -> str:
     return f"{figure(size / 1e6)} MB"
+
+
+def compared(title: str, ours: float, peer: str, theirs: float, target: float) -> Row:
+    """`target` is how many times faster than the peer assay should be."""
+    ratio = f"{figure(theirs / ours)}x faster" if theirs >= ours else f"{figure(ours / theirs)}x slower"
+    wanted = f"{target:,}x faster" if target >= 1 else f"within {figure(1 / target)}x"
+    return Row([title, duration(ours), peer, duration(theirs), ratio, wanted], theirs >= target * ours)
 
 
 def print_table(table: Table, names: Iterable[str]) -> bool:

@@ -1,5 +1,6 @@
 """Builds TensorFlow's workloads. Weights are random, and scaled so that every layer's activations stay alive."""
 
+import functools
 import itertools
 import json
 import math
@@ -43,7 +44,8 @@ def _mobilenet() -> Callable[[Any], Any]:
     return lambda image: model(image, training=False)
 
 
-def _transformer(x: Any) -> Any:
+def _transformer(x: Any, *, approximate: bool) -> Any:
+    """With `approximate`, its GELU is made of `tanh` and `Pow`."""
     seeds = itertools.count(1)
 
     def dense(x: Any, width: int) -> Any:
@@ -62,7 +64,7 @@ def _transformer(x: Any) -> Any:
         scores = tf.matmul(heads(x), heads(x), transpose_b=True) / math.sqrt(_WIDTH / _HEADS)
         attended = tf.reshape(tf.transpose(tf.nn.softmax(scores) @ heads(x), (0, 2, 1, 3)), x.shape)
         x = normalised(x + dense(attended, _WIDTH))
-        x = normalised(x + dense(tf.nn.gelu(dense(x, 4 * _WIDTH)), _WIDTH))
+        x = normalised(x + dense(tf.nn.gelu(dense(x, 4 * _WIDTH), approximate), _WIDTH))
     return x
 
 
@@ -129,4 +131,5 @@ def write(folder: Path) -> None:
         write_program(folder, text, [count])
     else:
         x = normal(0, *(_IMAGE if family == "mobilenet" else (1, _TOKENS, _WIDTH)))
-        _write_model(folder, _traced(_mobilenet() if family == "mobilenet" else _transformer, x), x, form)
+        model = _mobilenet() if family == "mobilenet" else functools.partial(_transformer, approximate=family == "tanh")
+        _write_model(folder, _traced(model, x), x, form)

@@ -1,36 +1,34 @@
 """Measures whole programs on one core: their time beside real engines, their memory, and the cost of shape tracking."""
 
-import contextlib
-import math
-import os
 import re
-import statistics
 import tempfile
-from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from benchmark.measure import Row, Table, duration, figure, measure, measure_with_memory, median, megabytes, output_of
+from benchmark import native
+from benchmark.measure import ASSAY, Command, Row, Table, compared, measure, measure_with_memory, median, megabytes, on_cores, output_of, repeats_for, seconds_per_run
 from benchmark.workloads import WORKLOADS, activation_bytes, checked_folder, peer_command, run_command
 
 _MODELS = [name for name in WORKLOADS if name.startswith(("mobilenet", "transformer"))]
 _INTERPRETER = "StableHLO's interpreter"
 _REFERENCE_KERNELS = "TFLite's reference kernels"
 _WITHIN_3X = 1 / 3
+_WITHIN_HALF = 1 / 1.5
 
 # The peer of each workload, and how many times faster than it assay should be.
 _TARGETS = {
     "matmul": (_INTERPRETER, 1000),
     "convolution": (_INTERPRETER, 1000),
-    "while-stablehlo": (_INTERPRETER, 30),
+    "while-stablehlo": (_INTERPRETER, 150),
     "while-tf": ("TensorFlow", 15),
     "dataset": ("TensorFlow", 50),
-    "mobilenet-tfl": (_REFERENCE_KERNELS, 5),
-    "mobilenet-int8": (_REFERENCE_KERNELS, 4),
-    "mobilenet-tf": ("TensorFlow", _WITHIN_3X),
+    "mobilenet-tfl": (_REFERENCE_KERNELS, 20),
+    "mobilenet-int8": (_REFERENCE_KERNELS, 20),
+    "mobilenet-tf": ("TensorFlow", _WITHIN_HALF),
     "mobilenet-stablehlo": ("XLA", _WITHIN_3X),
-    "transformer-tf": ("TensorFlow", _WITHIN_3X),
-    "transformer-stablehlo": ("XLA", _WITHIN_3X),
+    "transformer-tf": ("TensorFlow", _WITHIN_HALF),
+    "tanh-tf": ("TensorFlow", _WITHIN_HALF),
+    "transformer-stablehlo": ("XLA", _WITHIN_HALF),
     "resnet": ("XLA", _WITHIN_3X),
 }
 
@@ -38,64 +36,36 @@ _TARGETS = {
 _TRACKING = re.compile(r"conforms|arePlain|check(Definitions|Returned)|run(Step|Region)|enterBlock|callFunction")
 
 
-@contextlib.contextmanager
-def _one_core() -> Iterator[None]:
-    cores = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, {max(cores)})
-    try:
-        yield
-    finally:
-        os.sched_setaffinity(0, cores)
-
-
-def _repeats_for(name: str, seconds: float) -> int:
-    """How many runs take about this long."""
-    once = measure(run_command(name)).cpu
-    repeat = 4
-    while (spent := measure(run_command(name, 1 + repeat)).cpu - once) < seconds / 5:
-        repeat *= 4
-    return math.ceil(repeat * seconds / spent)
-
-
-def _seconds_per_run(name: str) -> float:
-    """Of the runs after the first, which alone pays for starting, loading and binding."""
-    repeat = _repeats_for(name, 0.5)
-    return statistics.median(
-        (measure(run_command(name, 1 + repeat)).cpu - measure(run_command(name)).cpu) / repeat for _ in range(3)
-    )
-
-
-def _speed_up(ratio: float) -> str:
-    return f"{figure(ratio)}x faster" if ratio >= 1 else f"{figure(1 / ratio)}x slower"
-
-
-def _compared(title: str, ours: float, peer: str, theirs: float, target: float) -> Row:
-    wanted = f"{target:,}x faster" if target >= 1 else f"within {figure(1 / target)}x"
-    return Row(
-        [title, duration(ours), peer, duration(theirs), _speed_up(theirs / ours), wanted], theirs >= target * ours
-    )
-
-
 def _speed(name: str) -> Row:
     peer, target = _TARGETS[name]
     action = "interpret" if peer == _INTERPRETER else "time"
     command = peer_command(WORKLOADS[name].engines[-1], action, checked_folder(name))
-    with _one_core():
+    with on_cores(1):
         theirs = float(output_of(command))
-        return _compared(WORKLOADS[name].title, _seconds_per_run(name), peer, theirs, target)
+        return compared(WORKLOADS[name].title, seconds_per_run(run_command(name)), peer, theirs, target)
 
 
-def _first_result(name: str) -> Row:
-    command = peer_command("tensorflow", "run", checked_folder(name))
-    with _one_core():
-        ours, theirs = median(measure(run_command(name)) for _ in range(5)).cpu, measure(command).cpu
-    return _compared(f"{WORKLOADS[name].title}, process start to first result", ours, "TensorFlow", theirs, 10)
+def _first_result(name: str, file: str, title: str, peer: str, target: int) -> Row:
+    folder = checked_folder(name)
+    command: Command = [ASSAY, "run", folder / file, f"--input={folder}/input_0.npy", "--threads=1"]
+    with on_cores(1):
+        ours, theirs = median(measure(command) for _ in range(5)), measure(peer_command("tensorflow", "run", folder))
+    return compared(f"{title}, process start to first result", ours.cpu, peer, theirs.cpu, target)
+
+
+def _large_model() -> Row:
+    with tempfile.TemporaryDirectory() as scratch:
+        measure(peer_command("tensorflow", "large", Path(scratch)))
+        model = Path(scratch, "model.tflite")
+        size = model.stat().st_size
+        _, peak = measure_with_memory([ASSAY, "run", model, f"--input={scratch}/input_0.npy"])
+    return Row(["Four dense layers, `.tflite`", megabytes(size), "0.07 MB", megabytes(peak), megabytes(int(1.3 * size)), ""], peak < 1.3 * size)
 
 
 def _tracking_share(name: str) -> float:
     with tempfile.TemporaryDirectory() as scratch:
         samples = Path(scratch, "perf.data")
-        command = run_command(name, _repeats_for(name, 1))
+        command = [*run_command(name), f"--repeat={repeats_for(run_command(name), 1)}"]
         measure(["perf", "record", "--event=cpu-clock:u", "--freq=5000", "--no-buildid", "--output", samples, *command])
         symbols = output_of(["perf", "script", "--fields=ip,sym", f"--input={samples}"]).splitlines()
     return sum(bool(_TRACKING.search(symbol)) for symbol in symbols) / len(symbols)
@@ -115,10 +85,14 @@ TABLES = [
     Table(
         ["Workload", "`assay`", "Peer", "Its time", "Ratio", "Target"],
         {f"speed/{name}": partial(_speed, name) for name in _TARGETS}
-        | {"speed/first-result": partial(_first_result, "mobilenet-tf")},
+        | native.ROWS
+        | {
+            "speed/first-result": partial(_first_result, "mobilenet-tf", "program.mlir", "MobileNetV2, `tf`", "TensorFlow", 10),
+            "speed/first-tflite": partial(_first_result, "mobilenet-tfl", "model.tflite", "MobileNetV2, `.tflite`", "TFLite in Python", 50),
+        },
     ),
     Table(
         ["Model", "File", "Live activations", "Peak memory", "Bound", "Shape tracking"],
-        {f"overhead/{name}": partial(_overhead, name) for name in _MODELS},
+        {f"overhead/{name}": partial(_overhead, name) for name in _MODELS} | {"overhead/large": _large_model},
     ),
 ]

@@ -35,9 +35,28 @@ def _graph_runner(model: Path) -> Runner:
     return lambda inputs: np.asarray(function(tf.constant(inputs[0])))
 
 
+def _write_large_model(folder: Path) -> None:
+    """Of 1 GB. It is written op for op, since the converter would need many times that."""
+    from assay.adapters import flatbuffer, generic
+
+    row, weights = "tensor<1x8192xf32>", "tensor<8192x8192xf32>"
+    options = 'fused_activation_function = "NONE", keep_num_dims = false, weights_format = "DEFAULT"'
+    lines = ['"builtin.module"() ({', f'"func.func"() <{{function_type = ({row}) -> {row}, sym_name = "main"}}> ({{']
+    lines += [f"^bb0(%x0: {row}):", '%none = "tfl.no_value"() {value} : () -> none']
+    for i in range(4):
+        lines.append(f'%w{i} = "tfl.pseudo_const"() {{value = dense<0.000{i + 1}> : {weights}}} : () -> {weights}')
+        lines.append(f'%x{i + 1} = "tfl.fully_connected"(%x{i}, %w{i}, %none) {{{options}}} : ({row}, {weights}, none) -> {row}')
+    lines += [f'"func.return"(%x4) : ({row}) -> ()', "}) : () -> ()", "}) : () -> ()"]
+    (folder / "model.tflite").write_bytes(flatbuffer.to_model(generic.read_functions("\n".join(lines))))
+    np.save(folder / "input_0.npy", peer.normal(0, 1, 8192))
+
+
 def main(action: str, folder: Path) -> None:
     tf.config.threading.set_inter_op_parallelism_threads(1)
     tf.config.threading.set_intra_op_parallelism_threads(1)
+    if action == "large":
+        _write_large_model(folder)
+        return
     if action == "build":
         from benchmark import networks  # which the time to a first result must not include
 

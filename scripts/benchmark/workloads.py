@@ -30,6 +30,7 @@ WORKLOADS = {
     "mobilenet-tf": Workload("MobileNetV2, `tf`", ("tensorflow",)),
     "mobilenet-stablehlo": Workload("MobileNetV2, StableHLO", ("tensorflow", "jax")),
     "transformer-tf": Workload("Transformer, `tf`", ("tensorflow",)),
+    "tanh-tf": Workload("Transformer with `tanh` and `Pow`, `tf`", ("tensorflow",)),
     "transformer-stablehlo": Workload("Transformer, StableHLO", ("tensorflow", "jax")),
     "resnet": Workload("Small ResNet, StableHLO", ("jax",)),
 }
@@ -64,11 +65,11 @@ def checked_folder(name: str) -> Path:
     return folder
 
 
-def run_command(name: str, repeat: int = 1) -> Command:
+def run_command(name: str) -> Command:
     folder = checked_folder(name)
     inputs = [folder / f"input_{number}.npy" for number in range(len(list(folder.glob("input_*.npy"))))]
     flags = [f"--input={path}" for path in inputs]
-    return [ASSAY, "run", folder / "program.mlir", *flags, "--threads=1", f"--repeat={repeat}"]
+    return [ASSAY, "run", folder / "program.mlir", *flags, "--threads=1"]
 
 
 def activation_bytes(name: str) -> int:

@@ -27,11 +27,12 @@ function(assay_precompile name sources)
 endfunction()
 
 # Other levels of optimisation would each need a header of their own, and have few files.
-list(TRANSFORM loops PREPEND ${PROJECT_SOURCE_DIR}/ REGEX "^interpreter/")
+list(TRANSFORM loops PREPEND ${PROJECT_SOURCE_DIR}/ REGEX "^(interpreter|harness)/")
 file(GLOB_RECURSE others CONFIGURE_DEPENDS interpreter/ir/*.cpp interpreter/read/*.cpp interpreter/rewrite/*.cpp
      checkers/*.cpp reports/*.cpp harness/*.cpp)
 list(FILTER others EXCLUDE REGEX "/(tests|python/native)/[^/]*$")
 list(REMOVE_ITEM definitions ${loops})
+list(REMOVE_ITEM others ${loops})
 assay_precompile(standard "${others}")
 assay_precompile(asserting "${definitions}" -D_GLIBCXX_ASSERTIONS)
 add_dependencies(interpreter precompiled)

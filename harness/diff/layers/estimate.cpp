@@ -1,6 +1,7 @@
 #include "harness/diff/layers/estimate.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "interpreter/math/quantize.h"
@@ -25,9 +26,13 @@ Floats::Floats(const Tensor& tensor) {
 }
 
 float Floats::largest() const {
-  float largest = 0;
-  for (const float x : std::span(data_, size_)) largest = std::isfinite(x) ? std::max(largest, std::abs(x)) : largest;
-  return largest;
+  // Sizes are in the order of their bits, whose greatest vectorises.
+  int32_t largest = 0;
+  for (const float x : std::span(data_, size_)) {
+    const auto bits = std::bit_cast<int32_t>(std::abs(x));
+    largest = std::max(largest, bits < std::bit_cast<int32_t>(HUGE_VALF) ? bits : 0);
+  }
+  return std::bit_cast<float>(largest);
 }
 
 double Floats::rootMeanSquare() const {

@@ -107,7 +107,7 @@ Value convolution(Draft& draft, const Value& input) {
       paddingOf(padding),
       {"lhs_dilation", ir::Array{inputDilations}},
       {"rhs_dilation", ir::Array{kernelDilations}},
-      {"window_reversal", ir::Array{.values = reversals, .isBoolean = true}},
+      {"window_reversal", ir::Array{.values = reversals, .element = dtype::i1}},
       {"feature_group_count", featureGroups},
       {"batch_group_count", batchGroups}};
   const Value weights = operandFor(draft, {x.element, kernel});

@@ -8,32 +8,12 @@
 namespace assay::fuzz {
 namespace hlo {
 
-void need(bool suits) {
-  if (!suits) unsupported("the value does not suit the step");
-}
-
-Ints someAxes(Draft& draft, int64_t rank) {
-  Ints axes = math::sequence(rank);
-  std::erase_if(axes, [&](int64_t) { return draft.random().chance(0.5); });
-  return axes;
-}
-
-Ints shuffledAxes(Draft& draft, int64_t rank) {
-  Ints axes = math::sequence(rank);
-  draft.random().shuffle(axes);
-  return axes;
-}
-
 ir::NamedAttribute paddingOf(const Ints& amounts) {
   return {"padding", fromVector(dtype::i64, {std::ssize(amounts) / 2, 2}, amounts)};
 }
 
 Value apply(Draft& draft, std::string_view op, const Values& operands, ir::Attributes attributes) {
   return draft.apply(concat("stablehlo.", op), operands, std::move(attributes));
-}
-
-Value filled(Draft& draft, const Value& like, double number) {
-  return draft.constantOf(fromVector(like.element, like.shape, std::vector(elementCount(like.shape), number)));
 }
 
 Value holding(Draft& draft, const Tensor& tensor) {
@@ -72,22 +52,18 @@ bool defines(ir::Op op, std::span<const Tensor* const> operands) {
 
 }  // namespace
 
-const Dialect& stablehloDialect() {
-  static const Dialect kDialect = [] {
-    using namespace dtype;
-    Dialect dialect{.constantOp = "stablehlo.constant",
-                    .types = {f32, f32, f32, f32, f32, f32, f64, f64, f16, bf16, c64, c128,
-                              i1,  i8,  i16, i32, i32, i32, i64, u8,  u16, u32,  u64},
-                    .startsEmpty = true,
-                    .mostSteps = 4,
-                    .defines = defines};
-    for (const auto family : {hlo::elementwiseSteps, hlo::algebraSteps, hlo::movementSteps, hlo::indexingSteps,
-                              hlo::reductionSteps, hlo::contractionSteps, hlo::controlSteps}) {
-      std::ranges::copy(family(), std::back_inserter(dialect.steps));
-    }
-    return dialect;
-  }();
-  return kDialect;
+Dialect stablehloDialect() {
+  using namespace dtype;
+  using namespace hlo;
+  return {.name = "stablehlo",
+          .constantOp = "stablehlo.constant",
+          .types = {f32, f32, f32, f32, f32, f32, f64, f64, f16, bf16, c64, c128,
+                    i1,  i8,  i16, i32, i32, i32, i64, u8,  u16, u32,  u64},
+          .steps = joined({elementwiseSteps(), algebraSteps(), movementSteps(), indexingSteps(), reductionSteps(),
+                           contractionSteps(), controlSteps()}),
+          .firstArgument = anyTensor,
+          .mostSteps = 4,
+          .defines = defines};
 }
 
 }  // namespace assay::fuzz

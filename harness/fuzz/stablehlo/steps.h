@@ -8,13 +8,6 @@ namespace assay::fuzz::hlo {
 
 inline constexpr std::string_view kReturn = "stablehlo.return";
 
-using Move = Value (*)(Draft& draft, const Value& x);
-
-template <Move... kMoves>
-std::vector<Step> stepsOf() {
-  return {[](Draft& draft, const Value& x) { kMoves(draft, x); }...};
-}
-
 std::vector<Step> elementwiseSteps();
 std::vector<Step> algebraSteps();
 std::vector<Step> movementSteps();
@@ -23,17 +16,11 @@ std::vector<Step> reductionSteps();
 std::vector<Step> contractionSteps();
 std::vector<Step> controlSteps();
 
-void need(bool suits);
-// In order. Each is among them half of the time.
-Ints someAxes(Draft& draft, int64_t rank);
-Ints shuffledAxes(Draft& draft, int64_t rank);
-
 // The padding of a window: a low and a high amount for each axis.
 ir::NamedAttribute paddingOf(const Ints& amounts);
 
 // A StableHLO op whose result the oracle infers.
 Value apply(Draft& draft, std::string_view op, const Values& operands, ir::Attributes attributes = {});
-Value filled(Draft& draft, const Value& like, double number);
 // A constant or an argument.
 Value holding(Draft& draft, const Tensor& tensor);
 // A constant that a compiler cannot see through, where other inputs in its place would make the program ill defined.

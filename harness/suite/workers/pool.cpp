@@ -1,5 +1,6 @@
 #include "harness/suite/workers/pool.h"
 
+#include <algorithm>
 #include <chrono>
 #include <csignal>
 #include <list>
@@ -9,6 +10,7 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <poll.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -28,6 +30,9 @@ using Clock = std::chrono::steady_clock;
 constexpr int kPollMilliseconds = 100;
 // The interpreter watches the time itself and gives a located error, so it gets to do that first.
 constexpr double kGraceSeconds = 1.5;
+// A helper must load the file too, so it joins only one that has shown to hold many cases, and to take a while.
+constexpr int64_t kCasesBeforeHelp = 2;
+constexpr std::chrono::milliseconds kTimeBeforeHelp(30);
 
 struct Worker {
   Child child;
@@ -35,6 +40,22 @@ struct Worker {
   size_t steps = 1;
   Clock::time_point stepStart = Clock::now();
   std::string received;
+};
+
+// What has come in of a file that is not done.
+struct Harvest {
+  void count(uint64_t idHash) {
+    ++size;
+    digest += idHash;
+  }
+
+  std::vector<reports::CaseResult> cases;
+  int64_t size = 0;
+  uint64_t digest = 0;
+  std::optional<uint64_t> due;  // the digest, once a worker has seen all the cases
+  Clock::time_point start = Clock::now();
+  bool isShared = false;
+  bool mayBeShared = true;
 };
 
 void limitResource(__rlimit_resource_t resource, rlim_t most) {
@@ -55,25 +76,37 @@ int64_t dataBytesInUse() {
 
 class Pool {
  public:
-  Pool(const Job& job, reports::Report& report) : job_(job), report_(report) {}
+  Pool(const Job& job, reports::Report& report) : job_(job), report_(report) {
+    const size_t count = job.paths.size() + 1;
+    void* const shared =
+        mmap(nullptr, count * sizeof(claims_[0]), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (shared == MAP_FAILED) throw std::bad_alloc();
+    claims_ = {static_cast<std::atomic<size_t>*>(shared), count};
+  }
   Pool(const Pool&) = delete;
   Pool& operator=(const Pool&) = delete;
   ~Pool() {
     for (Worker& worker : workers_) worker.child.stop();
+    munmap(claims_.data(), claims_.size_bytes());
   }
 
   void run(const std::function<void(size_t)>& progress) {
     const auto& isCancelled = job_.options.run.isCancelled;
     while (!(isCancelled && isCancelled()) && done_ < job_.paths.size()) {
       while (std::ssize(workers_) < job_.workers && next_ < job_.paths.size()) start({next_++});
+      if (std::ssize(workers_) < job_.workers) startHelper();
       std::vector<pollfd> sockets;
       for (const Worker& worker : workers_) sockets.push_back({worker.child.socket, POLLIN, 0});
       poll(sockets.data(), sockets.size(), kPollMilliseconds);
       auto worker = workers_.begin();
-      for (const pollfd& socket : sockets)
-        worker = attend(*worker, socket.revents != 0) ? std::next(worker) : workers_.erase(worker);
+      for (const pollfd& socket : sockets) {
+        if (worker->child.process >= 0) attend(*worker, socket.revents != 0);
+        ++worker;
+      }
+      workers_.remove_if([](const Worker& each) { return each.child.process < 0; });
       progress(done_);
     }
+    for (auto& [path, harvest] : harvests_) bringIn(harvest);
     report_.partial = done_ < job_.paths.size();
     report_.corpusDigest = digestText(digest_);
   }
@@ -85,6 +118,16 @@ class Pool {
     workers_.push_back({child, std::move(task)});
   }
 
+  void startHelper() {
+    for (auto& [path, harvest] : harvests_) {
+      if (!harvest.mayBeShared || harvest.due || harvest.size < kCasesBeforeHelp ||
+          Clock::now() - harvest.start < kTimeBeforeHelp)
+        continue;
+      harvest.isShared = true;
+      return start({path});
+    }
+  }
+
   [[noreturn]] void becomeWorker(Task task, int socket) noexcept {
     for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, SIG_DFL);
     for (const Worker& other : workers_) close(other.child.socket);
@@ -94,16 +137,15 @@ class Pool {
     if (int64_t& threads = math::cpuUse().threads; threads == 0) {
       threads = std::max<int64_t>(math::coreCount() / std::min<int64_t>(job_.workers, std::ssize(job_.paths)), 1);
     }
-    serve(job_, std::move(task), socket);
+    serve(job_, std::move(task), claims_, socket);
   }
 
-  // Returns whether the worker goes on.
-  bool attend(Worker& worker, bool readable) {
+  void attend(Worker& worker, bool readable) {
     if (!readable) {
       const double seconds = job_.options.run.maxSeconds;
       if (std::chrono::duration<double>(Clock::now() - worker.stepStart).count() <=
           seconds + kGraceSeconds + job_.extraSeconds)
-        return true;
+        return;
       worker.child.stop();
       return replace(worker,
                      {ErrorKind::limit, concat("the case exceeds the limit of ", seconds, " seconds (--timeout)")});
@@ -117,57 +159,92 @@ class Pool {
     }
     worker.received.append(buffer.data(), count);
     size_t start = 0;
-    for (size_t end = 0; (end = worker.received.find('\n', start)) != std::string::npos; start = end + 1) {
-      if (!receive(worker, static_cast<Message>(worker.received[start]),
-                   worker.received.substr(start + 1, end - start - 1)))
-        return false;
-    }
+    for (size_t end = 0; worker.child.process >= 0 && (end = worker.received.find('\n', start)) != std::string::npos;
+         start = end + 1)
+      receive(worker, static_cast<Message>(worker.received[start]), worker.received.substr(start + 1, end - start - 1));
     worker.received.erase(0, start);
-    return true;
   }
 
-  bool receive(Worker& worker, Message kind, const std::string& text) {
+  void receive(Worker& worker, Message kind, const std::string& text) {
     if (kind == Message::step) {
       ++worker.steps;
       worker.stepStart = Clock::now();
-    } else if (kind == Message::done) {
-      ++done_;
-      if (next_ == job_.paths.size()) {
-        worker.child.stop();
-        return false;
-      }
-      worker.task = {next_++};
-      worker.steps = 1;
-      worker.stepStart = Clock::now();
-      send(worker.child.socket, &worker.task.path, sizeof(worker.task.path), MSG_NOSIGNAL);
-    } else {
-      ++worker.task.delivered;
-      count(kind == Message::result ? hashOfId(report_.cases.emplace_back(reports::caseFromJson(text)).id)
-                                    : std::stoull(text));
+      return;
     }
-    return true;
+    const size_t path = worker.task.path;
+    Harvest& harvest = harvests_[path];
+    if (kind != Message::done) {
+      ++worker.task.delivered;
+      harvest.count(kind == Message::result ? hashOfId(harvest.cases.emplace_back(reports::caseFromJson(text)).id)
+                                            : std::stoull(text));
+    } else if (harvest.isShared) {
+      harvest.due = std::stoull(text);
+      worker.child.stop();
+    } else {
+      finish(path);
+      return handOut(worker);
+    }
+    if (harvest.digest == harvest.due) {
+      stopWorkersOn(path);
+      finish(path);
+    } else if (std::ranges::none_of(workers_, [&](const Worker& other) { return isOn(other, path); })) {
+      redoAlone(path);
+    }
   }
 
-  void count(uint64_t idHash) {
-    ++report_.corpusSize;
-    digest_ += idHash;
+  void handOut(Worker& worker) {
+    if (next_ == job_.paths.size()) return void(worker.child.stop());
+    worker.task = {next_++};
+    worker.steps = 1;
+    worker.stepStart = Clock::now();
+    send(worker.child.socket, &worker.task.path, sizeof(worker.task.path), MSG_NOSIGNAL);
+  }
+
+  static bool isOn(const Worker& worker, size_t path) { return worker.child.process >= 0 && worker.task.path == path; }
+
+  void stopWorkersOn(size_t path) {
+    for (Worker& worker : workers_) {
+      if (isOn(worker, path)) worker.child.stop();
+    }
+  }
+
+  void bringIn(Harvest& harvest) {
+    std::ranges::move(harvest.cases, std::back_inserter(report_.cases));
+    report_.corpusSize += harvest.size;
+    digest_ += harvest.digest;
+  }
+
+  void finish(size_t path) {
+    bringIn(harvests_.extract(path).mapped());
+    ++done_;
+  }
+
+  // Where workers that shared a file have died, or have not seen the same cases in it.
+  void redoAlone(size_t path) {
+    stopWorkersOn(path);
+    harvests_[path] = {.mayBeShared = false};
+    claims_[path] = 0;
+    start({path});
   }
 
   // Has a new worker go on with the file. If a worker dies at a step that it does not even run, the file is given up.
-  bool replace(Worker& worker, const Error& cause) {
-    if (worker.task.fatalSteps.emplace(worker.steps, cause).second) {
-      start(std::move(worker.task));
-    } else {
-      const TestPath& test = job_.paths[worker.task.path];
-      count(hashOfId(report_.cases.emplace_back(runCase(failedCase(test.name + "::rest", test.path, cause))).id));
-      ++done_;
-    }
-    return false;
+  void replace(Worker& worker, const Error& cause) {
+    const size_t path = worker.task.path;
+    Harvest& harvest = harvests_[path];
+    if (harvest.isShared) return redoAlone(path);
+    harvest.mayBeShared = false;
+    claims_[path] = 0;
+    if (worker.task.fatalSteps.emplace(worker.steps, cause).second) return start(std::move(worker.task));
+    const TestPath& test = job_.paths[path];
+    harvest.count(hashOfId(harvest.cases.emplace_back(runCase(failedCase(test.name + "::rest", test.path, cause))).id));
+    finish(path);
   }
 
   const Job& job_;
   reports::Report& report_;
   std::list<Worker> workers_;
+  Claims claims_;
+  std::map<size_t, Harvest> harvests_;  // by file
   size_t next_ = 0;
   size_t done_ = 0;
   uint64_t digest_ = 0;

@@ -11,8 +11,8 @@ namespace {
 
 class FileRun {
  public:
-  FileRun(const Job& job, const Task& task, int socket)
-      : job_(job), task_(task), test_(job.paths[task.path]), socket_(socket) {}
+  FileRun(const Job& job, const Task& task, Claims claims, int socket)
+      : job_(job), task_(task), test_(job.paths[task.path]), claimed_(claims[task.path]), socket_(socket) {}
 
   void run() {
     const std::string& path = test_.path;
@@ -31,7 +31,7 @@ class FileRun {
     } catch (...) {
       take(failedCase(path, path, currentError()));
     }
-    post(Message::done);
+    post(Message::done, concat(digest_));
     flush();
   }
 
@@ -49,7 +49,10 @@ class FileRun {
   void take(const Case& testCase) {
     const std::string id = test_.name + testCase.id.substr(test_.path.size());
     if (!job_.selection.passesFilter(id)) return;
-    const bool isNew = ++cases_ > task_.delivered;
+    digest_ += hashOfId(id);
+    size_t earlier = cases_++;
+    if (!claimed_.compare_exchange_strong(earlier, cases_)) return;
+    const bool isNew = cases_ > task_.delivered;
     if (!job_.selection.takes(id)) {
       if (isNew) post(Message::elsewhere, concat(hashOfId(id)));
       return;
@@ -75,7 +78,9 @@ class FileRun {
   const Job& job_;
   const Task& task_;
   const TestPath& test_;
+  std::atomic<size_t>& claimed_;
   int socket_;
+  uint64_t digest_ = 0;
   size_t steps_ = 0;
   size_t cases_ = 0;
   std::string pending_;
@@ -83,9 +88,9 @@ class FileRun {
 
 }  // namespace
 
-void serve(const Job& job, Task task, int socket) {
+void serve(const Job& job, Task task, Claims claims, int socket) {
   do {
-    FileRun(job, task, socket).run();
+    FileRun(job, task, claims, socket).run();
     task = {};
   } while (recv(socket, &task.path, sizeof(task.path), MSG_WAITALL) == sizeof(task.path));
   _exit(0);

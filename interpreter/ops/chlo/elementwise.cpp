@@ -7,6 +7,7 @@
 #include <llvm/ADT/APFloat.h>
 
 #include "interpreter/math/special.h"
+#include "interpreter/math/transcendental.h"
 #include "interpreter/ops/hlo/constraints.h"
 
 namespace assay {
@@ -111,9 +112,9 @@ void addChloElementwise(Registry& ops) {
       Elementwise::unary(math::Overloaded{[](Real auto x) { return x; }, [](Complex auto z) { return std::conj(z); }}));
   addFunction(ops, "cosh", Elementwise::unary(Cosh()), Accuracy::element);
   addFunction(ops, "digamma", Elementwise::unary([](Real auto x) { return math::digamma(x); }), Accuracy::one);
-  addFunction(ops, "erf", Elementwise::unary([](Real auto x) { return std::erf(wide(x)); }), Accuracy::element);
+  addFunction(ops, "erf", math::realFunctions().erf, Accuracy::element);
   addFunction(ops, "erf_inv", Elementwise::unary([](Real auto x) { return math::erfinv(x); }), Accuracy::element);
-  addFunction(ops, "erfc", Elementwise::unary([](Real auto x) { return std::erfc(wide(x)); }), Accuracy::element);
+  addFunction(ops, "erfc", math::realFunctions().erfc, Accuracy::element);
   addFunction(ops, "is_inf", Elementwise::unary([](Real auto x) { return std::isinf(x); }), {}, dtype::i1);
   addFunction(ops, "is_neg_inf", Elementwise::unary([](Real auto x) { return std::isinf(x) && x < 0; }), {}, dtype::i1);
   addFunction(ops, "is_pos_inf", Elementwise::unary([](Real auto x) { return std::isinf(x) && x > 0; }), {}, dtype::i1);

@@ -62,6 +62,7 @@ Kernel select(OpView& op) {
     const Shape shape = mergeShapes(in[1].shape, in[2].shape, "the choices");
     return TensorTypes{{in[1].element, mergeUnlessScalar(shape, in[0], "the choices and the predicate")}};
   };
+  declareChoice(op);
   return constrained(op, rule, moving(op, math::select));
 }
 
@@ -76,6 +77,7 @@ Kernel clamp(OpView& op) {
   };
   const auto function =
       math::Elementwise::ternary([]<Element T>(T low, T x, T high) { return Minimum()(Maximum()(x, low), high); });
+  declareElementwise(op, function);
   const Kernel kernel = [=](const Tensor& low, const Tensor& x, const Tensor& high) { return function(low, x, high); };
   return constrained(op, rule, dequantizing(op, kernel));
 }

@@ -4,6 +4,7 @@
 #include <re2/re2.h>
 
 #include "interpreter/exec/steering.h"
+#include "interpreter/exec/word_loops.h"
 #include "interpreter/ops/hlo/constraints.h"
 #include "interpreter/ops/hlo/definition.h"
 #include "interpreter/value/objects.h"
@@ -58,12 +59,13 @@ Kernel whileOp(OpView& op) {
   verifyTypes(resultTypes(op), operandTypes(op), "the results");
   return [=](Context& context, Tensors state) {
     Tensors verdict;
-    while (true) {
+    for (int64_t trips = 1;; ++trips) {
       verdict = state;
       condition.transform(context, verdict);
       steerBy(context, verdict[0]);
       if (!scalarBoolean(verdict[0])) return state;
       body.transform(context, state);
+      continueWhile(context, trips, condition, body, state);
     }
   };
 }

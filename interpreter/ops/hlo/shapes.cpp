@@ -109,6 +109,7 @@ Kernel broadcastInDim(OpView& op) {
     }
     return math::broadcastInAxes(x, filledFromBounds(std::move(shape), *type), axes).retyped(result.element);
   };
+  declareBroadcast(op, axes);
   return constrained(
       op, [=](const TensorTypes& in) { return broadcastRule(in[0], result, axes); }, kernel, Granularity::perAxis);
 }

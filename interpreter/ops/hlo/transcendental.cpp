@@ -1,4 +1,6 @@
 // Elementwise transcendental functions, evaluated in f64 and rounded once.
+#include "interpreter/math/transcendental.h"
+
 #include "interpreter/math/scalar.h"
 #include "interpreter/math/special.h"
 #include "interpreter/ops/hlo/elementwise.h"
@@ -29,7 +31,7 @@ Complex128 arcTangent(Complex128 y, Complex128 x) {
 struct Power {
   template <Real T>
   double operator()(T x, T y) const {
-    return std::pow(wide(x), wide(y));
+    return math::realPower(x, y);
   }
   template <Complex T>
   Complex128 operator()(T x, T y) const {
@@ -56,18 +58,23 @@ void addHloTranscendental(Registry& ops) {
   const auto addFunction = [&](std::string_view name, auto function, const OpFacts& facts = {}) {
     addUnary(ops, name, [=](Inexact auto x) { return function(wide(x)); }, facts, {.hasAccuracy = true});
   };
-  addFunction("exponential", [](auto x) { return exponential(x); });
+  const auto addVectorized = [&](std::string_view name, auto function, const OpFacts& facts = {}) {
+    addUnary(ops, name, function, facts, {.hasAccuracy = true});
+  };
+  using math::byWidth;
+  addVectorized("exponential", byWidth<math::narrow::exp>([](Inexact auto x) { return exponential(wide(x)); }));
   addFunction("exponential_minus_one", [](auto x) { return math::expm1(x); });
-  addFunction("log", [](auto x) { return std::log(x); }, needsNonNegative({0}));
+  addVectorized("log", byWidth<math::narrow::log>([](Inexact auto x) { return std::log(wide(x)); }),
+                needsNonNegative({0}));
   addFunction("log_plus_one", [](auto x) { return math::log1p(x); });
-  addFunction("logistic", [](auto x) { return math::logistic(x); });
+  addVectorized("logistic", byWidth<math::narrow::logistic>([](Inexact auto x) { return math::logistic(wide(x)); }));
   addFunction("sqrt", [](auto x) { return std::sqrt(x); }, needsNonNegative({0}));
   addFunction("rsqrt", [](auto x) { return 1.0 / std::sqrt(x); }, needsNonNegative({0}));
   addFunction("cbrt", [](auto x) { return cubeRoot(x); });
   addFunction("sine", [](auto x) { return std::sin(x); });
   addFunction("cosine", [](auto x) { return std::cos(x); });
   addFunction("tan", [](auto x) { return std::tan(x); });
-  addFunction("tanh", [](auto x) { return std::tanh(x); });
+  addVectorized("tanh", byWidth<math::narrow::tanh>([](Inexact auto x) { return std::tanh(wide(x)); }));
   addBinary(ops, "atan2", []<Inexact T>(T y, T x) { return arcTangent(wide(y), wide(x)); }, Accuracy::angle);
   addBinary(ops, "power", Power());
   for (const std::string_view name : kSharedWithChlo) {

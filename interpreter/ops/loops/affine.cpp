@@ -2,6 +2,7 @@
 #include "interpreter/ir/affine.h"
 
 #include "interpreter/exec/steering.h"
+#include "interpreter/exec/word_loops.h"
 #include "interpreter/ops/memref/views.h"
 
 namespace assay {
@@ -23,8 +24,13 @@ int64_t extremeOf(const ir::AffineMap& map, const Call& call, size_t first) {
 template <bool kGreatest>
 Kernel extreme(OpView& op) {
   const ir::AffineMap map(op.find("map"));
-  return Kernel::raw({map.inputCount(), map.inputCount()},
-                     [map](const Call& call) { call.results[0] = indexValue(extremeOf<kGreatest>(map, call, 0)); });
+  return Kernel::raw({map.inputCount(), map.inputCount()}, [map](const Call& call) {
+    const Indices inputs = memref::indicesOf(call, 0, map.inputCount());
+    call.results[0] = indexValue(extremeOf<kGreatest>(map, call, 0));
+    // Passes take an affine expression for a whole number, and its lowering promises that no product wraps.
+    if (std::ranges::any_of(map.results, [&](const ir::AffineSum& result) { return result.overflows(inputs); }))
+      call.results[0].setMarks(Mark::poison);
+  });
 }
 
 // A bound of the outermost index is not computed with, but rewrites rely on it. So what exceeds it is free.
@@ -85,12 +91,9 @@ Kernel forLoop(OpView& op) {
   return Kernel::raw({operands, operands}, [=, body = op.region(0)](const Call& call) {
     steerByOperands(call, bounds);
     const int64_t end = extremeOf<false>(upper, call, lower.inputCount());
-    __int128 i = extremeOf<true>(lower, call, 0);
+    const int64_t first = extremeOf<true>(lower, call, 0);
     Tensors state = call.take(bounds, call.results.size());
-    for (; i < end; i += step) {
-      state.insert(state.begin(), indexValue(static_cast<int64_t>(i)));
-      body.transform(call.context, state);
-    }
+    runCounting(call.context, body, dtype::index, {first, end, step}, state);
     call.finish(std::move(state));
   });
 }

@@ -3,6 +3,7 @@
 
 #include "interpreter/exec/memory.h"
 #include "interpreter/exec/races.h"
+#include "interpreter/exec/shortcuts.h"
 #include "interpreter/ir/affine.h"
 #include "interpreter/ir/memory_effects.h"
 #include "interpreter/ops/memref/combining.h"
@@ -32,6 +33,11 @@ class Address {
   }
 
   size_t end() const { return operand_ + 1 + map_.inputCount(); }
+  // For an op that loads or stores the one element there.
+  Address declared(const OpView& op) const {
+    if (isLinear_) declareAccess(op, {operand_, map_});
+    return *this;
+  }
   ir::Op site() const { return site_; }
   const Tensor& memref(const Call& call) const { return call.operand(operand_); }
   Access access(const Call& call) const { return {call.context, site_, memref(call)}; }
@@ -68,7 +74,7 @@ class Address {
 
 Kernel load(OpView& op) {
   op.ignore({"alignment", "nontemporal"});
-  return Kernel::raw({}, [from = Address(op, 0, "map")](const Call& call) {
+  return Kernel::raw({}, [from = Address(op, 0, "map").declared(op)](const Call& call) {
     const Access access = from.access(call);
     const Buffer& buffer = access.buffer();
     call.results[0] =
@@ -78,7 +84,7 @@ Kernel load(OpView& op) {
 
 Kernel store(OpView& op) {
   op.ignore({"alignment", "nontemporal"});
-  return Kernel::raw({}, [to = Address(op, 1, "map")](const Call& call) {
+  return Kernel::raw({}, [to = Address(op, 1, "map").declared(op)](const Call& call) {
     const Access access = to.access(call);
     const Buffer& buffer = access.buffer();
     if (buffer.lanes.empty()) return access.storeAt(to.position(buffer, call), call.operand(0));

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "interpreter/math/transcendental.h"
 #include "interpreter/ops/elementwise.h"
 #include "interpreter/ops/tfl/quantized.h"
 
@@ -121,7 +122,7 @@ Kernel logistic(OpView& op) {
 }
 
 Kernel tanh(OpView& op) {
-  if (!isQuantized(op)) return elementwiseKernel(Elementwise::unary([](Real auto x) { return std::tanh(wide(x)); }));
+  if (!isQuantized(op)) return elementwiseKernel(math::realFunctions().tanh);
   expectStorage(op, 1, {dtype::i8, dtype::u8, dtype::i16});
   if (op.resultType().element.bits() == 16) return throughLogisticTable(op, math::tabulatedTanh, -11);
   return tabulatedKernel(op, [](float x) { return static_cast<float>(std::tanh(wide(x))); });

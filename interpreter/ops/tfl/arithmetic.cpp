@@ -62,7 +62,31 @@ Kernel quantizedSum(OpView& op, int32_t sign) {
   if (result.type.bits() == 16 && op.attr("pot_scale_int16", false)) return shiftingSum(op, result, sign);
   const CommonScale common(op, result.type.bits() == 16 ? 15 : 20);
   const Multiplier toResult = Multiplier::of(common.scale / result.scale);
-  return centeredBinary(result, [=](int32_t x, int32_t y) { return toResult(common.lhs(x) + sign * common.rhs(y)); });
+  const auto sum = [=](int32_t x, int32_t y) { return toResult(x + sign * y); };
+  const Type& lhs = op.operandType(0);
+  const Type& rhs = op.operandType(1);
+  if (result.type.bits() != 8 || lhs.element.bits() != 8 || rhs.element.bits() != 8 || !isStatic(lhs.shape) ||
+      lhs.shape != rhs.shape)
+    return centeredBinary(result, [=](int32_t x, int32_t y) { return sum(common.lhs(x), common.rhs(y)); });
+  // An operand has only so many values, which are scaled once.
+  std::array<std::array<int32_t, 256>, 2> scaled{};
+  for (size_t i = 0; i < scaled.size(); ++i) {
+    const Affine levels = operandAffine(op, i);
+    for (int64_t level = levels.type.storageType().lowestInteger(), end = level + 256; level < end; ++level) {
+      const auto centered = static_cast<int32_t>(level - levels.zeroPoint);
+      scaled[i][static_cast<uint8_t>(level)] = i == 0 ? common.lhs(centered) : common.rhs(centered);
+    }
+  }
+  return [=](const Tensor& x, const Tensor& y) {
+    math::requireSameShape(x, y);
+    Tensor sums = Tensor::uninitialized(result.type, x.shape());
+    const auto* const xs = static_cast<const uint8_t*>(x.data());
+    const auto* const ys = static_cast<const uint8_t*>(y.data());
+    auto* const out = static_cast<uint8_t*>(sums.mutableData());
+    for (int64_t at = 0, size = x.size(); at < size; ++at)
+      out[at] = static_cast<uint8_t>(result.stored(sum(scaled[0][xs[at]], scaled[1][ys[at]])));
+    return sums;
+  };
 }
 
 Kernel add(OpView& op) {
@@ -151,6 +175,14 @@ Tensor addN(Tensors terms) {
   return terms[0];
 }
 
+// Its kernel does not broadcast.
+Tensor angle(const Tensor& y, const Tensor& x) {
+  static const auto kAngle =
+      Elementwise::binary([]<Real T>(T a, T b) { return std::atan2(math::wide(a), math::wide(b)); });
+  math::requireSameShape(y, x);
+  return kAngle(y, x);
+}
+
 // TFLite raises integers as doubles, so a power that does not fit is whatever its cast gives.
 Tensor power(const Tensor& base, const Tensor& exponent) {
   const math::Overloaded function{[]<Real T>(T x, T y) { return std::pow(math::wide(x), math::wide(y)); },
@@ -177,8 +209,7 @@ void addTflArithmetic(Registry& ops) {
   using namespace tfl;
   ops.add("tfl.add", add, Fact::sum | fusesClamp());
   ops.add("tfl.add_n", addN, {.types = kInteger | kReal}, Fact::orderFree);
-  addBinary(
-      ops, "tfl.atan2", []<Real T>(T y, T x) { return std::atan2(math::wide(y), math::wide(x)); }, Accuracy::element);
+  ops.add("tfl.atan2", angle, {.types = kReal}, Accuracy::element);
   addBinary(ops, "tfl.bitwise_xor", []<Integer T>(T x, T y) { return x ^ y; });
   ops.add("tfl.div", tfl::div, Accuracy::element | dividesBy({1}) | fusesClamp());
   // Unlike div, this refuses a float divisor of zero too, and floors the quotient in f64.

@@ -1,6 +1,7 @@
 // Functions of one element, other than activations.
 #include <cmath>
 
+#include "interpreter/math/transcendental.h"
 #include "interpreter/ops/elementwise.h"
 #include "interpreter/ops/tfl/quantized.h"
 
@@ -32,13 +33,13 @@ Kernel abs(OpView& op) {
 }
 
 Kernel exp(OpView& op) {
-  if (!isQuantized(op)) return elementwiseKernel(Elementwise::unary([](Real auto x) { return std::exp(wide(x)); }));
+  if (!isQuantized(op)) return elementwiseKernel(math::realFunctions().exp);
   expectStorage(op, 1, {dtype::i8, dtype::i16});
   return tabulatedKernel(op, [](float x) { return static_cast<float>(std::exp(wide(x))); });
 }
 
 Kernel log(OpView& op) {
-  if (!isQuantized(op)) return elementwiseKernel(Elementwise::unary([](Real auto x) { return std::log(wide(x)); }));
+  if (!isQuantized(op)) return elementwiseKernel(math::realFunctions().log);
   expectStorage(op, 1, {dtype::i8, dtype::i16});
   const Affine result = resultAffine(op);
   const float lowest = static_cast<float>(result.min - result.zeroPoint) * result.scale;

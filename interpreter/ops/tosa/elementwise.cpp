@@ -9,6 +9,7 @@
 #include "interpreter/math/movement.h"
 #include "interpreter/math/scalar.h"
 #include "interpreter/math/special.h"
+#include "interpreter/math/transcendental.h"
 #include "interpreter/ops/tosa/definition.h"
 #include "interpreter/value/marks.h"
 
@@ -195,15 +196,15 @@ void addFloatOps(Registry& ops) {
   add(ops, "floor", kReal, onFloats([](double x) { return std::floor(x); }), Fact::rounding);
   const Registry::Shared approximate(ops, Accuracy::element);
   add(ops, "cos", kReal, onFloats([](double x) { return std::cos(x); }), Accuracy::one);
-  add(ops, "erf", kReal, onFloats([](double x) { return std::erf(x); }));
-  add(ops, "exp", kReal, onFloats([](double x) { return std::exp(x); }));
-  add(ops, "log", kReal, onFloats([](double x) { return std::log(x); }), needsNonNegative({0}));
+  add(ops, "erf", kReal, always(elementwiseKernel(math::realFunctions().erf)));
+  add(ops, "exp", kReal, always(elementwiseKernel(math::realFunctions().exp)));
+  add(ops, "log", kReal, always(elementwiseKernel(math::realFunctions().log)), needsNonNegative({0}));
   add(ops, "pow", kReal, always(power), needsNonNegative({0}));
   add(ops, "reciprocal", kReal, onFloats([](double x) { return 1 / x; }), dividesBy({0}));
   add(ops, "rsqrt", kReal, onFloats([](double x) { return 1 / std::sqrt(x); }), needsNonNegative({0}));
-  add(ops, "sigmoid", kReal, onFloats(math::logistic));
+  add(ops, "sigmoid", kReal, always(elementwiseKernel(math::realFunctions().logistic)));
   add(ops, "sin", kReal, onFloats([](double x) { return std::sin(x); }), Accuracy::one);
-  add(ops, "tanh", kReal, onFloats([](double x) { return std::tanh(x); }));
+  add(ops, "tanh", kReal, always(elementwiseKernel(math::realFunctions().tanh)));
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 
 #include "interpreter/exec/program.h"
 #include "interpreter/exec/steering.h"
+#include "interpreter/exec/word_loops.h"
 #include "interpreter/exec/writers.h"
 #include "interpreter/ops/memref/views.h"
 #include "interpreter/ops/upstream/words.h"
@@ -62,19 +63,15 @@ Kernel indexSwitch(OpView& op) {
 Kernel forLoop(OpView& op) {
   const Routine body = regionOf(op, 0, op.resultCount() + 1, op.resultCount());
   const auto reading = op.attr("unsignedCmp", false) ? &Word::asUnsigned : &Word::asSigned;
-  return [body, reading](Context& context, const Tensor& lower, const Tensor& upper, const Tensor& step,
-                         Tensors state) {
-    for (const Tensor* bound : {&lower, &upper, &step}) steerBy(context, *bound);
-    const Exact end = scalarWord(upper).*reading;
-    const Exact stride = scalarWord(step).*reading;
-    requireDefined(stride > 0, "the step must be positive, got ", static_cast<int64_t>(stride));
-    for (Exact i = scalarWord(lower).*reading; i < end; i += stride) {
-      const auto at = static_cast<int64_t>(i);
-      state.insert(state.begin(), lower.type() == dtype::index ? memref::indexValue(at) : fromScalar(lower.type(), at));
-      body.transform(context, state);
-    }
-    return state;
-  };
+  return
+      [body, reading](Context& context, const Tensor& lower, const Tensor& upper, const Tensor& step, Tensors state) {
+        for (const Tensor* bound : {&lower, &upper, &step}) steerBy(context, *bound);
+        const Exact end = scalarWord(upper).*reading;
+        const Exact stride = scalarWord(step).*reading;
+        requireDefined(stride > 0, "the step must be positive, got ", static_cast<int64_t>(stride));
+        runCounting(context, body, lower.type(), {scalarWord(lower).*reading, end, stride}, state);
+        return state;
+      };
 }
 
 // The first region ends in scf.condition, which gives the condition and then the values for the second or the results.

@@ -5,6 +5,7 @@
 
 #include "interpreter/math/copy.h"
 #include "interpreter/math/scalar.h"
+#include "interpreter/math/transcendental.h"
 #include "interpreter/ops/upstream/fast_math.h"
 #include "interpreter/ops/upstream/words.h"
 #include "interpreter/value/choice.h"
@@ -239,9 +240,9 @@ void addMath(Registry& ops) {
   addFloat(ops, "math.copysign", copySign());
   addFloat(ops, "math.cos", unary([](double x) { return std::cos(x); }), Accuracy::element);
   addFloat(ops, "math.cosh", unary([](double x) { return std::cosh(x); }), Accuracy::element);
-  addFloat(ops, "math.erf", unary([](double x) { return std::erf(x); }), Accuracy::element);
-  addFloat(ops, "math.erfc", unary([](double x) { return std::erfc(x); }), Accuracy::element);
-  addFloat(ops, "math.exp", unary([](double x) { return std::exp(x); }), Accuracy::element);
+  addFloat(ops, "math.erf", math::realFunctions().erf, Accuracy::element);
+  addFloat(ops, "math.erfc", math::realFunctions().erfc, Accuracy::element);
+  addFloat(ops, "math.exp", math::realFunctions().exp, Accuracy::element);
   addFloat(ops, "math.exp2", unary([](double x) { return std::exp2(x); }), Accuracy::element);
   addFloat(ops, "math.expm1", unary([](double x) { return std::expm1(x); }), Accuracy::element);
   addFloat(ops, "math.floor", unary([](double x) { return std::floor(x); }), Fact::rounding);
@@ -251,11 +252,12 @@ void addMath(Registry& ops) {
   addFloat(ops, "math.isinf", test([](double x) { return std::isinf(x); }));
   addFloat(ops, "math.isnan", test([](double x) { return std::isnan(x); }));
   addFloat(ops, "math.isnormal", isNormal, Fact::readsBits);
-  addFloat(ops, "math.log", unary([](double x) { return std::log(x); }), Accuracy::element | needsNonNegative({0}));
+  addFloat(ops, "math.log", math::realFunctions().log, Accuracy::element | needsNonNegative({0}));
   addFloat(ops, "math.log10", unary([](double x) { return std::log10(x); }), Accuracy::element | needsNonNegative({0}));
   addFloat(ops, "math.log1p", unary([](double x) { return std::log1p(x); }), Accuracy::element);
   addFloat(ops, "math.log2", unary([](double x) { return std::log2(x); }), Accuracy::element | needsNonNegative({0}));
-  addFloat(ops, "math.powf", binary([](double x, double y) { return std::pow(x, y); }), Accuracy::element);
+  addFloat(ops, "math.powf", Elementwise::binary([]<Real T>(T x, T y) { return math::realPower(x, y); }),
+           Accuracy::element);
   addFloat(ops, "math.round", unary([](double x) { return std::round(x); }), Fact::rounding);
   addFloat(ops, "math.roundeven", unary([](double x) { return std::nearbyint(x); }), Fact::rounding);
   addFloat(ops, "math.rsqrt", unary([](double x) { return 1 / std::sqrt(x); }),
@@ -265,7 +267,7 @@ void addMath(Registry& ops) {
   addFloat(ops, "math.sinh", unary([](double x) { return std::sinh(x); }), Accuracy::element);
   addFloat(ops, "math.sqrt", unary([](double x) { return std::sqrt(x); }), Accuracy::element | needsNonNegative({0}));
   addFloat(ops, "math.tan", unary([](double x) { return std::tan(x); }), Accuracy::element);
-  addFloat(ops, "math.tanh", unary([](double x) { return std::tanh(x); }), Accuracy::element);
+  addFloat(ops, "math.tanh", math::realFunctions().tanh, Accuracy::element);
   addFloat(ops, "math.trunc", unary([](double x) { return std::trunc(x); }), Fact::rounding);
 }
 

@@ -243,9 +243,12 @@ Kernel counting(OpView& op) {
   return unary(op, [](const APInt& x) { return APInt(x.getBitWidth(), (x.*Count)()); });
 }
 
-Tensor select(const Tensor& condition, const Tensor& onTrue, const Tensor& onFalse) {
-  if (condition.rank() > 0) return math::select(condition, onTrue, onFalse);
-  return scalarBoolean(condition) ? onTrue : onFalse;
+Kernel select(OpView& op) {
+  declareChoice(op);
+  return [](const Tensor& condition, const Tensor& onTrue, const Tensor& onFalse) {
+    if (condition.rank() > 0) return math::select(condition, onTrue, onFalse);
+    return scalarBoolean(condition) ? onTrue : onFalse;
+  };
 }
 
 // The ops that `arith` and `index` both have.

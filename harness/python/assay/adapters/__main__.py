@@ -25,11 +25,12 @@ def main() -> None:
     if name.startswith("tflite"):
         tflite = importlib.import_module("assay.adapters.tflite")
         kernels = name.partition("-")[2] or "xnnpack"
-        version, run = tflite.engine.version(kernels), functools.partial(tflite.run, kernels)
+        version = tflite.engine.version(kernels)
+        run, script = functools.partial(tflite.run, kernels), functools.partial(tflite.script, kernels)
     else:
         adapter = importlib.import_module(f"assay.adapters.{name.replace('-', '_')}")
-        version, run = adapter.VERSION, adapter.run
-    serve(f"{version}, in {sys.executable}" if arguments.python else version, run, sys.stdin, replies)
+        version, run, script = adapter.VERSION, adapter.run, adapter.script
+    serve(f"{version}, in {sys.executable}" if arguments.python else version, run, sys.stdin, replies, script)
 
 
 main()

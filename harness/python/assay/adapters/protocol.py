@@ -16,6 +16,10 @@ Outcome: TypeAlias = Sequence[Array] | Exception
 """The results, or the error that the running program raised."""
 
 
+class Death(Exception):
+    """The engine crashed, in a process of its own."""
+
+
 @dataclass(frozen=True)
 class Printing:
     """The outcome of an engine that also tells what the program wrote to standard output."""
@@ -25,11 +29,13 @@ class Printing:
 
 
 Runner: TypeAlias = Callable[[str, Sequence[Array]], Outcome | Printing]
+Scripter: TypeAlias = Callable[[str, Sequence[Array]], str]
 
 # A kernel may find only as it runs that it lacks a type or a layout.
 _LACKS = re.compile(
     r"unsupported|unimplemented|not (currently |yet )?(support|implemented)|only supports?|has constraint on attr"
-    r"|rank not in \[|only ranks up to|unhandled input dimensions",
+    r"|rank not in \[|only ranks up to|unhandled input dimensions"
+    r"|only\b[^.]* support|type is \w+, requires",
     re.I,
 )
 
@@ -54,9 +60,12 @@ def _saved(array: Array) -> Array:
     return array.view(element.storage.dtype)
 
 
-def reply_to(request: dict[str, Any], run: Runner) -> dict[str, Any]:
+def reply_to(request: dict[str, Any], run: Runner, script: Scripter) -> dict[str, Any]:
     try:
-        outcome = run(Path(request["program"]).read_text(), [np.load(path) for path in request["inputs"]])
+        text, inputs = Path(request["program"]).read_text(), [np.load(path) for path in request["inputs"]]
+        if request.get("script"):
+            return {"status": "ok", "outputs": [], "script": script(text, inputs)}
+        outcome = run(text, inputs)
         printed = {"printed": outcome.printed} if isinstance(outcome, Printing) else {}
         outcome = outcome.outcome if isinstance(outcome, Printing) else outcome
         if isinstance(outcome, Exception):
@@ -65,13 +74,16 @@ def reply_to(request: dict[str, Any], run: Runner) -> dict[str, Any]:
         outputs = {f"{request['output_dir']}/output_{index}.npy": _saved(array) for index, array in enumerate(outcome)}
     except Refusal as error:
         return {"status": "unsupported", "message": str(error).strip()[:2000]}
+    except Death as death:
+        return {"status": "crash", "message": str(death).strip()[:2000]}
     for path, array in outputs.items():
         np.save(path, array)
     return {"status": "ok", "outputs": list(outputs), **printed}
 
 
-def serve(version: str, run: Runner, requests: TextIO, replies: TextIO) -> None:
+def serve(version: str, run: Runner, requests: TextIO, replies: TextIO, script: Scripter = lambda *_: "") -> None:
     print(json.dumps({"protocol": 1, "version": version}), file=replies, flush=True)
     for line in requests:
         request = json.loads(line)
-        print(json.dumps({"request_id": request.get("request_id"), **reply_to(request, run)}), file=replies, flush=True)
+        reply = {"request_id": request.get("request_id"), **reply_to(request, run, script)}
+        print(json.dumps(reply), file=replies, flush=True)

@@ -80,3 +80,11 @@ def with_static_shapes(text: str) -> str | Exception:
             return error
         raise Refusal(f"the shapes cannot be made static: {error}") from None
     return str(engine.parse(bytecode))
+
+
+def static_text(text: str) -> str:
+    """In its usual form. Refused if the inputs break a shape assertion."""
+    static = with_static_shapes(text)
+    if isinstance(static, Exception):
+        raise Refusal(str(static))
+    return str(engine.parse(static))

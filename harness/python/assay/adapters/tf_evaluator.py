@@ -92,7 +92,10 @@ class Evaluator:
             case _:
                 if id(op) not in self.kernels:
                     self.kernels[id(op)] = Kernel(op, operands)
-                return self.kernels[id(op)].run(operands)
+                return self.apply(self.kernels[id(op)], operands)
+
+    def apply(self, kernel: Kernel, operands: list[Any]) -> list[Any]:
+        return kernel.run(operands)
 
 
 def typed_inputs(main: Block, inputs: Sequence[Array]) -> list[Array]:

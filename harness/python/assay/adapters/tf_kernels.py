@@ -1,5 +1,6 @@
 """Runs one op of the `tf` dialect on TensorFlow's own kernel, with the attributes that the dialect leaves to types."""
 
+import keyword
 from collections.abc import Sequence
 from typing import Any
 
@@ -130,6 +131,17 @@ class Kernel:
             return execute.execute(name, len(self.op.results), operands, self.attributes, context.context()) or []
         except (TypeError, ValueError) as error:
             raise Refusal(f"TensorFlow does not take this {self.op.name}: {error}") from None
+
+    def call(self, operands: Sequence[str]) -> str:
+        """As Python, for operands of these names."""
+        inputs = self.op_def.input_arg
+        groups = zip(inputs, _groups(self.op, inputs, operands, "operand"), strict=True)
+        given = {each.name: f"[{', '.join(group)}]" if is_list(each) else group[0] for each, group in groups}
+        inferred = {name for each in inputs for name in (each.type_attr, each.number_attr, each.type_list_attr)}
+        named = zip(self.attributes[::2], self.attributes[1::2], strict=True)
+        given |= {name: repr(value) for name, value in named if name not in inferred}
+        arguments = (f"{name}{'_' * keyword.iskeyword(name)}={value}" for name, value in given.items())
+        return f"tf.raw_ops.{self.op_def.name}({', '.join(arguments)})"
 
     def _traced(self, operands: Sequence[Any]) -> list[Any]:
         kinds = {each.name: each.type for each in self.op_def.attr}

@@ -1,11 +1,12 @@
 """Compiles and runs StableHLO, MHLO and CHLO with XLA, as `jax.jit` does."""
 
+import os
 from collections.abc import Sequence
 
 import jax
 from jax._src.lib import lapack
 
-from assay.adapters import stablehlo
+from assay.adapters import scripts, stablehlo
 from assay.adapters.protocol import Outcome
 from assay.engines.hlo import engine
 from assay.ir.elements import Array
@@ -24,3 +25,16 @@ def run(text: str, inputs: Sequence[Array]) -> Outcome:
     if isinstance(static, Exception):
         return static
     return (engine.run_xla_sharded if "sdy.mesh" in static else engine.run_xla)(static, arrays)
+
+
+def script(text: str, inputs: Sequence[Array]) -> str:
+    text, arrays = stablehlo.prepared(text, inputs)
+    return scripts.script(
+        "import os\nimport jax\nimport jax.extend",
+        f"""os.environ["XLA_FLAGS"] = {os.environ["XLA_FLAGS"].strip()!r}
+jax.config.update("jax_enable_x64", True)
+program = {scripts.text(stablehlo.static_text(text))}
+inputs = [{", ".join(map(scripts.array, arrays))}]
+backend = jax.extend.backend.get_backend({_DEVICE.platform!r})
+results = backend.compile_and_load(program, backend.devices()[:1]).execute([jax.device_put(each) for each in inputs])""",
+    )

@@ -102,9 +102,10 @@ def main(tool: str, engine: Engine, arguments: list[str]) -> int:
     """Standard output and standard error are files, which the client prints afterwards."""
     try:
         options = parse(arguments)
-        if "help" not in options.switches:
+        if not options.switches & {"help", "version"}:
             return _run(engine, options)
-        os.write(1, _HELP.format(tool=tool, package=engine.package).encode())
+        text = _HELP if "help" in options.switches else "{package}\n"
+        os.write(1, text.format(tool=tool, package=engine.package).encode())
         return 0
     except UnableError as reason:
         os.ftruncate(2, os.lseek(2, 0, os.SEEK_SET))

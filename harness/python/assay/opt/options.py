@@ -8,7 +8,7 @@ from assay.opt import UnableError
 
 SPLIT_MARKER = "// -----"
 
-_SWITCHES = ("allow-unregistered-dialect", "emit-bytecode", "help", "verify-diagnostics")
+_SWITCHES = ("allow-unregistered-dialect", "emit-bytecode", "help", "verify-diagnostics", "version")
 # These cannot change what a correct pass prints.
 _IGNORED = ("mlir-disable-threading", "verify-each")
 

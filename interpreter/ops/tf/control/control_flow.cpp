@@ -3,6 +3,7 @@
 
 #include "interpreter/exec/code.h"
 #include "interpreter/exec/steering.h"
+#include "interpreter/exec/word_loops.h"
 #include "interpreter/ops/tf/control/calling.h"
 #include "interpreter/ops/tf/control/forwarding.h"
 #include "interpreter/ops/tf/elementwise/elementwise.h"
@@ -92,13 +93,15 @@ Kernel loop(OpView& op, const Routine& condition, const Routine& body) {
   condition.verifySignature("the condition", count, handsOn ? count + 1 : 1);
   body.verifySignature("the body", count, count);
   return [condition, body, handsOn, shapes = OutputShapes(op)](Context& context, Tensors state) {
-    for (Tensors verdict;;) {
+    Tensors verdict;
+    for (int64_t trips = 1;; ++trips) {
       verdict = state;
       condition.transform(context, verdict);
       steerBy(context, verdict[0]);
       if (handsOn) std::move(verdict.begin() + 1, verdict.end(), state.begin());
       if (!isTrue(verdict[0])) return shapes.checked(context, std::move(state));
       body.transform(context, state);
+      continueWhile(context, trips, condition, body, state);
     }
   };
 }

@@ -1,4 +1,5 @@
 // Activation functions, and the ops that give the gradients of elementwise functions.
+#include "interpreter/exec/shortcuts.h"
 #include "interpreter/math/axes.h"
 #include "interpreter/math/special.h"
 #include "interpreter/ops/tf/elementwise/elementwise.h"
@@ -63,7 +64,11 @@ void addActivations(Registry& ops) {
   addElementwise(ops, "tf.Elu", unary([](Real auto x) { return x < 0 ? std::expm1(wide(x)) : x; }),
                  Accuracy::one | bendsAt({0}));
   ops.add("tf.LeakyRelu", leakyRelu, {.types = kReal}, bendsAt({0}));
-  ops.add("tf.Relu", tf::onStorage(relu), {.types = relu.types() | kQint}, bendsAt({0}));
+  const auto bindRelu = [relu](OpView& op) {
+    declareElementwise(op, relu);
+    return tf::onStorage(relu);
+  };
+  ops.add("tf.Relu", bindRelu, {.types = relu.types() | kQint}, bendsAt({0}));
   addElementwise(ops, "tf.Relu6", unary([]<Ordered T>(T x) { return x <= 0 ? T() : std::min(x, T(6)); }),
                  bendsAt({0, 6}));
   addElementwise(ops, "tf.Selu", unary(selu), Accuracy::one | bendsAt({0}));

@@ -2,6 +2,7 @@
 #include "interpreter/math/axes.h"
 #include "interpreter/math/scalar.h"
 #include "interpreter/math/special.h"
+#include "interpreter/math/transcendental.h"
 #include "interpreter/ops/tf/containers/variant_arithmetic.h"
 #include "interpreter/ops/tf/elementwise/elementwise.h"
 
@@ -57,6 +58,8 @@ auto power(T x, T y) {
   if constexpr (Integer<T>) {
     require(y >= 0, "an integer cannot be raised to the negative power ", y);
     return math::integerPower(x, y);
+  } else if constexpr (Real<T>) {
+    return math::realPower(x, y);
   } else {
     return std::pow(wide(x), wide(y));
   }

@@ -26,7 +26,7 @@ template <class Function>
 struct Flushing {
   template <class T, std::same_as<T>... Others>
     requires std::invocable<const Function&, const T&, const Others&...>
-  auto operator()(const T& x, const Others&... others) const {
+  [[gnu::always_inline]] auto operator()(const T& x, const Others&... others) const {
     return flushed<T>(function(flushed<T>(x), flushed<T>(others)...));
   }
 

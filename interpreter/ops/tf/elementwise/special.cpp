@@ -3,6 +3,7 @@
 
 #include "interpreter/math/axes.h"
 #include "interpreter/math/integrals.h"
+#include "interpreter/math/transcendental.h"
 #include "interpreter/ops/tf/elementwise/elementwise.h"
 
 namespace assay {
@@ -46,8 +47,9 @@ void addTfSpecial(Registry& ops) {
   ops.add("tf.Betainc", betainc, {.types = kReal}, Accuracy::one);
   addSpecial(ops, "tf.Dawsn", math::dawson);
   addSpecial(ops, "tf.Digamma", math::digamma, Accuracy::one);
-  addSpecial(ops, "tf.Erf", [](double x) { return std::erf(x); });
-  addSpecial(ops, "tf.Erfc", [](double x) { return std::erfc(x); });
+  addElementwise(ops, "tf.Erf", tf::unary(math::byWidth<math::narrow::erf>([](Real auto x) { return std::erf(x); })));
+  addElementwise(ops, "tf.Erfc",
+                 tf::unary(math::byWidth<math::narrow::erfc>([](Real auto x) { return std::erfc(x); })));
   addSpecial(ops, "tf.Erfinv", math::erfinv);
   addSpecial(ops, "tf.Expint", math::exponentialIntegral, Accuracy::one);
   addSpecial(ops, "tf.FresnelCos", [](double x) { return math::fresnel(x).real(); }, Fact::scalesToLevels);

@@ -1,4 +1,6 @@
 // Roots, exponentials, logarithms, and the circular and hyperbolic functions.
+#include "interpreter/math/transcendental.h"
+
 #include <algorithm>
 
 #include "interpreter/exec/program.h"
@@ -14,6 +16,13 @@ template <class Function>
 void addInexact(Registry& ops, std::string name, Function function, const OpFacts& facts = {}) {
   addElementwise(ops, std::move(name), tf::unary([function](Inexact auto x) { return function(math::wide(x)); }),
                  facts);
+}
+
+// The same, with a form for narrow floats that vectorises.
+template <double (*Narrow)(double), class Function>
+void addInexact(Registry& ops, std::string name, Function function, const OpFacts& facts = {}) {
+  const auto wider = [function](Inexact auto x) { return function(math::wide(x)); };
+  addElementwise(ops, std::move(name), tf::unary(math::byWidth<Narrow>(wider)), facts);
 }
 
 constexpr auto kComposable = std::to_array<std::string_view>(
@@ -50,17 +59,17 @@ void addTfTranscendental(Registry& ops) {
   addInexact(ops, "tf.Atanh", [](auto x) { return std::atanh(x); });
   addInexact(ops, "tf.Cos", [](auto x) { return std::cos(x); });
   addInexact(ops, "tf.Cosh", [](auto x) { return std::cosh(x); });
-  addInexact(ops, "tf.Exp", [](auto x) { return std::exp(x); });
+  addInexact<math::narrow::exp>(ops, "tf.Exp", [](auto x) { return std::exp(x); });
   addInexact(ops, "tf.Expm1", [](auto x) { return math::expm1(x); });
-  addInexact(ops, "tf.Log", [](auto x) { return std::log(x); }, needsNonNegative({0}));
+  addInexact<math::narrow::log>(ops, "tf.Log", [](auto x) { return std::log(x); }, needsNonNegative({0}));
   addInexact(ops, "tf.Log1p", [](auto x) { return math::log1p(x); });
   addInexact(ops, "tf.Rsqrt", [](auto x) { return 1.0 / std::sqrt(x); }, needsNonNegative({0}));
-  addInexact(ops, "tf.Sigmoid", [](auto x) { return math::logistic(x); });
+  addInexact<math::narrow::logistic>(ops, "tf.Sigmoid", [](auto x) { return math::logistic(x); });
   addInexact(ops, "tf.Sin", [](auto x) { return std::sin(x); });
   addInexact(ops, "tf.Sinh", [](auto x) { return std::sinh(x); });
   addInexact(ops, "tf.Sqrt", [](auto x) { return std::sqrt(x); }, needsNonNegative({0}));
   addInexact(ops, "tf.Tan", [](auto x) { return std::tan(x); });
-  addInexact(ops, "tf.Tanh", [](auto x) { return std::tanh(x); });
+  addInexact<math::narrow::tanh>(ops, "tf.Tanh", [](auto x) { return std::tanh(x); });
   ops.add("tf._UnaryOpsComposition", composition, {.types = kReal}, Accuracy::one);
 }
 

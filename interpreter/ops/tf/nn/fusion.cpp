@@ -5,6 +5,7 @@
 #include <numbers>
 #include <utility>
 
+#include "interpreter/exec/shortcuts.h"
 #include "interpreter/math/axes.h"
 #include "interpreter/math/elementwise.h"
 
@@ -13,9 +14,9 @@ namespace {
 
 using math::Elementwise;
 
-Tensor sum(Tensor a, const Tensor& b) {
+const Elementwise& sum() {
   static const auto kAdd = Elementwise::binary([](Numeric auto x, Numeric auto y) { return x + y; });
-  return kAdd(std::move(a), b);
+  return kAdd;
 }
 
 double approximateGelu(double x) {
@@ -40,9 +41,20 @@ Channels featureChannels(OpView& op) {
   return Channels(op.choice("data_format", {"NHWC", "NDHWC", "NCHW", "NCDHW"}, "NHWC") >= 2 ? 1 : -1);
 }
 
-Tensor addBias(const Tensor& x, const Tensor& bias, Channels features) {
+Tensor addBias(Tensor x, const Tensor& bias, Channels features) {
   math::requireRankAtLeast(x, 2, "the input");
-  return sum(x, features.spread(bias, x, "the bias"));
+  const Tensor spread = features.spread(bias, x, "the bias");
+  return sum()(std::move(x), spread);
+}
+
+Kernel biasAdd(OpView& op) {
+  const Channels features = featureChannels(op);
+  if (op.operandCount() == 2 && features.axis() == -1) {
+    const PartialShape& shape = op.operandType(0).shape;
+    if (isStatic(shape) && shape->size() >= 2 && op.operandType(1).shape == Shape{shape->back()})
+      declareElementwise(op, sum());
+  }
+  return [features](Tensor x, const Tensor& bias) { return addBias(std::move(x), bias, features); };
 }
 
 Tensor BatchNorm::normalize(const Tensor& x, Channels features) const {
@@ -56,7 +68,7 @@ Tensor BatchNorm::normalize(const Tensor& x, Channels features) const {
       Elementwise::binary([&](Real auto s, Real auto v) { return s / std::sqrt(v + epsilon); });
   const Tensor factors = divideByDeviation(spread(scale, "the scale"), spread(variance, "the variance"));
   Tensor scaled = kCenterAndScale(convert(x, type), spread(mean, "the mean"), factors);
-  return sum(std::move(scaled), spread(offset, "the offset"));
+  return sum()(std::move(scaled), spread(offset, "the offset"));
 }
 
 Tensor activate(const Tensor& x, std::string_view activation, double alpha) {
@@ -80,7 +92,8 @@ Tensor Fusion::apply(Tensor sums, std::span<const Tensor> arguments, Channels fe
   };
   for (const std::string& step : steps_) {
     if (step == "BiasAdd") {
-      sums = addBias(sums, next(), features);
+      const Tensor bias = next();
+      sums = addBias(std::move(sums), bias, features);
     } else if (step == "FusedBatchNorm") {
       sums = BatchNorm{next(), next(), next(), next(), epsilon_}.normalize(sums, features);
     } else {

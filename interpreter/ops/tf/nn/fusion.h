@@ -1,6 +1,7 @@
 // What a fused matrix product or convolution does to its result, and the parts of that which are ops of their own.
 #pragma once
 
+#include "interpreter/exec/kernel.h"
 #include "interpreter/exec/op_view.h"
 #include "interpreter/ops/tf/quantization/channels.h"
 
@@ -9,7 +10,8 @@ namespace assay {
 // The feature axis by the attribute data_format: the second for NCHW and NCDHW, else the last.
 Channels featureChannels(OpView& op);
 
-Tensor addBias(const Tensor& x, const Tensor& bias, Channels features);
+Tensor addBias(Tensor x, const Tensor& bias, Channels features);
+Kernel biasAdd(OpView& op);
 
 struct BatchNorm {
   // (x - mean) * scale / sqrt(variance + epsilon) + offset, in the compute type of `x`.

@@ -16,10 +16,6 @@ namespace {
 
 using math::Elementwise;
 
-Kernel biasAdd(OpView& op) {
-  return [features = featureChannels(op)](const Tensor& x, const Tensor& bias) { return addBias(x, bias, features); };
-}
-
 Kernel biasAddGradient(OpView& op) {
   return [features = featureChannels(op)](const Tensor& gradient) {
     math::requireRankAtLeast(gradient, 2, "the gradient");

@@ -139,6 +139,10 @@ class Signature:
             _ = slot.stored
         return signature
 
+    def call(self, arguments: Sequence[str]) -> str:
+        types = " -> ".join(f"({', '.join(slot.text for slot in side)})" for side in (self.arguments, self.results))
+        return f"func.call @main({', '.join(arguments)}) : {types}"
+
     def with_wrapper(self, text: str, name: str) -> str:
         """The module with one more function, which has a C interface and calls `@main`. No line's number changes."""
         sizes = [
@@ -147,8 +151,7 @@ class Signature:
         body = [f"%c{index} = arith.constant {index} : index" for index in range(max(sizes, default=0))]
         taken = [_unpacked(slot, f"%a{index}") for index, slot in enumerate(self.arguments)]
         given = [_packed(slot, f"%r{index}") for index, slot in enumerate(self.results)]
-        types = " -> ".join(f"({', '.join(slot.text for slot in side)})" for side in (self.arguments, self.results))
-        call = f"func.call @main({', '.join(value for _, value in taken)}) : {types}"
+        call = self.call([value for _, value in taken])
         body += [line for lines, _ in taken for line in lines]
         body.append(f"{', '.join(f'%r{index}' for index in range(len(given)))} = {call}" if given else call)
         body += [line for lines, _ in given for line in lines]

@@ -24,7 +24,7 @@ from assay.engines.mlir.tools import Crash
 from assay.errors import Refusal
 from assay.ir.elements import Array
 
-_LIBRARIES = [
+LIBRARIES = [
     f"{tools.HOME}/lib/libmlir_{name}.so.22.1" for name in ("c_runner_utils", "runner_utils", "apfloat_wrappers")
 ]
 _MARKER = "// ----- next program"
@@ -34,7 +34,7 @@ _SCALABLE = re.compile(r"vector<(\d+x)*\[|vector\.vscale")
 @functools.cache
 def _runtime() -> ctypes.CDLL:
     """All that compiled code may call."""
-    for library in (*_LIBRARIES, "libm.so.6", "libgcc_s.so.1"):
+    for library in (*LIBRARIES, "libm.so.6", "libgcc_s.so.1"):
         ctypes.CDLL(library, ctypes.RTLD_GLOBAL)
     return ctypes.CDLL(None)
 

@@ -1,13 +1,11 @@
 // Steps of tf ops that move elements, alone and in the chains that optimisers merge.
 #include <algorithm>
 
-#include "harness/fuzz/tf.h"
+#include "harness/fuzz/tf/steps.h"
 #include "interpreter/value/convert.h"
 
 namespace assay::fuzz::tf {
 namespace {
-
-using Move = Value (*)(Draft&, const Value&);
 
 Ints indicesBelow(Draft& draft, int64_t count, int64_t extent) {
   if (extent == 0) unsupported("there is nothing to index");
@@ -275,19 +273,7 @@ void runTimeShape(Draft& draft, const Value& x) {
 
 Value withRank(Draft& draft, const Value& x, int64_t rank) {
   if (x.rank() == rank) return x;
-  Shape shape = x.shape;
-  while (std::ssize(shape) > rank) {
-    const int64_t axis = draft.random().between(1, std::ssize(shape) - 1);
-    shape[axis - 1] *= shape[axis];
-    shape = withoutAxis(shape, axis);
-  }
-  while (std::ssize(shape) < rank) {
-    const int64_t axis = draft.random().between(0, std::ssize(shape));
-    const int64_t factor = axis < std::ssize(shape) && shape[axis] % 2 == 0 && draft.random().chance(0.5) ? 2 : 1;
-    if (factor == 2) shape[axis] /= 2;
-    shape.insert(shape.begin() + axis, factor);
-  }
-  return draft.apply("tf.Reshape", {x, list(draft, shape)});
+  return draft.apply("tf.Reshape", {x, list(draft, regrouped(draft.random(), x.shape, rank))});
 }
 
 Value transposed(Draft& draft, const Value& x) {

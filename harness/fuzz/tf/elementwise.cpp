@@ -1,7 +1,7 @@
 // Steps of elementwise tf ops: any from the op table, and the chains that algebraic rewrites look for.
 #include <cmath>
 
-#include "harness/fuzz/tf.h"
+#include "harness/fuzz/tf/steps.h"
 
 namespace assay::fuzz::tf {
 namespace {

@@ -3,13 +3,12 @@
 
 #include <map>
 
-#include "harness/fuzz/traced.h"
+#include "harness/fuzz/campaign/traced.h"
 
 namespace assay::fuzz {
 
 // An op is known by its name, its element types and its attributes that are strings.
-class Refusals {
- public:
+struct Refusals {
   // Gives the reason for which the suspect refuses a program, if it does.
   using Ask = std::function<std::optional<std::string>(const std::string& program)>;
 
@@ -18,14 +17,11 @@ class Refusals {
   // Asks about each op of a refused program alone, first those that the reason names. Returns one that is refused.
   ir::Op findRefused(const Traced& program, const std::string& reason, const Ask& ask);
 
-  // The reason for each.
-  const std::map<std::string, std::string>& refused() const { return refused_; }
   // Of the ops that were accepted with any type.
   size_t acceptedNames() const;
 
- private:
-  Marks accepted_;
-  std::map<std::string, std::string> refused_;
+  Marks accepted;
+  std::map<std::string, std::string> refused;  // with the reason for each
 };
 
 }  // namespace assay::fuzz

@@ -1,5 +1,5 @@
 // Steps of tf's contractions, windows, reductions and normalisations, among the ops that optimisers fuse into them.
-#include "harness/fuzz/tf.h"
+#include "harness/fuzz/tf/steps.h"
 
 namespace assay::fuzz::tf {
 namespace {

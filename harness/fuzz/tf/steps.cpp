@@ -1,4 +1,4 @@
-#include "harness/fuzz/tf.h"
+#include "harness/fuzz/tf/steps.h"
 
 #include <algorithm>
 
@@ -59,20 +59,16 @@ Value number(Draft& draft, const Value& x, double value) {
 
 }  // namespace tf
 
-const Dialect& tfDialect() {
-  static const Dialect kDialect = [] {
-    Dialect dialect{.constantOp = "tf.Const",
-                    .types = {dtype::f64, dtype::f64, dtype::f64, dtype::f16, dtype::bf16, dtype::i32, dtype::i32,
-                              dtype::i32, dtype::i32, dtype::i64, dtype::i64, dtype::i8,   dtype::i16, dtype::u8,
-                              dtype::u16, dtype::u32, dtype::u64, dtype::i1,  dtype::c64,  dtype::c128},
-                    .startsEmpty = true,
-                    .defines = defines};
-    dialect.types.insert(dialect.types.end(), 14, dtype::f32);
-    for (const auto& steps : {tf::elementwiseSteps(), tf::shapeSteps(), tf::layerSteps(), tf::controlSteps()})
-      dialect.steps.insert(dialect.steps.end(), steps.begin(), steps.end());
-    return dialect;
-  }();
-  return kDialect;
+Dialect tfDialect() {
+  using namespace dtype;
+  std::vector types{f64, f64, f64, f16, bf16, i32, i32, i32, i32, i64, i64, i8, i16, u8, u16, u32, u64, i1, c64, c128};
+  types.insert(types.end(), 14, f32);
+  return {.name = "tf",
+          .constantOp = "tf.Const",
+          .types = types,
+          .steps = joined({tf::elementwiseSteps(), tf::shapeSteps(), tf::layerSteps(), tf::controlSteps()}),
+          .firstArgument = anyTensor,
+          .defines = defines};
 }
 
 }  // namespace assay::fuzz

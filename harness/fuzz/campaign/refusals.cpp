@@ -1,4 +1,4 @@
-#include "harness/fuzz/refusals.h"
+#include "harness/fuzz/campaign/refusals.h"
 
 #include <algorithm>
 
@@ -25,10 +25,10 @@ std::string formOf(ir::Op op) {
 }  // namespace
 
 bool Refusals::isRefused(ir::Op op) const {
-  return std::ranges::any_of(marksOf(op, formOf), [&](const std::string& form) { return refused_.contains(form); });
+  return std::ranges::any_of(marksOf(op, formOf), [&](const std::string& form) { return refused.contains(form); });
 }
 
-void Refusals::noteAccepted(const Traced& program) { accepted_.merge(program.marks(formOf)); }
+void Refusals::noteAccepted(const Traced& program) { accepted.merge(program.marks(formOf)); }
 
 ir::Op Refusals::findRefused(const Traced& program, const std::string& reason, const Ask& ask) {
   const auto isNamed = [&](ir::Op op) { return messages::mentionsOp(reason, op.name()); };
@@ -37,23 +37,23 @@ ir::Op Refusals::findRefused(const Traced& program, const std::string& reason, c
   for (const ir::Op op : ops) {
     Marks unknown = marksOf(op, formOf);
     const bool holdsOthers = unknown.size() > 1;
-    std::erase_if(unknown, [&](const std::string& form) { return accepted_.contains(form); });
+    std::erase_if(unknown, [&](const std::string& form) { return accepted.contains(form); });
     // An op that was accepted may yet be refused for its shapes, or may have lain in a branch that did not run.
     if (unknown.empty() && !isNamed(op) && !holdsOthers) continue;
     const std::optional<std::string> alone = program.only([&](ir::Op other) { return other == op; });
     if (!alone) continue;
     if (const std::optional<std::string> why = ask(*alone)) {
-      if (unknown.size() == 1 && !messages::isAboutShapes(*why)) refused_.emplace(*unknown.begin(), *why);
+      if (unknown.size() == 1 && !messages::isAboutShapes(*why)) refused.emplace(*unknown.begin(), *why);
       return op;
     }
-    accepted_.merge(unknown);
+    accepted.merge(unknown);
   }
   return {};
 }
 
 size_t Refusals::acceptedNames() const {
   std::set<std::string> names;
-  for (const std::string& form : accepted_) names.insert(form.substr(0, form.find(' ')));
+  for (const std::string& form : accepted) names.insert(form.substr(0, form.find(' ')));
   return names.size();
 }
 

@@ -1,5 +1,5 @@
 // Steps of tf's control flow, as functions and as regions, and of its lists.
-#include "harness/fuzz/tf.h"
+#include "harness/fuzz/tf/steps.h"
 
 namespace assay::fuzz::tf {
 namespace {

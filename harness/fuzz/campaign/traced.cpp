@@ -1,8 +1,9 @@
-#include "harness/fuzz/traced.h"
+#include "harness/fuzz/campaign/traced.h"
 
 #include <algorithm>
 
 #include "harness/inputs/flow.h"
+#include "interpreter/ops/builtin.h"
 #include "interpreter/rewrite/slice.h"
 
 namespace assay::fuzz {
@@ -13,7 +14,7 @@ void addMarks(ir::Op top, Marker marker, Marks& marks, std::set<void*>& seen) {
   std::vector<ir::Op> ops = top.nestedOps();
   ops.push_back(top);
   for (const ir::Op op : ops) {
-    if (!isConstant(op) && !op.results().empty()) marks.insert(marker(op));
+    if (!isConstant(op) && !factsOf(op).is(Fact::terminator) && op.name() != "func.func") marks.insert(marker(op));
     for (const ir::Attribute& attribute : op.attributes()) {
       const bool isList = attribute.kind() == ir::Attribute::Kind::list;
       for (const ir::Attribute& item : isList ? attribute.as<std::vector<ir::Attribute>>() : std::vector{attribute}) {
