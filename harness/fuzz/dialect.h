@@ -30,7 +30,7 @@ struct Dialect {
   int64_t mostSteps = 10;
   // Whether the dialect defines what an op gives for these operands, where the oracle follows one engine's choice.
   bool (*defines)(ir::Op op, std::span<const Tensor* const> operands) = nullptr;
-  // Its kernels look out neither for tensors without elements nor for numbers that are not finite.
+  // Its kernels look out neither for tensors without elements nor for numbers that overflow.
   bool wantsPlainValues = false;
 };
 

@@ -27,7 +27,7 @@ bool isModerate(Complex128 x) { return x == 0.0 || (std::abs(x) > 1e-18 && std::
 class Inspector : public Observer {
  public:
   Inspector(const Dialect& dialect, bool specials)
-      : dialect_(dialect), specials_(specials && !dialect.wantsPlainValues) {}
+      : dialect_(dialect), specials_(specials) {}
 
   bool accepts = true;
 
@@ -38,10 +38,10 @@ class Inspector : public Observer {
       accepts = accepts && (dialect_.isUpstream || value.users().empty());
       if (dialect_.isUpstream) return;
     }
-    if (tensor.type().is(kComplex) && !std::ranges::all_of(toVector<Complex128>(tensor), isModerate)) accepts = false;
+    const bool mustBeModerate = tensor.type().is(dialect_.wantsPlainValues ? kInexact : kComplex);
+    if (mustBeModerate && !std::ranges::all_of(toVector<Complex128>(tensor), isModerate)) accepts = false;
     // A reduction may start from an infinite constant.
-    const bool isGiven = !dialect_.wantsPlainValues && (!value.definingOp() || isConstant(value.definingOp()));
-    if (specials_ || !tensor.type().is(kInexact) || isGiven) return;
+    if (specials_ || !tensor.type().is(kInexact) || !value.definingOp() || isConstant(value.definingOp())) return;
     const auto isFinite = [](Complex128 x) { return std::isfinite(x.real()) && std::isfinite(x.imag()); };
     if (!std::ranges::all_of(toVector<Complex128>(tensor), isFinite)) accepts = false;
   }

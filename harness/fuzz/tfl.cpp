@@ -65,8 +65,12 @@ Value unary(Draft& draft, const Value& x) {
   Random& random = draft.random();
   if (random.chance(0.1))
     return draft.apply("tfl.leaky_relu", {x}, {{"alpha", random.pick({0.2F, 1.5F, -0.5F})}}, resultFor(draft, x));
-  if (random.chance(0.1)) return draft.apply("tfl.softmax", {x}, {{"beta", random.pick({1.0F, 1.0F, 0.5F})}});
   const bool isQuantized = x.element.is(kQuantized);
+  if (random.chance(0.1)) {
+    const ElementType storage = x.element.storageType();
+    const ElementType shares = isQuantized ? levels(storage, 1.0 / 256, storage.lowestInteger()) : x.element;
+    return draft.apply("tfl.softmax", {x}, {{"beta", random.pick({1.0F, 1.0F, 0.5F})}}, shares);
+  }
   return draft.apply(pickElementwise(random, "tfl.", 1, isQuantized ? dtype::f32 : x.element), {x}, {},
                      resultFor(draft, x));
 }

@@ -95,6 +95,17 @@ TEST_F(Buffers, ABranchOnUnwrittenMemoryMarksWhatItMightWrite) {
   EXPECT_EQ(err, "note: result 1 is unspecified: an engine may give other values\n");
 }
 
+TEST_F(Buffers, AnAffineExpressionThatNoIndexHoldsIsPoison) {
+  const auto times = [](const char* number) {
+    return function("() -> index", concat("%x = arith.constant ", number, " : index\n",
+                                          "%y = affine.apply affine_map<(i) -> ((i * 4) mod 6)>(%x)\nreturn %y : index"));
+  };
+  EXPECT_EQ(run(times("2305843009213693951")), 0);
+  EXPECT_EQ(err, "");
+  EXPECT_EQ(run(times("2305843009213693952")), 0);
+  EXPECT_CONTAINS(err, "result 0 is");
+}
+
 TEST_F(Buffers, ArgumentsAreShownAndCheckedAsTheyAreLeft) {
   const std::string doubles = function("(%a: !m)", loop("addi", "%a", "%a") + "return");
   ASSERT_EQ(run(doubles), 0) << err;

@@ -39,4 +39,24 @@ func.func @igamma_gradient_of_large(%a: tensor<f32> {assay.input = dense<10000.0
   return %0 : tensor<f32>
 }
 
+func.func @fused_filter_format(
+    %x: tensor<1x2x2x2xf32> {assay.input = dense<[[[[0.0, 1.0], [0.0, 0.0]], [[0.0, 0.0], [0.0, 0.0]]]]> : tensor<1x2x2x2xf32>})
+    -> (tensor<1x1x1x2xf32> {assay.expect = dense<[[[[5.0, 13.0]]]]> : tensor<1x1x1x2xf32>}) {
+  %filter = "tf.Const"() {value = dense<[[[[1.0, 2.0], [3.0, 4.0]], [[5.0, 6.0], [7.0, 8.0]]],
+                                         [[[9.0, 10.0], [11.0, 12.0]], [[13.0, 14.0], [15.0, 16.0]]]]> : tensor<2x2x2x2xf32>}
+      : () -> tensor<2x2x2x2xf32>
+  %bias = "tf.Const"() {value = dense<0.0> : tensor<2xf32>} : () -> tensor<2xf32>
+  %0 = "tf._FusedConv2D"(%x, %filter, %bias) {filter_format = "OIHW", fused_ops = ["BiasAdd"], num_args = 1 : i64,
+      operandSegmentSizes = array<i32: 1, 1, 1, 0>, padding = "VALID", strides = [1, 1, 1, 1]}
+      : (tensor<1x2x2x2xf32>, tensor<2x2x2x2xf32>, tensor<2xf32>) -> tensor<1x1x1x2xf32>
+  return %0 : tensor<1x1x1x2xf32>
+}
+
+func.func @padded_minus_infinity(%x: tensor<1x1x1x2x1xf32> {assay.input = dense<0xFF800000> : tensor<1x1x1x2x1xf32>})
+    -> (tensor<1x1x1x2x1xf32> {assay.expect = dense<0xFF800000> : tensor<1x1x1x2x1xf32>}) {
+  %0 = "tf.MaxPool3D"(%x) {ksize = [1, 1, 1, 2, 1], padding = "SAME", strides = [1, 1, 1, 1, 1]}
+      : (tensor<1x1x1x2x1xf32>) -> tensor<1x1x1x2x1xf32>
+  return %0 : tensor<1x1x1x2x1xf32>
+}
+
 }

@@ -4,6 +4,7 @@
 #include "interpreter/math/transcendental.h"
 #include "interpreter/ops/elementwise.h"
 #include "interpreter/ops/tfl/quantized.h"
+#include "interpreter/value/marks.h"
 
 namespace assay::tfl {
 namespace {
@@ -21,11 +22,18 @@ void addPlain(Registry& ops, std::string name, Function function, const OpFacts&
   });
 }
 
+// The size of the least integer overflows in TFLite's C++, which then gives what its compiler chose.
+Tensor plainAbs(const Tensor& x) {
+  static const auto kSize = Elementwise::unary(
+      math::Overloaded{[](Real auto y) { return std::abs(y); }, [](Integer auto y) { return y > 0 ? y : 0 - y; }});
+  Tensor sizes = kSize(x);
+  if (x.type().is(kSigned))
+    markWhere(sizes, Mark::free, [&](int64_t at) { return elementAt<int64_t>(x, at) == x.type().lowestInteger(); });
+  return sizes;
+}
+
 Kernel abs(OpView& op) {
-  if (!isQuantized(op)) {
-    return elementwiseKernel(Elementwise::unary(
-        math::Overloaded{[](Real auto x) { return std::abs(x); }, [](Integer auto x) { return x > 0 ? x : 0 - x; }}));
-  }
+  if (!isQuantized(op)) return plainAbs;
   expectStorage(op, 1, {dtype::i8, dtype::i16});
   const Affine result = resultAffine(op);
   const Multiplier toResult = Multiplier::of(operandAffine(op).scale / result.scale);
