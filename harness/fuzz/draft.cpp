@@ -176,7 +176,9 @@ ir::RegionSketch Draft::closeRegion(std::string_view terminator, const Values& r
 }
 
 ir::Symbol Draft::closeFunction(const Values& results) {
-  ir::Symbol symbol{concat("block", numbers_++)};
+  ir::Symbol symbol;
+  do symbol.name = concat("block", numbers_++);
+  while (others_.origin && others_.origin.lookup(symbol.name));  // a generated program may be mutated
   others_.members.emplace_back(
       ir::FunctionSketch{symbol.name, true, std::move(blocks_.back().region), numbersOf(results)});
   blocks_.pop_back();

@@ -97,12 +97,13 @@ TEST_F(Buffers, ABranchOnUnwrittenMemoryMarksWhatItMightWrite) {
 
 TEST_F(Buffers, AnAffineExpressionThatNoIndexHoldsIsPoison) {
   const auto times = [](const char* number) {
-    return function("() -> index", concat("%x = arith.constant ", number, " : index\n",
-                                          "%y = affine.apply affine_map<(i) -> ((i * 4) mod 6)>(%x)\nreturn %y : index"));
+    return function("() -> index",
+                    concat("%x = arith.constant ", number, " : index\n",
+                           "%y = affine.apply affine_map<(i) -> ((i * 4) mod 6)>(%x)\nreturn %y : index"));
   };
-  EXPECT_EQ(run(times("2305843009213693951")), 0);
+  EXPECT_EQ(run(times("2305843009213693951"), ""), 0);
   EXPECT_EQ(err, "");
-  EXPECT_EQ(run(times("2305843009213693952")), 0);
+  EXPECT_EQ(run(times("2305843009213693952"), ""), 0);
   EXPECT_CONTAINS(err, "result 0 is");
 }
 

@@ -102,6 +102,16 @@ func.func @shift(%m: memref<9xi32>, %x: i32) {
     EXPECT_CONTAINS(text, part);
 }
 
+TEST_F(Fuzz, AMutantsNewFunctionsTakeNoNameThatIsInUse) {
+  std::string text = kSum;
+  for (int i = 0; i < 200; ++i) text += concat("func.func private @block", i, "() { return }\n");
+  write("sum.mlir", text);
+  const fuzz::Stock stock(discover({path("sum.mlir")}), fuzz::dialectNamed("tf"));
+  std::string all;
+  for (uint64_t seed = 0; seed < 200; ++seed) all += fuzz::mutantOf(stock, seed, false);
+  EXPECT_CONTAINS(all, "@block200");
+}
+
 TEST_F(Fuzz, KnownBugsAreNotMutated) {
   write("cases/engine_bugs/sum.mlir", kSum);
   EXPECT_EQ(assay("fuzz --dialect tf --mutate cases --pass cat --output-dir found"), 2);

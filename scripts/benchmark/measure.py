@@ -88,7 +88,9 @@ def repeats_for(run: Command, seconds: float) -> int:
 def seconds_per_run(run: Command) -> float:
     """Of the runs after the first, which alone pays for starting, loading and binding."""
     repeat = repeats_for(run, 0.5)
-    return statistics.median((measure([*run, f"--repeat={1 + repeat}"]).cpu - measure(run).cpu) / repeat for _ in range(3))
+    return statistics.median(
+        (measure([*run, f"--repeat={1 + repeat}"]).cpu - measure(run).cpu) / repeat for _ in range(3)
+    )
 
 
 def median(costs: Iterable[Cost]) -> Cost:

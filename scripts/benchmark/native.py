@@ -14,7 +14,8 @@ _GENERIC = """
   %b = arith.constant dense<3.0> : tensor<128x128xf32>
   %zero = arith.constant dense<0.0> : tensor<128x128xf32>
   %c = linalg.generic {
-      indexing_maps = [affine_map<(i, j, k) -> (i, k)>, affine_map<(i, j, k) -> (k, j)>, affine_map<(i, j, k) -> (i, j)>],
+      indexing_maps = [affine_map<(i, j, k) -> (i, k)>, affine_map<(i, j, k) -> (k, j)>,
+                       affine_map<(i, j, k) -> (i, j)>],
       iterator_types = ["parallel", "parallel", "reduction"]}
       ins(%a, %b : tensor<128x128xf32>, tensor<128x128xf32>) outs(%zero : tensor<128x128xf32>) {
   ^bb0(%x: f32, %y: f32, %sum: f32):

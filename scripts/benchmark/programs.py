@@ -6,7 +6,21 @@ from functools import partial
 from pathlib import Path
 
 from benchmark import native
-from benchmark.measure import ASSAY, Command, Row, Table, compared, measure, measure_with_memory, median, megabytes, on_cores, output_of, repeats_for, seconds_per_run
+from benchmark.measure import (
+    ASSAY,
+    Command,
+    Row,
+    Table,
+    compared,
+    measure,
+    measure_with_memory,
+    median,
+    megabytes,
+    on_cores,
+    output_of,
+    repeats_for,
+    seconds_per_run,
+)
 from benchmark.workloads import WORKLOADS, activation_bytes, checked_folder, peer_command, run_command
 
 _MODELS = [name for name in WORKLOADS if name.startswith(("mobilenet", "transformer"))]
@@ -59,7 +73,10 @@ def _large_model() -> Row:
         model = Path(scratch, "model.tflite")
         size = model.stat().st_size
         _, peak = measure_with_memory([ASSAY, "run", model, f"--input={scratch}/input_0.npy"])
-    return Row(["Four dense layers, `.tflite`", megabytes(size), "0.07 MB", megabytes(peak), megabytes(int(1.3 * size)), ""], peak < 1.3 * size)
+    return Row(
+        ["Four dense layers, `.tflite`", megabytes(size), "0.07 MB", megabytes(peak), megabytes(int(1.3 * size)), ""],
+        peak < 1.3 * size,
+    )
 
 
 def _tracking_share(name: str) -> float:
@@ -87,8 +104,12 @@ TABLES = [
         {f"speed/{name}": partial(_speed, name) for name in _TARGETS}
         | native.ROWS
         | {
-            "speed/first-result": partial(_first_result, "mobilenet-tf", "program.mlir", "MobileNetV2, `tf`", "TensorFlow", 10),
-            "speed/first-tflite": partial(_first_result, "mobilenet-tfl", "model.tflite", "MobileNetV2, `.tflite`", "TFLite in Python", 50),
+            "speed/first-result": partial(
+                _first_result, "mobilenet-tf", "program.mlir", "MobileNetV2, `tf`", "TensorFlow", 10
+            ),
+            "speed/first-tflite": partial(
+                _first_result, "mobilenet-tfl", "model.tflite", "MobileNetV2, `.tflite`", "TFLite in Python", 50
+            ),
         },
     ),
     Table(

@@ -45,7 +45,9 @@ def _write_large_model(folder: Path) -> None:
     lines += [f"^bb0(%x0: {row}):", '%none = "tfl.no_value"() {value} : () -> none']
     for i in range(4):
         lines.append(f'%w{i} = "tfl.pseudo_const"() {{value = dense<0.000{i + 1}> : {weights}}} : () -> {weights}')
-        lines.append(f'%x{i + 1} = "tfl.fully_connected"(%x{i}, %w{i}, %none) {{{options}}} : ({row}, {weights}, none) -> {row}')
+        lines.append(
+            f'%x{i + 1} = "tfl.fully_connected"(%x{i}, %w{i}, %none) {{{options}}} : ({row}, {weights}, none) -> {row}'
+        )
     lines += [f'"func.return"(%x4) : ({row}) -> ()', "}) : () -> ()", "}) : () -> ()"]
     (folder / "model.tflite").write_bytes(flatbuffer.to_model(generic.read_functions("\n".join(lines))))
     np.save(folder / "input_0.npy", peer.normal(0, 1, 8192))

@@ -34,7 +34,10 @@ def _conversion() -> Row:
     seconds, output = _timed([ASSAY, "diff", *programs], 1)
     inputs = int(re.findall(r"equivalent on (\d+) inputs", output)[0])
     runs = seconds / inputs / plain
-    return Row(["MobileNetV2, `tf` against `tfl`", str(inputs), duration(seconds), figure(runs), "30 inputs of 10 runs"], inputs >= 30 and runs <= 10)
+    return Row(
+        ["MobileNetV2, `tf` against `tfl`", str(inputs), duration(seconds), figure(runs), "30 inputs of 10 runs"],
+        inputs >= 30 and runs <= 10,
+    )
 
 
 def _chain(name: str, length: int) -> str:
@@ -58,7 +61,9 @@ def _fuzz(folder: Path) -> Command:
 
 
 def _check(folder: Path) -> Command:
-    case = growth.iterations(100_000).replace(f"-> {growth.SCALAR} {{", f"-> ({growth.SCALAR} {{assay.expect = dense<100000> : {growth.SCALAR}}}) {{", 1)
+    case = growth.iterations(100_000).replace(
+        f"-> {growth.SCALAR} {{", f"-> ({growth.SCALAR} {{assay.expect = dense<100000> : {growth.SCALAR}}}) {{", 1
+    )
     (folder / "cases.mlir").write_text("".join(case.replace("@main", f"@f{i}") for i in range(100)))
     return [ASSAY, "check", folder / "cases.mlir"]
 

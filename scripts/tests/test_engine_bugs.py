@@ -11,6 +11,7 @@ from pathlib import Path
 ROOT = Path(__file__).parents[2]
 ASSAY = ROOT / "build/assay"
 TF_OPT = shlex.quote(str(ROOT / "scripts/tf-opt"))
+STABLEHLO_OPT = shlex.quote(str(ROOT / "scripts/stablehlo-opt"))
 CORPUS = ROOT / "corpus"
 # A backend is allowed another zero's sign and another rounding, so such a mismatch is inconclusive.
 WRONG = {"fail", "crash", "inconclusive"}
@@ -35,7 +36,7 @@ def parts(file):
 def diff(text, command):
     with tempfile.NamedTemporaryFile("w", suffix=".mlir") as file:
         Path(file.name).write_text(text)
-        return subprocess.run([ASSAY, "diff", file.name, "--pass", command], capture_output=True, text=True)
+        return subprocess.run([ASSAY, "diff", file.name, "--pass", command], cwd=ROOT, capture_output=True, text=True)
 
 
 class EngineBugs(unittest.TestCase):
@@ -54,26 +55,33 @@ class EngineBugs(unittest.TestCase):
             "tflite-reference": ["tf/engine_bugs/tflite.mlir", "tfl/engine_bugs/reference.mlir"],
             "tflite-optimized": ["tfl/engine_bugs/optimized.mlir"],
             "tflite-xnnpack": ["tfl/engine_bugs/xnnpack.mlir"],
-            "xla": ["stablehlo/engine_bugs"],
+            "xla": [file for file in CORPUS.glob("stablehlo/engine_bugs/*") if file.stem != "passes"],
             "mlir": ["upstream/engine_bugs/lowerings.mlir"],
         }.items():
             with self.subTest(backend):
                 self.assert_all(WRONG, statuses(backend, *(CORPUS / path for path in paths)))
 
+    def assert_machine_code_is_wrong_after(self, tool, file):
+        with tempfile.TemporaryDirectory() as folder:
+            for name, flags, text in parts(file):
+                command = [*shlex.split(f"{tool} {flags}"), "-o", f"{folder}/{name}.mlir"]
+                subprocess.run(command, input=text, cwd=ROOT, text=True, check=True)
+            self.assert_all(WRONG, statuses("mlir", folder))
+
     def test_machine_code_is_right_before_a_pass_of_mlir_and_wrong_after_it(self):
         file = "upstream/engine_bugs/passes.mlir"
         self.assert_all({"pass"}, statuses("mlir", CORPUS / file))
-        with tempfile.TemporaryDirectory() as folder:
-            for name, flags, text in parts(file):
-                command = ["mlir-opt-22", *shlex.split(flags), "--mlir-print-op-generic", "-o", f"{folder}/{name}.mlir"]
-                subprocess.run(command, input=text, text=True, check=True)
-            self.assert_all(WRONG, statuses("mlir", folder))
+        self.assert_machine_code_is_wrong_after("mlir-opt-22", file)
+
+    def test_machine_code_is_wrong_after_a_pass_of_stablehlo(self):
+        self.assert_machine_code_is_wrong_after(STABLEHLO_OPT, "stablehlo/engine_bugs/passes.mlir")
 
     def test_diff_finds_what_passes_do(self):
         for tool, file in (
-            ("mlir-opt-22 --mlir-print-op-generic", "upstream/engine_bugs/passes.mlir"),
+            ("mlir-opt-22", "upstream/engine_bugs/passes.mlir"),
             ("mlir-opt-22", "upstream/engine_bugs/undefined.mlir"),
             (TF_OPT, "tf/engine_bugs/passes.mlir"),
+            (STABLEHLO_OPT, "stablehlo/engine_bugs/passes.mlir"),
         ):
             for name, flags, text in parts(file):
                 with self.subTest(name):
@@ -85,3 +93,36 @@ class EngineBugs(unittest.TestCase):
         for name, flags, text in parts("tf/engine_bugs/pass_failures.mlir"):
             with self.subTest(name):
                 self.assertRegex(diff(text, f"{TF_OPT} {flags}").stderr, "tf-opt (crashed|exited with 1\n.*error)")
+
+
+class Reports(unittest.TestCase):
+    def shown(self, cases, name, *flags):
+        """What show.sh prints for the first failure among the mutants of this case."""
+        engine = "tensorflow" if flags[1] in ("tf", "tfl") else "jax"
+        home = subprocess.check_output([ROOT / "scripts/engines", engine], text=True).strip()
+        function = re.search(rf"(?ms)^func.func @{name}\(.*?^}}\n(?!default|return)", (CORPUS / cases).read_text())[0]
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "case.mlir").write_text(function)
+            options = ["--mutate", f"{folder}/case.mlir", "--count", "5", "--max-trials", "5", "--threads", "1"]
+            run = subprocess.run([ASSAY, "fuzz", *flags, *options, "--output-dir", folder], capture_output=True, text=True)
+            self.assertEqual(run.returncode, 1, run.stdout + run.stderr)
+            report = min(Path(folder, "reports").iterdir())
+            self.assertEqual([file.name for file in report.glob("*.py") if "import assay" in file.read_text()], [])
+            command = ["env", "-u", "PYTHONPATH", f"PYTHON={home}/bin/python", "sh", "-e", report / "show.sh"]
+            return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+    def test_a_pass_is_shown_by_machine_code(self):
+        flags = ("--dialect", "scf", "--pass", "mlir-opt-22 --scf-for-loop-peeling=peel-front=true", "--witness", "mlir")
+        shown = self.shown("upstream/engine_bugs/passes.mlir", "first_trip_of_none", *flags)
+        before, after = shown.partition("before:\n")[2].split("after:\n")
+        self.assertNotEqual(before, after)
+
+    def test_each_engine_has_a_script(self):
+        for cases, name, dialect, backend in (
+            ("tf/engine_bugs/kernels.mlir", "round_integers", "tf", "tensorflow"),
+            ("tf/engine_bugs/tflite.mlir", "constant_minus_transpose", "tf", "tflite-reference"),
+            ("tfl/engine_bugs/xnnpack.mlir", "stride_past_window", "tfl", "tflite-xnnpack"),
+            ("stablehlo/engine_bugs/wrong_kernels.mlir", "equal_real_parts", "stablehlo", "xla"),
+        ):
+            with self.subTest(backend):
+                self.assertIn("array(", self.shown(cases, name, "--dialect", dialect, "--backend", backend))

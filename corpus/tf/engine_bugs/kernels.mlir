@@ -59,4 +59,16 @@ func.func @padded_minus_infinity(%x: tensor<1x1x1x2x1xf32> {assay.input = dense<
   return %0 : tensor<1x1x1x2x1xf32>
 }
 
+func.func @response_beside_nan(%x: tensor<1x1x1x2xf32> {assay.input = dense<[[[[0x7FC00000, 1.0]]]]> : tensor<1x1x1x2xf32>})
+    -> (tensor<1x1x1x2xf32> {assay.expect = dense<[[[[0x7FC00000, 0.5]]]]> : tensor<1x1x1x2xf32>}) {
+  %0 = "tf.LRN"(%x) {bias = 3.0 : f32, depth_radius = 0 : i64} : (tensor<1x1x1x2xf32>) -> tensor<1x1x1x2xf32>
+  return %0 : tensor<1x1x1x2xf32>
+}
+
+func.func @bessel_at_pole(%x: tensor<1xf32> {assay.input = dense<0.0> : tensor<1xf32>})
+    -> (tensor<1xf32> {assay.expect = dense<0xFF800000> : tensor<1xf32>}) {
+  %0 = "tf.BesselY1"(%x) : (tensor<1xf32>) -> tensor<1xf32>
+  return %0 : tensor<1xf32>
+}
+
 }

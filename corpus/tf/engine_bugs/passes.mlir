@@ -87,3 +87,39 @@ func.func @complex_root_gradient(%y: tensor<complex<f32>> {assay.input = dense<(
   return %0 : tensor<complex<f32>>
 }
 }
+
+// -----
+
+// Pass: -canonicalize
+module attributes {assay.derived = "the op's definition"} {
+func.func @negated_comparison(%x: tensor<f32> {assay.input = dense<0x7FC00000> : tensor<f32>})
+    -> (tensor<i1> {assay.expect = dense<true> : tensor<i1>}) {
+  %0 = "tf.LessEqual"(%x, %x) : (tensor<f32>, tensor<f32>) -> tensor<i1>
+  %1 = "tf.LogicalNot"(%0) : (tensor<i1>) -> tensor<i1>
+  return %1 : tensor<i1>
+}
+}
+
+// -----
+
+// Pass: -canonicalize
+module attributes {assay.derived = "the op's definition", assay.signed_zeros} {
+func.func @folded_minus_zero() -> (tensor<2xf32> {assay.expect = dense<-0.0> : tensor<2xf32>}) {
+  %x = "tf.Const"() {value = dense<-0.0> : tensor<1xf32>} : () -> tensor<1xf32>
+  %shape = "tf.Const"() {value = dense<2> : tensor<1xi32>} : () -> tensor<1xi32>
+  %0 = "tf.BroadcastTo"(%x, %shape) : (tensor<1xf32>, tensor<1xi32>) -> tensor<2xf32>
+  return %0 : tensor<2xf32>
+}
+}
+
+// -----
+
+// Pass: -canonicalize
+module attributes {assay.derived = "the op's definition", assay.signed_zeros} {
+func.func @plus_zero(%x: tensor<f32> {assay.input = dense<-0.0> : tensor<f32>})
+    -> (tensor<f32> {assay.expect = dense<0.0> : tensor<f32>}) {
+  %zero = "tf.Const"() {value = dense<0.0> : tensor<f32>} : () -> tensor<f32>
+  %0 = "tf.AddV2"(%x, %zero) : (tensor<f32>, tensor<f32>) -> tensor<f32>
+  return %0 : tensor<f32>
+}
+}

@@ -40,4 +40,11 @@ func.func @rescaled_sum(%x: tensor<1x2x!quant.uniform<i8:f32, 0.25>> {assay.inpu
   return %0 : tensor<1x!quant.uniform<i8:f32, 0.25:20>>
 }
 
+func.func @last_neighbour(%x: tensor<1x1x1x2xf32> {assay.input = dense<[[[[3.0, 4.0]]]]> : tensor<1x1x1x2xf32>})
+    -> (tensor<1x1x1x2xf32> {assay.expect = dense<[[[[0.6, 0.8]]]]> : tensor<1x1x1x2xf32>}) attributes {assay.rtol = 1.0e-6} {
+  %0 = "tfl.local_response_normalization"(%x) {alpha = 1.0 : f32, beta = 0.5 : f32, bias = 0.0 : f32, radius = 1 : i32}
+      : (tensor<1x1x1x2xf32>) -> tensor<1x1x1x2xf32>
+  return %0 : tensor<1x1x1x2xf32>
+}
+
 }

@@ -109,10 +109,10 @@ func.func @ceiling_of_least(
 // -----
 
 func.func @greatest_of_minus_infinity(
-    %x: tensor<1xf32> {assay.input = dense<0xFF800000> : tensor<1xf32>})
+    %x: tensor<2xf32> {assay.input = dense<0xFF800000> : tensor<2xf32>})
     -> (tensor<1xf32> {assay.expect = dense<0xFF800000> : tensor<1xf32>})
     attributes {assay.derived = "the op's definition"} {
-  %0 = tosa.reduce_max %x {axis = 0 : i32} : (tensor<1xf32>) -> tensor<1xf32>
+  %0 = tosa.reduce_max %x {axis = 0 : i32} : (tensor<2xf32>) -> tensor<1xf32>
   return %0 : tensor<1xf32>
 }
 
@@ -163,4 +163,37 @@ func.func @inserted_zeros_meet_infinity(
       {acc_type = f32, out_pad = array<i64: 0, 0, 0, 1>, stride = array<i64: 1, 2>}
       : (tensor<1x1x1x1xf32>, tensor<1x1x1x1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>) -> tensor<1x1x2x1xf32>
   return %0 : tensor<1x1x2x1xf32>
+}
+
+// -----
+
+func.func @nan_times_zero(
+    %x: tensor<1xf32> {assay.input = dense<0x7FC00000> : tensor<1xf32>})
+    -> (tensor<1xf32> {assay.expect = dense<0x7FC00000> : tensor<1xf32>})
+    attributes {assay.derived = "the op's definition"} {
+  %zero = "tosa.const"() <{values = dense<0.0> : tensor<1xf32>}> : () -> tensor<1xf32>
+  %shift = "tosa.const"() <{values = dense<0> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %0 = tosa.mul %x, %zero, %shift : (tensor<1xf32>, tensor<1xf32>, tensor<1xi8>) -> tensor<1xf32>
+  return %0 : tensor<1xf32>
+}
+
+// -----
+
+func.func @reduction_over_no_axis(
+    %x: vector<2xi32> {assay.input = dense<[1, 2]> : tensor<2xi32>},
+    %sum: vector<2xi32> {assay.input = dense<10> : tensor<2xi32>})
+    -> (vector<2xi32> {assay.expect = dense<[11, 12]> : tensor<2xi32>})
+    attributes {assay.derived = "the op's definition"} {
+  %0 = vector.multi_reduction <add>, %x, %sum [] : vector<2xi32> to vector<2xi32>
+  return %0 : vector<2xi32>
+}
+
+// -----
+
+func.func @angle_of_zeros()
+    -> (f32 {assay.expect = dense<0.0> : tensor<f32>})
+    attributes {assay.derived = "the op's definition"} {
+  %zero = arith.constant 0.0 : f32
+  %0 = math.atan2 %zero, %zero : f32
+  return %0 : f32
 }

@@ -411,7 +411,7 @@ func.func @named_without_absolute(
 
 // -----
 
-// Pass: --transform-interpreter
+// Pass: --transform-preload-library=transform-library-paths=corpus/upstream/engine_bugs/vectorize.transform --transform-interpreter
 func.func @strided_insertion(
     %x: tensor<2xi32> {assay.input = dense<[1, 2]> : tensor<2xi32>},
     %y: tensor<4xi32> {assay.input = dense<0> : tensor<4xi32>})
@@ -419,27 +419,6 @@ func.func @strided_insertion(
     attributes {assay.recorded_with = "mlir 22.1.8"} {
   %0 = tensor.insert_slice %x into %y[0] [2] [2] : tensor<2xi32> into tensor<4xi32>
   return %0 : tensor<4xi32>
-}
-module attributes {transform.with_named_sequence} {
-  "transform.named_sequence"() <{arg_attrs = [{transform.readonly}], function_type = (!transform.any_op) -> (),
-                                 sym_name = "__transform_main"}> ({
-  ^bb0(%root: !transform.any_op):
-    %0 = "transform.structured.match"(%root) <{ops = ["func.func"]}> : (!transform.any_op) -> !transform.any_op
-    %1 = "transform.structured.vectorize_children_and_apply_patterns"(%0) : (!transform.any_op) -> !transform.any_op
-    "transform.yield"() : () -> ()
-  }) : () -> ()
-}
-
-// -----
-
-// Pass: --canonicalize
-func.func @reduction_over_no_axis(
-    %x: vector<2xi32> {assay.input = dense<[1, 2]> : tensor<2xi32>},
-    %sum: vector<2xi32> {assay.input = dense<10> : tensor<2xi32>})
-    -> (vector<2xi32> {assay.expect = dense<[11, 12]> : tensor<2xi32>})
-    attributes {assay.recorded_with = "mlir 22.1.8"} {
-  %0 = vector.multi_reduction <add>, %x, %sum [] : vector<2xi32> to vector<2xi32>
-  return %0 : vector<2xi32>
 }
 
 // -----
@@ -456,19 +435,6 @@ func.func @unrolled_accumulator(
 
 // -----
 
-// Pass: --test-vector-unrolling-patterns
-func.func @unrolled_store(
-    %x: vector<1x4x2xi32> {assay.input = dense<[[[1, 2], [3, 4], [5, 6], [7, 8]]]> : tensor<1x4x2xi32>},
-    %m: memref<1x1x4x2xi32> {assay.input = dense<0> : tensor<1x1x4x2xi32>})
-    -> (memref<1x1x4x2xi32> {assay.expect = dense<[[[[1, 2], [3, 4], [5, 6], [7, 8]]]]> : tensor<1x1x4x2xi32>})
-    attributes {assay.recorded_with = "mlir 22.1.8"} {
-  %zero = arith.constant 0 : index
-  vector.store %x, %m[%zero, %zero, %zero, %zero] : memref<1x1x4x2xi32>, vector<1x4x2xi32>
-  return %m : memref<1x1x4x2xi32>
-}
-
-// -----
-
 // Pass: --test-vector-to-vector-lowering
 func.func @unit_axis_out_of_bounds(
     %m: memref<2x2xi32> {assay.input = dense<1> : tensor<2x2xi32>},
@@ -480,19 +446,6 @@ func.func @unit_axis_out_of_bounds(
   %first = memref.subview %m[0, 0] [1, 2] [1, 1] : memref<2x2xi32> to memref<1x2xi32, strided<[2, 1]>>
   %0 = vector.transfer_read %first[%row, %zero], %padding : memref<1x2xi32, strided<[2, 1]>>, vector<1x2xi32>
   return %0 : vector<1x2xi32>
-}
-
-// -----
-
-// Pass: --canonicalize
-func.func @nan_times_zero(
-    %x: tensor<1xf32> {assay.input = dense<0x7FC00000> : tensor<1xf32>})
-    -> (tensor<1xf32> {assay.expect = dense<0x7FC00000> : tensor<1xf32>})
-    attributes {assay.recorded_with = "mlir 22.1.8"} {
-  %zero = "tosa.const"() <{values = dense<0.0> : tensor<1xf32>}> : () -> tensor<1xf32>
-  %shift = "tosa.const"() <{values = dense<0> : tensor<1xi8>}> : () -> tensor<1xi8>
-  %0 = tosa.mul %x, %zero, %shift : (tensor<1xf32>, tensor<1xf32>, tensor<1xi8>) -> tensor<1xf32>
-  return %0 : tensor<1xf32>
 }
 
 // -----
@@ -516,4 +469,34 @@ func.func @remainder_in_software(
     attributes {assay.recorded_with = "mlir 22.1.8"} {
   %0 = arith.remf %x, %y : f32
   return %0 : f32
+}
+
+// -----
+
+// Pass: --test-scalar-vector-transfer-lowering
+func.func @scalar_out_of_bounds(
+    %m: memref<2x2xi32> {assay.input = dense<0> : tensor<2x2xi32>},
+    %x: vector<1xi32> {assay.input = dense<1> : tensor<1xi32>},
+    %column: index {assay.input = dense<2> : tensor<i64>})
+    -> (memref<2x2xi32> {assay.expect = dense<0> : tensor<2x2xi32>})
+    attributes {assay.recorded_with = "mlir 22.1.8"} {
+  %zero = arith.constant 0 : index
+  vector.transfer_write %x, %m[%zero, %column] : vector<1xi32>, memref<2x2xi32>
+  return %m : memref<2x2xi32>
+}
+
+// -----
+
+// Pass: --canonicalize
+func.func @masked_copy(
+    %x: tensor<3xi32> {assay.input = dense<1> : tensor<3xi32>},
+    %y: tensor<3xi32> {assay.input = dense<2> : tensor<3xi32>},
+    %mask: vector<3xi1> {assay.input = dense<[true, false, false]> : tensor<3xi1>})
+    -> (tensor<3xi32> {assay.expect = dense<[1, 2, 2]> : tensor<3xi32>})
+    attributes {assay.recorded_with = "mlir 22.1.8"} {
+  %zero = arith.constant 0 : index
+  %padding = arith.constant 7 : i32
+  %0 = vector.transfer_read %x[%zero], %padding {in_bounds = [true]} : tensor<3xi32>, vector<3xi32>
+  %1 = vector.transfer_write %0, %y[%zero], %mask {in_bounds = [true]} : vector<3xi32>, tensor<3xi32>
+  return %1 : tensor<3xi32>
 }

@@ -364,8 +364,7 @@ Encoding activated(Encoding encoding) {
 }
 
 void addTfl(Table& table) {
-  table.insert({{"tfl.abs", unary(absolute)},
-                {"tfl.add", activated(binary(add))},
+  table.insert({{"tfl.add", activated(binary(add))},
                 {"tfl.bitwise_xor", binary(bitXor)},
                 {"tfl.cast", cast},
                 {"tfl.div", activated(dividing(quotient))},

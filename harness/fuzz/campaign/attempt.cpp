@@ -152,13 +152,12 @@ class Attempt {
     outcome_.isUnchanged = changes() == Marks();
     Verdict verdict = outcome_.isUnchanged ? Verdict() : judgeFurther(parsed.entry);
     if (verdict.failure && isOwnError(*verdict.failure)) return {Fate::unsupported, verdict.reason};
+    // Lowerings do that on purpose.
+    if (verdict.failure && verdict.failure->finding.kind == FindingKind::changedSignature)
+      return {Fate::inconclusive, verdict.reason};
     if (verdict.fate <= Fate::inconclusive)
       lesson_.refusals.noteAccepted(Traced(parsed.entry, declaredInputs(parsed.entry), suspect_.run));
     return verdict;
-  }
-
-  static bool isOwnError(const Failure& failure) {
-    return failure.finding.kind == FindingKind::passFailure && failure.finding.cause != Cause::crashed;
   }
 
   // Takes the ops that the suspect refuses out of the program, and judges the rest.
@@ -211,6 +210,10 @@ class Attempt {
 Outcome attemptProgram(uint64_t seed, const Suspect& suspect, const CampaignOptions& options, const Stock* stock,
                        const Lore& lore) {
   return Attempt(seed, suspect, options, lore).run(stock);
+}
+
+bool isOwnError(const Failure& failure) {
+  return failure.finding.kind == FindingKind::passFailure && failure.finding.cause != Cause::crashed;
 }
 
 std::optional<Failure> failureAsGiven(ir::Function entry, const Suspect& suspect) {

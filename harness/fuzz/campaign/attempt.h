@@ -22,6 +22,9 @@ struct Outcome {
 Outcome attemptProgram(uint64_t seed, const Suspect& suspect, const CampaignOptions& options, const Stock* stock,
                        const Lore& lore);
 
+// Whether a pass ended with an error of its own, and did not crash.
+bool isOwnError(const Failure& failure);
+
 // On the inputs that the program holds. Nothing if it is refused or meets a limit.
 std::optional<Failure> failureAsGiven(ir::Function entry, const Suspect& suspect);
 

@@ -34,7 +34,7 @@ void addKnownGroups(Groups& groups, const ir::Source& part, Suspect suspect, con
   for (const ir::Function function : module.functions()) {
     if (!function.isPublic() || !function.hasBody() || !inputsInAttributes(function)) continue;
     const std::optional<Failure> failure = failureAsGiven(function, suspect);
-    if (!failure) continue;
+    if (!failure || (!pipelines.choices.empty() && isOwnError(*failure))) continue;
     Group group = Group::of(Traced(function, failure->inputs, suspect.run), *failure, stage.name);
     group.file = concat(part.file, "::@", function.symbol());
     group.isKnown = true;

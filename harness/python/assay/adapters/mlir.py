@@ -36,15 +36,18 @@ def run(text: str, inputs: Sequence[Array]) -> Printing:
 def script(text: str, inputs: Sequence[Array]) -> str:
     program = printing.with_printer(_without_stablehlo(text), inputs)
     pipeline = lowering.pipeline(program, "", "{transforms}")
-    transforms = f"transforms.write({scripts.text(lowering.TRANSFORMS)})\ntransforms.flush()\n" * ("{transforms}" in pipeline)
+    transforms = f"transforms.write({scripts.text(lowering.TRANSFORMS)})\ntransforms.flush()\n" * (
+        "{transforms}" in pipeline
+    )
     return f"""import subprocess
 import tempfile
 
 program = {scripts.text(program)}
 transforms = tempfile.NamedTemporaryFile("w")
 {transforms}pipeline = {pipeline!r}.replace("{{transforms}}", transforms.name)
-lowered = subprocess.check_output(["{tools.HOME}/bin/mlir-opt", f"--pass-pipeline={{pipeline}}"], input=program.encode())
-libraries = {",".join(engine.LIBRARIES)!r}
-runner = ["{tools.HOME}/bin/mlir-runner", "-e", "{printing.ENTRY}", "--entry-point-result=void", f"--shared-libs={{libraries}}"]
+tools = "{tools.HOME}/bin"
+lowered = subprocess.check_output([f"{{tools}}/mlir-opt", f"--pass-pipeline={{pipeline}}"], input=program.encode())
+libraries = "--shared-libs={",".join(engine.LIBRARIES)}"
+runner = [f"{{tools}}/mlir-runner", "-e", "{printing.ENTRY}", "--entry-point-result=void", libraries]
 subprocess.run(runner, input=lowered, check=True)
 """

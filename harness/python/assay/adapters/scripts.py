@@ -9,7 +9,7 @@ from assay.ir.elements import Array
 
 
 def array(value: Array) -> str:
-    """An expression that needs NumPy's `inf` and `nan`, and `ml_dtypes`, whose import lets NumPy name the small floats."""
+    """An expression that needs `inf`, `nan`, and `ml_dtypes`, whose import lets NumPy name the small floats."""
     if value.dtype.kind == "O":
         return f"np.array({value.tolist()!r}, object)"
     if value.dtype.kind == "c":

@@ -77,8 +77,11 @@ def script(text: str, inputs: Sequence[Array]) -> str:
     transcriber = _Transcriber(text)
     results = []
     with contextlib.suppress(tf.errors.OpError):
-        results = transcriber.function("@main")([*map(engine.to_tensor, typed_inputs(transcriber.functions["main"], inputs))])
+        results = transcriber.function("@main")(
+            [*map(engine.to_tensor, typed_inputs(transcriber.functions["main"], inputs))]
+        )
     last = f"results = [{', '.join(map(transcriber.name, results))}]"
     return scripts.script(
-        'import os\nos.environ["TF_ENABLE_ONEDNN_OPTS"] = "0"\nimport tensorflow as tf', "\n".join([*transcriber.lines, last])
+        'import os\nos.environ["TF_ENABLE_ONEDNN_OPTS"] = "0"\nimport tensorflow as tf',
+        "\n".join([*transcriber.lines, last]),
     )

@@ -24,7 +24,9 @@ def _boundary(text: str) -> tuple[list[Shape], list[Any]]:
     if len(functions) > 1:
         raise Refusal("the converter takes the text of one function only")
     declared = [literals.split_type(each)[0] for each in functions["main"].arguments.values()]
-    shapes: list[Shape] = [None if shape is None else [None if size < 0 else size for size in shape] for shape in declared]
+    shapes: list[Shape] = [
+        None if shape is None else [None if size < 0 else size for size in shape] for shape in declared
+    ]
     return shapes, [dtype_of(literals.split_type(each)[1]) for each in functions["main"].ops[-1].operand_types]
 
 
@@ -66,7 +68,9 @@ def script(kernels: engine.Kernels, text: str, inputs: Sequence[Array]) -> str:
     head = f"""inputs = [{", ".join(map(scripts.array, arrays))}]
 kernels = tf.lite.experimental.OpResolverType.{engine.RESOLVERS[kernels]}
 """
-    start = "interpreter = tf.lite.Interpreter(model_content=model, experimental_op_resolver_type=kernels, num_threads=1)"
+    start = (
+        "interpreter = tf.lite.Interpreter(model_content=model, experimental_op_resolver_type=kernels, num_threads=1)"
+    )
     if model:
         body = f"""model = {scripts.data(model)}
 {start}

@@ -36,5 +36,6 @@ jax.config.update("jax_enable_x64", True)
 program = {scripts.text(stablehlo.static_text(text))}
 inputs = [{", ".join(map(scripts.array, arrays))}]
 backend = jax.extend.backend.get_backend({_DEVICE.platform!r})
-results = backend.compile_and_load(program, backend.devices()[:1]).execute([jax.device_put(each) for each in inputs])""",
+executable = backend.compile_and_load(program, backend.devices()[:1])
+results = executable.execute([jax.device_put(each) for each in inputs])""",
     )
