@@ -103,13 +103,19 @@ func.func @shift(%m: memref<9xi32>, %x: i32) {
 }
 
 TEST_F(Fuzz, AMutantsNewFunctionsTakeNoNameThatIsInUse) {
-  std::string text = kSum;
-  for (int i = 0; i < 200; ++i) text += concat("func.func private @block", i, "() { return }\n");
+  const std::string type = "(tensor<2xf32>) -> tensor<2xf32>";
+  std::string text = replaced(kSum, "return %0", "%1 = call @block0(%0) : " + type + "\nreturn %1");
+  for (int i = 0; i < 40; ++i) {
+    text +=
+        concat("func.func private @block", i,
+               "(%x: tensor<2xf32>) -> tensor<2xf32> {\n%y = ", i < 39 ? concat("call @block", i + 1) : "\"tf.Neg\"",
+               "(%x) : ", type, "\nreturn %y : tensor<2xf32>\n}\n");
+  }
   write("sum.mlir", text);
   const fuzz::Stock stock(discover({path("sum.mlir")}), fuzz::dialectNamed("tf"));
   std::string all;
   for (uint64_t seed = 0; seed < 200; ++seed) all += fuzz::mutantOf(stock, seed, false);
-  EXPECT_CONTAINS(all, "@block200");
+  EXPECT_CONTAINS(all, "@block40");
 }
 
 TEST_F(Fuzz, KnownBugsAreNotMutated) {

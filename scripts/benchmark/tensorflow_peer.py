@@ -49,7 +49,7 @@ def _write_large_model(folder: Path) -> None:
             f'%x{i + 1} = "tfl.fully_connected"(%x{i}, %w{i}, %none) {{{options}}} : ({row}, {weights}, none) -> {row}'
         )
     lines += [f'"func.return"(%x4) : ({row}) -> ()', "}) : () -> ()", "}) : () -> ()"]
-    (folder / "model.tflite").write_bytes(flatbuffer.to_model(generic.read_functions("\n".join(lines))))
+    (folder / "model.tflite").write_bytes(flatbuffer.to_model(generic.read_functions("\n ".join(lines))))
     np.save(folder / "input_0.npy", peer.normal(0, 1, 8192))
 
 

@@ -52,7 +52,7 @@ def _diff(folder: Path, functions: int) -> Command:
 
 
 def _reduce(folder: Path) -> Command:
-    (folder / "program.mlir").write_text(_chain("@main", 400))
+    (folder / "program.mlir").write_text(_chain("@chain", 400))
     return [ASSAY, "reduce", folder / "program.mlir", "--pass", "sed s/tanh/sine/", "--output", folder / "reduced.mlir"]
 
 
@@ -71,7 +71,8 @@ def _check(folder: Path) -> Command:
 def _gain(title: str, prepare: Callable[[Path], Command]) -> Row:
     with tempfile.TemporaryDirectory() as scratch:
         command = prepare(Path(scratch))
-        (one, alone), (two, together) = (min(_timed(command, cores) for _ in range(2)) for cores in (1, 2))
+        rounds = [(_timed(command, 1), _timed(command, 2)) for _ in range(5)]
+    (one, alone), (two, together) = (min(runs) for runs in zip(*rounds, strict=True))
     if alone != together:
         sys.exit(f"{title}: a second core changes the output")
     return Row([title, duration(one), duration(two), figure(one / two), "1.7"], one >= 1.7 * two)

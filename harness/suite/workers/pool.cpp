@@ -49,7 +49,7 @@ struct Harvest {
     digest += idHash;
   }
 
-  std::vector<reports::CaseResult> cases;
+  std::vector<size_t> cases;  // their places in the report
   int64_t size = 0;
   uint64_t digest = 0;
   std::optional<uint64_t> due;  // the digest, once a worker has seen all the cases
@@ -106,7 +106,8 @@ class Pool {
       workers_.remove_if([](const Worker& each) { return each.child.process < 0; });
       progress(done_);
     }
-    for (auto& [path, harvest] : harvests_) bringIn(harvest);
+    for (const auto& [path, harvest] : harvests_) bringIn(harvest);
+    std::erase_if(report_.cases, [](const reports::CaseResult& result) { return result.id.empty(); });
     report_.partial = done_ < job_.paths.size();
     report_.corpusDigest = digestText(digest_);
   }
@@ -175,8 +176,7 @@ class Pool {
     Harvest& harvest = harvests_[path];
     if (kind != Message::done) {
       ++worker.task.delivered;
-      harvest.count(kind == Message::result ? hashOfId(harvest.cases.emplace_back(reports::caseFromJson(text)).id)
-                                            : std::stoull(text));
+      kind == Message::result ? keep(harvest, reports::caseFromJson(text)) : harvest.count(std::stoull(text));
     } else if (harvest.isShared) {
       harvest.due = std::stoull(text);
       worker.child.stop();
@@ -208,8 +208,13 @@ class Pool {
     }
   }
 
-  void bringIn(Harvest& harvest) {
-    std::ranges::move(harvest.cases, std::back_inserter(report_.cases));
+  void keep(Harvest& harvest, reports::CaseResult result) {
+    harvest.count(hashOfId(result.id));
+    harvest.cases.push_back(report_.cases.size());
+    report_.cases.push_back(std::move(result));
+  }
+
+  void bringIn(const Harvest& harvest) {
     report_.corpusSize += harvest.size;
     digest_ += harvest.digest;
   }
@@ -222,6 +227,7 @@ class Pool {
   // Where workers that shared a file have died, or have not seen the same cases in it.
   void redoAlone(size_t path) {
     stopWorkersOn(path);
+    for (const size_t place : harvests_[path].cases) report_.cases[place] = {};  // dropped at the end
     harvests_[path] = {.mayBeShared = false};
     claims_[path] = 0;
     start({path});
@@ -236,7 +242,7 @@ class Pool {
     claims_[path] = 0;
     if (worker.task.fatalSteps.emplace(worker.steps, cause).second) return start(std::move(worker.task));
     const TestPath& test = job_.paths[path];
-    harvest.count(hashOfId(harvest.cases.emplace_back(runCase(failedCase(test.name + "::rest", test.path, cause))).id));
+    keep(harvest, runCase(failedCase(test.name + "::rest", test.path, cause)));
     finish(path);
   }
 
