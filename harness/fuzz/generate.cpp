@@ -26,8 +26,7 @@ bool isModerate(Complex128 x) { return x == 0.0 || (std::abs(x) > 1e-18 && std::
 
 class Inspector : public Observer {
  public:
-  Inspector(const Dialect& dialect, bool specials)
-      : dialect_(dialect), specials_(specials) {}
+  Inspector(const Dialect& dialect, bool specials) : dialect_(dialect), specials_(specials) {}
 
   bool accepts = true;
 

@@ -59,7 +59,8 @@ class Context {
 
   // Spends one step. A kernel calls this in any loop that its operands' sizes do not bound.
   void step(int64_t count = 1) {
-    if ((steps_ += count) >= nextCheck_) checkBudgets();
+    steps_ += count;
+    if (steps_ >= nextCheck_) checkBudgets();
   }
   void checkBudgets();
 

@@ -12,7 +12,9 @@ constexpr int64_t kBetweenPauses = 512 * kBlock;
 
 template <class Visitor>
 auto withWord(ElementType type, Visitor visit) {
-  return type.bytes() == 1 ? visit(uint8_t()) : type.bytes() == 4 ? visit(uint32_t()) : visit(uint64_t());
+  if (type.bytes() == 1) return visit(uint8_t());
+  if (type.bytes() == 4) return visit(uint32_t());
+  return visit(uint64_t());
 }
 
 template <class T>

@@ -104,7 +104,9 @@ class Reports(unittest.TestCase):
         with tempfile.TemporaryDirectory() as folder:
             Path(folder, "case.mlir").write_text(function)
             options = ["--mutate", f"{folder}/case.mlir", "--count", "5", "--max-trials", "5", "--threads", "1"]
-            run = subprocess.run([ASSAY, "fuzz", *flags, *options, "--output-dir", folder], capture_output=True, text=True)
+            run = subprocess.run(
+                [ASSAY, "fuzz", *flags, *options, "--output-dir", folder], capture_output=True, text=True
+            )
             self.assertEqual(run.returncode, 1, run.stdout + run.stderr)
             report = min(Path(folder, "reports").iterdir())
             self.assertEqual([file.name for file in report.glob("*.py") if "import assay" in file.read_text()], [])
@@ -112,7 +114,8 @@ class Reports(unittest.TestCase):
             return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
     def test_a_pass_is_shown_by_machine_code(self):
-        flags = ("--dialect", "scf", "--pass", "mlir-opt-22 --scf-for-loop-peeling=peel-front=true", "--witness", "mlir")
+        command = "mlir-opt-22 --scf-for-loop-peeling=peel-front=true"
+        flags = ("--dialect", "scf", "--pass", command, "--witness", "mlir")
         shown = self.shown("upstream/engine_bugs/passes.mlir", "first_trip_of_none", *flags)
         before, after = shown.partition("before:\n")[2].split("after:\n")
         self.assertNotEqual(before, after)

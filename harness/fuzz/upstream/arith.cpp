@@ -103,7 +103,7 @@ Value indexOp(Draft& draft, const Value& x) {
       concat("index.",
              random.pick({"add",  "sub",  "mul",  "divs", "divu", "ceildivs", "ceildivu", "floordivs", "rems", "remu",
                           "maxs", "maxu", "mins", "minu", "shl",  "shrs",     "shru",     "and",       "or",   "xor"}));
-  const Value y = binary(draft, op, x, operandFor(draft, x));
+  Value y = binary(draft, op, x, operandFor(draft, x));
   if (random.chance(0.6)) return y;
   const ir::Keyword predicate{
       "index",
@@ -138,7 +138,7 @@ Value cast(Draft& draft, const Value& x) {
   const ElementType type = anyType(draft);
   if (type.bits() == x.element.bits() && type != dtype::index && x.element != dtype::index && random.chance(0.5))
     return draft.emit("arith.bitcast", {x}, x.withElement(type));
-  const Value y = converted(draft, x, type);
+  Value y = converted(draft, x, type);
   if (random.chance(0.5)) return y;
   // There and on, now and then around an op of two such values.
   const Value between =
@@ -152,7 +152,7 @@ Value chosen(Draft& draft, const Value& x) {
   need(!isMemref(x));
   Random& random = draft.random();
   const Value y = operandFor(draft, x);
-  const Value condition = compared(draft, x, y);
+  Value condition = compared(draft, x, y);
   if (random.chance(0.25)) return condition;
   const Value first = random.chance(0.7) ? x : operandFor(draft, x);
   const Value second = random.chance(0.6) ? y : operandFor(draft, x);

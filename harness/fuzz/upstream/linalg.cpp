@@ -246,7 +246,7 @@ Value packed(Draft& draft, const Value& x) {
                         {"static_inner_tiles", ir::Array{tiles}},
                         {"outer_dims_perm", ir::Array{order}},
                         segments({1, 1, std::ssize(operands) - 2, 0})};
-  const Value y = draft.emit("linalg.pack", operands, operands[1], tiling);
+  Value y = draft.emit("linalg.pack", operands, operands[1], tiling);
   if (random.chance(0.4)) return y;
   tiling.pop_back();
   return draft.emit("linalg.unpack", {random.chance(0.5) ? y : grown(draft, y), unwritten(draft, x)}, x, tiling);

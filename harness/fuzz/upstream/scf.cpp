@@ -173,7 +173,7 @@ Value sweeps(Draft& draft, const Value& x) {
   const Values range = indices(draft, {random.between(0, 1), random.between(3, kCells - 1), random.between(1, 2)});
   const int64_t kind = random.between(0, 3);
   for (int64_t more = random.between(1, 2); more > 0; --more) {
-    const Value counter = draft.open({range[0]})[0];
+    Value counter = draft.open({range[0]})[0];
     const auto nearby = [&] {
       if (random.chance(0.7)) return counter;
       return draft.emit(

@@ -57,7 +57,7 @@ Value integerConstant(Draft& draft, int64_t number, ElementType type) {
 Value holding(Draft& draft, int64_t number, ElementType type) {
   Random& random = draft.random();
   if (random.chance(0.55)) return integerConstant(draft, number, type);
-  const Value argument = draft.argumentOf(fromScalar(type, number), scalarOf(type));
+  Value argument = draft.argumentOf(fromScalar(type, number), scalarOf(type));
   if (random.chance(0.4)) return argument;
   const Value limit = integerConstant(draft, std::abs(number) + random.between(1, 4), type);
   return draft.emit(number < 0 || random.chance(0.3) ? "arith.remsi" : "arith.remui", {argument, limit}, argument);

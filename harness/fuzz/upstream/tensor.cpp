@@ -152,7 +152,7 @@ Value concatenated(Draft& draft, const Value& x) {
 
 Value poked(Draft& draft, const Value& x) {
   need(isTensor(x));
-  const Value element =
+  Value element =
       draft.emit("tensor.extract", followedBy({x}, indices(draft, anyIndex(draft, x.shape))), scalarOf(x.element));
   if (draft.random().chance(0.4)) return element;
   return draft.emit("tensor.insert", followedBy({varied(draft, element), x}, indices(draft, anyIndex(draft, x.shape))),

@@ -185,7 +185,7 @@ Value permuted(Draft& draft, const Value& x, const Ints& order) {
 Value transposed(Draft& draft, const Value& x) {
   need(x.rank() > 1);
   const Ints order = shuffledAxes(draft, x.rank());
-  const Value y = permuted(draft, x, order);
+  Value y = permuted(draft, x, order);
   if (draft.random().chance(0.5)) return y;
   Ints back(order.size());
   for (int64_t axis = 0; axis < x.rank(); ++axis) back[order[axis]] = axis;
