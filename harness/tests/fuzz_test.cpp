@@ -131,6 +131,11 @@ TEST_F(Fuzz, ASoundPassShowsNoFailure) {
   }
 }
 
+TEST_F(Fuzz, ATimeAloneEndsACampaign) {
+  EXPECT_EQ(assay("fuzz --dialect arith --pass cat --seconds 2 --shard 150/200 --output-dir found"), 0) << err;
+  EXPECT_CONTAINS(read("found/journal-150-of-200.jsonl"), "149");
+}
+
 TEST_F(Fuzz, TwoBugsGiveTwoReducedCasesThatReplay) {
   tool("wrong", R"(sed 's/"tf.Sub"/"tf.AddV2"/; s/"tf.Maximum"/"tf.Minimum"/')");
   EXPECT_EQ(assay("fuzz --dialect tf --type i32 --pass ./wrong --count 25 --output-dir found"), 1) << err;

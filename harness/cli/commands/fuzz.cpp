@@ -38,7 +38,8 @@ struct Arguments : Limits {
         .needs(pass);
     flags.add("--backend", backend, "Runs the programs").takes("NAME").excludes(pass);
     flags.add("--known", known, "The cases there show known bugs").takes("PATH");
-    flags.add("--count", count, "Programs to try, each with the next seed").positive().showsDefault();
+    flags.add("--count", count, "Programs to try, each with the next seed: 100, or all that --seconds allows")
+        .positive();
     flags.add("--seconds", seconds, "Begin no program after this time").positive();
     flags.add("--shard", shard, "Try only this part of the seeds").takes("I/N");
     flags.add("--resume", resumes, "Go on where the campaign in the output folder stopped");
@@ -47,6 +48,8 @@ struct Arguments : Limits {
     flags.addLimit("--max-trials", maxTrials, "Smaller programs that are tried for each failure");
     defineForRunning(flags);
   }
+
+  int64_t programs() const { return count > 0 ? count : seconds == HUGE_VAL ? 100 : INT32_MAX; }
 
   std::string dialect;
   std::vector<std::string> paths;
@@ -57,7 +60,7 @@ struct Arguments : Limits {
   std::vector<std::string> witnesses;
   std::string backend;
   std::vector<std::string> known;
-  int64_t count = 100;
+  int64_t count = 0;
   double seconds = HUGE_VAL;
   std::string shard = "1/1";
   bool resumes = false;
@@ -171,7 +174,7 @@ int act(const Arguments& arguments, const Flags& flags, const Console& console) 
     if (const fuzz::Group* group = progress.newGroup) console.err(headingOf(*group));
     if (progress.fate >= Fate::limit) console.err(concat(progress.file, ": note: ", progress.reason, "\n"));
     const int64_t done = total(progress.tally);
-    if (done % kProgressEvery == 0 && done < arguments.count) console.err(tallyText(progress.tally));
+    if (done % kProgressEvery == 0 && done < arguments.programs()) console.err(tallyText(progress.tally));
   };
   // These change nothing in what becomes of a seed's program.
   const auto deciding = [&](std::vector<std::string> others) {
@@ -190,7 +193,7 @@ int act(const Arguments& arguments, const Flags& flags, const Console& console) 
                                 .known = programsUnder(arguments.known, "--known"),
                                 .pipelines = pipelinesOf(arguments),
                                 .evolves = arguments.evolves,
-                                .count = arguments.count,
+                                .count = arguments.programs(),
                                 .shard = parseShard(arguments.shard),
                                 .seconds = arguments.seconds,
                                 .outputDir = arguments.outputDir,
