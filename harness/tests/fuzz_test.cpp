@@ -118,6 +118,17 @@ TEST_F(Fuzz, AMutantsNewFunctionsTakeNoNameThatIsInUse) {
   EXPECT_CONTAINS(all, "@block40");
 }
 
+TEST_F(Fuzz, ADifferenceOnInputsThatTheGeneratorAvoidsIsNoPass) {
+  write("far.mlir", R"(func.func @far(%i: index {assay.input = dense<3> : tensor<index>}) -> index {
+  %0 = affine.apply affine_map<(d0) -> (d0 floordiv 1000000)>(%i)
+  return %0 : index
+})");
+  tool("wrong", "sed 's/floordiv 1000000/floordiv 2000000/'");
+  assay("fuzz --dialect affine --mutate far.mlir --pass ./wrong --count 10 --output-dir found");
+  EXPECT_CONTAINS(out, "10 programs: ");
+  EXPECT_EQ(out.find(" 0 inconclusive"), std::string::npos) << out;
+}
+
 TEST_F(Fuzz, KnownBugsAreNotMutated) {
   write("cases/engine_bugs/sum.mlir", kSum);
   EXPECT_EQ(assay("fuzz --dialect tf --mutate cases --pass cat --output-dir found"), 2);

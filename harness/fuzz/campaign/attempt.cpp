@@ -134,7 +134,10 @@ class Attempt {
     if (suspect_.backend == nullptr) {
       Verdict verdict = judge(entry, std::nullopt, suspect_);
       if (!verdict.failure || isWellDefined(options_.dialect, entry, verdict.failure->inputs, true)) return verdict;
-      return judge(entry, declaredInputs(entry), suspect_);
+      // That difference ended the search, and may be real.
+      Verdict given = judge(entry, declaredInputs(entry), suspect_);
+      if (given.fate != Fate::passed) return given;
+      return {Fate::inconclusive, "on inputs that may not be well defined: " + verdict.reason};
     }
     Verdict first = judge(entry, declaredInputs(entry), suspect_);
     if (first.fate > Fate::inconclusive) return first;
