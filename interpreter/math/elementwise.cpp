@@ -53,6 +53,13 @@ Stream streamOf(const Tensor& operand, const Tensor& result, int64_t block) {
   return {broadcastTo(convert(operand.reshaped({period}), computeType(operand.type())), {copies, period}), period};
 }
 
+// An empty one if none takes the type.
+const ElementLoop& loopAmong(std::span<const ElementLoop> loops, ElementType type) {
+  static constexpr ElementLoop kNone;
+  const size_t position = kLoopOfStorage[static_cast<size_t>(type.storage())];
+  return type.is(kCategories[position]) ? loops[position] : kNone;
+}
+
 }  // namespace
 
 Elementwise::Elementwise(size_t arity, const Loops* loops, const void* function, void (*destroy)(const void*))
@@ -65,22 +72,19 @@ TypeSet Elementwise::types() const {
 }
 
 ElementType Elementwise::resultFor(ElementType type) const {
-  const size_t position = kLoopOfStorage[static_cast<size_t>(type.storage())];
-  const ElementLoop& loop = (*loops_)[position];
-  return type.is(kCategories[position]) && loop.run != nullptr ? resultType(type, loop.result) : dtype::none;
+  const ElementLoop& loop = loopAmong(*loops_, type);
+  return loop.run != nullptr ? resultType(type, loop.result) : dtype::none;
 }
 
 const ElementLoop& Elementwise::loopFor(ElementType type) const {
-  const size_t position = kLoopOfStorage[static_cast<size_t>(type.storage())];
-  const ElementLoop& loop = (*loops_)[position];
-  if (!type.is(kCategories[position]) || loop.run == nullptr) invalid("does not take elements of type ", type);
+  const ElementLoop& loop = loopAmong(*loops_, type);
+  if (loop.run == nullptr) invalid("does not take elements of type ", type);
   return loop;
 }
 
 std::optional<WordFunction> Elementwise::onWords(ElementType type) const {
-  const size_t position = kLoopOfStorage[static_cast<size_t>(type.storage())];
-  const ElementLoop& loop = (*loops_)[position];
-  if (!type.is(kCategories[position]) || loop.onWords == nullptr) return std::nullopt;
+  const ElementLoop& loop = loopAmong(*loops_, type);
+  if (loop.onWords == nullptr) return std::nullopt;
   const ElementType produced = resultType(type, loop.result);
   const bool widens = type.is(kBoolean | kInteger) || type == dtype::f32 || type == dtype::f64;
   const bool wraps = produced.is(kInteger) && (loop.result == dtype::i64 || loop.result == dtype::u64);

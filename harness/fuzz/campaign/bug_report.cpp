@@ -3,6 +3,7 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include "harness/engines/shell.h"
+#include "harness/fuzz/campaign/pipeline.h"
 #include "harness/inputs/entry.h"
 #include "interpreter/read/load.h"
 #include "interpreter/rewrite/slice.h"
@@ -69,10 +70,9 @@ class Writer {
   const RunOptions& run_;
 };
 
-std::optional<ir::Module> afterPasses(std::string text, const Suspect& suspect) {
+std::optional<ir::Module> afterPasses(const std::string& text, const Suspect& suspect) {
   try {
-    for (const std::shared_ptr<Pass>& pass : suspect.passes) text = pass->rewrite(text, suspect.run);
-    ir::Module after = ir::load({"<pass>", text});
+    ir::Module after = ir::load({"<pass>", Recalled(suspect.passes).rewrite(text, suspect.run)});
     findEntry(after, "");
     return after;
   } catch (const Error&) {
