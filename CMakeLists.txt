@@ -63,7 +63,7 @@ assay_library(harness reports CLI11::CLI11)
 file(GLOB loops CONFIGURE_DEPENDS interpreter/value/*.cpp interpreter/math/*.cpp interpreter/exec/*.cpp)
 # These definitions hold the loops of their elementwise ops, which vectorise only at -O2.
 foreach(family elementwise hlo/arithmetic hlo/comparison hlo/reducer hlo/transcendental memref/access
-               tf/elementwise/activations tf/elementwise/arithmetic tf/elementwise/comparison tf/elementwise/elementwise
+               tf/data/dataset tf/data/kernel tf/elementwise/activations tf/elementwise/arithmetic tf/elementwise/comparison tf/elementwise/elementwise
                tf/elementwise/special tf/elementwise/transcendental tf/nn/fusion tfl/activation tfl/arithmetic tfl/clamp)
   list(APPEND loops interpreter/ops/${family}.cpp)
 endforeach()

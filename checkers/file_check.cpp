@@ -153,16 +153,23 @@ std::string FileCheckCommand::input(std::string piped) const {
 }
 
 FileCheckVerdict runFileCheck(const FileCheckCommand& command, std::string_view input) {
-  // The library writes some of its diagnostics straight to standard error.
-  const MemoryFile diagnostics;
+  // The library writes some of its diagnostics straight to standard error. A file that has stayed empty serves
+  // again, unless a fork shares it.
+  static std::unique_ptr<MemoryFile> spare;
+  static pid_t owner = 0;
+  std::unique_ptr<MemoryFile> diagnostics = std::move(spare);
+  if (const pid_t self = getpid(); std::exchange(owner, self) != self || diagnostics == nullptr)
+    diagnostics = std::make_unique<MemoryFile>();
   const int saved = dup(STDERR_FILENO);
-  dup2(diagnostics.descriptor(), STDERR_FILENO);
+  dup2(diagnostics->descriptor(), STDERR_FILENO);
   const llvm::scope_exit restore([saved] {
     dup2(saved, STDERR_FILENO);
     close(saved);
   });
   const Kind kind = check(command, input);
-  return {kind, kind == Kind::matches ? "" : diagnostics.contents()};
+  if (kind != Kind::matches) return {kind, diagnostics->contents()};
+  spare = std::move(diagnostics);
+  return {kind};
 }
 
 }  // namespace assay

@@ -139,6 +139,9 @@ std::string reasonOf(const Conclusion& conclusion) {
       return observableText(*conclusion.uncompared) + " is NaN on both sides on nearly every input";
     case Doubt::unseenObject:
       return observableText(*conclusion.uncompared) + " is an object whose contents cannot be compared";
+    case Doubt::newRead:
+      return concat("AFTER reads the buffer of argument ", conclusion.uncompared->position,
+                    " and BEFORE does not, so a caller may have left it unwritten or freed it");
     case Doubt::tooFewInputs:
       return concat("only ", counted(conclusion.coverage.compared, "input"), " could be compared");
     case Doubt::givenInputRaises:

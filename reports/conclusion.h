@@ -19,6 +19,7 @@ enum class Doubt : uint8_t {
   onlyNaN,
   unseenObject,  // it is one such as a dataset
 
+  newRead,  // of an argument that a caller of BEFORE need not have filled
   tooFewInputs,
   givenInputRaises,
   noInput,

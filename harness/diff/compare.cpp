@@ -13,6 +13,8 @@
 #include "harness/inputs/explorer.h"
 #include "interpreter/ops/builtin.h"
 #include "interpreter/read/literal.h"
+#include "harness/diff/backlog.h"
+#include "interpreter/math/cpu.h"
 
 namespace assay {
 namespace {
@@ -90,7 +92,7 @@ class Sampler : Examiner {
   Sampler(ir::Function before, ir::Function after, const CompareOptions& options, ModuleCache& cache)
       : before_(before),
         options_(options),
-        registry_(options.uninterpreted ? cache.uninterpretedOps(before) : builtinOps()),
+        registry_(registryFor(before, cache)),
         pair_(before, after, registry_, options.run, cache, options.engine, options.leeway) {}
 
   Comparison run() {
@@ -104,13 +106,15 @@ class Sampler : Examiner {
     comparison.conclusion.coverage.unseenSides = std::move(unseenSides_);
     comparison.conclusion.isOfBackend = options_.engine != nullptr;
     if (isProved) noteProof(comparison.conclusion);
-    for (const Subject* subject : {&pair_.before(), &pair_.after()}) {
-      for (const auto& [op, types] : subject->usage()) comparison.conclusion.ops[op].insert(types.begin(), types.end());
-    }
+    for (const Subject* subject : {&pair_.before(), &pair_.after()}) addUsage(subject->usage(), comparison.conclusion.ops);
     return comparison;
   }
 
  private:
+  const Registry& registryFor(ir::Function before, ModuleCache& cache) const {
+    return options_.uninterpreted ? cache.uninterpretedOps(before) : builtinOps();
+  }
+
   void add(Trial trial, const Pair::Builder& build, bool shrinks) {
     if (verdict_.wouldShow(trial)) {
       if (shrinks && trial.isFinding()) trial = shrunk(std::move(trial), pair_, build);
@@ -151,26 +155,57 @@ class Sampler : Examiner {
       exploring.samples.push_back(std::move(*declared));
     Explorer explorer(before_, pair_.after().function(), registry_, std::move(exploring));
     build_ = std::bind_front(&Explorer::build, &explorer);
-    if (!explorer.explore(*this)) verdict_.noteNoInput(explorer.failure());
+    const auto search = [&] {
+      if (!explorer.explore(*this)) verdict_.noteNoInput(explorer.failure());
+    };
+    options_.copies ? withBacklog(search) : search();
     if (explorer.obstacle()) verdict_.noteObstacle(*explorer.obstacle());
     unseenSides_ = explorer.unseenSides();
   }
 
+  void withBacklog(const std::function<void()>& search) {
+    const auto keeps = [&](const Trial& trial) {
+      return trial.standing == Trial::Standing::stuck || trial.isFinding() || verdict_.wouldShow(trial);
+    };
+    const auto lend = [&](std::function<bool()> isCancelled, const std::function<void(Pair&)>& use) {
+      RunOptions run = options_.run;
+      run.isCancelled = std::move(isCancelled);
+      options_.copies->lend([&](ir::Function before, ir::Function after) {
+        ModuleCache cache;
+        Pair copy(before, cache.conventions().aligned(before, after), registryFor(before, cache), run, cache, nullptr,
+                  options_.leeway);
+        use(copy);
+      });
+    };
+    const Backlog::Recipient recipient{keeps, [&](Trial trial) { addGenerated(std::move(trial), true); },
+                                       [&] { return verdict_.isSettled(); }};
+    backlog_.emplace(pair_, build_, options_.run, recipient)
+        .attend(search, std::min(math::threadsAtHand() - 1, options_.copies->most), lend);
+  }
+
   std::optional<int64_t> examine(const Tensors& leaves, Origin origin) override {
     if (!tried_.insert(digestOf(leaves)).second) return 0;
-    pair_.reseed(options_.run.seed + tried_.size());
+    const uint64_t seed = options_.run.seed + tried_.size();
+    const bool isGuessed = origin != Origin::healthy;
+    if (isGuessed && backlog_) return backlog_->offer(leaves, seed);
+    pair_.reseed(seed);
     const int64_t workBefore = pair_.work();
-    Trial trial = pair_.attempt(leaves, build_, origin != Origin::healthy);
+    Trial trial = pair_.attempt(leaves, build_, isGuessed);
     const int64_t work = pair_.work() - workBefore;
+    return addGenerated(std::move(trial), isGuessed) ? std::optional(work) : std::nullopt;
+  }
+
+  // Returns whether it ran to its end.
+  bool addGenerated(Trial trial, bool isGuessed) {
     const std::optional<Error>& error = trial.before.error ? trial.before.error : trial.after.error;
-    const bool isCutShort = origin != Origin::healthy && error && error->kind == ErrorKind::limit;
+    const bool isCutShort = isGuessed && error && error->kind == ErrorKind::limit;
     // An AFTER that does not end, on an input that BEFORE takes in its stride, is not to be passed over.
     if (!isCutShort || (!trial.before.error && !trial.isOutsized)) {
       add(std::move(trial), build_, true);
     } else if (!trial.before.error) {
       verdict_.noteUnfinished();
     }
-    return isCutShort ? std::nullopt : std::optional(work);
+    return !isCutShort;
   }
 
   bool isSettled() const override { return verdict_.isSettled(); }
@@ -207,6 +242,7 @@ class Sampler : Examiner {
   Verdict verdict_;
   Pair::Builder build_;                 // of the explorer's trials
   std::unordered_set<uint64_t> tried_;  // their digests
+  std::optional<Backlog> backlog_;
   std::vector<reports::UnseenSide> unseenSides_;
 };
 

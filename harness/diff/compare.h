@@ -7,6 +7,13 @@
 
 namespace assay {
 
+// Lets other threads help, since one thread at a time may use a module.
+struct Copies {
+  // Loads both functions anew, and lends them to `use`.
+  std::function<void(const std::function<void(ir::Function before, ir::Function after)>& use)> lend;
+  int64_t most = 0;  // that are worth their memory
+};
+
 struct CompareOptions {
   RunOptions run;
   Leeway leeway;
@@ -18,6 +25,7 @@ struct CompareOptions {
   std::vector<Domain> domains;    // that generated inputs keep to
   std::vector<Tensors> samples;   // to try, and to generate inputs like
   Engine* engine = nullptr;       // that runs AFTER, if the interpreter does not
+  std::optional<Copies> copies;
 };
 
 struct Comparison {

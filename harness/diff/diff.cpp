@@ -14,6 +14,10 @@
 namespace assay {
 namespace {
 
+// The search keeps no more helpers than this busy, and their copies of the two programs stay within this size.
+constexpr size_t kMostCopies = 3;
+constexpr size_t kMostBytesOfCopies = 256 << 20;
+
 class ProgramDiff {
  public:
   ProgramDiff(const ir::Source& program, const DiffOptions& options)
@@ -64,7 +68,7 @@ class ProgramDiff {
     Docket(functions_.size(), options_.compare.run)
         .hear(
             options_.makesRepro ? 1 : math::threadsAtHand(),
-            [&](size_t i) { return compare(functions_[i], compared[i], cache); },
+            [&](size_t i) { return compare(i, compared[i], source, cache); },
             [&](Docket& docket) { help(source, docket); },
             [&](size_t i, Comparison comparison) { add(functions_[i], compared[i], stage, std::move(comparison)); });
     if (options_.entry.empty()) addOtherFaults(*after, compared, stage, cache.verifier());
@@ -79,19 +83,31 @@ class ProgramDiff {
     const Counterparts counterparts(own.before_, after);
     ModuleCache cache;
     while (const std::optional<size_t> i = docket.take())
-      docket.give(*i, {own.compare(own.functions_[*i], counterparts.of(own.functions_[*i]), cache).conclusion});
+      docket.give(*i, {own.compare(*i, counterparts.of(own.functions_[*i]), source, cache).conclusion});
+  }
+
+  Copies copiesOf(size_t function, const ir::Source& source) const {
+    const auto lend = [=, this](const std::function<void(ir::Function, ir::Function)>& use) {
+      const ProgramDiff own(source_, options_);
+      const ir::Module after = ir::load(source);
+      use(own.functions_[function], Counterparts(own.before_, after).of(own.functions_[function]));
+    };
+    const size_t bytes = source_.text.size() + source.text.size();
+    return {lend, static_cast<int64_t>(std::min(kMostCopies, kMostBytesOfCopies / (bytes + 1)))};
   }
 
   // Nothing is known of a function without a body, so only a difference can be told.
-  Comparison compare(ir::Function before, ir::Function after, ModuleCache& cache) const {
+  Comparison compare(size_t function, ir::Function after, const ir::Source& source, ModuleCache& cache) const {
     if (!after) return {reports::inconclusive(reports::Doubt::noCounterpart)};
-    Comparison plain = compareModels(before, after, options_.compare, options_.dataset, wantsRepro_, cache);
+    const ir::Function before = functions_[function];
+    CompareOptions options = options_.compare;
+    options.copies = copiesOf(function, source);
+    Comparison plain = compareModels(before, after, options, options_.dataset, wantsRepro_, cache);
     if (plain.conclusion.status != reports::Status::unsupported || options_.compare.uninterpreted ||
         !callTheSameExternals(before, after))
       return plain;
-    CompareOptions standingIn = options_.compare;
-    standingIn.uninterpreted = true;
-    Comparison other = compareFunctions(before, after, standingIn, cache);
+    options.uninterpreted = true;
+    Comparison other = compareFunctions(before, after, options, cache);
     if (other.conclusion.status == reports::Status::pass)
       plain.conclusion.error->message += "; the two agree if its calls may be reordered, as --uninterpreted takes it";
     return other.conclusion.status == reports::Status::fail ? std::move(other) : std::move(plain);

@@ -81,6 +81,21 @@ void observeAlike(ir::Function before, ir::Function after, Trial& trial) {
   if (before != after) addGlobalsThatOtherWrote(after, trial.after, trial.before);
 }
 
+void NewReads::add(const Trial& trial) {
+  for (const auto& [position, was] : trial.before.memory.arguments) {
+    const auto is = trial.after.memory.arguments.find(position);
+    if (was.wasRead) ofBefore_.insert(position);
+    if (is != trial.after.memory.arguments.end() && is->second.wasReadFirst) ofAfter_.insert(position);
+  }
+}
+
+std::optional<Observable> NewReads::first() const {
+  for (const size_t position : ofAfter_) {
+    if (!ofBefore_.contains(position)) return inputAt(position);
+  }
+  return std::nullopt;
+}
+
 std::optional<ir::Output> outputShowing(const Observable& value, ir::Function function) {
   if (value.kind == Observable::Kind::resource && value.name.starts_with('@') &&
       globalIn(function, value.name.substr(1)))

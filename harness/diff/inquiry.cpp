@@ -1,12 +1,18 @@
 #include "harness/diff/inquiry.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
+
+#include <llvm/ADT/ScopeExit.h>
 
 #include "harness/diff/choices.h"
 #include "harness/diff/variations.h"
 #include "interpreter/math/quantize.h"
 #include "interpreter/value/marks.h"
+#include "harness/engines/stack.h"
+#include "interpreter/math/cpu.h"
+#include "interpreter/ir/module.h"
 
 namespace assay {
 namespace {
@@ -18,10 +24,7 @@ constexpr size_t kFirstRuns = 2;
 constexpr size_t kMostRunsOfLargeProgram = 8;
 constexpr size_t kMostRuns = 32;
 constexpr int64_t kWorkOfLargeProgram = 4'000'000;
-
-bool promisesLevels(const Trial& trial, const Subject& before) {
-  return trial.before.quantizes && hasExactLevels(before.function());
-}
+constexpr int64_t kWorkOfThread = 100'000;  // that repays starting one
 
 // As real numbers, for which the judge allows no steps.
 Tensor withoutLevels(const Tensor& x) {
@@ -51,7 +54,8 @@ Inquiry::Inquiry(Trial& trial, Subject& before, Subject& after, std::function<Te
       room_{.rtol = leeway.rtol,
             .atol = leeway.atol,
             .signedZeros = leeway.ieee && !after.hasEngine(),
-            .exactIntegers = trial.before.arguments.empty() || (before.isExact() && after.isExact())} {
+            .exactIntegers = trial.before.arguments.empty() || (before.isExact() && after.isExact())},
+      promisesLevels_(trial.before.quantizes && hasExactLevels(before.function())) {
   if (!after.hasEngine()) return;
   double inputSize = 0;
   for (const Tensor& leaf : trial.leaves) inputSize = std::max(inputSize, typicalSize(leaf));
@@ -89,11 +93,18 @@ Behavior Inquiry::run(Party party, Perturber* perturber, uint64_t choice) {
 }
 
 Behavior Inquiry::runJittered(Party party, uint64_t seed) {
-  Jitterer jitterer(subject(party).function(), seed, after_.hasEngine(), !promisesLevels(trial_, before_), leeway_);
+  checkCancelled(options_);
+  Behavior varied = jittered(party, seed, inputs_(), options_);
+  work_ += varied.work;
+  return varied;
+}
+
+Behavior Inquiry::jittered(Party party, uint64_t seed, Tensors inputs, const RunOptions& options) {
+  Jitterer jitterer(subject(party).function(), seed, after_.hasEngine(), !promisesLevels_, leeway_);
   const std::optional<Decisions>& shared = shared_[static_cast<size_t>(party)];
-  if (!shared) return run(party, &jitterer);
+  if (!shared) return subject(party).runVaried(std::move(inputs), options, &jitterer);
   Replayer replayer(*shared, &jitterer);
-  return run(party, &replayer);
+  return subject(party).runVaried(std::move(inputs), options, &replayer);
 }
 
 // An error ends the run, so what explains it speaks for all of its values.
@@ -128,7 +139,7 @@ void Inquiry::pose() {
     Tensor is = trial_.after.find(name);
     if (!is && name.kind == Observable::Kind::callCount && !after_.hasEngine()) is = never;
     if (!is) continue;
-    const bool isExact = was.type().is(kQuantized) && promisesLevels(trial_, before_);
+    const bool isExact = was.type().is(kQuantized) && promisesLevels_;
     questions_.push_back(
         {name, i, isExact ? ResultJudge(withoutLevels(was), withoutLevels(is), room_) : ResultJudge(was, is, room_)});
   }
@@ -160,7 +171,7 @@ void Inquiry::compareThroughChoices() {
 // Each step costs more runs, and is taken only if those before it leave a difference unexplained.
 void Inquiry::explain() {
   if (isExplained()) return;
-  if ((trial_.before.quantizes || trial_.after.quantizes) && !promisesLevels(trial_, before_)) {
+  if ((trial_.before.quantizes || trial_.after.quantizes) && !promisesLevels_) {
     quantized_ = trace(Source::quantization, parties());
     for (size_t i = 0; i < questions_.size(); ++i) questions_[i].judge.noteQuantized(quantized_[i]);
   }
@@ -187,15 +198,48 @@ void Inquiry::widen(Party party) {
 
 void Inquiry::jitter(size_t first, size_t end) {
   const auto isWanted = [&] { return first == 0 ? !isExplained() : hasFinding(); };
-  for (const Party party : parties()) {
+  const std::vector<Behavior> ahead = jitterAhead(first, end, [&] {
     for (size_t seed = first; seed < end && isWanted(); ++seed)
-      note(party, Variation::jittered, runJittered(party, seed));
+      note(Party::before, Variation::jittered, runJittered(Party::before, seed));
+  });
+  for (size_t seed = first; seed < end && isWanted() && !after_.hasEngine(); ++seed) {
+    const bool isMade = seed - first < ahead.size();
+    work_ += isMade ? ahead[seed - first].work : 0;
+    note(Party::after, Variation::jittered, isMade ? ahead[seed - first] : runJittered(Party::after, seed));
   }
   const auto wantsLoose = [](const Question& question) { return question.judge.wantsLoose(); };
   for (size_t seed = first; seed < end && isWanted() && std::ranges::any_of(questions_, wantsLoose); ++seed) {
     Loosener loosener(before_.function(), seed);
     note(Party::before, Variation::loose, run(Party::before, &loosener));
   }
+}
+
+std::vector<Behavior> Inquiry::jitterAhead(size_t first, size_t end, const std::function<void()>& meanwhile) {
+  const bool pays = hasFinding() && math::threadsAtHand() > 1 && !after_.hasEngine() &&
+                    trial_.after.work * static_cast<int64_t>(end - first) >= kWorkOfThread &&
+                    !ir::shareContext(before_.function(), after_.function());
+  std::vector<Tensors> inputs(pays ? end - first : 0);
+  std::ranges::generate(inputs, inputs_);
+  std::vector<Behavior> ahead;
+  std::atomic<bool> isOver = false;
+  std::atomic<bool> isInVain = true;
+  math::sideBySide(pays ? 2 : 1, [&](int64_t part) {
+    if (part == 0) {
+      const llvm::scope_exit stop([&] { isOver = true; });
+      meanwhile();
+      isInVain = !hasFinding();
+      return;
+    }
+    RunOptions options = options_;
+    options.isCancelled = [&] { return isOver && isInVain; };
+    onLargeStack([&] {
+      for (size_t seed = first; seed < end && !isOver; ++seed) {
+        Behavior varied = jittered(Party::after, seed, std::move(inputs[seed - first]), options);
+        if (!options.isCancelled()) ahead.push_back(std::move(varied));
+      }
+    });
+  });
+  return ahead;
 }
 
 void Inquiry::useLicences(size_t first, size_t end) {
@@ -225,7 +269,7 @@ void Inquiry::excuseSpecials() {
 }
 
 void Inquiry::excuseSaturation() {
-  if (!hasFinding() || !trial_.after.quantizes || promisesLevels(trial_, before_)) return;
+  if (!hasFinding() || !trial_.after.quantizes || promisesLevels_) return;
   const std::vector<ResultJudge::Test> inAfter = trace(Source::saturation, {Party::after});
   const std::vector<ResultJudge::Test> inBefore = trace(Source::saturation, {Party::before});
   for (size_t i = 0; i < questions_.size(); ++i) {

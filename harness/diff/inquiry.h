@@ -32,6 +32,8 @@ class Inquiry {
   size_t mostRuns() const;
   Behavior run(Party party, Perturber* perturber, uint64_t choice = 0);
   Behavior runJittered(Party party, uint64_t seed);
+  // It touches nothing of the other party, and counts no work.
+  Behavior jittered(Party party, uint64_t seed, Tensors inputs, const RunOptions& options);
 
   void judgeError();
   void pose();
@@ -44,6 +46,8 @@ class Inquiry {
   void explain();
   void widen(Party party);
   void jitter(size_t first, size_t end);
+  // Calls `meanwhile`. Where that pays, another thread makes some of these jittered runs of AFTER, in order.
+  std::vector<Behavior> jitterAhead(size_t first, size_t end, const std::function<void()>& meanwhile);
   void useLicences(size_t first, size_t end);
   void excuseSpecials();
   void excuseSaturation();
@@ -65,6 +69,7 @@ class Inquiry {
   std::array<std::vector<Behavior>, 2> choices_;  // by party, the runs under other legal signs and orders
   std::array<std::optional<Decisions>, 2> shared_;
   std::array<bool, 2> hasLicences_{true, true};
+  bool promisesLevels_;
   int wideRuns_ = 0;
   int64_t work_ = 0;
 };

@@ -39,12 +39,24 @@ Pair::Pair(ir::Function before, ir::Function after, const Registry& registry, Ru
       globalsOfAfter_(engine == nullptr ? externalGlobalsOf(after) : std::vector<ir::Op>()),
       options_(std::move(options)),
       leeway_(leeway),
-      spreadsLeft_(engine == nullptr && (canSpread(before) || canSpread(after)) ? kSpreadInputs : 0) {}
+      experience_{engine == nullptr && (canSpread(before) || canSpread(after)) ? kSpreadInputs : 0} {}
+
+void Pair::Experience::learn(const Experience& was, const Experience& is) {
+  if (is.spreadsLeft != was.spreadsLeft)
+    spreadsLeft = is.spreadsLeft > was.spreadsLeft ? is.spreadsLeft : std::max(spreadsLeft - 1, 0);
+  largestTensor = std::max(largestTensor, is.largestTensor);
+  usualSteps = std::min(usualSteps, is.usualSteps);
+}
+
+void Pair::add(const Reach& ofCopy) {
+  before_.add(ofCopy[0]);
+  after_.add(ofCopy[1]);
+}
 
 RunOptions Pair::bounded() const {
   RunOptions options = options_;
-  options.maxSteps = std::min(options.maxSteps, kLeastSteps + kHeadroom * mostSteps_);
-  options.maxTensorBytes = std::min(options.maxTensorBytes, kLeastTensorBytes + kHeadroom * largestTensor_);
+  options.maxSteps = std::min(options.maxSteps, kLeastSteps + kHeadroom * experience_.mostSteps);
+  options.maxTensorBytes = std::min(options.maxTensorBytes, kLeastTensorBytes + kHeadroom * experience_.largestTensor);
   return options;
 }
 
@@ -66,12 +78,12 @@ Behavior Pair::charged(Behavior behavior) {
 
 Trial Pair::attempt(const Tensors& leaves, const Builder& build, bool guessed) {
   Trial trial = attemptAsPlaced(leaves, build, guessed);
-  if (spreadsLeft_ == 0 || trial.standing != Trial::Standing::compared || trial.isFinding()) return trial;
+  if (experience_.spreadsLeft == 0 || trial.standing != Trial::Standing::compared || trial.isFinding()) return trial;
   before_.placement().spread = after_.placement().spread = true;
   Trial spread = attemptAsPlaced(leaves, build, true);
   before_.placement().spread = after_.placement().spread = false;
   // A finding is shrunk next, for which any number of inputs is tried.
-  spreadsLeft_ = spread.isFinding() ? INT_MAX : spreadsLeft_ - 1;
+  experience_.spreadsLeft = spread.isFinding() ? INT_MAX : experience_.spreadsLeft - 1;
   if (!spread.isFinding()) return trial;
   spread.finding.notes.push_back({"this needs arguments with the offsets and strides of `assay run --spread-buffers`",
                                   after_.function().location()});
@@ -93,12 +105,12 @@ Trial Pair::attemptAsPlaced(const Tensors& leaves, const Builder& build, bool gu
     return trial;
   }
   if (!guessed) {
-    mostSteps_ = std::max(mostSteps_, trial.before.steps + trial.before.work / kHeadroom);
-    usualSteps_ = std::max(usualSteps_, trial.before.steps);
-    usualTensor_ = std::max(usualTensor_, trial.before.largestTensor);
+    experience_.mostSteps = std::max(experience_.mostSteps, trial.before.steps + trial.before.work / kHeadroom);
+    experience_.usualSteps = std::max(experience_.usualSteps, trial.before.steps);
+    experience_.usualTensor = std::max(experience_.usualTensor, trial.before.largestTensor);
   }
-  trial.isOutsized = trial.before.steps > kOutsizedSteps * usualSteps_ || trial.before.largestTensor > usualTensor_;
-  largestTensor_ = std::max(largestTensor_, trial.before.largestTensor);
+  trial.isOutsized = trial.before.steps > kOutsizedSteps * experience_.usualSteps || trial.before.largestTensor > experience_.usualTensor;
+  experience_.largestTensor = std::max(experience_.largestTensor, trial.before.largestTensor);
   after_.placement().presets = sizesOfOutParameters(after_.function(), trial.before.results);
   std::ranges::move(drawContents(globalsOfAfter_, options_.seed), std::back_inserter(after_.placement().presets));
   RunOptions patient = bounded();
@@ -108,11 +120,11 @@ Trial Pair::attemptAsPlaced(const Tensors& leaves, const Builder& build, bool gu
     trial.standing = Standing::stuck;
     explainLimit(trial, patient);
     // One such input decides against equivalence, so no other guess is worth the wait.
-    if (!trial.isOutsized && trial.after.error->kind == ErrorKind::limit) usualSteps_ = 0;
+    if (!trial.isOutsized && trial.after.error->kind == ErrorKind::limit) experience_.usualSteps = 0;
     return trial;
   }
   observeAlike(before_.function(), after_.function(), trial);
-  if (!guessed) mostSteps_ = std::max(mostSteps_, trial.after.steps);
+  if (!guessed) experience_.mostSteps = std::max(experience_.mostSteps, trial.after.steps);
   if (!trial.after.error) alignPrinted(trial.before, trial.after, after_.hasEngine());
   for (Observed& value : trial.before.values)
     value.optional = value.optional || (leeway_.frozenVariables && value.name.kind == Observable::Kind::resource);

@@ -11,6 +11,19 @@ class Pair {
  public:
   using Builder = std::function<Tensors(const Tensors& leaves)>;
 
+  // What earlier trials have shown of the room that a run needs.
+  struct Experience {
+    // Takes over what a guessed trial has changed, from `was` to `is`.
+    void learn(const Experience& was, const Experience& is);
+
+    int spreadsLeft = 0;  // inputs that are yet to be tried with spread buffers too
+    int64_t mostSteps = 0;
+    int64_t largestTensor = 0;
+    // The most that BEFORE took on an input that was not guessed.
+    int64_t usualSteps = 0;
+    int64_t usualTensor = 0;
+  };
+
   Pair(ir::Function before, ir::Function after, const Registry& registry, RunOptions options, ModuleCache& cache,
        Engine* engine = nullptr, Leeway leeway = {});
 
@@ -23,6 +36,11 @@ class Pair {
   const Subject& before() const { return before_; }
   const Subject& after() const { return after_; }
   int64_t work() const { return work_; }
+  Experience& experience() { return experience_; }
+
+  using Reach = std::array<Subject::Reach, 2>;
+  Reach reach() const { return {before_.reach(), after_.reach()}; }
+  void add(const Reach& ofCopy);
 
  private:
   Trial attemptAsPlaced(const Tensors& leaves, const Builder& build, bool guessed);
@@ -37,13 +55,8 @@ class Pair {
   std::vector<ir::Op> globalsOfAfter_;
   RunOptions options_;
   Leeway leeway_;
-  int spreadsLeft_;  // inputs that are yet to be tried with spread buffers too
+  Experience experience_;
   int64_t work_ = 0;
-  int64_t mostSteps_ = 0;
-  int64_t largestTensor_ = 0;
-  // The most that BEFORE took on an input that was not guessed.
-  int64_t usualSteps_ = 0;
-  int64_t usualTensor_ = 0;
 };
 
 }  // namespace assay

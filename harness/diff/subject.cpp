@@ -4,10 +4,10 @@
 
 #include "harness/diff/exactness.h"
 #include "harness/diff/final_contents.h"
-#include "harness/diff/watcher.h"
 #include "harness/inputs/entry.h"
 #include "interpreter/math/quantize.h"
 #include "interpreter/value/objects.h"
+#include <unordered_set>
 
 namespace assay {
 namespace {
@@ -39,6 +39,18 @@ bool hasControlFlow(ir::Op graph, std::unordered_map<void*, bool>& known) {
   return entry->second;
 }
 
+std::vector<void*> placesAround(ir::Op op) {
+  while (op.parent()) op = op.parent();
+  std::vector<void*> places;
+  for (const ir::Op inner : op.nestedOps()) {
+    places.push_back(inner.impl());
+    for (const ir::Region region : inner.regions()) {
+      for (const ir::Block block : region.blocks()) places.push_back(block.impl());
+    }
+  }
+  return places;
+}
+
 }  // namespace
 
 Behavior Subject::run(Tensors inputs, const RunOptions& options) {
@@ -51,10 +63,10 @@ Behavior Subject::runVaried(Tensors inputs, const RunOptions& options, Perturber
   return watch(std::move(inputs), std::move(varied), nullptr, nullptr);
 }
 
-Behavior Subject::watch(Tensors inputs, RunOptions options, Engine* engine, std::unordered_set<void*>* reached) {
+Behavior Subject::watch(Tensors inputs, RunOptions options, Engine* engine, Places* reached) {
   Behavior behavior;
   behavior.isOfEngine = engine != nullptr;
-  Watcher watcher(function_, behavior, reached);
+  Watcher watcher(function_, behavior, reached, &program_.registry() != &builtinOps());
   try {
     const std::vector<const Type*> types = inputTypes(function_);
     for (size_t i = 0; i < inputs.size() && i < types.size(); ++i) inputs[i] = fitted(inputs[i], *types[i]);
@@ -107,6 +119,25 @@ Behavior Subject::runWide(Tensors inputs, const RunOptions& options, const Decis
 bool Subject::isExact() {
   if (!isExact_) isExact_ = !hasEngine() && computesNoFloats(function_);
   return *isExact_;
+}
+
+Subject::Reach Subject::reach() const {
+  Reach reach{.usage = usage()};
+  for (void* const place : placesAround(function_)) reach.places.push_back(reached_.contains(place));
+  return reach;
+}
+
+void Subject::add(const Reach& ofCopy) {
+  for (size_t i = 0; void* const place : placesAround(function_)) {
+    if (ofCopy.places.at(i++)) reached_.insert(place);
+  }
+  addUsage(ofCopy.usage, usageOfCopies_);
+}
+
+OpUsage Subject::usage() const {
+  OpUsage usage = usageOfCopies_;
+  addUsage(program_.usage(), usage);
+  return usage;
 }
 
 std::vector<Branch> Subject::unreached() const {

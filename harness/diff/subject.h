@@ -1,14 +1,13 @@
 // One of the two functions that are compared, and the ways to run it.
 #pragma once
 
-#include <unordered_set>
-
 #include "harness/diff/behavior.h"
 #include "harness/diff/decisions.h"
 #include "harness/diff/modules.h"
 #include "harness/engines/engine.h"
 #include "harness/inputs/flow.h"
 #include "interpreter/exec/program.h"
+#include "harness/diff/watcher.h"
 
 namespace assay {
 
@@ -32,18 +31,26 @@ class Subject {
   // As computesNoFloats.
   bool isExact();
   bool hasEngine() const { return engine_ != nullptr; }
-  const OpUsage& usage() const { return program_.usage(); }
+  // What its runs have come to, in a form that a copy of the function understands.
+  struct Reach {
+    std::vector<bool> places;  // the module's ops and blocks, in order
+    OpUsage usage;
+  };
+  Reach reach() const;
+  void add(const Reach& ofCopy);
+  OpUsage usage() const;
   // By the true runs so far. Nothing is known of an engine's.
   std::vector<Branch> unreached() const;
 
  private:
-  Behavior watch(Tensors inputs, RunOptions options, Engine* engine, std::unordered_set<void*>* reached);
+  Behavior watch(Tensors inputs, RunOptions options, Engine* engine, Places* reached);
 
   ir::Function function_;
   Program program_;
   ModuleCache& cache_;
   Engine* engine_;
-  std::unordered_set<void*> reached_;
+  Places reached_;
+  OpUsage usageOfCopies_;
   std::optional<bool> isExact_;
   CallerMemory placement_;
   std::unique_ptr<Subject> wide_;

@@ -122,11 +122,14 @@ void Licensee::perturbValue(ir::Value value, Tensor& tensor) {
       return std::isnan(part) && takesChoice() ? random_.pick({HUGE_VAL, -HUGE_VAL}) : part;
     });
   }
-  const Flow flow = factsOf(op).flow;
+  const OpFacts facts = factsOf(op);
+  const Flow flow = facts.flow;
   if (flow == Flow::movement || flow == Flow::forwarding || (signedZeros_ && !licenceOf(op).losesZeroSign)) return;
-  // The sign of an engine's NaN is that of its processor, and shows through a bitcast or a copysign.
+  // The sign of a NaN that an engine computes is that of its processor, and shows through a bitcast or a copysign.
+  const bool fixesSign = flow == Flow::select || (facts.is(Fact::setsSign) && op.operands()[0].type().element.is(kReal));
+  const bool turnsNaN = isEngine_ && !fixesSign;
   tensor = changeParts(tensor, [&](double part) {
-    return (part == 0 || (isEngine_ && std::isnan(part))) && takesChoice() ? -part : part;
+    return (part == 0 || (turnsNaN && std::isnan(part))) && takesChoice() ? -part : part;
   });
 }
 

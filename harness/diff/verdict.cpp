@@ -60,6 +60,7 @@ void Verdict::add(Trial trial) {
   ++counts_[static_cast<size_t>(trial.agreement)];
   withElements_ += std::ranges::any_of(trial.leaves, &Tensor::size) ? 1 : 0;
   ledger_.add(trial);
+  newReads_.add(trial);
   if (wouldShow(trial)) examples_[static_cast<size_t>(trial.agreement)] = std::move(trial);
 }
 
@@ -75,7 +76,10 @@ void Verdict::addDoubt(reports::Conclusion& conclusion, ir::Function before) con
     return value.kind == Observable::Kind::result && spellsNaN(before, value.position);
   };
   const bool hasAllInputs = isGiven || hasFewInputs;
-  if (const std::optional<Ledger::Gap> gap = ledger_.gap(hasAllInputs, isNaNDue)) {
+  if (const std::optional<Observable> read = newReads_.first()) {
+    conclusion.doubt = Doubt::newRead;
+    conclusion.uncompared = read;
+  } else if (const std::optional<Ledger::Gap> gap = ledger_.gap(hasAllInputs, isNaNDue)) {
     conclusion.doubt = gap->doubt;
     conclusion.uncompared = gap->value;
   } else if (unseen_) {

@@ -3,6 +3,7 @@
 
 #include "harness/diff/compare.h"
 #include "harness/diff/ledger.h"
+#include "harness/diff/final_contents.h"
 
 namespace assay {
 
@@ -40,6 +41,7 @@ class Verdict {
   std::array<int, kAgreements> counts_{};
   std::array<std::optional<Trial>, kAgreements> examples_;
   Ledger ledger_;
+  NewReads newReads_;
   int compared_ = 0;
   int bothRaised_ = 0;
   int withElements_ = 0;  // of those compared

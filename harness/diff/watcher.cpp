@@ -76,7 +76,7 @@ void Watcher::onOp(ir::Op op, std::span<const Tensor* const> operands) {
   ++behavior_.steps;
   behavior_.work += kWorkPerOp;
   behavior_.quantizes = behavior_.quantizes || isHybrid(operands);
-  if (!isUninterpreted(op)) return;
+  if (!runsUninterpreted_ || !isUninterpreted(op)) return;
   const std::string name = uninterpretedName(op);
   Behavior contents;
   for (size_t i = 0; i < operands.size(); ++i) contents.observe({Observable::Kind::operand, i, name}, *operands[i]);

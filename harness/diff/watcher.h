@@ -4,16 +4,21 @@
 #include <map>
 #include <unordered_set>
 
+#include <llvm/ADT/DenseSet.h>
+
 #include "harness/diff/behavior.h"
 #include "interpreter/exec/lanes.h"
 
 namespace assay {
 
+// Ops and blocks.
+using Places = llvm::DenseSet<void*>;
+
 class Watcher : public LaneObserver, public PrintListener {
  public:
   // The blocks that are entered and the ops that run join `reached`, unless it is null.
-  Watcher(ir::Function entry, Behavior& behavior, std::unordered_set<void*>* reached)
-      : entry_(entry), behavior_(behavior), reached_(reached) {}
+  Watcher(ir::Function entry, Behavior& behavior, Places* reached, bool runsUninterpreted)
+      : entry_(entry), behavior_(behavior), reached_(reached), runsUninterpreted_(runsUninterpreted) {}
 
   // Adds the named resources, what was printed, and the calls of uninterpreted ops, to the behavior.
   void finish();
@@ -34,7 +39,8 @@ class Watcher : public LaneObserver, public PrintListener {
 
   ir::Function entry_;
   Behavior& behavior_;
-  std::unordered_set<void*>* reached_;
+  Places* reached_;
+  bool runsUninterpreted_;
   std::map<std::string, std::pair<Tensor, bool>> resources_;  // by name, with whether it is optional while unchanged
   std::unordered_set<Handle> changed_;
   std::map<std::string, std::vector<UninterpretedCall>, std::less<>> calls_;

@@ -319,6 +319,22 @@ func.func @f() -> (tensor<i32> {assay.expect = dense<0x80000000> : tensor<i32>})
   EXPECT_EQ(bitsOf("%zero"), Status::fail);
 }
 
+TEST_F(Backends, OnlyAComputedNaNMayHaveEitherSign) {
+  const auto bitsOf = [&](const char* op) {
+    const std::string text = concat(R"(
+func.func @f() -> (tensor<i32> {assay.expect = dense<0x7FC00000> : tensor<i32>}) {
+  %nan = stablehlo.constant dense<0x7FC00000> : tensor<f32>
+  %x = stablehlo.)",
+                                    op, R"( : tensor<f32>
+  %0 = stablehlo.bitcast_convert %x : (tensor<f32>) -> tensor<i32>
+  return %0 : tensor<i32>
+})");
+    return check("sed -i 's/<0x7FC/<0xFFC/; s/stablehlo.abs/stablehlo.convert/' $program", text).at(0).status;
+  };
+  EXPECT_EQ(bitsOf("add %nan, %nan"), Status::inconclusive);
+  EXPECT_EQ(bitsOf("abs %nan"), Status::fail);
+}
+
 TEST_F(Backends, ChecksAreMadeOnWhatTheBackendComputes) {
   EXPECT_EQ(check("grep -q check $program && exit", kSelfChecking).at(0).status, Status::pass);
   EXPECT_EQ(check(kAddsForMultiplying, kSelfChecking).at(0).op, "stablehlo.multiply");

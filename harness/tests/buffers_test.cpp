@@ -53,6 +53,19 @@ TEST_F(Buffers, AUseAfterFreeNamesThreePlaces) {
   EXPECT_CONTAINS(err, "a.mlir:4:1: note: it was freed here");
 }
 
+TEST_F(Buffers, AReadOfAnArgumentThatNeedNotBeFilledIsADoubt) {
+  const std::string load = "%old = affine.load %b[0] : !m\n";
+  const auto with = [](const std::string& body) { return function("(%a: !m, %b: !m)", body + "return"); };
+  const std::string fill = loop("addi", "%a", "%b");
+  for (const std::string& body : {std::string(), fill}) {
+    EXPECT_EQ(diff(with(body), with(load + body)), kExitInconclusive) << out;
+    EXPECT_CONTAINS(out, "AFTER reads the buffer of argument 1 and BEFORE does not");
+    EXPECT_EQ(diff(with(load + body), with(body)), 0) << out;
+  }
+  EXPECT_EQ(diff(with(fill), with(fill + load)), 0) << out;
+  EXPECT_EQ(diff(with(fill), with("linalg.add ins(%a, %a : !m, !m) outs(%b : !m)\n")), 0) << out;
+}
+
 TEST_F(Buffers, ARaceNamesTheOtherAccess) {
   EXPECT_EQ(run(function("(%a: !m)",
                          "affine.parallel (%i) = (0) to (2) {\n%x = affine.load %a[1 - %i] : !m\n"

@@ -16,7 +16,8 @@ struct Globals {
 };
 
 CallerMemory::Contents finalContentsOf(const Tensor& memref) {
-  return {contentsOf(memref), bufferOf(memref).allocation->wasWritten};
+  const Allocation& memory = *bufferOf(memref).allocation;
+  return {contentsOf(memref), memory.wasWritten, memory.wasRead, memory.wasReadFirst};
 }
 
 }  // namespace

@@ -14,6 +14,8 @@ struct CallerMemory {
   struct Contents {
     Tensor value;  // absent if the program freed the buffer
     bool wasWritten = false;
+    bool wasRead = false;
+    bool wasReadFirst = false;  // before anything was written to it
   };
 
   // Whether arguments get an offset and gaps between their elements, where their types allow that.

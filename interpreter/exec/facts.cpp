@@ -69,6 +69,7 @@ OpFacts join(OpFacts first, const OpFacts& second) {
     first.flow = second.flow;
     first.axes = second.axes;
   }
+#pragma GCC unroll 7
   for (const auto set : {&OpFacts::data, &OpFacts::weights, &OpFacts::addends, &OpFacts::indices, &OpFacts::measured,
                          &OpFacts::nonNegative, &OpFacts::divisors}) {
     if (second.*set) first.*set = second.*set;

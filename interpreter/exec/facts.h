@@ -53,6 +53,7 @@ enum class Fact : uint8_t {
   rounding,        // steps at whole numbers, or halfway between them
   conversion,      // changes the element type, and so rounds a float that becomes an integer
   scalesToLevels,  // scales operand 0 to quantization levels or to a phase, and so rounds it first
+  setsSign,        // changes only the sign of a real float, also of a NaN
   clampsResult,    // its `bends` are those of its result, and not of an operand
 
   // Its result's shape.

@@ -146,7 +146,14 @@ int64_t Access::byteOf(int64_t position) const {
   return byte;
 }
 
+void Access::beginRead() const {
+  if (memory_.wasRead || !op_) return;
+  memory_.wasRead = true;
+  memory_.wasReadFirst = !memory_.wasWritten;
+}
+
 Tensor Access::loadAt(int64_t position) const {
+  beginRead();
   Tensor value(buffer_.element);
   const std::byte* const from = bytesOf(memory_.data) + byteOf(position);
   if (buffer_.element.bytes() == sizeof(uint32_t)) {
@@ -183,6 +190,7 @@ void Access::storeAt(int64_t position, const Tensor& scalar) const {
 }
 
 void Access::readRun(const Run& run, Tensor& into, MarkBuffer& marks) const {
+  beginRead();
   const ElementType type = buffer_.element;
   byteOf(run.position + (run.length - 1) * run.stride);
   copyElements(type, bytesOf(memory_.data) + byteOf(run.position), run.stride,
@@ -280,6 +288,7 @@ void Access::forEachRun(llvm::function_ref<void(const Run&)> visit) const {
 
 Tensor Access::read() const {
   if (isWhole()) {
+    if (!buffer_.isEmpty()) beginRead();
     Tensor values = memory_.data.reshaped(buffer_.scalarShape());
     if (memory_.markedCount == 0) return values;
     values.setMarks(memory_.marks);

@@ -15,7 +15,7 @@ namespace assay {
 
 class Schedule;
 
-// One op's use of one memref, which must outlive it. It is cheap to make.
+// One op's use of one memref, which must outlive it. It is cheap to make. Without an op, reading leaves no trace.
 class Access {
  public:
   Access(Context& context, ir::Op op, const Tensor& memref);
@@ -59,6 +59,7 @@ class Access {
   void readRun(const Run& run, Tensor& into, MarkBuffer& marks) const;
   void writeRun(const Run& run, const Tensor& values) const;
   Tensor finish(Tensor values, const MarkBuffer& marks) const;
+  void beginRead() const;
   void beginWrite(const Tensor& values) const;
 
   Context& context_;

@@ -56,6 +56,10 @@ Kernel readingReferences(Kernel kernel, const Step& step, uint64_t kept) {
 
 }  // namespace
 
+void addUsage(const OpUsage& more, OpUsage& usage) {
+  for (const auto& [op, types] : more) usage[op].insert(types.begin(), types.end());
+}
+
 std::vector<size_t> inputPositions(const Registry& registry, ir::Function entry) {
   std::vector<size_t> positions;
   for (size_t i = 0, count = entry.argumentTypes().size(); i < count; ++i) {

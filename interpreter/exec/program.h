@@ -16,6 +16,7 @@ struct CallerMemory;
 
 // For each op, the element types that it was declared with.
 using OpUsage = std::map<std::string, std::set<std::string>, std::less<>>;
+void addUsage(const OpUsage& more, OpUsage& usage);
 
 // The arguments that a run takes inputs for. The module supplies the others, as a saved model does its variables.
 std::vector<size_t> inputPositions(const Registry& registry, ir::Function entry);

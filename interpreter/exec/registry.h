@@ -3,7 +3,9 @@
 
 #include <deque>
 #include <functional>
-#include <unordered_map>
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/StringRef.h>
 
 #include "interpreter/exec/facts.h"
 #include "interpreter/exec/kernel.h"
@@ -71,6 +73,8 @@ class Registry {
   }
   void addTerminator(std::string name);
   void addRow(OpRow row);
+  // Calls `add` once an op of these dialects, which blanks separate, is looked up. It must add no others, and no hooks.
+  void addLater(std::string_view dialects, void (*add)(Registry&));
 
   // Attributes that no op of a dialect depends on unless it reads them. In every dialect those whose name starts with
   // an underscore or has a dot are such.
@@ -81,14 +85,18 @@ class Registry {
   std::span<const FunctionHooks> hooks() const { return hooks_; }
 
   const OpRow* find(std::string_view name) const;
-  const std::deque<OpRow>& rows() const { return rows_; }
+  std::vector<std::reference_wrapper<const OpRow>> rows() const;
 
  private:
+  class Later;
+
+  const Registry* partFor(std::string_view dialect) const;
   static Binder always(Kernel kernel);
 
   OpFacts shared_;
   std::deque<OpRow> rows_;
-  std::unordered_map<std::string_view, const OpRow*> byName_;
+  llvm::DenseMap<llvm::StringRef, const OpRow*> byName_;
+  std::vector<std::pair<std::string_view, std::shared_ptr<Later>>> later_;  // by dialect
   std::vector<std::pair<std::string, bool (*)(const ir::Attribute&)>> irrelevant_;
   std::vector<FunctionHooks> hooks_;
 };

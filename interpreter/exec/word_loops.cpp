@@ -238,7 +238,7 @@ class Machine {
 
   static bool isOrdinary(const Buffer& buffer, const WordCode::Site& site) {
     const Allocation& memory = *buffer.allocation;
-    if (memory.freedAt || (site.writes && !memory.wasWritten) || buffer.isEmpty()) return false;
+    if (memory.freedAt || !(site.writes ? memory.wasWritten : memory.wasRead) || buffer.isEmpty()) return false;
     const auto [least, most] = buffer.reach();
     return buffer.element == site.element && memory.data.type() == site.element && buffer.lanes.empty() &&
            buffer.sizes.size() == site.map.results.size() && buffer.base == 0 && least >= 0 &&

@@ -16,6 +16,8 @@ Module::Module(Module&&) noexcept = default;
 Module& Module::operator=(Module&&) noexcept = default;
 Module::~Module() = default;
 
+bool shareContext(Op a, Op b) { return unwrap(a)->getContext() == unwrap(b)->getContext(); }
+
 Op Module::root() const { return Op(state_->root.get().getOperation()); }
 
 std::vector<Function> Module::functions() const {

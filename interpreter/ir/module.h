@@ -29,4 +29,7 @@ class Module {
   std::unique_ptr<State> state_;
 };
 
+// If not, two threads may each use one of the ops, and the module around it.
+bool shareContext(Op a, Op b);
+
 }  // namespace assay::ir

@@ -6,6 +6,7 @@ namespace assay {
 
 // families.def lists the registration function of every source file under ops/.
 #define ASSAY_FAMILY(add) void add(Registry& ops);
+#define ASSAY_FAMILY_OF(dialects, add) ASSAY_FAMILY(add)
 #include "interpreter/ops/families.def"
 #undef ASSAY_FAMILY
 
@@ -13,12 +14,20 @@ Registry makeBuiltinOps() {
   Registry ops;
 #define ASSAY_FAMILY(add) add(ops);
 #include "interpreter/ops/families.def"
-#undef ASSAY_FAMILY
+#undef ASSAY_FAMILY_OF
   return ops;
 }
 
 const Registry& builtinOps() {
-  static const Registry registry = makeBuiltinOps();
+  static const Registry registry = [] {
+    constexpr const char* kHlo = "stablehlo mhlo chlo";
+    Registry ops;
+#define ASSAY_FAMILY_OF(dialects, add) ops.addLater(dialects, add);
+#include "interpreter/ops/families.def"
+#undef ASSAY_FAMILY_OF
+#undef ASSAY_FAMILY
+    return ops;
+  }();
   return registry;
 }
 

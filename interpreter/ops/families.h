@@ -5,7 +5,7 @@
 
 namespace assay {
 
-// A new table with the rows of builtinOps().
+// A new table with the rows of builtinOps(), all set up at once.
 Registry makeBuiltinOps();
 
 }  // namespace assay

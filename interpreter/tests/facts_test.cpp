@@ -3,9 +3,17 @@
 
 #include "interpreter/ops/builtin.h"
 #include "interpreter/read/load.h"
+#include "interpreter/ops/families.h"
 
 namespace assay {
 namespace {
+
+TEST(Registry, FindsEachRowThatWaitsForItsDialect) {
+  const Registry whole = makeBuiltinOps();
+  for (const OpRow& row : whole.rows()) EXPECT_NE(builtinOps().find(row.name), nullptr) << row.name;
+  EXPECT_EQ(builtinOps().rows().size(), whole.rows().size());
+  EXPECT_EQ(builtinOps().hooks().size(), whole.hooks().size());
+}
 
 TEST(Facts, FollowAttributesAndTargets) {
   const ir::Module module = ir::load({"test.mlir", R"(!x = tensor<2x2xf32>

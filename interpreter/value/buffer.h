@@ -38,6 +38,8 @@ struct Allocation {
   std::vector<Mark> marks;  // one for each element of `data`, or none
   int64_t markedCount = 0;
   bool wasWritten = false;
+  bool wasRead = false;
+  bool wasReadFirst = false;       // before anything was written to it
   int64_t address = 0;             // none until the program asks for it
   std::shared_ptr<Visits> visits;  // by the iterations of parallel loops
 };

@@ -83,9 +83,7 @@ class LayerComparison : Examiner {
     checkCancelled(options_.run);
 
     Conclusion conclusion = conclude();
-    for (const Model* model : {&before_, &after_}) {
-      for (const auto& [op, types] : model->recorder().usage()) conclusion.ops[op].insert(types.begin(), types.end());
-    }
+    for (const Model* model : {&before_, &after_}) addUsage(model->recorder().usage(), conclusion.ops);
     return conclusion;
   }
 

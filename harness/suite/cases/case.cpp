@@ -83,9 +83,7 @@ Case failedCase(std::string id, std::string file, const Error& error) {
 Tensors runForCase(ir::Function entry, Tensors inputs, const RunOptions& options, CaseResult& result,
                    CallerMemory* memory) {
   Program program(builtinOps());
-  const llvm::scope_exit noteOps([&] {
-    for (const auto& [op, types] : program.usage()) result.ops[op].insert(types.begin(), types.end());
-  });
+  const llvm::scope_exit noteOps([&] { addUsage(program.usage(), result.ops); });
   return program.run(entry, std::move(inputs), options, memory);
 }
 

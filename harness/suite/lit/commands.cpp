@@ -25,7 +25,7 @@ constexpr std::string_view kOptions = "FILECHECK_OPTS=";
 
 bool isAssignment(const std::string& word) {
   static const RE2 kAssignment(R"((?s)[A-Za-z_]\w*=.*)", RE2::Latin1);
-  return RE2::FullMatch(word, kAssignment);
+  return word.find('=') != std::string::npos && RE2::FullMatch(word, kAssignment);
 }
 
 std::span<const std::string> wordsBeforeProgram(const Command& command) {

@@ -33,7 +33,9 @@ struct Keyword {
 std::optional<Keyword> keywordIn(llvm::StringRef line) {
   static const RE2 kKeyword(R"((RUN:|REQUIRES:|UNSUPPORTED:|XFAIL:|ALLOW_RETRIES:|DEFINE:|REDEFINE:|END\.))",
                             RE2::Latin1);
-  if (!RE2::PartialMatch({line.data(), line.size()}, kKeyword)) return std::nullopt;
+  // Each keyword has one of these letters, and few lines of code do.
+  const bool mayHoldOne = line.contains('N') || line.contains('E') || line.contains('X');
+  if (!mayHoldOne || !RE2::PartialMatch({line.data(), line.size()}, kKeyword)) return std::nullopt;
   const std::string blanked = ir::blankStrings(line);
   re2::StringPiece name;
   if (!RE2::PartialMatch(blanked, kKeyword, &name)) return std::nullopt;

@@ -165,6 +165,7 @@ std::optional<std::string> Paths::take(llvm::StringRef& rest) const {
 
 std::string Paths::apply(std::string_view word, bool holdsText) const {
   static const RE2 kLongerName(R"(^%(?:[sSp][A-Za-z]|target_))", RE2::Latin1);
+  if (word == "%s") return paths_.at("s");
   std::string result;
   for (llvm::StringRef rest = word; !rest.empty();) {
     if (rest.front() == '%' && !rest.starts_with(kReadFile)) {

@@ -30,7 +30,7 @@ using Clock = std::chrono::steady_clock;
 constexpr int kPollMilliseconds = 100;
 // The interpreter watches the time itself and gives a located error, so it gets to do that first.
 constexpr double kGraceSeconds = 1.5;
-// A helper must load the file too, so it joins only one that has shown to hold many cases, and to take a while.
+// A helper must load the file too, so it joins only once the cases have taken longer than that, and this long.
 constexpr int64_t kCasesBeforeHelp = 2;
 constexpr std::chrono::milliseconds kTimeBeforeHelp(30);
 
@@ -39,13 +39,14 @@ struct Worker {
   Task task;
   size_t steps = 1;
   Clock::time_point stepStart = Clock::now();
+  Clock::duration lastStep{};
   std::string received;
 };
 
 // What has come in of a file that is not done.
 struct Harvest {
   void count(uint64_t idHash) {
-    ++size;
+    if (size++ == 0) loaded = Clock::now();
     digest += idHash;
   }
 
@@ -53,7 +54,8 @@ struct Harvest {
   int64_t size = 0;
   uint64_t digest = 0;
   std::optional<uint64_t> due;  // the digest, once a worker has seen all the cases
-  Clock::time_point start = Clock::now();
+  Clock::time_point loaded;   // when its first case came in
+  Clock::duration loading{};  // the step before that case
   bool isShared = false;
   bool mayBeShared = true;
 };
@@ -122,7 +124,7 @@ class Pool {
   void startHelper() {
     for (auto& [path, harvest] : harvests_) {
       if (!harvest.mayBeShared || harvest.due || harvest.size < kCasesBeforeHelp ||
-          Clock::now() - harvest.start < kTimeBeforeHelp)
+          Clock::now() - harvest.loaded < std::max<Clock::duration>(kTimeBeforeHelp, harvest.loading))
         continue;
       harvest.isShared = true;
       return start({path});
@@ -168,6 +170,7 @@ class Pool {
 
   void receive(Worker& worker, Message kind, const std::string& text) {
     if (kind == Message::step) {
+      worker.lastStep = Clock::now() - worker.stepStart;
       ++worker.steps;
       worker.stepStart = Clock::now();
       return;
@@ -175,6 +178,7 @@ class Pool {
     const size_t path = worker.task.path;
     Harvest& harvest = harvests_[path];
     if (kind != Message::done) {
+      if (harvest.size == 0) harvest.loading = worker.lastStep;
       ++worker.task.delivered;
       kind == Message::result ? keep(harvest, reports::caseFromJson(text)) : harvest.count(std::stoull(text));
     } else if (harvest.isShared) {

@@ -99,8 +99,8 @@ void addHloArithmetic(Registry& ops) {
   addBinary(ops, "remainder", Remainder(), dividesBy({1}));
   addBinary(ops, "maximum", Maximum(), Fact::extremum);
   addBinary(ops, "minimum", Minimum(), Fact::extremum);
-  addUnary(ops, "negate", [](Numeric auto x) { return -x; });
-  addUnary(ops, "abs", Abs(), Accuracy::modulus | bendsAt({0}), {.result = component});
+  addUnary(ops, "negate", [](Numeric auto x) { return -x; }, Fact::setsSign);
+  addUnary(ops, "abs", Abs(), Accuracy::modulus | bendsAt({0}) | Fact::setsSign, {.result = component});
   addUnary(ops, "sign", Sign(), Accuracy::modulus | bendsAt({0}));
   addUnary(ops, "ceil", [](Real auto x) { return std::ceil(x); }, Fact::rounding);
   addUnary(ops, "floor", [](Real auto x) { return std::floor(x); }, Fact::rounding);

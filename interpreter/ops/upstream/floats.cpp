@@ -210,7 +210,7 @@ void addArith(Registry& ops) {
            Fact::extremum);
   addFloat(ops, "arith.minnumf", eitherZero([](double x, double y) { return std::fmin(x, y); }), Fact::extremum);
   addFloat(ops, "arith.mulf", arithmetic<std::multiplies<>>());
-  addFloat(ops, "arith.negf", negation());
+  addFloat(ops, "arith.negf", negation(), Fact::setsSign);
   addFloat(ops, "arith.remf", binary([](double x, double y) { return std::fmod(x, y); }), dividesBy({1}));
   ops.add("arith.scaling_extf", resizeScaled<true>, {.types = kReal});
   ops.add("arith.scaling_truncf", resizeScaled<false>, {.types = kReal});
@@ -226,7 +226,7 @@ void addMath(Registry& ops) {
   const auto fused = []<Real T>(T x, T y, T z, math::Width width) -> double {
     return width.bits < 32 ? narrowFma(x, y, z) : std::fma(x, y, z);
   };
-  addFloat(ops, "math.absf", magnitude(), bendsAt({0}));
+  addFloat(ops, "math.absf", magnitude(), bendsAt({0}) | Fact::setsSign);
   addFloat(ops, "math.acos", unary([](double x) { return std::acos(x); }), Accuracy::element);
   addFloat(ops, "math.acosh", unary([](double x) { return std::acosh(x); }), Accuracy::element);
   addFloat(ops, "math.asin", unary([](double x) { return std::asin(x); }), Accuracy::element);
@@ -237,7 +237,7 @@ void addMath(Registry& ops) {
   addFloat(ops, "math.cbrt", unary([](double x) { return std::cbrt(x); }), Accuracy::element);
   addFloat(ops, "math.ceil", unary([](double x) { return std::ceil(x); }), Fact::rounding);
   addFloat(ops, "math.clampf", Elementwise::ternary(clamp), Fact::extremum);
-  addFloat(ops, "math.copysign", copySign());
+  addFloat(ops, "math.copysign", copySign(), Fact::setsSign);
   addFloat(ops, "math.cos", unary([](double x) { return std::cos(x); }), Accuracy::element);
   addFloat(ops, "math.cosh", unary([](double x) { return std::cosh(x); }), Accuracy::element);
   addFloat(ops, "math.erf", math::realFunctions().erf, Accuracy::element);

@@ -11,9 +11,9 @@ namespace assay {
 namespace {
 
 bool shapeFits(const Tensor& value, const PartialShape& shape) {
-  return !shape || std::ranges::equal(value.shape(), *shape, [](int64_t size, int64_t declared) {
-    return declared == kDynamic || declared == size;
-  });
+  if (!shape || value.isInline()) return !shape || shape->empty();
+  return std::ranges::equal(value.shape(), *shape,
+                            [](int64_t size, int64_t declared) { return declared == kDynamic || declared == size; });
 }
 
 std::string elementText(std::span<const Tensor> element) {
@@ -25,8 +25,11 @@ std::string elementText(std::span<const Tensor> element) {
 }  // namespace
 
 bool ElementSpec::fits(std::span<const Tensor> element) const {
-  return (!shapes || std::ranges::equal(element, *shapes, shapeFits)) &&
-         (!types || std::ranges::equal(element, *types, {}, &Tensor::type));
+  if ((shapes && shapes->size() != element.size()) || (types && types->size() != element.size())) return false;
+  for (size_t i = 0; i < element.size(); ++i) {
+    if ((shapes && !shapeFits(element[i], (*shapes)[i])) || (types && element[i].type() != (*types)[i])) return false;
+  }
+  return true;
 }
 
 bool ElementSpec::agrees(const ElementSpec& other) const {
@@ -112,7 +115,7 @@ bool Cursor::next(Traversal& traversal, Tensors& element) {
       *this = {};
       return false;
     }
-    if (spec != nullptr) spec->check(context, element);
+    if (spec != nullptr && !spec->fits(element)) spec->check(context, element);
     return true;
   } catch (...) {
     if (spec == nullptr) throw;

@@ -59,8 +59,8 @@ Kernel datasetKernel(OpView& op, Kernel make) {
 }
 
 void Closure::operator()(Traversal& traversal, Tensors& values) const {
-  values.insert(values.end(), captured.begin(), captured.end());
-  traversal.markAll(values);
+  if (!captured.empty()) values.insert(values.end(), captured.begin(), captured.end());
+  if (traversal.mark != Mark::defined) traversal.markAll(values);
   routine.transform(traversal.context, values);
   if (traversal.context.sawUnspecified) traversal.dependOn(worstMarkOf(values));
 }

@@ -172,13 +172,13 @@ void addQuotientsAndRounding(Registry& ops) {
 void addSignsAndBounds(Registry& ops) {
   addUnary(ops, "tf.Abs",
            Overloaded{[](Integer auto x) { return x < 0 ? 0 - x : x; }, [](Real auto x) { return std::abs(x); }},
-           Accuracy::modulus | bendsAt({0}));
+           Accuracy::modulus | bendsAt({0}) | Fact::setsSign);
   ops.add("tf.ClipByValue", clipByValue, {.types = kNumeric}, Fact::extremum);
   addElementwise(ops, "tf.Maximum", binary([](Ordered auto x, Ordered auto y) { return math::maximum(x, y); }),
                  Fact::extremum);
   addElementwise(ops, "tf.Minimum", binary([](Ordered auto x, Ordered auto y) { return math::minimum(x, y); }),
                  Fact::extremum);
-  addUnary(ops, "tf.Neg", [](Numeric auto x) { return -x; });
+  addUnary(ops, "tf.Neg", [](Numeric auto x) { return -x; }, Fact::setsSign);
   addBinary(
       ops, "tf.NextAfter",
       [](Real auto x, Real auto y, math::Width width) {
