@@ -67,7 +67,7 @@ foreach(family elementwise hlo/arithmetic hlo/comparison hlo/reducer hlo/transce
                tf/elementwise/special tf/elementwise/transcendental tf/nn/fusion tfl/activation tfl/arithmetic tfl/clamp)
   list(APPEND loops interpreter/ops/${family}.cpp)
 endforeach()
-foreach(file diff/jitter diff/layers/estimate diff/layers/judge diff/layers/ledger diff/layers/reference diff/layers/room
+foreach(file diff/jitter diff/layers/arithmetic diff/layers/estimate diff/layers/figures diff/layers/judge diff/layers/ledger diff/layers/reference diff/layers/room
              inputs/targets)
   list(APPEND loops harness/${file}.cpp)
 endforeach()

@@ -3,17 +3,55 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include "interpreter/math/sweep.h"
+#include <llvm/ADT/STLExtras.h>
+#include "interpreter/value/convert.h"
 
 namespace assay {
 namespace {
 
 using Kind = Boundary::Kind;
 
+constexpr int64_t kLargeTensor = 4096;
 constexpr int kNear = 6;
 constexpr int kMostAttemptsNear = 24;
 constexpr int kMostAttemptsFar = 4;
 constexpr size_t kMostConjoined = 6;
 constexpr size_t kMostConjunctions = 8;
+
+// How many margins are on each side. One that is not finite is on none.
+template <class Margin>
+void countSides(size_t size, Margin margin, std::array<int64_t, 3>& counts) {
+  const auto [below, on, above] = math::sumsOf(size, [margin](size_t at) {
+    const double x = margin(at);
+    const auto isFinite = static_cast<int64_t>(std::abs(x) < HUGE_VAL);
+    return std::array{x < 0 ? isFinite : 0, x == 0 ? isFinite : 0, x > 0 ? isFinite : 0};
+  });
+  counts[static_cast<size_t>(Side::below)] += below;
+  counts[static_cast<size_t>(Side::on)] += on;
+  counts[static_cast<size_t>(Side::above)] += above;
+}
+
+// A model's activations are large, so they are read where they are. False unless they are held against one number, or
+// one for each channel.
+bool countSidesOfFloats(const Boundary& boundary, Operands operands, std::array<int64_t, 3>& counts) {
+  const Tensor& left = *operands[std::max(boundary.left, 0)];
+  const bool isOfSizes = boundary.kind == Kind::magnitude;
+  if ((boundary.kind > Kind::level && !isOfSizes) || left.type() != dtype::f32 || left.size() < kLargeTensor) return false;
+  const Tensor right = boundary.right == Boundary::kLevel ? Tensor::scalar(boundary.level) : *operands[boundary.right];
+  if (!right.type().is(kReal) || right.rank() > 1 || (right.size() != 1 && right.size() != left.dim(-1))) return false;
+  const std::vector<double> channels = toVector<double>(right);
+  std::vector<double> levels;
+  while (std::ssize(levels) < kLargeTensor) llvm::append_range(levels, channels);
+  const std::span<const float> values = left.elements<float>();
+  for (size_t first = 0; first < values.size(); first += levels.size()) {
+    const auto margin = [isOfSizes, xs = &values[first], ys = levels.data()](size_t at) {
+      return isOfSizes ? std::abs(xs[at]) - std::abs(ys[at]) : xs[at] - ys[at];
+    };
+    countSides(std::min(levels.size(), values.size() - first), margin, counts);
+  }
+  return true;
+}
 
 }  // namespace
 
@@ -109,19 +147,11 @@ void Targets::note(size_t instance, Operands operands, bool isResult) {
   for (size_t i = firstOf_[instance]; i < firstOf_[instance + 1]; ++i) {
     const Boundary& boundary = targets_[i].boundary;
     if (!isOpen_[i] || isResult != (boundary.left == Boundary::kResult)) continue;
+    if (countSidesOfFloats(boundary, operands, shown_[i])) continue;
     reading_.lefts.clear();
     reading_.rights.clear();
     reading_.add(boundary, flow_.instances()[instance], operands);
-    std::array<int64_t, 3>& counts = shown_[i];
-    for (size_t k = 0; k < reading_.size(); ++k) {
-      const double margin = reading_.margin(k);
-      const auto count = [&](Side side, bool holds) {
-        counts[static_cast<size_t>(side)] += static_cast<int64_t>(holds);
-      };
-      count(Side::below, margin < 0 && margin > -HUGE_VAL);
-      count(Side::on, margin == 0);
-      count(Side::above, margin > 0 && margin < HUGE_VAL);
-    }
+    countSides(reading_.size(), [&](size_t at) { return reading_.margin(at); }, shown_[i]);
   }
 }
 

@@ -8,6 +8,7 @@
 #include "interpreter/math/cpu.h"
 #include "interpreter/math/quantize.h"
 #include "interpreter/math/scalar.h"
+#include "interpreter/math/square.h"
 
 namespace assay::math {
 namespace {
@@ -113,12 +114,20 @@ int64_t runOf(std::span<const int64_t> taps) {
 }
 
 // From a row for each feature to Pairs of features.
-template <int64_t Width>
+template <int64_t N>
 [[gnu::always_inline]] inline void transposePairs(const int16_t* rows, int64_t depth, int16_t* __restrict panel) {
-  for (int64_t tap = 0; tap < depth; tap += 2) {
-#pragma GCC unroll 32
-    for (int64_t feature = 0; feature < Width; ++feature)
-      std::memcpy(panel + tap * Width + 2 * feature, rows + feature * depth + tap, 2 * sizeof(int16_t));
+  constexpr int64_t kWidth = kTileVectors * N;
+  int64_t tap = 0;
+  for (; tap + 2 * N <= depth; tap += 2 * N) {
+    for (int64_t left = 0; left < kWidth; left += N) {
+      Square<int32_t, N> square;
+      square.loadTransposed([&](int64_t feature) { return rows + (left + feature) * depth + tap; });
+      square.store(panel + tap * kWidth + 2 * left, kWidth);
+    }
+  }
+  for (; tap < depth; tap += 2) {
+    for (int64_t feature = 0; feature < kWidth; ++feature)
+      std::memcpy(panel + tap * kWidth + 2 * feature, rows + feature * depth + tap, 2 * sizeof(int16_t));
   }
 }
 
@@ -170,7 +179,7 @@ template <int64_t N>
       const int64_t width = std::min(kWidth, job.plan.groupOutputs - left);
       packRows(job.filter, std::span(job.weights.features).subspan(feature, width), 0, job.weights.taps, filterRun,
                depth, features.data());
-      transposePairs<kWidth>(features.data(), depth, panel.data());
+      transposePairs<N>(features.data(), depth, panel.data());
       const Scaling<N> low(job.requantization, feature, width);
       const Scaling<N> high(job.requantization, feature + N, width - N);
       for (int64_t row = 0; row < height; row += kTileRows) {
@@ -233,16 +242,33 @@ template <int64_t N, class Byte>
   }
 }
 
+#ifdef __x86_64__
+template <auto Loop, class... Arguments>
+[[gnu::target("avx512f,avx512bw,avx512dq,avx512vl,avx512vnni")]] void runWithVnni(const Arguments&... arguments) {
+  Loop(arguments...);
+}
+#endif
+
+// As runVectorized, with the instruction that also adds a pair's products to its sum where the processor has that.
+template <auto Loop, auto WidestLoop, class... Arguments>
+void runWithProductSums(const Arguments&... arguments) {
+#ifdef __x86_64__
+  if (vectorsInUse() == Vectors::avx512 && __builtin_cpu_supports("avx512vnni"))
+    return runWithVnni<WidestLoop>(arguments...);
+#endif
+  runVectorized<Loop, WidestLoop>(arguments...);
+}
+
 void convolveRows(const Job& job, int64_t first, int64_t end) {
   constexpr int64_t kUsual = kLanes<int32_t>;
   constexpr int64_t kWidest = kLanes<int32_t, kWidestVectorBytes>;
   if (!job.plan.isDepthwise()) {
     for (int64_t group = 0; group < job.plan.groups; ++group)
-      runVectorized<convolveGroup<kUsual>, convolveGroup<kWidest>>(job, group, first, end);
+      runWithProductSums<convolveGroup<kUsual>, convolveGroup<kWidest>>(job, group, first, end);
   } else if (job.input.flip != 0) {
-    runVectorized<convolveDepthwise<kUsual, int8_t>, convolveDepthwise<kWidest, int8_t>>(job, first, end);
+    runWithProductSums<convolveDepthwise<kUsual, int8_t>, convolveDepthwise<kWidest, int8_t>>(job, first, end);
   } else {
-    runVectorized<convolveDepthwise<kUsual, uint8_t>, convolveDepthwise<kWidest, uint8_t>>(job, first, end);
+    runWithProductSums<convolveDepthwise<kUsual, uint8_t>, convolveDepthwise<kWidest, uint8_t>>(job, first, end);
   }
 }
 

@@ -8,6 +8,7 @@
 #include "interpreter/math/movement.h"
 #include "interpreter/math/product.h"
 #include "interpreter/value/convert.h"
+#include "interpreter/math/scalar.h"
 
 namespace assay::math {
 namespace {
@@ -32,10 +33,42 @@ Tensor paddedInput(const Tensor& input, const Plan& plan, ElementType accumulato
   return plan.paddedInput(convert(input, accumulator), Tensor(accumulator));
 }
 
-Tensor convolveDepthwise(const Tensor& padded, const Tensor& filter, const Plan& plan) {
-  const Patches patches(plan, padded.shape());
-  const Tensor matrix = transpose(filter, plan.filterAxes).reshaped({std::ssize(patches.taps), plan.output.back()});
-  return multiplyChannels({padded, patches.windows, patches.taps}, matrix).reshaped(plan.output);
+// The part that gives some outputs along one axis. Negative padding cuts the rest of the input off.
+void narrow(Plan& plan, size_t axis, int64_t first, int64_t count) {
+  WindowAxis& window = plan.window[axis];
+  window.low -= first * window.stride;
+  window.high -= (plan.output[axis] - first - count) * window.stride;
+  plan.output[axis] = count;
+}
+
+// It does so little with each element that a padded copy would take as long, were it not made in bands that stay in
+// the cache.
+Tensor convolveDepthwise(const Tensor& input, const Tensor& filter, const Plan& plan) {
+  constexpr int64_t kBandBytes = 1 << 17;
+  Tensor sums = Tensor::uninitialized(input.type(), plan.output);
+  const Tensor matrix = transpose(filter, plan.filterAxes).reshaped({filter.size() / sums.dim(-1), sums.dim(-1)});
+  const Tensor ordered = transpose(input, plan.inputAxes);
+  // Bands hold whole images, or else some rows of one.
+  const int64_t rowBytes = std::max<int64_t>(ordered.byteSize() / plan.output[0] / plan.output[1], 1);
+  const int64_t rowsOfBand = std::max(kBandBytes / rowBytes, 4 * plan.window[1].span() / plan.window[1].stride + 1);
+  const int64_t rows = plan.output.size() > 2 ? std::min(rowsOfBand, plan.output[1]) : plan.output[1];
+  const int64_t images = std::max<int64_t>(rowsOfBand / plan.output[1], 1);
+  const int64_t bandsOfImage = ceilingQuotient(plan.output[1], rows);
+  const int64_t bands = ceilingQuotient(plan.output[0], images) * bandsOfImage;
+  inParallel(bands, sums.size() / bands * matrix.dim(0), [&](int64_t first, int64_t end) {
+    for (int64_t band = first; band < end; ++band) {
+      const int64_t image = band / bandsOfImage * images;
+      const int64_t row = band % bandsOfImage * rows;
+      Plan part = plan;
+      narrow(part, 0, image, std::min(images, plan.output[0] - image));
+      narrow(part, 1, row, std::min(rows, plan.output[1] - row));
+      const Tensor padded = part.repeatFeatures(padForWindow(ordered, Tensor(input.type()), part.window));
+      const Patches patches(part, padded.shape());
+      multiplyChannels({padded, patches.windows, patches.taps}, matrix, sums,
+                       (image * plan.output[1] + row) * (sums.size() / plan.output[0] / plan.output[1]));
+    }
+  });
+  return sums;
 }
 
 Tensor convolveGroups(const Tensor& padded, const Tensor& filter, const Plan& plan) {
@@ -79,10 +112,9 @@ Tensor convolve(const Tensor& input, const Tensor& filter, const Convolution& co
   if (plan.isEmpty()) {
     sums = Tensor(accumulator, plan.output);
   } else {
-    const Tensor padded = paddedInput(input, plan, accumulator);
     const Tensor weights = convert(filter, accumulator);
-    sums = plan.isDepthwise() ? convolveDepthwise(plan.repeatFeatures(padded), weights, plan)
-                              : convolveGroups(padded, weights, plan);
+    sums = plan.isDepthwise() ? convolveDepthwise(convert(input, accumulator), weights, plan)
+                              : convolveGroups(paddedInput(input, plan, accumulator), weights, plan);
   }
   return transpose(convert(sums, result), inverse(plan.outputAxes));
 }

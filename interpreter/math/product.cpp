@@ -7,6 +7,7 @@
 
 #include "interpreter/math/cpu.h"
 #include "interpreter/math/scalar.h"
+#include "interpreter/math/square.h"
 
 namespace assay::math {
 namespace {
@@ -91,11 +92,30 @@ template <size_t Width, class T>
   for (size_t j = 0; j < Width; ++j) store(sums[j], target + left + j);
 }
 
-template <class T>
+// The same for a vector of columns, each of which is consecutive.
+template <int64_t N, class T>
+[[gnu::always_inline]] inline void sumTransposed(const T* row, std::span<const int64_t> offsets, const Operand<T>& rhs,
+                                                 size_t left, T* target) {
+  Vector<T, N> sums{};
+  size_t k = 0;
+  for (; k + N <= offsets.size(); k += N) {
+    Square<T, N> square;
+    square.loadTransposed([&](int64_t j) { return rhs.data + rhs.columns[left + j] + rhs.rows[k]; });
+#pragma GCC unroll 16
+    for (int64_t i = 0; i < N; ++i) sums += row[offsets[k + i]] * square.rows[i];
+  }
+  for (; k < offsets.size(); ++k) {
+    for (int64_t j = 0; j < N; ++j) sums[j] += row[offsets[k]] * rhs.data[rhs.rows[k] + rhs.columns[left + j]];
+  }
+  store(sums, target + left);
+}
+
+template <class T, int64_t Bytes>
 [[gnu::always_inline]] inline void multiplyByRows(const Operand<T>& lhs, const Operand<T>& rhs, Target<T> target) {
   constexpr size_t kAtOnce = 8;
   const size_t width = rhs.columns.size();
   const bool vectorizes = width >= kAtOnce && isConsecutive(rhs.columns);
+  const bool isTransposed = !vectorizes && isConsecutive(rhs.rows);
   for (const int64_t row : lhs.rows) {
     T* __restrict sums = std::exchange(target.data, target.data + target.rowStride);
     if (vectorizes) {
@@ -108,6 +128,10 @@ template <class T>
       for (size_t j = 0; j < width; ++j) store(T{sums[j]}, sums + j);
     } else {
       size_t left = 0;
+      if constexpr (!Complex<T>) {
+        for (constexpr size_t kSide = kLanes<T, Bytes>; isTransposed && left + kSide <= width; left += kSide)
+          sumTransposed<kSide>(lhs.data + row, lhs.columns, rhs, left, sums);
+      }
       for (; left + kAtOnce <= width; left += kAtOnce)
         sumColumns<kAtOnce>(lhs.data + row, lhs.columns, rhs, left, sums);
       for (; left < width; ++left) sumColumns<1>(lhs.data + row, lhs.columns, rhs, left, sums);
@@ -136,6 +160,19 @@ struct Panel {
       return;
     }
     if (width < kWidth) std::fill_n(values.data(), count * kWidth, T{});
+    // As TFLite keeps its weights. The last square of a row or column may overlap the one before it.
+    constexpr int64_t kSide = kLanes<T, Bytes>;
+    if (count >= kSide && width >= kSide && isConsecutive({rows, rows + count})) {
+      for (int64_t left = 0; left < width; left += kSide) {
+        for (int64_t top = 0, j = std::min(left, width - kSide); top < count; top += kSide) {
+          const int64_t k = std::min(top, count - kSide);
+          Square<T, kSide> square;
+          square.loadTransposed([&](int64_t i) { return rhs.data + columns[j + i] + rows[k]; });
+          square.store(values.data() + k * kWidth + j, kWidth);
+        }
+      }
+      return;
+    }
     for (T* out = values.data(); const int64_t column : columns) {
       const T* in = rhs.data + column;
 #pragma GCC unroll 4
@@ -271,7 +308,7 @@ void multiplyOnThisThread(const Operand<T>& lhs, const Operand<T>& rhs, Target<T
     if (lhs.rows.size() > 2 && !rhs.rows.empty())
       return runVectorized<multiplyByTiles<T, kVectorBytes>, multiplyByTiles<T, kWidestVectorBytes>>(lhs, rhs, target);
   }
-  runVectorized<multiplyByRows<T>>(lhs, rhs, target);
+  runVectorized<multiplyByRows<T, kVectorBytes>, multiplyByRows<T, kWidestVectorBytes>>(lhs, rhs, target);
 }
 
 // Threads take whole tiles. Each one packs the columns that it uses, so they share out rows only if those are many.
@@ -318,16 +355,11 @@ void multiplyMatrices(const MatrixView& lhs, const MatrixView& rhs, Tensor& targ
   });
 }
 
-Tensor multiplyChannels(const MatrixView& lhs, const Tensor& rhs) {
-  Tensor result = Tensor::uninitialized(rhs.type(), {std::ssize(lhs.rows), rhs.dim(1)});
+void multiplyChannels(const MatrixView& lhs, const Tensor& rhs, Tensor& target, int64_t start) {
   withAccumulator(rhs.type(), [&]<class T>() {
-    const Target<T> target{result.mutableElements<T>().data(), rhs.dim(1)};
-    inParallel(std::ssize(lhs.rows), rhs.size(), [&](int64_t first, int64_t end) {
-      runVectorized<multiplyByChannels<T, kVectorBytes>, multiplyByChannels<T, kWidestVectorBytes>>(
-          Operand<T>(lhs).withRows(first, end), rhs.elements<T>().data(), target.from(first, 0));
-    });
+    runVectorized<multiplyByChannels<T, kVectorBytes>, multiplyByChannels<T, kWidestVectorBytes>>(
+        Operand<T>(lhs), rhs.elements<T>().data(), Target<T>{target.mutableElements<T>().data() + start, rhs.dim(1)});
   });
-  return result;
 }
 
 }  // namespace assay::math

@@ -28,8 +28,8 @@ Ints offsetTable(std::span<const int64_t> shape, std::span<const int64_t> stride
 void multiplyMatrices(const MatrixView& lhs, const MatrixView& rhs, Tensor& target, int64_t start, int64_t rowStride);
 
 // Each element of `lhs` starts a run of as many channels as the matrix `rhs` has columns.
-// The result's [i, channel] is the sum over k of lhs(i, k)[channel] * rhs[k, channel].
-Tensor multiplyChannels(const MatrixView& lhs, const Tensor& rhs);
+// target[start + i * channels + channel] = the sum over k of lhs(i, k)[channel] * rhs[k, channel].
+void multiplyChannels(const MatrixView& lhs, const Tensor& rhs, Tensor& target, int64_t start);
 
 // Calls `visitor.template operator()<T>()` with the C++ type that stores an accumulator type.
 template <class Visitor>

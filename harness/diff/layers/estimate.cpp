@@ -1,7 +1,6 @@
 #include "harness/diff/layers/estimate.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 
 #include "interpreter/math/quantize.h"
@@ -26,18 +25,16 @@ Floats::Floats(const Tensor& tensor) {
 }
 
 float Floats::largest() const {
-  // Sizes are in the order of their bits, whose greatest vectorises.
-  int32_t largest = 0;
-  for (const float x : std::span(data_, size_)) {
-    const auto bits = std::bit_cast<int32_t>(std::abs(x));
-    largest = std::max(largest, bits < std::bit_cast<int32_t>(HUGE_VALF) ? bits : 0);
-  }
-  return std::bit_cast<float>(largest);
+  return math::greatestOf(size_, [data = data_](size_t at) {
+    return std::array{std::abs(data[at]) < HUGE_VALF ? std::abs(data[at]) : 0};
+  })[0];
 }
 
 double Floats::rootMeanSquare() const {
-  double sum = 0;
-  for (const double x : std::span(data_, size_)) sum += std::isfinite(x) ? x * x : 0;
+  const auto [sum] = math::sumsOf(size_, [data = data_](size_t at) {
+    const double finite = std::abs(data[at]) < HUGE_VALF ? data[at] : 0;
+    return std::array{finite * finite};
+  });
   return size_ == 0 ? 0 : std::sqrt(sum / static_cast<double>(size_));
 }
 
@@ -78,7 +75,7 @@ Estimate clipped(Estimate estimate, ElementType type) {
   if (stepOf(type) == 0) return estimate;
   const Interval range = rangeOf(type);
   const auto inside = [low = static_cast<float>(range.low), high = static_cast<float>(range.high)](float x) {
-    return std::clamp(x, low, high);
+    return clampTo(x, low, high);
   };
   const Floats values(estimate.value);
   const Floats radius(estimate.radius);

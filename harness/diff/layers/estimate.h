@@ -3,6 +3,7 @@
 
 #include "harness/inputs/spacing.h"
 #include "interpreter/value/convert.h"
+#include "interpreter/math/sweep.h"
 
 namespace assay::layers {
 
@@ -30,6 +31,7 @@ class Floats {
   explicit Floats(const Tensor& tensor);
 
   float operator[](size_t at) const { return data_ == nullptr ? 0 : data_[at]; }
+  const float* data() const { return data_; }
   size_t size() const { return size_; }
   // Of those that are finite.
   float largest() const;
@@ -41,11 +43,18 @@ class Floats {
   size_t size_ = 0;
 };
 
+// As std::clamp, but by values, which vectorise.
+template <class T>
+T clampTo(T x, T low, T high) {
+  const T raised = x < low ? low : x;
+  return raised > high ? high : raised;
+}
+
 // An f32 tensor with `element(position)` at each position.
 template <class Element>
 Tensor tabulate(const Shape& shape, Element element) {
   Tensor tensor = Tensor::uninitialized(dtype::f32, shape);
-  for (size_t at = 0; float& value : tensor.mutableElements<float>()) value = static_cast<float>(element(at++));
+  math::fillWith(tensor.mutableElements<float>().data(), tensor.size(), element);
   return tensor;
 }
 

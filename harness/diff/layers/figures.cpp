@@ -5,12 +5,6 @@
 
 namespace assay::layers {
 
-void Noise::add(double want, double error) {
-  if (!std::isfinite(want)) return;
-  signal += want * want;
-  noise += std::isnan(error) ? HUGE_VAL : error * error;
-}
-
 double Noise::sqnr() const { return signal + noise == 0 ? NAN : 10 * std::log10(signal / noise); }
 
 void RangeUse::add(const Estimate& values, const Tensor& radius, ElementType type) {
@@ -19,25 +13,26 @@ void RangeUse::add(const Estimate& values, const Tensor& radius, ElementType typ
   const Floats reals(values.value);
   const Floats ours(radius);
   const Floats theirs(values.radius);
-  const int64_t before = saturated;
-  for (size_t at = 0; at < reals.size(); ++at) {
-    const double x = reals[at];
-    if (!std::isfinite(x)) continue;
-    const double excess = std::abs(x - std::clamp(x, range.low, range.high));
+  const auto finite = [data = reals.data()](size_t at) { return std::isfinite(data[at]) ? double{data[at]} : 0; };
+  const auto [count, signal, noise] = math::sumsOf(reals.size(), [&, range, step](size_t at) {
+    const double x = finite(at);
+    const double excess = std::abs(x - clampTo(x, range.low, range.high));
     const bool saturates = excess > step + ours[at] + theirs[at];
-    saturated += saturates ? 1 : 0;
-    clipping.add(x, saturates ? excess : 0);
-    seen = {std::min(seen.low, x), std::max(seen.high, x)};
-  }
+    return std::array{saturates ? 1.0 : 0.0, x * x, saturates ? excess * excess : 0};
+  });
+  const auto [below, above] = math::greatestOf(reals.size(), [=](size_t at) { return std::array{-finite(at), finite(at)}; });
+  seen = {std::min(seen.low, -below), std::max(seen.high, above)};
+  clipping = {clipping.signal + signal, clipping.noise + noise};
+  saturated += static_cast<int64_t>(count);
   elements += static_cast<int64_t>(reals.size());
-  saturatedSamples += saturated > before ? 1 : 0;
+  saturatedSamples += count > 0 ? 1 : 0;
   ++samples;
 }
 
 void ResultTally::add(const Tensor& got, const Tensor& want) {
   const Floats ours(got);
   const Floats theirs(want);
-  for (size_t at = 0; at < theirs.size(); ++at) noise.add(theirs[at], double{ours[at]} - theirs[at]);
+  noise.add(theirs, [&](size_t at) { return double{ours[at]} - theirs[at]; });
   if (want.rank() == 0 || want.size() == 0) return;
   // A result of integers holds the classes themselves.
   const bool holdsScores = want.type().is(kReal | kQuantized);

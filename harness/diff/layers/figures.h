@@ -2,12 +2,24 @@
 #pragma once
 
 #include "harness/diff/layers/estimate.h"
+#include <cmath>
 
 namespace assay::layers {
 
 // The energy of a signal and of its error.
 struct Noise {
-  void add(double want, double error);
+  // `error` takes a position in `want`.
+  template <class Error>
+  void add(const Floats& want, Error error) {
+    const auto [signals, noises] = math::sumsOf(want.size(), [error, wanted = want.data()](size_t at) {
+      const double x = wanted[at];
+      const double square = error(at) * error(at);
+      const bool counts = std::isfinite(x);
+      return std::array{counts ? x * x : 0, !counts ? 0 : square < HUGE_VAL ? square : HUGE_VAL};
+    });
+    signal += signals;
+    noise += noises;
+  }
   // In dB. NaN without a signal, and infinite without an error.
   double sqnr() const;
 

@@ -11,28 +11,36 @@ Judgement::Judgement(const Estimate& own, ElementType type, const Reference& bef
   const Comparand pair = before.against(own, counterpart);
   const Shape& shape = own.value.shape();
   const Interval range = rangeOf(type);
-  const auto inside = [&](double x) { return std::isfinite(x) ? std::clamp(x, range.low, range.high) : x; };
   const bool isReal = own.value.type() == dtype::f32;
   const double halfStep = stepOf(type) / 2;
-  got = tabulate(shape, [&](size_t at) { return std::clamp<double>(pair.got[at], range.low, range.high); });
-  want = tabulate(shape, [&](size_t at) { return inside(pair.want[at]); });
-  room = tabulate(shape, [&](size_t at) {
-    return pair.room(at) + halfStep + (isReal ? FLT_MIN + leeway.atol + leeway.rtol * std::abs(pair.want[at]) : 0);
-  });
+  const auto inside = [=](double x) { return clampTo(x, range.low, range.high); };
+  const float* const ours = pair.got.data();
+  const float* const theirs = pair.want.data();
+  if (isReal && halfStep == 0) {
+    got = own.value;
+    want = convert(before.standIn(counterpart, shape).value, dtype::f32);
+  } else {
+    got = tabulate(shape, [=](size_t at) { return inside(ours[at]); });
+    want = tabulate(shape, [=](size_t at) { return std::isfinite(theirs[at]) ? inside(theirs[at]) : theirs[at]; });
+  }
   if (isReal) {
+    room = tabulate(shape, [&, least = FLT_MIN + leeway.atol, rtol = leeway.rtol](size_t at) {
+      return pair.room(at) + halfStep + (least + rtol * std::abs(theirs[at]));
+    });
     share = shareOfRoom(Floats(got), Floats(want), Floats(room));
     return;
   }
-  for (size_t at = 0; at < pair.size(); ++at) share = std::max(share, pair.distance(at) / (pair.room(at) + 0.5));
+  room = tabulate(shape, [&](size_t at) { return pair.room(at) + halfStep; });
+  pair.withDistance([&](auto distance) {
+    for (size_t at = 0; at < pair.size(); ++at) share = std::max(share, distance(at) / (pair.room(at) + 0.5));
+  });
 }
 
 double shareOfRoom(const Floats& got, const Floats& want, const Floats& room) {
-  double share = 0;
-  for (size_t at = 0; at < want.size(); ++at) {
-    if (!std::isfinite(want[at]) || got[at] == want[at]) continue;
-    share = std::isfinite(got[at]) ? std::max(share, std::abs(double{got[at]} - want[at]) / room[at]) : HUGE_VAL;
-  }
-  return share;
+  return math::greatestOf(want.size(), [ours = got.data(), theirs = want.data(), rooms = room.data()](size_t at) {
+    const double share = std::abs(double{ours[at]} - theirs[at]) / rooms[at];
+    return std::array{!std::isfinite(theirs[at]) ? 0 : std::isfinite(ours[at]) ? share : HUGE_VAL};
+  })[0];
 }
 
 std::optional<reports::ValueMismatch> mismatchOf(const Tensor& got, const Tensor& want, const Tensor& room) {

@@ -136,12 +136,12 @@ class Ledger::Entry {
     const Floats exact(arithmetic.want);
     const Floats ours(trace_[id].value);
     const Floats theirs(before_.trace()[counterpart].value);
-    for (size_t at = 0; at < want.size(); ++at) {
-      const double error = double{got[at]} - want[at] + rounded[at] - exact[at];
-      if (std::isfinite(error)) figures.error = std::max(figures.error, std::abs(error));
-      figures.alone.add(want[at], error);
-      figures.total.add(theirs[at], double{ours[at]} - theirs[at]);
-    }
+    const auto error = [&](size_t at) { return double{got[at]} - want[at] + rounded[at] - exact[at]; };
+    const auto [largest] = math::greatestOf(
+        want.size(), [&](size_t at) { return std::array{std::isfinite(error(at)) ? std::abs(error(at)) : 0}; });
+    figures.error = std::max(figures.error, largest);
+    figures.alone.add(want, error);
+    figures.total.add(theirs, [&](size_t at) { return double{ours[at]} - theirs[at]; });
 
     if (judged.share <= 1) return;
     if (!own.isBounded || !before_[counterpart].isBounded) {

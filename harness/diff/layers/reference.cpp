@@ -11,12 +11,6 @@ Comparand::Comparand(const Estimate& ours, const Estimate& theirs, double floor)
     integers_ = {toVector<int64_t>(ours.value), toVector<int64_t>(theirs.value)};
 }
 
-double Comparand::distance(size_t at) const {
-  if (!integers_[0].empty()) return std::abs(static_cast<double>(__int128{integers_[0][at]} - integers_[1][at]));
-  if (!std::isfinite(want[at])) return 0;
-  return std::isfinite(got[at]) ? std::abs(double{got[at]} - want[at]) : HUGE_VAL;
-}
-
 Reference::Reference(const Trace& trace, std::vector<Estimate> values)
     : trace_(trace), values_(std::move(values)), floors_(values_.size()), isCandidate_(values_.size()) {
   std::set<const void*> seen;
@@ -42,20 +36,18 @@ Estimate Reference::standIn(NodeId node, const Shape& shape) const {
 
 double Reference::residual(const Estimate& estimate, NodeId node) const {
   const Comparand pair = against(estimate, node);
-  double sum = 0;
-  for (size_t at = 0; at < pair.size(); ++at) sum += pair.distance(at) * pair.distance(at);
-  return sum;
+  return pair.withDistance([&](auto distance) {
+    return math::sumsOf(pair.size(), [&](size_t at) { return std::array{distance(at) * distance(at)}; })[0];
+  });
 }
 
 bool Reference::isTelling(const Estimate& estimate, NodeId node) const {
   const Comparand pair = against(estimate, node);
-  double rooms = 0;
-  bool hasNumber = pair.size() == 0;
-  for (size_t at = 0; at < pair.size(); ++at) {
-    rooms += pair.room(at);
-    hasNumber = hasNumber || std::isfinite(pair.want[at]);
-  }
-  return hasNumber && values_[node].isBounded && rooms <= pair.want.largest() / 4 * static_cast<double>(pair.size());
+  const auto [rooms, numbers] = math::sumsOf(pair.size(), [&, want = pair.want.data()](size_t at) {
+    return std::array{pair.room(at), std::isfinite(want[at]) ? 1.0 : 0.0};
+  });
+  return (numbers > 0 || pair.size() == 0) && values_[node].isBounded &&
+         rooms <= pair.want.largest() / 4 * static_cast<double>(pair.size());
 }
 
 std::optional<Reference::Fit> Reference::fit(const Estimate& estimate, NodeId node) const {
@@ -64,8 +56,13 @@ std::optional<Reference::Fit> Reference::fit(const Estimate& estimate, NodeId no
       (value.type() == dtype::f32) != (estimate.value.type() == dtype::f32))
     return std::nullopt;
   const Comparand pair = against(estimate, node);
-  for (size_t at = 0; at < pair.size(); ++at) {
-    if (pair.distance(at) > pair.room(at)) return std::nullopt;
+  // Most tensors that do not fit show that early.
+  for (size_t first = 0, count = 64; first < pair.size(); first += count, count *= 8) {
+    const auto [excess] = pair.withDistance([&](auto distance) {
+      return math::greatestOf(std::min(count, pair.size() - first),
+                              [&](size_t at) { return std::array{distance(first + at) - pair.room(first + at)}; });
+    });
+    if (excess > 0) return std::nullopt;
   }
   Estimate standing = standIn(node, estimate.value.shape());
   standing.value = convert(standing.value, estimate.value.type());

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/diff/layers/model.h"
+#include <cmath>
 
 namespace assay::layers {
 
@@ -13,8 +14,18 @@ class Comparand {
   size_t size() const { return want.size(); }
   // How far apart they may be.
   double room(size_t at) const { return floor_ + gotRadius_[at] + wantRadius_[at]; }
-  // Zero where nothing is promised, as TFLite promises nothing for infinities and NaN.
-  double distance(size_t at) const;
+  // Calls `use` with a function that gives the distance at a position. That is zero where nothing is promised, as
+  // TFLite promises nothing for infinities and NaN.
+  template <class Use>
+  auto withDistance(Use use) const {
+    if (!integers_[0].empty()) {
+      return use([&](size_t at) { return std::abs(static_cast<double>(__int128{integers_[0][at]} - integers_[1][at])); });
+    }
+    return use([ours = got.data(), theirs = want.data()](size_t at) {
+      const double distance = std::abs(double{ours[at]} - theirs[at]);
+      return !std::isfinite(theirs[at]) ? 0 : distance < HUGE_VAL ? distance : HUGE_VAL;
+    });
+  }
 
   Floats got;
   Floats want;

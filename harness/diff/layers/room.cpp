@@ -49,7 +49,6 @@ class Propagation {
     }
     if (!isNumeric(result_.type())) return {result_, {}, isBounded_ && uncertain.empty()};
 
-    radius_.resize(result_.size());
     if (facts_.flow == Flow::contraction && result_.type() == dtype::f32) {
       contract();
     } else if (facts_.flow == Flow::movement && result_.type() == dtype::f32) {
@@ -62,11 +61,17 @@ class Propagation {
       isBounded_ = isBounded_ && facts_.flow != Flow::whole;
     }
     if (result_.type() == dtype::f32 && facts_.flow != Flow::movement) addFloatError();
-    return {result_, tabulate(result_.shape(), [&](size_t at) { return radius_[at]; }), isBounded_};
+    return {result_, radius_ ? radius_ : Tensor(dtype::f32, result_.shape()), isBounded_};
   }
 
  private:
   bool isIn(OperandSet set, size_t i) const { return values_[i] && set.contains(i, values_.size()); }
+
+  template <class More>
+  void widen(More more) {
+    const Floats radius(radius_);
+    radius_ = tabulate(result_.shape(), [&, more](size_t at) { return radius[at] + static_cast<float>(more(at)); });
+  }
 
   Floats rerun(Tensors operands) {
     const std::optional<Tensor> result = twins_.run(node_, std::move(operands));
@@ -81,7 +86,7 @@ class Propagation {
         radii[i] = operands_[i].radius ? operands_[i].radius : Tensor(dtype::f32, radii[i].shape());
     }
     const Floats moved = rerun(std::move(radii));
-    for (size_t at = 0; at < radius_.size(); ++at) radius_[at] = moved[at];
+    widen([&](size_t at) { return moved[at]; });
   }
 
   void contract() {
@@ -91,8 +96,14 @@ class Propagation {
       if (!isIn(facts_.addends, i)) continue;
       const Floats bias(values_[i]);
       const Floats radius(operands_[i].radius);
-      for (size_t at = 0; at < radius_.size() && bias.size() > 0; ++at)
-        radius_[at] += radius[at % bias.size()] + kFloatError * std::abs(bias[at % bias.size()]);
+      if (bias.size() == 0) continue;
+      const Floats each(tabulate(values_[i].shape(), [&](size_t at) { return radius[at] + kFloatError * std::abs(bias[at]); }));
+      if (!radius_) radius_ = Tensor(dtype::f32, result_.shape());
+      const std::span<float> all = radius_.mutableElements<float>();
+      for (size_t first = 0; first < all.size(); first += each.size()) {
+        const std::span<float> row = all.subspan(first, std::min(each.size(), all.size() - first));
+        std::ranges::transform(row, std::span(each.data(), row.size()), row.begin(), std::plus());
+      }
     }
     isBounded_ = isBounded_ && factors.size() == 2;
     if (factors.size() != 2) return;
@@ -111,27 +122,26 @@ class Propagation {
     const float largestOther = others.largest();
     if (largestError == 0 || largestOther == 0) return;
     const bool isWorstCase = radius.size() > 0 && isIn(facts_.weights, erring) && roundAlike(values);
-    const auto term = [&](float x) { return !std::isfinite(x) ? 0 : isWorstCase ? std::abs(x) : x * x; };
+    const auto term = [=](float x) { return !std::isfinite(x) ? 0 : isWorstCase ? std::abs(x) : x * x; };
     // The sums stay below 1, where no fused activation changes them.
     const auto count = static_cast<float>(errors.size());
     Tensors terms = values_;
     for (size_t i = 0; i < terms.size(); ++i) {
       if (isIn(facts_.addends, i)) terms[i] = Tensor(dtype::f32, terms[i].shape());
     }
-    terms[erring] = tabulate(terms[erring].shape(), [&](size_t at) { return term(errors[at] / largestError) / count; });
-    terms[other] = tabulate(terms[other].shape(), [&](size_t at) { return term(others[at] / largestOther); });
+    terms[erring] = tabulate(terms[erring].shape(), [&, term, largestError, count](size_t at) { return term(errors[at] / largestError) / count; });
+    terms[other] = tabulate(terms[other].shape(), [&, term, largestOther](size_t at) { return term(others[at] / largestOther); });
     const Floats sums = rerun(std::move(terms));
     const double unit = double{largestError} * largestOther;
-    for (size_t at = 0; at < radius_.size(); ++at)
-      radius_[at] +=
-          static_cast<float>(unit * (isWorstCase ? sums[at] * count : kRootSumFactor * std::sqrt(sums[at] * count)));
+    if (isWorstCase) return widen([&, count, unit](size_t at) { return unit * (sums[at] * count); });
+    widen([&, count, unit](size_t at) { return unit * (kRootSumFactor * std::sqrt(sums[at] * count)); });
   }
 
   // Moves the operands to both ends of their radii, which bounds an op that is monotonic or convex in them. Any other
   // is also moved at random, by up to twice as much.
   void probe(const std::vector<size_t>& moved, int randomProbes) {
     const Floats result(result_);
-    std::vector<float> furthest(radius_.size());
+    std::vector<float> furthest(result_.size());
     Random random(0);
     for (int turn = 0; turn < 2 + randomProbes; ++turn) {
       Tensors operands = values_;
@@ -149,7 +159,7 @@ class Propagation {
         isBounded_ = isBounded_ && (std::isfinite(distance) || !std::isfinite(result[at]));
       }
     }
-    for (size_t at = 0; at < furthest.size(); ++at) radius_[at] += furthest[at];
+    widen([&](size_t at) { return furthest[at]; });
   }
 
   // In proportion to the element, or to the terms that may have cancelled in it.
@@ -162,8 +172,10 @@ class Propagation {
     if (reduces) least = static_cast<float>(Floats(values_[0]).rootMeanSquare());
     // An engine may cut a function's tail short by a unit roundoff of 1, as TFLite does that of the logistic below -9.
     if (facts_.accuracy == Accuracy::element && values_.size() == 1) least = std::max(least, 0x1p-24F / kFloatError);
-    for (size_t at = 0; at < radius_.size(); ++at)
-      radius_[at] += std::isfinite(result[at]) ? kFloatError * std::max(least, std::abs(result[at])) : 0;
+    widen([least, values = result.data()](size_t at) {
+      const float size = std::abs(values[at]);
+      return size < HUGE_VALF ? kFloatError * (size > least ? size : least) : 0;
+    });
   }
 
   const Node& node_;
@@ -172,7 +184,7 @@ class Propagation {
   Twins& twins_;
   Tensors values_;
   Tensor result_;
-  std::vector<float> radius_;
+  Tensor radius_;  // absent while it is zero
   bool isBounded_ = true;
 };
 

@@ -7,6 +7,7 @@
 #include "interpreter/ops/elementwise.h"
 #include "interpreter/ops/tfl/quantized.h"
 #include "interpreter/value/marks.h"
+#include "interpreter/math/sweep.h"
 
 namespace assay::tfl {
 namespace {
@@ -82,9 +83,9 @@ Kernel quantizedSum(OpView& op, int32_t sign) {
     Tensor sums = Tensor::uninitialized(result.type, x.shape());
     const auto* const xs = static_cast<const uint8_t*>(x.data());
     const auto* const ys = static_cast<const uint8_t*>(y.data());
-    auto* const out = static_cast<uint8_t*>(sums.mutableData());
-    for (int64_t at = 0, size = x.size(); at < size; ++at)
-      out[at] = static_cast<uint8_t>(result.stored(sum(scaled[0][xs[at]], scaled[1][ys[at]])));
+    math::fillWith(static_cast<uint8_t*>(sums.mutableData()), x.size(), [=, levels = &scaled](size_t at) {
+      return result.stored(sum((*levels)[0][xs[at]], (*levels)[1][ys[at]]));
+    });
     return sums;
   };
 }
