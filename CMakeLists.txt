@@ -68,7 +68,7 @@ foreach(family elementwise hlo/arithmetic hlo/comparison hlo/reducer hlo/transce
   list(APPEND loops interpreter/ops/${family}.cpp)
 endforeach()
 foreach(file diff/jitter diff/layers/arithmetic diff/layers/estimate diff/layers/figures diff/layers/judge diff/layers/ledger diff/layers/reference diff/layers/room
-             inputs/targets)
+             inputs/sides)
   list(APPEND loops harness/${file}.cpp)
 endforeach()
 set_source_files_properties(${loops} PROPERTIES COMPILE_OPTIONS -O2)

@@ -1,6 +1,8 @@
 // Compares two functions on many inputs, and gives the verdict. docs/guide/diff.md describes it.
 #pragma once
 
+#include <unordered_set>
+
 #include "harness/diff/pair.h"
 #include "harness/inputs/domain.h"
 #include "reports/conclusion.h"
@@ -28,9 +30,13 @@ struct CompareOptions {
   std::optional<Copies> copies;
 };
 
+// Of inputs, as digestOf gives them.
+using Digests = std::unordered_set<uint64_t>;
+
 struct Comparison {
   reports::Conclusion conclusion;
   std::optional<Trial> counterexample;  // the runs behind a finding
+  Digests tried;
 };
 
 // Raises a limit error if it is cancelled.

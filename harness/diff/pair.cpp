@@ -41,13 +41,6 @@ Pair::Pair(ir::Function before, ir::Function after, const Registry& registry, Ru
       leeway_(leeway),
       experience_{engine == nullptr && (canSpread(before) || canSpread(after)) ? kSpreadInputs : 0} {}
 
-void Pair::Experience::learn(const Experience& was, const Experience& is) {
-  if (is.spreadsLeft != was.spreadsLeft)
-    spreadsLeft = is.spreadsLeft > was.spreadsLeft ? is.spreadsLeft : std::max(spreadsLeft - 1, 0);
-  largestTensor = std::max(largestTensor, is.largestTensor);
-  usualSteps = std::min(usualSteps, is.usualSteps);
-}
-
 void Pair::add(const Reach& ofCopy) {
   before_.add(ofCopy[0]);
   after_.add(ofCopy[1]);

@@ -13,9 +13,6 @@ class Pair {
 
   // What earlier trials have shown of the room that a run needs.
   struct Experience {
-    // Takes over what a guessed trial has changed, from `was` to `is`.
-    void learn(const Experience& was, const Experience& is);
-
     int spreadsLeft = 0;  // inputs that are yet to be tried with spread buffers too
     int64_t mostSteps = 0;
     int64_t largestTensor = 0;

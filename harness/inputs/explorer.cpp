@@ -47,23 +47,42 @@ Explorer::Explorer(ir::Function before, ir::Function after, const Registry& regi
       search_(before, options_.run, registry),
       leaves_(search_.blueprint().leaves()),
       ranges_(rangesOfLeaves(options_.domains, leaves_, before)),
-      probes_{Probe(before, registry, options_.run, inputOfEachLeaf(leaves_, before),
-                    std::bind_front(&Explorer::build, this)),
-              Probe(after, registry, options_.run, inputOfEachLeaf(leaves_, before),
-                    std::bind_front(&Explorer::build, this))},
+      probes_(probesOf(before, after, registry, options_.run)),
       constants_(probes_[0].flow(), probes_[1].flow()),
       targets_{Targets(probes_[0].flow(), probes_[1].flow(), constants_),
                Targets(probes_[1].flow(), probes_[0].flow(), constants_)},
       stylist_(constants_, random_),
       drawer_(leaves_, constants_, stylist_, random_),
-      insight_(probes_[0].flow(), probes_[1].flow()),
+      boundaries_{targets_[0].boundaries(), targets_[1].boundaries()},
+      scout_(probes_, boundaries_),
+      scouts_(1 + (options_.helpers ? options_.helpers->count : 0), &scout_),
       pool_(random_),
-      isEdit_(probes_[0].flow().isEditedIn(probes_[1].flow())) {
+      isEdit_(probes_[0].flow().isEditedIn(probes_[1].flow())),
+      backlog_(options_.run, options_.helpers.has_value()) {
   search_.confineTo(ranges_);
 }
 
+std::array<Probe, 2> Explorer::probesOf(ir::Function before, ir::Function after, const Registry& registry,
+                                        const RunOptions& run) const {
+  const std::vector<size_t> inputs = inputOfEachLeaf(leaves_, before);
+  const Probe::Builder builder = std::bind_front(&Explorer::build, this);
+  return {Probe(before, registry, run, inputs, builder), Probe(after, registry, run, inputs, builder)};
+}
+
+void Explorer::help(Hand hand, const std::function<bool()>& isClosed, const std::function<void()>& serve) {
+  RunOptions run = options_.run;
+  run.isCancelled = isClosed;
+  options_.helpers->lendCopies(hand, run, [&](ir::Function before, ir::Function after, const Registry& registry) {
+    std::array<Probe, 2> probes = probesOf(before, after, registry, run);
+    Scout scout(probes, boundaries_);
+    scouts_[hand] = &scout;
+    serve();
+  });
+}
+
 int64_t Explorer::work() const {
-  return ownWork_ + search_.work() + probes_[0].work() + probes_[1].work() + insight_.work();
+  const int64_t aiming = probes_[0].work() + probes_[1].work() - scout_.work();
+  return drawingWork_ + search_.work() + aiming + backlog_.work();
 }
 
 // Work decides, so that the seed decides all. Only a program that would otherwise time out is cut short by the clock.
@@ -100,27 +119,39 @@ const Base& Explorer::nextBase() {
   return random_.chance(0.7) ? bases_[0] : random_.pick(bases_);
 }
 
-// Returns whether BEFORE runs on it.
-bool Explorer::offer(Tensors trial, Origin origin) {
+void Explorer::offer(Tensors trial, Origin origin, const std::function<void()>& otherwise) {
   const auto leaves = std::make_shared<const Tensors>(confined(std::move(trial), ranges_));
-  for (const Tensor& leaf : *leaves) ownWork_ += leaf.size();
-  for (Targets& targets : targets_) targets.dropRun();
-  if (const std::optional<Error> error = probes_[0].run(*leaves, insight_.listener(0, targets_[0]))) {
-    if (error->kind == ErrorKind::limit && ++overlong_ == kMostOverlong) stylist_.limitMagnitude(kSmallIntegers);
-    return false;
-  }
-  const std::optional<int64_t> spent = examiner_->examine(*leaves, origin);
-  if (!spent || examiner_->isSettled()) return true;
-  ownWork_ += *spent;
+  for (const Tensor& leaf : *leaves) drawingWork_ += leaf.size();
+  const auto complete = [=, this](const Scout::Report& report, const Examiner::Ruling& ruling) -> int64_t {
+    if (examiner_->isSettled()) return 0;
+    if (report.error == ErrorKind::limit && ++overlong_ == kMostOverlong) stylist_.limitMagnitude(kSmallIntegers);
+    if (report.error && otherwise) otherwise();
+    const std::optional<int64_t> spent = report.error ? std::nullopt : ruling();
+    if (spent && !examiner_->isSettled()) learn(leaves, report);
+    return report.work + spent.value_or(0);
+  };
+  Scout::Orders orders{{probes_[0].limits(), probes_[1].limits()},
+                       {targets_[0].watches(), targets_[1].watches()},
+                       isEdit_ && !holdsSpecial(*leaves)};
+  Backlog::Task task = [=, this, orders = std::move(orders), hearing = examiner_->examine(leaves, origin)](Hand hand) {
+    Scout::Report report = scouts_[hand]->run(*leaves, orders);
+    Examiner::Ruling ruling = report.error ? nullptr : hearing(hand);
+    return std::bind_front(complete, std::move(report), std::move(ruling));
+  };
+  origin == Origin::healthy ? backlog_.runNow(task) : backlog_.offer(std::move(task));
+}
+
+void Explorer::learn(const std::shared_ptr<const Tensors>& trial, const Scout::Report& report) {
   ++compared_;
-  if (targets_[1].areOpen() || insight_.hasTwins()) probes_[1].run(*leaves, insight_.listener(1, targets_[1]));
-  if (isEdit_ && !holdsSpecial(*leaves)) {
-    std::vector<Trait> traits = insight_.traits();
-    for (size_t side = 0; side < targets_.size(); ++side) targets_[side].addTraits(side, traits);
-    if (pool_.add(leaves, traits)) barren_ = 0;
+  if (report.signs) {
+    ++signs_;
+    blurred_ += report.signs->isBlurred ? 1 : 0;
+    hasSeenSplit_ = hasSeenSplit_ || report.signs->hasSplit;
+    std::vector<Trait> traits = report.signs->traits;
+    for (size_t side = 0; side < targets_.size(); ++side) targets_[side].addTraits(side, report.sides[side], traits);
+    if (pool_.add(trial, traits)) barren_ = 0;
   }
-  for (Targets& targets : targets_) targets.keepRun(leaves);
-  return true;
+  for (size_t side = 0; side < targets_.size(); ++side) targets_[side].keepRun(trial, report.sides[side]);
 }
 
 // Returns whether there was anything left to draw.
@@ -141,15 +172,26 @@ bool Explorer::draw() {
     const Flavor wildest = examiner_->wantsSpecial() ? Flavor::special : Flavor::hostile;
     const std::optional<Tensors> other =
         search_.another(random_.pick({Flavor::ordinary, Flavor::tame, Flavor::hostile, wildest}));
-    if (other && offer(*other, Origin::drawn)) return true;
+    if (other) {
+      offer(*other, Origin::drawn, [this, &base, turn] { drawResized(base, turn); });
+      return true;
+    }
   }
-  if (const std::optional<Base> other = turn % 3 == 2 ? drawer_.nextResized(base) : std::nullopt) {
-    const Tensors trial = turn % 4 == 0 ? drawer_.next(*other, false) : drawer_.inStyle(*other, Style::healthy);
-    if (offer(trial, Origin::drawn)) return true;
-  }
-  const Tensors trial = drawer_.next(base, examiner_->wantsSpecial());
-  if (!offer(trial, Origin::drawn)) offer(drawer_.calmed(trial, base), Origin::drawn);
+  drawResized(base, turn);
   return true;
+}
+
+// If it is the turn for that.
+void Explorer::drawResized(const Base& base, int turn) {
+  const std::optional<Base> other = turn % 3 == 2 ? drawer_.nextResized(base) : std::nullopt;
+  if (!other) return drawUsual(base);
+  offer(turn % 4 == 0 ? drawer_.next(*other, false) : drawer_.inStyle(*other, Style::healthy), Origin::drawn,
+        [this, &base] { drawUsual(base); });
+}
+
+void Explorer::drawUsual(const Base& base) {
+  const Tensors trial = drawer_.next(base, examiner_->wantsSpecial());
+  offer(trial, Origin::drawn, [this, &base, trial] { offer(drawer_.calmed(trial, base), Origin::drawn); });
 }
 
 // A trial on some side of the target, or with `isOwn` false of any near the change.
@@ -252,8 +294,8 @@ bool Explorer::breed() {
 
 // A reason to think that the functions differ, though no result has. Rounding gives both signs by itself.
 bool Explorer::hasLead() const {
-  if (insight_.isMostlyBlurred()) return false;
-  return insight_.hasSeenSplit() || targets_[0].isChangeAtBoundary() || targets_[1].isChangeAtBoundary();
+  if (2 * blurred_ > signs_) return false;
+  return hasSeenSplit_ || targets_[0].isChangeAtBoundary() || targets_[1].isChangeAtBoundary();
 }
 
 // The two share the work evenly while both have something left.
@@ -262,23 +304,32 @@ void Explorer::drawAndAim(int64_t mostWork) {
   for (bool canDraw = !leaves_.empty(), canAim = canDraw; (canDraw || canAim) && mayGoOn();) {
     const int64_t before = work();
     const bool aims = canAim && before < mostWork && (!canDraw || (draws_ >= kOpeningDraws && owed >= 0));
-    if (!aims && (!canDraw || (before >= mostWork && compared_ >= kLeastTrials))) break;
+    if (!aims && (!canDraw || (before >= mostWork && compared_ + backlog_.size() >= kLeastTrials))) {
+      if (!backlog_.completeAll()) break;
+      continue;
+    }
     // A draw may reach a boundary that none did before.
     canAim = !aims || aim();
     if (!aims) canDraw = draw();
+    if (!canDraw && !canAim) canAim = backlog_.completeAll();
     owed += aims ? before - work() : work() - before;
   }
 }
 
 bool Explorer::explore(Examiner& examiner) {
   examiner_ = &examiner;
+  backlog_.attend([&] { search(); }, std::ssize(scouts_) - 1, std::bind_front(&Explorer::help, this));
+  return !bases_.empty() || !samples_.empty();
+}
+
+void Explorer::search() {
   findBases();
-  if (bases_.empty() && samples_.empty()) return false;
+  if (bases_.empty() && samples_.empty()) return;
   const int64_t prepared = work();
   offer(drawer_.inStyle(bases_.empty() ? samples_[0] : bases_[0], Style::healthy), Origin::healthy);
   const int64_t budget = std::clamp(kTrialsOfWork * (work() - prepared), kLeastWork, kMostWork);
   for (const Base& base : bases_) {
-    if (!examiner.isSettled()) offer(base.model, Origin::healthy);
+    if (!examiner_->isSettled()) offer(base.model, Origin::healthy);
   }
   drawAndAim(prepared + budget);
   const int64_t start = work();
@@ -288,7 +339,6 @@ bool Explorer::explore(Examiner& examiner) {
   for (bool breeds = !leaves_.empty(); breeds && mayGoOn() && mayBreed();) breeds = breed();
   // An op that is not supported may lie in a branch that the trials went around.
   if (search_.obstacle() && !search_.unreached().empty()) obstacle_ = search_.obstacle();
-  return true;
 }
 
 std::vector<reports::UnseenSide> Explorer::unseenSides() const {

@@ -6,7 +6,8 @@
 #include "harness/inputs/aim.h"
 #include "harness/inputs/breeder.h"
 #include "harness/inputs/drawer.h"
-#include "harness/inputs/insight.h"
+#include "harness/inputs/backlog.h"
+#include "harness/inputs/scout.h"
 #include "harness/inputs/search.h"
 #include "harness/inputs/targets.h"
 
@@ -17,9 +18,13 @@ class Examiner {
  public:
   enum class Origin : uint8_t { healthy, drawn, aimed };
 
+  // Runs on the explorer's thread, in the trial's turn. Gives the work that it took, unless the trial did not count.
+  using Ruling = std::function<std::optional<int64_t>()>;
+  // Runs on any thread, and only if BEFORE runs on the trial.
+  using Hearing = std::function<Ruling(Hand)>;
+
   virtual ~Examiner() = default;
-  // Gives the work that it took, unless the trial did not count.
-  virtual std::optional<int64_t> examine(const Tensors& leaves, Origin origin) = 0;
+  virtual Hearing examine(const std::shared_ptr<const Tensors>& leaves, Origin origin) = 0;
   virtual bool isSettled() const = 0;
   // Whether NaN, the infinities and their like are worth trying.
   virtual bool wantsSpecial() const = 0;
@@ -27,11 +32,22 @@ class Examiner {
 
 class Explorer {
  public:
+  // Other threads that run trials, each on copies of the functions.
+  struct Helpers {
+    using Use = std::function<void(ir::Function before, ir::Function after, const Registry&)>;
+
+    int64_t count = 0;
+    // Runs on such a thread, with the options for its runs.
+    std::function<void(Hand, const RunOptions&, const Use&)> lendCopies;
+  };
+
   struct Options {
     RunOptions run;
     std::vector<Domain> domains;
     std::vector<Tensors> samples;
     bool isBrief = false;  // as where each trial goes through another process
+    // With these, even if they are none, the search hears of each trial a few trials later.
+    std::optional<Helpers> helpers;
   };
 
   Explorer(ir::Function before, ir::Function after, const Registry& registry, Options options);
@@ -51,10 +67,18 @@ class Explorer {
  private:
   using Origin = Examiner::Origin;
 
+  std::array<Probe, 2> probesOf(ir::Function before, ir::Function after, const Registry& registry,
+                                const RunOptions& run) const;
+  void help(Hand hand, const std::function<bool()>& isClosed, const std::function<void()>& serve);
+  void search();
   void findBases();
   const Base& nextBase();
-  bool offer(Tensors trial, Origin origin);
+  // `otherwise` is called if BEFORE does not run on it.
+  void offer(Tensors trial, Origin origin, const std::function<void()>& otherwise = nullptr);
+  void learn(const std::shared_ptr<const Tensors>& trial, const Scout::Report& report);
   bool draw();
+  void drawResized(const Base& base, int turn);
+  void drawUsual(const Base& base);
   bool aim();
   Tensors witness(const Targets& targets, const Target& target, bool isOwn);
   void aimAt(size_t side, Target& target);
@@ -76,7 +100,9 @@ class Explorer {
   std::array<Targets, 2> targets_;
   Stylist stylist_;
   Drawer drawer_;
-  Insight insight_;
+  std::array<std::vector<Boundary>, 2> boundaries_;  // of the targets
+  Scout scout_;
+  std::vector<Scout*> scouts_;  // by hand
   Pool pool_;
   bool isEdit_;
   std::vector<Base> bases_;
@@ -84,11 +110,16 @@ class Explorer {
   Examiner* examiner_ = nullptr;
   std::optional<Error> obstacle_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-  int64_t ownWork_ = 0;  // of drawing and examining
+  Backlog backlog_;
+  int64_t drawingWork_ = 0;
   int compared_ = 0;
   int draws_ = 0;
   int overlong_ = 0;
   size_t conjoined_ = 0;
+  // Trials that gave signs.
+  int signs_ = 0;
+  int blurred_ = 0;
+  bool hasSeenSplit_ = false;
   int barren_ = 0;  // children in a row without a new trait
 };
 

@@ -84,27 +84,25 @@ void Insight::Ear::onResult(size_t instance, const Tensor& result) {
   count.total += result.size();
 }
 
-std::vector<Trait> Insight::traits() {
-  std::vector<Trait> traits;
+Insight::Signs Insight::signs() const {
+  Signs signs;
+  auto& [traits, hasSplit, isBlurred, work] = signs;
   for (const auto& [instance, count] : ears_[0].counts)
     traits.push_back(Trait::ofShare(Trait::Kind::truth, instance, count.trues, count.total));
   bool hasBlur = false;
-  bool hasSplit = false;
   for (size_t i = 0; i < twins_.size(); ++i) {
     const Tensors& was = ears_[0].values[i];
     const Tensors& is = ears_[1].values[i];
     Contrast contrast;
     for (size_t run = 0; run < was.size() && run < is.size(); ++run) contrast.add(was[run], is[run]);
-    work_ += contrast.total;
+    work += contrast.total;
     hasBlur = hasBlur || (contrast.differs && contrast.split == 0);
     if (contrast.split == 0) continue;
     traits.push_back(Trait::ofShare(Trait::Kind::split, i, contrast.split, contrast.total));
     hasSplit = hasSplit || twins_[i].isSole;
   }
-  ++trials_;
-  blurred_ += hasBlur && !hasSplit ? 1 : 0;
-  hasSeenSplit_ = hasSeenSplit_ || hasSplit;
-  return traits;
+  isBlurred = hasBlur && !hasSplit;
+  return signs;
 }
 
 }  // namespace assay

@@ -8,6 +8,15 @@ namespace assay {
 
 class Insight {
  public:
+  struct Signs {
+    std::vector<Trait> traits;
+    // An op got clearly different values as one operand, and the same as all others. Another trial may carry that
+    // difference to the results.
+    bool hasSplit = false;
+    bool isBlurred = false;  // values differ, but only as rounding may make them
+    int64_t work = 0;        // in elements compared
+  };
+
   Insight(const Dataflow& before, const Dataflow& after);
 
   // For a run of BEFORE (0) or of AFTER (1). It forgets that function's last run, and tells `next` all that it hears.
@@ -15,15 +24,7 @@ class Insight {
   // Whether a run of AFTER can show anything.
   bool hasTwins() const { return !twins_.empty(); }
   // Of the last two runs.
-  std::vector<Trait> traits();
-
-  // Whether a trial has given an op clearly different values as one operand, and the same as all others. Another trial
-  // may carry that difference to the results.
-  bool hasSeenSplit() const { return hasSeenSplit_; }
-  // Whether most trials gave them values that differ, but only as rounding may make them.
-  bool isMostlyBlurred() const { return 2 * blurred_ > trials_; }
-  // In elements compared.
-  int64_t work() const { return work_; }
+  Signs signs() const;
 
  private:
   struct Count {
@@ -44,10 +45,6 @@ class Insight {
 
   std::vector<Dataflow::Twin> twins_;
   std::array<Ear, 2> ears_;
-  bool hasSeenSplit_ = false;
-  int trials_ = 0;
-  int blurred_ = 0;
-  int64_t work_ = 0;
 };
 
 }  // namespace assay

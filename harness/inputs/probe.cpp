@@ -20,6 +20,7 @@ Probe::Probe(ir::Function entry, const Registry& registry, RunOptions options, s
              Builder build)
     : entry_(entry),
       options_(std::move(options)),
+      limits_{.steps = options_.maxSteps, .tensorBytes = options_.maxTensorBytes},
       build_(std::move(build)),
       program_(registry),
       flow_(entry, registry, std::move(inputOfLeaf)) {
@@ -37,6 +38,8 @@ std::optional<Error> Probe::run(const Tensors& leaves, Listener& listener) {
   largestTensor_ = 0;
   RunOptions options = options_;
   options.observer = this;
+  options.maxSteps = limits_.steps;
+  options.maxTensorBytes = limits_.tensorBytes;
   try {
     program_.run(entry_, build_(leaves), std::move(options));
     return std::nullopt;
@@ -46,10 +49,10 @@ std::optional<Error> Probe::run(const Tensors& leaves, Listener& listener) {
 }
 
 void Probe::limitToLastRun() {
-  mostWork_ = kLeastWork + kHeadroom * lastWork();
+  limits_.work = kLeastWork + kHeadroom * lastWork();
   // A kernel's own loop makes steps that no observer sees.
-  options_.maxSteps = std::min(options_.maxSteps, mostWork_ / kHeadroom);
-  options_.maxTensorBytes = std::min(options_.maxTensorBytes, kLeastTensorBytes + kHeadroom * largestTensor_);
+  limits_.steps = std::min(limits_.steps, limits_.work / kHeadroom);
+  limits_.tensorBytes = std::min(limits_.tensorBytes, kLeastTensorBytes + kHeadroom * largestTensor_);
 }
 
 std::optional<size_t> Probe::instanceOf(ir::Op op, const Dataflow::Place* place) {
@@ -59,7 +62,7 @@ std::optional<size_t> Probe::instanceOf(ir::Op op, const Dataflow::Place* place)
 
 void Probe::onOp(ir::Op op, Operands operands) {
   work_ += kWorkPerOp;
-  if (lastWork() > mostWork_) throwError(ErrorKind::limit, {"a trial makes more than ", mostWork_, " elements"});
+  if (lastWork() > limits_.work) throwError(ErrorKind::limit, {"a trial makes more than ", limits_.work, " elements"});
   const Dataflow::Place* place = flow_.placeOf(op);
   lastOp_ = op;
   lastInstance_ = instanceOf(op, place);

@@ -21,6 +21,12 @@ class Probe : LaneObserver {
  public:
   using Builder = std::function<Tensors(const Tensors& leaves)>;
 
+  struct Limits {
+    int64_t work = INT64_MAX;
+    int64_t steps;
+    int64_t tensorBytes;
+  };
+
   Probe(ir::Function entry, const Registry& registry, RunOptions options, std::vector<size_t> inputOfLeaf,
         Builder build);
 
@@ -28,6 +34,7 @@ class Probe : LaneObserver {
   std::optional<Error> run(const Tensors& leaves, Listener& listener);
   // From now on a run gets little more room than the last took, so an input that makes a loop endless costs little.
   void limitToLastRun();
+  Limits& limits() { return limits_; }
 
   const Dataflow& flow() const { return flow_; }
   // In elements made, with a share for each op.
@@ -41,6 +48,7 @@ class Probe : LaneObserver {
 
   ir::Function entry_;
   RunOptions options_;
+  Limits limits_;
   Builder build_;
   Program program_;
   Dataflow flow_;
@@ -50,7 +58,6 @@ class Probe : LaneObserver {
   std::optional<size_t> lastInstance_;
   int64_t work_ = 0;
   int64_t workAtStart_ = 0;
-  int64_t mostWork_ = INT64_MAX;
   int64_t largestTensor_ = 0;
 };
 

@@ -1,57 +1,18 @@
 #include "harness/inputs/targets.h"
 
 #include <algorithm>
-#include <cmath>
 #include <set>
-#include "interpreter/math/sweep.h"
-#include <llvm/ADT/STLExtras.h>
-#include "interpreter/value/convert.h"
 
 namespace assay {
 namespace {
 
 using Kind = Boundary::Kind;
 
-constexpr int64_t kLargeTensor = 4096;
 constexpr int kNear = 6;
 constexpr int kMostAttemptsNear = 24;
 constexpr int kMostAttemptsFar = 4;
 constexpr size_t kMostConjoined = 6;
 constexpr size_t kMostConjunctions = 8;
-
-// How many margins are on each side. One that is not finite is on none.
-template <class Margin>
-void countSides(size_t size, Margin margin, std::array<int64_t, 3>& counts) {
-  const auto [below, on, above] = math::sumsOf(size, [margin](size_t at) {
-    const double x = margin(at);
-    const auto isFinite = static_cast<int64_t>(std::abs(x) < HUGE_VAL);
-    return std::array{x < 0 ? isFinite : 0, x == 0 ? isFinite : 0, x > 0 ? isFinite : 0};
-  });
-  counts[static_cast<size_t>(Side::below)] += below;
-  counts[static_cast<size_t>(Side::on)] += on;
-  counts[static_cast<size_t>(Side::above)] += above;
-}
-
-// A model's activations are large, so they are read where they are. False unless they are held against one number, or
-// one for each channel.
-bool countSidesOfFloats(const Boundary& boundary, Operands operands, std::array<int64_t, 3>& counts) {
-  const Tensor& left = *operands[std::max(boundary.left, 0)];
-  const bool isOfSizes = boundary.kind == Kind::magnitude;
-  if ((boundary.kind > Kind::level && !isOfSizes) || left.type() != dtype::f32 || left.size() < kLargeTensor) return false;
-  const Tensor right = boundary.right == Boundary::kLevel ? Tensor::scalar(boundary.level) : *operands[boundary.right];
-  if (!right.type().is(kReal) || right.rank() > 1 || (right.size() != 1 && right.size() != left.dim(-1))) return false;
-  const std::vector<double> channels = toVector<double>(right);
-  std::vector<double> levels;
-  while (std::ssize(levels) < kLargeTensor) llvm::append_range(levels, channels);
-  const std::span<const float> values = left.elements<float>();
-  for (size_t first = 0; first < values.size(); first += levels.size()) {
-    const auto margin = [isOfSizes, xs = &values[first], ys = levels.data()](size_t at) {
-      return isOfSizes ? std::abs(xs[at]) - std::abs(ys[at]) : xs[at] - ys[at];
-    };
-    countSides(std::min(levels.size(), values.size() - first), margin, counts);
-  }
-  return true;
-}
 
 }  // namespace
 
@@ -92,13 +53,9 @@ Targets::Targets(const Dataflow& flow, const Dataflow& other, const Constants& c
       distance = std::min(distance, 1);
     }
   }
-  for (const Boundary& boundary : boundariesOf(flow, constants)) {
-    firstOf_.resize(boundary.instance + 1, targets_.size());
+  for (const Boundary& boundary : boundariesOf(flow, constants))
     targets_.push_back({boundary, distances[flow.instances()[boundary.instance].result]});
-  }
-  firstOf_.resize(flow.instances().size() + 1, targets_.size());
-  open_ = targets_.size();
-  isOpen_.assign(open_, true);
+  watches_.assign(targets_.size(), Watch::all);
   findConjunctions(distances);
 }
 
@@ -143,20 +100,14 @@ std::vector<Boundary> Targets::companionsOf(const Target& target) const {
   return companions;
 }
 
-void Targets::note(size_t instance, Operands operands, bool isResult) {
-  for (size_t i = firstOf_[instance]; i < firstOf_[instance + 1]; ++i) {
-    const Boundary& boundary = targets_[i].boundary;
-    if (!isOpen_[i] || isResult != (boundary.left == Boundary::kResult)) continue;
-    if (countSidesOfFloats(boundary, operands, shown_[i])) continue;
-    reading_.lefts.clear();
-    reading_.rights.clear();
-    reading_.add(boundary, flow_.instances()[instance], operands);
-    countSides(reading_.size(), [&](size_t at) { return reading_.margin(at); }, shown_[i]);
-  }
+std::vector<Boundary> Targets::boundaries() const {
+  std::vector<Boundary> boundaries;
+  for (const Target& target : targets_) boundaries.push_back(target.boundary);
+  return boundaries;
 }
 
-void Targets::addTraits(size_t side, std::vector<Trait>& traits) const {
-  for (const auto& [i, counts] : shown_) {
+void Targets::addTraits(size_t side, const Sides& sides, std::vector<Trait>& traits) const {
+  for (const auto& [i, counts] : sides) {
     for (size_t k = 0; k < counts.size() && targets_[i].isNearChange(); ++k) {
       const size_t place = (i * counts.size() + k) * 2 + side;
       traits.push_back(Trait::ofShare(Trait::Kind::side, place, counts[k], counts[0] + counts[1] + counts[2]));
@@ -171,18 +122,16 @@ bool Targets::isChangeAtBoundary() const {
   });
 }
 
-void Targets::keepRun(const std::shared_ptr<const Tensors>& trial) {
-  for (const auto& [i, counts] : shown_) {
+void Targets::keepRun(const std::shared_ptr<const Tensors>& trial, const Sides& sides) {
+  for (const auto& [i, counts] : sides) {
     Target& target = targets_[i];
     const auto total = static_cast<double>(std::max<int64_t>(counts[0] + counts[1] + counts[2], 1));
     for (size_t side = 0; side < counts.size(); ++side) {
       const double share = static_cast<double>(counts[side]) / total;
       if (share > target.witnesses[side].share) target.witnesses[side] = {trial, share};
     }
-    isOpen_[i] = target.isNearChange() || !target.unseenSides().empty();
-    open_ -= isOpen_[i] ? 0 : 1;
+    watches_[i] = !target.unseenSides().empty() ? Watch::all : target.isNearChange() ? Watch::some : Watch::none;
   }
-  shown_.clear();
 }
 
 }  // namespace assay

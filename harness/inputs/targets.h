@@ -1,13 +1,10 @@
 // The boundaries of one of two functions, the sides of each that trials have been on, and which to aim at next.
 #pragma once
 
-#include "harness/inputs/boundary.h"
+#include "harness/inputs/sides.h"
 #include "harness/inputs/pool.h"
-#include "reports/conclusion.h"
 
 namespace assay {
-
-using reports::Side;
 
 // Of the compared trials, the one that had the largest share of a boundary's elements on one side.
 struct Witness {
@@ -34,17 +31,17 @@ struct Target {
   int attempts = 0;
 };
 
-class Targets : public Listener {
+class Targets {
  public:
   Targets(const Dataflow& flow, const Dataflow& other, const Constants& constants);
 
-  // Whether listening to a run can still show anything new.
-  bool areOpen() const { return open_ > 0; }
-  // What the last run showed counts only once its trial has been compared.
-  void keepRun(const std::shared_ptr<const Tensors>& trial);
-  // Of the last run, at the boundaries near the change. Their places are `side` modulo 2.
-  void addTraits(size_t side, std::vector<Trait>& traits) const;
-  void dropRun() { shown_.clear(); }
+  std::vector<Boundary> boundaries() const;
+  // Where a run can still show anything new.
+  const std::vector<Watch>& watches() const { return watches_; }
+  // Of a trial that has been compared.
+  void keepRun(const std::shared_ptr<const Tensors>& trial, const Sides& sides);
+  // At the boundaries near the change. Their places are `side` modulo 2.
+  void addTraits(size_t side, const Sides& sides, std::vector<Trait>& traits) const;
 
   // Whether the functions part right at a decision, or at another boundary with a side that no trial has been on.
   bool isChangeAtBoundary() const;
@@ -58,19 +55,12 @@ class Targets : public Listener {
   std::vector<Boundary> companionsOf(const Target& target) const;
 
  private:
-  void onOperands(size_t instance, Operands operands) override { note(instance, operands, false); }
-  void onResult(size_t instance, const Tensor& result) override { note(instance, std::array{&result}, true); }
-  void note(size_t instance, Operands operands, bool isResult);
   void findConjunctions(const std::vector<int>& distances);
 
   const Dataflow& flow_;
   std::vector<Target> targets_;
-  std::vector<size_t> firstOf_;  // for each instance, and one past the last
-  std::vector<bool> isOpen_;
-  size_t open_ = 0;
-  std::map<size_t, std::array<int64_t, 3>> shown_;  // how many elements were on each side
+  std::vector<Watch> watches_;
   std::vector<std::vector<Boundary>> conjunctions_;
-  Reading reading_;
 };
 
 }  // namespace assay

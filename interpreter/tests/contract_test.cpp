@@ -195,6 +195,24 @@ TEST(Convolve, EqualsThePlainLoopInEveryLayout) {
   }
 }
 
+// Its input is padded a band at a time: some rows of an image, or some whole images.
+TEST(Convolve, ALargeDepthwiseOneEqualsThePlainLoop) {
+  Draws draws;
+  for (size_t trial = 0; trial < 12; ++trial) {
+    SCOPED_TRACE(trial);
+    const Shape shape = trial % 2 == 0 ? Shape{2, 45, 50, 24} : Shape{21, 5, 16, 24};
+    Convolution convolution;
+    convolution.featureGroups = shape.back();
+    convolution.window = {{1, draws.between(1, 2), draws.between(1, 2), draws.between(1, 2), draws.between(-1, 30) / 3,
+                           draws.between(0, 30) / 3},
+                          {.stride = 9, .low = 1}};
+    const Tensor input = draws.tensor(dtype::f64, shape);
+    const Tensor filter = draws.tensor(dtype::f64, {2, 2, 1, shape.back() * draws.between(1, 2)});
+    const Tensor expected = plainConvolution(input, filter, convolution, convolvedShape(shape, filter.shape(), convolution));
+    forEachCpuUse([&] { EXPECT_TRUE(identical(convolve(input, filter, convolution, dtype::f64), expected)); });
+  }
+}
+
 // The integers, wrapped, under a type with any zero point.
 Tensor quantized(Draws& draws, const Tensor& values, ElementType storage) {
   const int64_t min = storage.lowestInteger();
@@ -241,7 +259,7 @@ TEST(Convolve, BytesEqualThePlainLoop) {
     expectPlainBytes(draws, Problem(draws, dtype::i64), trial % 2 == 0 ? dtype::i8 : dtype::u8);
   }
   // On both sides of the edges of a pair, a tile and a block.
-  for (const Shape& size : {Shape{6, 32, 16}, Shape{7, 33, 41}, Shape{247, 3, 17}}) {
+  for (const Shape& size : {Shape{6, 32, 16}, Shape{7, 33, 41}, Shape{247, 3, 17}, Shape{5, 71, 35}}) {
     Problem problem(draws, dtype::i64);
     problem.convolution = {};
     problem.input = draws.tensor(dtype::i64, {size[0], size[1]});

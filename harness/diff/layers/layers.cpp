@@ -11,6 +11,7 @@
 #include "interpreter/math/quantize.h"
 #include "interpreter/value/cause.h"
 #include "reports/errors.h"
+#include "harness/diff/input_space.h"
 
 namespace assay {
 namespace {
@@ -87,6 +88,8 @@ class LayerComparison : Examiner {
     return conclusion;
   }
 
+  const Digests& tried() const { return tried_; }
+
   // Those on which the first wrong layer was worst. None if no layer is.
   Tensors telltaleInputs() const {
     const auto wrong = std::ranges::find_if(ledger_.rows(), [](const Row& row) { return !row.inputs.empty(); });
@@ -130,7 +133,11 @@ class LayerComparison : Examiner {
            options_.run.maxSeconds / 2;
   }
 
-  std::optional<int64_t> examine(const Tensors& leaves, Origin /*origin*/) override {
+  Hearing examine(const std::shared_ptr<const Tensors>& leaves, Origin /*origin*/) override {
+    return [=, this](Hand /*hand*/) { return [=, this] { return attemptFound(*leaves); }; };
+  }
+
+  std::optional<int64_t> attemptFound(const Tensors& leaves) {
     const int64_t before = generated_;
     attempt(inReals(explorer_->build(leaves)), Source::generated);
     if (generated_ == before) return std::nullopt;
@@ -204,6 +211,7 @@ class LayerComparison : Examiner {
     const Reference reference(before_.trace(), pairing_.beforeRounds ? before_.idealRun() : before_.plainRun());
     ledger_.add(after_, reference, due, inputs, source);
     ++(source == Source::given ? samples_ : generated_);
+    tried_.insert(digestOf(inputs));
   }
 
   // AFTER is held against what BEFORE means, which shows nothing if BEFORE does not do that.
@@ -245,6 +253,7 @@ class LayerComparison : Examiner {
   std::chrono::steady_clock::time_point start_;
   int64_t samples_ = 0;
   int64_t generated_ = 0;
+  Digests tried_;
   std::optional<Conclusion> ending_;  // after which no input is tried
   std::optional<Error> refusal_;      // of a generated input, by BEFORE
   std::optional<reports::LayerFault> beforeFault_;
@@ -263,7 +272,7 @@ bool layersExplain(const Conclusion& whole, ir::Function before, ir::Function af
 }
 
 // Models that round alike are held to each other's results too, on the inputs that a search finds.
-Comparison alsoAsWholes(Conclusion layered, ir::Function before, ir::Function after, const Pairing& pairing,
+Comparison alsoAsWholes(Conclusion layered, const Digests& tried, ir::Function before, ir::Function after, const Pairing& pairing,
                         const CompareOptions& options, ModuleCache& cache) {
   const std::optional<reports::LayerFault>& fault = layered.conversion ? layered.conversion->fault : std::nullopt;
   CompareOptions whole = options;
@@ -285,6 +294,9 @@ Comparison alsoAsWholes(Conclusion layered, ir::Function before, ir::Function af
   if (layered.status == Status::pass && conclusion.status == Status::pass) {
     conclusion.conversion = std::move(layered.conversion);
     conclusion.conversion->isAside = true;
+    const auto more = std::ranges::count_if(tried, [&](uint64_t digest) { return !comparison.tried.contains(digest); });
+    conclusion.coverage.compared += static_cast<int>(more);
+    conclusion.coverage.withinRounding += static_cast<int>(more);
   }
   return comparison;
 }
@@ -306,7 +318,7 @@ Comparison compareModels(ir::Function before, ir::Function after, const CompareO
   const bool blamesLayer = layered.status == Status::fail && layered.conversion;
   const bool isTolerant = options.leeway.atol > 0 || options.leeway.rtol > 0;
   if (pairing->roundsAlike && pairing->keepsOrder() && !dataset.isAsked() && (!blamesLayer || isTolerant))
-    return alsoAsWholes(std::move(layered), before, after, *pairing, options, cache);
+    return alsoAsWholes(std::move(layered), layers.tried(), before, after, *pairing, options, cache);
 
   // A case can show the fault only where it reaches the results.
   CompareOptions once = options;
