@@ -8,11 +8,6 @@
 namespace assay {
 namespace {
 
-ir::Op rootOf(ir::Op op) {
-  while (op.parent()) op = op.parent();
-  return op;
-}
-
 // Nested modules may each have a function of one name.
 std::map<std::string_view, std::vector<ir::Function>> namesakesIn(const ir::Module& module) {
   std::map<std::string_view, std::vector<ir::Function>> namesakes;
@@ -46,7 +41,7 @@ ir::Function Counterparts::of(ir::Function function) const {
 }
 
 const Registry& ModuleCache::uninterpretedOps(ir::Function function) {
-  void* const root = rootOf(function).impl();
+  void* const root = ir::rootOf(function).impl();
   if (!registries_.contains(root)) registries_.emplace(root, withUninterpretedOps(function));
   return registries_.at(root);
 }
@@ -59,7 +54,7 @@ ir::Function ModuleCache::widened(ir::Function function) {
     });
   }
   if (!known->second) return {};
-  const ir::Op root = rootOf(function);
+  const ir::Op root = ir::rootOf(function);
   if (!wide_.contains(root.impl())) {
     Wide& wide = wide_.emplace(root.impl(), Wide{ir::widened(function)}).first->second;
     const std::vector<ir::Op> copies = wide.copy.module.root().nestedOps();
@@ -68,7 +63,7 @@ ir::Function ModuleCache::widened(ir::Function function) {
   return ir::Function(widenedOp(function));
 }
 
-ir::Op ModuleCache::widenedOp(ir::Op op) const { return wide_.at(rootOf(op).impl()).ops.at(op.impl()); }
+ir::Op ModuleCache::widenedOp(ir::Op op) const { return wide_.at(ir::rootOf(op).impl()).ops.at(op.impl()); }
 
 bool ModuleCache::isQuantized(ir::Function function) {
   const auto [entry, isNew] = quantized_.try_emplace(function.parent().impl());

@@ -40,9 +40,8 @@ bool hasControlFlow(ir::Op graph, std::unordered_map<void*, bool>& known) {
 }
 
 std::vector<void*> placesAround(ir::Op op) {
-  while (op.parent()) op = op.parent();
   std::vector<void*> places;
-  for (const ir::Op inner : op.nestedOps()) {
+  for (const ir::Op inner : ir::rootOf(op).nestedOps()) {
     places.push_back(inner.impl());
     for (const ir::Region region : inner.regions()) {
       for (const ir::Block block : region.blocks()) places.push_back(block.impl());

@@ -16,6 +16,7 @@
 #include "interpreter/value/literal.h"
 #include "interpreter/value/marks.h"
 #include "interpreter/value/objects.h"
+#include "interpreter/ir/module.h"
 
 namespace assay {
 namespace {
@@ -100,11 +101,9 @@ std::string uninterpretedName(ir::Op op) {
 }
 
 Registry withUninterpretedOps(ir::Function function) {
-  ir::Op root = function;
-  while (root.parent()) root = root.parent();
   Registry ops = builtinOps();
   ops.addHooks({.afterLayOut = [](FunctionCode& code) { presetExternalCalls(code.body); }});
-  for (const ir::Op op : root.nestedOps()) {
+  for (const ir::Op op : ir::rootOf(function).nestedOps()) {
     if (ops.find(op.name()) == nullptr && op.regions().empty() && op.dialect() != "builtin")
       ops.add(std::string(op.name()), uninterpreted);
   }

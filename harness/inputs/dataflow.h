@@ -6,6 +6,8 @@
 #include <map>
 #include <unordered_map>
 
+#include <llvm/ADT/DenseMap.h>
+
 #include "interpreter/exec/op_facts.h"
 
 namespace assay {
@@ -103,7 +105,7 @@ class Dataflow {
   std::vector<Vertex> nodes_;
   std::vector<Instance> instances_;
   std::unordered_map<void*, Place> places_;
-  std::map<std::pair<void*, size_t>, size_t> instanceByCaller_;
+  llvm::DenseMap<std::pair<void*, size_t>, size_t> instanceByCaller_;
   Nodes results_;
   Node anyInput_ = 0;  // stands for a value whose origin is not followed
 };

@@ -58,7 +58,7 @@ TEST_F(Buffers, AReadOfAnArgumentThatNeedNotBeFilledIsADoubt) {
   const auto with = [](const std::string& body) { return function("(%a: !m, %b: !m)", body + "return"); };
   const std::string fill = loop("addi", "%a", "%b");
   for (const std::string& body : {std::string(), fill}) {
-    EXPECT_EQ(diff(with(body), with(load + body)), kExitInconclusive) << out;
+    EXPECT_EQ(diff(with(body), with(load + body)), 5) << out;
     EXPECT_CONTAINS(out, "AFTER reads the buffer of argument 1 and BEFORE does not");
     EXPECT_EQ(diff(with(load + body), with(body)), 0) << out;
   }

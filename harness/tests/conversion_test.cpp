@@ -119,14 +119,34 @@ TEST_F(ConversionTest, SaturationCountsOnTheUsersData) {
   EXPECT_EQ(diff("tf.mlir", network.inInt8(), "--samples data.npy --max-saturation 1"), 0) << out << err;
 }
 
-TEST_F(ConversionTest, ASuspectRangeIsADoubtWithoutData) {
-  SmallNetwork coarse = network;
-  network.layers[2].resultZero = 40;
-  EXPECT_EQ(diff("tf.mlir", network.inInt8()), 5) << out;
-  EXPECT_EQ(conversion.fault.value().cause, LayerCause::shiftedRange);
-  coarse.layers[2].resultScale *= 32;
-  EXPECT_EQ(diff("tf.mlir", coarse.inInt8()), 5) << out;
+TEST_F(ConversionTest, WithoutDataTheOtherRangesJudgeOne) {
+  SmallNetwork changed = network;
+  changed.layers[2].resultZero = 40;
+  expectFault(changed.inInt8(), 2, LayerCause::shiftedRange);
+  changed = network;
+  changed.layers[4].resultScale /= 3;
+  expectFault(changed.inInt8(), 4, LayerCause::saturation);
+  changed = network;
+  changed.layers[2].resultScale *= 32;
+  EXPECT_EQ(diff("tf.mlir", changed.inInt8()), 5) << out;
   EXPECT_EQ(conversion.fault.value().cause, LayerCause::coarseRange);
+}
+
+TEST_F(ConversionTest, RangesForFainterDataAreNoFinding) {
+  for (SmallNetwork::Dense& layer : network.layers) layer.resultScale /= 2;
+  EXPECT_EQ(diff("tf.mlir", network.inInt8()), 0) << out;
+}
+
+TEST_F(ConversionTest, ThreadsChangeNoFigure) {
+  SmallNetwork wrong = network;
+  wrong.layers[3].bias[5] += 0.3;
+  for (const std::string& after : {network.inInt8(), wrong.inInt8()}) {
+    diff("tf.mlir", after, "--samples data.npy --threads 1");
+    const std::string alone = out;
+    EXPECT_CONTAINS(alone, "dense3");
+    diff("tf.mlir", after, "--samples data.npy --threads 4");
+    EXPECT_EQ(out, alone);
+  }
 }
 
 TEST_F(ConversionTest, HoldsTheFiguresToTheUsersLimits) {

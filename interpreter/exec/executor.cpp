@@ -1,6 +1,8 @@
 // Runs laid-out code, and holds every value that it makes against its declared type.
 #include <algorithm>
 
+#include <llvm/ADT/SmallVector.h>
+
 #include "interpreter/exec/chain.h"
 #include "interpreter/exec/marking.h"
 #include "interpreter/exec/memory.h"
@@ -274,8 +276,7 @@ void rethrowAt(ir::Op op) {
 
 [[gnu::noinline]] void notifyOp(Context& context, const Step& step, Tensor* frame) {
   const RunOptions& options = context.options();
-  std::vector<Tensor*> operands;
-  operands.reserve(step.operands.size());
+  llvm::SmallVector<Tensor*> operands;
   for (const OperandSlot& operand : step.operands) operands.push_back(&frame[operand.slot]);
   options.observer->onOp(step.op, operands);
   if (options.perturber == nullptr) return;

@@ -16,6 +16,11 @@ Module::Module(Module&&) noexcept = default;
 Module& Module::operator=(Module&&) noexcept = default;
 Module::~Module() = default;
 
+Op rootOf(Op op) {
+  while (op.parent()) op = op.parent();
+  return op;
+}
+
 bool shareContext(Op a, Op b) { return unwrap(a)->getContext() == unwrap(b)->getContext(); }
 
 Op Module::root() const { return Op(state_->root.get().getOperation()); }

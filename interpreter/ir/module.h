@@ -29,6 +29,9 @@ class Module {
   std::unique_ptr<State> state_;
 };
 
+// The outermost module around the op.
+Op rootOf(Op op);
+
 // If not, two threads may each use one of the ops, and the module around it.
 bool shareContext(Op a, Op b);
 

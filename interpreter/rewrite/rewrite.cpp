@@ -15,11 +15,6 @@
 namespace assay::ir {
 namespace {
 
-Op rootOf(Op op) {
-  while (op.parent()) op = op.parent();
-  return op;
-}
-
 // TensorFlow's references, and the types that hold others.
 mlir::Type widenedOpaque(mlir::OpaqueType type, mlir::AttrTypeReplacer& replacer) {
   const llvm::StringRef dialect = type.getDialectNamespace();

@@ -236,6 +236,11 @@ def _planted(folder: Path, form: str, kind: str, depth: int, chance: random.Rand
         except (RuntimeError, ValueError) as refusal:
             raise NotHereError from refusal
         _need(steps > _LEAST_STEPS)
+        if KINDS[kind] is _added_activation:
+            # Ahead of the model's own ReLU it is the fusion that the converter makes itself, and no fault.
+            ends = [int(index) for index in graph.outputs]
+            results = zip(_run(right, samples, ends), _run(wrong, samples, ends), strict=True)
+            _need(any((was != now).any() for (was, _), (now, _) in results))
         names = {graph.tensors[op.outputs[0]].name.decode() for op in site.layers + site.sharers}
         return wrong, {"layers": sorted(names), "steps": steps}
     raise NotHereError

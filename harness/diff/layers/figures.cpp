@@ -5,6 +5,11 @@
 
 namespace assay::layers {
 
+void Noise::add(const Noise& other) {
+  signal += other.signal;
+  noise += other.noise;
+}
+
 double Noise::sqnr() const { return signal + noise == 0 ? NAN : 10 * std::log10(signal / noise); }
 
 void RangeUse::add(const Estimate& values, const Tensor& radius, ElementType type) {
@@ -21,12 +26,37 @@ void RangeUse::add(const Estimate& values, const Tensor& radius, ElementType typ
     return std::array{saturates ? 1.0 : 0.0, x * x, saturates ? excess * excess : 0};
   });
   const auto [below, above] = math::greatestOf(reals.size(), [=](size_t at) { return std::array{-finite(at), finite(at)}; });
-  seen = {std::min(seen.low, -below), std::max(seen.high, above)};
-  clipping = {clipping.signal + signal, clipping.noise + noise};
-  saturated += static_cast<int64_t>(count);
-  elements += static_cast<int64_t>(reals.size());
-  saturatedSamples += count > 0 ? 1 : 0;
-  ++samples;
+  add({.samples = 1,
+       .saturatedSamples = count > 0 ? 1 : 0,
+       .elements = static_cast<int64_t>(reals.size()),
+       .saturated = static_cast<int64_t>(count),
+       .clipping = {signal, noise},
+       .seen = {-below, above},
+       .each = {{-below, above}}});
+}
+
+void RangeUse::add(const RangeUse& other) {
+  samples += other.samples;
+  saturatedSamples += other.saturatedSamples;
+  elements += other.elements;
+  saturated += other.saturated;
+  clipping.add(other.clipping);
+  seen = {std::min(seen.low, other.seen.low), std::max(seen.high, other.seen.high)};
+  each.insert(each.end(), other.each.begin(), other.each.end());
+}
+
+void LayerFigures::add(const LayerFigures& other) {
+  error = std::max(error, other.error);
+  share = std::max(share, other.share);
+  alone.add(other.alone);
+  total.add(other.total);
+  range.add(other.range);
+}
+
+void ResultTally::add(const ResultTally& other) {
+  noise.add(other.noise);
+  rows += other.rows;
+  agreeing += other.agreeing;
 }
 
 void ResultTally::add(const Tensor& got, const Tensor& want) {

@@ -20,6 +20,7 @@ struct Noise {
     signal += signals;
     noise += noises;
   }
+  void add(const Noise& other);
   // In dB. NaN without a signal, and infinite without an error.
   double sqnr() const;
 
@@ -31,6 +32,7 @@ struct Noise {
 struct RangeUse {
   // An element saturates if it lies outside by more than a step and its radius.
   void add(const Estimate& values, const Tensor& radius, ElementType type);
+  void add(const RangeUse& other);
 
   int64_t samples = 0;
   int64_t saturatedSamples = 0;
@@ -38,9 +40,12 @@ struct RangeUse {
   int64_t saturated = 0;
   Noise clipping;
   Interval seen;  // zero lies in it
+  std::vector<Interval> each;  // the same of each sample
 };
 
 struct LayerFigures {
+  void add(const LayerFigures& other);
+
   double error = 0;
   double share = 0;
   Noise alone;
@@ -50,6 +55,7 @@ struct LayerFigures {
 
 struct ResultTally {
   void add(const Tensor& got, const Tensor& want);
+  void add(const ResultTally& other);
 
   Noise noise;
   int64_t rows = 0;

@@ -3,15 +3,14 @@
 #include <algorithm>
 #include <chrono>
 
-#include "harness/diff/layers/arithmetic.h"
 #include "harness/diff/layers/draws.h"
 #include "harness/diff/layers/verdict.h"
 #include "harness/inputs/entry.h"
 #include "harness/inputs/explorer.h"
 #include "interpreter/math/quantize.h"
-#include "interpreter/value/cause.h"
-#include "reports/errors.h"
 #include "harness/diff/input_space.h"
+#include "harness/diff/layers/models.h"
+#include "interpreter/math/cpu.h"
 
 namespace assay {
 namespace {
@@ -23,6 +22,8 @@ using reports::Status;
 
 constexpr int64_t kLeastGenerated = 8;
 constexpr int64_t kMostGenerated = 32;
+constexpr int64_t kMostFurtherSpread = 56;
+constexpr int64_t kWorkOfFurtherSpread = 50'000'000;  // in elements
 constexpr size_t kSamplesToSearchAround = 8;
 // Below -9, TFLite takes the logistic for the exponential. That is off by up to this part of it, and by its square.
 constexpr double kTailError = 0x1p-12;
@@ -33,35 +34,6 @@ std::vector<Tensors> firstSamples(const CompareOptions& options) {
   return {first.begin(), first.end()};
 }
 
-// With quantized weights, and alone at that place.
-ir::Op contractionAt(const Location& place, ir::Function entry) {
-  std::vector<ir::Op> ops = entry.parent().nestedOps();
-  std::erase_if(ops, [&](ir::Op op) {
-    return factsOf(op).flow != Flow::contraction || concat(op.location()) != concat(place) ||
-           op.operands().size() < 2 || !op.operands()[1].type().element.is(kQuantized);
-  });
-  return ops.size() == 1 ? ops[0] : ir::Op();
-}
-
-// TFLite's kernels take no other parameters for their weights, so a model that states others is wrong.
-std::optional<Conclusion> refusedWeights(const Error& error, ir::Function entry) {
-  if (error.cause != Cause::weightsZeroPoint && error.cause != Cause::weightsAxis) return std::nullopt;
-  const ir::Op op = contractionAt(error.location, entry);
-  if (!op) return std::nullopt;
-  const Quantization& levels = op.operands()[1].type().element.quantization();
-  reports::LayerFault fault{
-      .cause = LayerCause::channelAxis, .layer = 0, .got = static_cast<double>(levels.axis.value_or(0))};
-  if (error.cause == Cause::weightsZeroPoint) {
-    const int64_t furthest = std::ranges::max(levels.zeroPoints, {}, [](int64_t zero) { return std::abs(zero); });
-    fault = {.cause = LayerCause::zeroPoint, .layer = 0, .got = static_cast<double>(furthest), .due = 0};
-  }
-  for (const ir::Value operand : op.operands()) fault.types.push_back(operand.type().text);
-  fault.types.push_back(op.results()[0].type().text);
-  reports::Layer layer = layerOf(op);
-  layer.status = reports::LayerStatus::wrong;
-  return Conclusion{.status = Status::fail, .conversion = reports::Conversion{.layers = {layer}, .fault = fault}};
-}
-
 class LayerComparison : Examiner {
  public:
   LayerComparison(ir::Function before, ir::Function after, const Pairing& pairing, const CompareOptions& options,
@@ -69,22 +41,20 @@ class LayerComparison : Examiner {
       : pairing_(pairing),
         options_(options),
         dataset_(dataset),
-        before_(before, budget(), dataset.isStream),
-        after_(after, budget(), dataset.isStream),
-        ledger_(options.leeway, !pairing.roundsAlike) {}
+        models_(before, after, pairing, budget(), dataset.isStream),
+        ledger_(emptyLedger()),
+        isShared_(options.copies && !options.inputs && !dataset.isStream),
+        backlog_(options.run, isShared_),
+        helpers_(isShared_ ? std::min(math::threadsAtHand() - 1, options.copies->most) : 0) {}
 
   Conclusion run() {
-    const std::vector<Tensors> alone{options_.inputs.value_or(Tensors())};
-    const std::vector<Tensors>& samples = options_.inputs ? alone : options_.samples;
-    for (size_t i = 0; i < samples.size() && !ending_; ++i) {
-      attempt(inReals(samples[i]), Source::given);
-      if (dataset_.onSample) dataset_.onSample(ending_ ? samples.size() : i + 1, samples.size());
-    }
-    if (!options_.inputs && !dataset_.isStream) generate();
+    if (!helpers_.empty()) ops_ = models_.ops();
+    backlog_.attend([&] { tryAll(); }, std::ssize(helpers_), std::bind_front(&LayerComparison::help, this));
     checkCancelled(options_.run);
 
     Conclusion conclusion = conclude();
-    for (const Model* model : {&before_, &after_}) addUsage(model->recorder().usage(), conclusion.ops);
+    conclusion.ops = models_.usage();
+    for (const Helper& helper : helpers_) addUsage(helper.usage, conclusion.ops);
     return conclusion;
   }
 
@@ -97,6 +67,39 @@ class LayerComparison : Examiner {
   }
 
  private:
+  struct Helper {
+    Models* copies = nullptr;
+    Originals originals;
+    OpUsage usage;
+  };
+
+  Ledger emptyLedger() const { return {options_.leeway, !pairing_.roundsAlike}; }
+
+  void help(Hand hand, const std::function<bool()>& isClosed, const std::function<void()>& serve) {
+    RunOptions run = options_.run;
+    run.isCancelled = isClosed;
+    options_.copies->lend([&](ir::Function before, ir::Function after) {
+      Models copies(before, after, pairing_, run, false);
+      Helper& helper = helpers_[hand - 1];
+      helper.copies = &copies;
+      for (size_t i = 0; const ir::Op op : copies.ops()) helper.originals.emplace(op.impl(), ops_.at(i++));
+      serve();
+      helper.usage = copies.usage();
+    });
+  }
+
+  void tryAll() {
+    const std::vector<Tensors> alone{options_.inputs.value_or(Tensors())};
+    const std::vector<Tensors>& samples = options_.inputs ? alone : options_.samples;
+    for (size_t i = 0; i < samples.size() && !ending_; ++i) {
+      offer(inReals(samples[i]), Source::given);
+      if (dataset_.onSample && i + 1 < samples.size()) dataset_.onSample(i + 1 - backlog_.size(), samples.size());
+    }
+    backlog_.completeAll();
+    if (dataset_.onSample && !samples.empty()) dataset_.onSample(samples.size(), samples.size());
+    if (!options_.inputs && !dataset_.isStream) generate();
+  }
+
   // A stream is one run to the interpreter.
   RunOptions budget() const {
     RunOptions run = options_.run;
@@ -107,25 +110,33 @@ class LayerComparison : Examiner {
   }
 
   Tensors inReals(Tensors inputs) const {
-    inputs = adoptInputs(before_.entry(), std::move(inputs));
+    inputs = adoptInputs(models_.before(), std::move(inputs));
     std::ranges::transform(inputs, inputs.begin(), realValues);
     return inputs;
   }
 
   void generate() {
     start_ = std::chrono::steady_clock::now();
-    Draws draws(before_.entry(), after_.entry(), pairing_, options_.domains, options_.run.seed);
+    Draws draws(models_.before(), models_.after(), pairing_, options_.domains, options_.run.seed);
     Explorer::Options exploring{options_.run, draws.domains(), firstSamples(options_)};
     // It also refuses a domain that does not suit the inputs.
-    Explorer explorer(before_.entry(), pairing_.keepsOrder() ? after_.entry() : before_.entry(), builtinOps(),
+    Explorer explorer(models_.before(), pairing_.keepsOrder() ? models_.after() : models_.before(), builtinOps(),
                       std::move(exploring));
-    for (int turn = 0; turn < Draws::kCount && !ending_ && !isLate(); ++turn) {
-      if (const std::optional<Tensors> inputs = draws.draw(turn))
-        attempt(*inputs, turn < Draws::kSpread ? Source::spread : Source::generated);
-    }
+    const auto draw = [&](int turn) {
+      const std::optional<Tensors> inputs = ending_ || isLate() ? std::nullopt : draws.draw(turn);
+      if (inputs) offer(*inputs, turn < Draws::kSpread ? Source::spread : Source::generated);
+    };
+    for (int turn = 0; turn < Draws::kCount; ++turn) draw(turn);
     explorer_ = &explorer;
     if (!isSettled() && !explorer.explore(*this) && !refusal_) refusal_ = explorer.failure();
     explorer_ = nullptr;
+    backlog_.completeAll();
+    // The extremes of a small tensor vary much from one input to the next, so its range takes more to judge.
+    const auto hasRange = [](const Row& row) { return stepOf(row.type) > 0; };
+    if (samples_ > 0 || pairing_.roundsAlike || ledger_.hasBreach() || std::ranges::none_of(ledger_.rows(), hasRange))
+      return;
+    const int64_t more = std::clamp<int64_t>(kWorkOfFurtherSpread / (lastWork_ + 1), Draws::kSpread, kMostFurtherSpread);
+    for (int64_t i = 0; i < more; ++i) draw(0);
   }
 
   bool isLate() const {
@@ -139,87 +150,41 @@ class LayerComparison : Examiner {
 
   std::optional<int64_t> attemptFound(const Tensors& leaves) {
     const int64_t before = generated_;
-    attempt(inReals(explorer_->build(leaves)), Source::generated);
-    if (generated_ == before) return std::nullopt;
-    int64_t work = 0;
-    for (const Node& node : after_.trace().nodes) work += node.value.size();
-    return work;
+    offer(inReals(explorer_->build(leaves)), Source::generated);
+    if (lastWork_ == 0) backlog_.completeAll();
+    return generated_ == before && backlog_.size() == 0 ? std::nullopt : std::optional(lastWork_);
   }
 
   bool isSettled() const override {
-    return ending_ || generated_ >= (ledger_.hasBreach() ? Draws::kCount : kMostGenerated) || isLate();
+    return ending_ || generated_ + backlog_.size() >= (ledger_.hasBreach() ? Draws::kCount : kMostGenerated) || isLate();
   }
   bool wantsSpecial() const override { return false; }
 
-  static bool suits(const Tensors& inputs, ir::Function entry) {
-    return std::ranges::equal(inputs, inputTypes(entry), [](const Tensor& input, const Type* type) {
-      return compatible(input.shape(), type->shape);
+  // An input's figures are booked apart, on any thread, and then added. The search for a cause needs all inputs at once.
+  void offer(const Tensors& inputs, Source source) {
+    checkCancelled(options_.run);
+    const auto attemptHere = [=, this] { return ending_ ? 0 : take(models_.attempt(inputs, source, ledger_), inputs, source); };
+    if (!isShared_ || ledger_.hasBreach()) return backlog_.runNow([&](Hand /*hand*/) { return attemptHere; });
+    backlog_.offer([=, this](Hand hand) -> Backlog::Completion {
+      const auto apart = std::make_shared<Ledger>(emptyLedger());
+      const Models::Outcome outcome = (hand == kOwnHand ? models_ : *helpers_[hand - 1].copies).attempt(inputs, source, *apart);
+      if (apart->hasBreach()) return attemptHere;
+      return [=, this]() -> int64_t {
+        if (ending_) return 0;
+        ledger_.add(*apart, source, hand == kOwnHand ? nullptr : &helpers_[hand - 1].originals);
+        return take(outcome, inputs, source);
+      };
     });
   }
 
-  bool runBefore(const Tensors& inputs, Source source) {
-    try {
-      before_.run(inputs);
-      return true;
-    } catch (const Error& error) {
-      if (error.kind != ErrorKind::runtime && error.kind != ErrorKind::contradiction) {
-        ending_ = reports::stoppedBy(error);
-      } else if (source == Source::given) {
-        (ending_ = reports::inconclusive(reports::Doubt::givenInputRaises))->error = error;
-      }
-      refusal_ = error;
-      return false;
-    }
-  }
-
-  bool runAfter(const Tensors& inputs, const Tensors& ordered) {
-    try {
-      after_.run(ordered);
-      return true;
-    } catch (const Error& error) {
-      if (!pairing_.roundsAlike) ending_ = refusedWeights(error, after_.entry());
-      const bool isFinding = reports::statusOf(error.kind) == Status::fail || error.kind == ErrorKind::invalid;
-      if (!ending_) ending_ = isFinding ? failure({*findingOf(error), inputs}) : reports::stoppedBy(error);
-      return false;
-    }
-  }
-
-  static Conclusion failure(reports::Example example) {
-    return {.status = Status::fail, .example = std::move(example)};
-  }
-
-  void attempt(const Tensors& inputs, Source source) {
-    checkCancelled(options_.run);
-    Tensors ordered;
-    for (const size_t input : pairing_.inputs) ordered.push_back(inputs[input]);
-    // A converter may fix an extent that was dynamic.
-    if (source != Source::given && !(suits(inputs, before_.entry()) && suits(ordered, after_.entry()))) return;
-    if (!runBefore(inputs, source) || !runAfter(inputs, ordered)) return;
-
-    std::vector<NodeId> due;
-    for (size_t i = 0; i < pairing_.results.size(); ++i) {
-      const Tensor& want = before_.trace()[due.emplace_back(before_.trace().results[pairing_.results[i]])].value;
-      const Tensor& got = after_.trace()[after_.trace().results[i]].value;
-      if (got.shape() == want.shape()) continue;
-      ending_ = failure({{.kind = FindingKind::wrongShape,
-                          .value = Observable{.position = pairing_.results[i]},
-                          .difference = Difference{concat(got), concat(want)}},
-                         inputs});
-      return;
-    }
-    if (pairing_.beforeRounds && !pairing_.roundsAlike && !beforeFault_) checkBefore();
-    const Reference reference(before_.trace(), pairing_.beforeRounds ? before_.idealRun() : before_.plainRun());
-    ledger_.add(after_, reference, due, inputs, source);
+  int64_t take(const Models::Outcome& outcome, const Tensors& inputs, Source source) {
+    ending_ = outcome.ending;
+    if (outcome.refusal) refusal_ = outcome.refusal;
+    if (!beforeFault_) beforeFault_ = outcome.beforeFault;
+    if (!outcome.isBooked) return 0;
     ++(source == Source::given ? samples_ : generated_);
     tried_.insert(digestOf(inputs));
-  }
-
-  // AFTER is held against what BEFORE means, which shows nothing if BEFORE does not do that.
-  void checkBefore() {
-    for (NodeId id = 0; id < before_.trace().nodes.size() && !beforeFault_; ++id) {
-      beforeFault_ = checkArithmetic(before_, id).fault;
-      if (beforeFault_) beforeFault_->beforeOp = before_.trace()[id].op.name();
-    }
+    return lastWork_ = outcome.work;
   }
 
   Conclusion conclude() const {
@@ -246,13 +211,17 @@ class LayerComparison : Examiner {
   const Pairing& pairing_;
   const CompareOptions& options_;
   const DatasetOptions& dataset_;
-  Model before_;
-  Model after_;
+  Models models_;
   Ledger ledger_;
+  bool isShared_;
+  Backlog backlog_;
+  std::vector<Helper> helpers_;
+  std::vector<ir::Op> ops_;  // for them
   Explorer* explorer_ = nullptr;
   std::chrono::steady_clock::time_point start_;
   int64_t samples_ = 0;
   int64_t generated_ = 0;
+  int64_t lastWork_ = 0;
   Digests tried_;
   std::optional<Conclusion> ending_;  // after which no input is tried
   std::optional<Error> refusal_;      // of a generated input, by BEFORE

@@ -182,6 +182,32 @@ void Ledger::add(Model& after, const Reference& before, const std::vector<NodeId
   Entry(*this, after, before, due, inputs, source).book();
 }
 
+void Ledger::add(const Ledger& other, Source source, const Originals* originals) {
+  const auto original = [&](ir::Op op) { return op && originals != nullptr ? originals->at(op.impl()) : op; };
+  std::vector<size_t> positions(other.rows_.size());
+  for (const auto& [place, row] : other.places_) positions[row] = place.second;
+  for (size_t i = 0; Row more : other.rows_) {
+    more.op = original(more.op);
+    more.counterpart = original(more.counterpart);
+    const auto [place, isNew] = places_.try_emplace({more.op.impl(), positions[i++]}, rows_.size());
+    if (isNew) {
+      rows_.push_back(std::move(more));
+      continue;
+    }
+    Row& row = rows_[place->second];
+    if (more.leads && (!row.counterpart || source == Source::spread)) row.counterpart = more.counterpart;
+    row.leads |= more.leads;
+    row.isChecked |= more.isChecked;
+    row.isUnbounded |= more.isUnbounded;
+    row.figures[static_cast<size_t>(source)].add(more.figures[static_cast<size_t>(source)]);
+  }
+  for (size_t kind = 0; kind < results_.size(); ++kind) {
+    results_[kind].resize(std::max(results_[kind].size(), other.results_[kind].size()));
+    for (size_t i = 0; const ResultTally& tally : other.results_[kind]) results_[kind][i++].add(tally);
+  }
+  hasUnmatchedState_ |= other.hasUnmatchedState_;
+}
+
 bool Ledger::hasBreach() const {
   return std::ranges::any_of(rows_, [](const Row& row) { return row.inquest || row.arithmetic; });
 }

@@ -34,6 +34,9 @@ struct Row {
   Tensors inputs;
 };
 
+// Of the ops of copies.
+using Originals = std::unordered_map<void*, ir::Op>;
+
 class Ledger {
  public:
   // `checksArithmetic` is false if the two models round alike, so that a kernel errs in both the same.
@@ -41,6 +44,8 @@ class Ledger {
 
   // Both models have run on the inputs. `due` has BEFORE's node for each of AFTER's results.
   void add(Model& after, const Reference& before, const std::vector<NodeId>& due, const Tensors& inputs, Source source);
+  // One without a breach, of inputs from this source. It may be of copies of the models.
+  void add(const Ledger& other, Source source, const Originals* originals);
 
   const std::vector<Row>& rows() const { return rows_; }
   const std::vector<ResultTally>& results(bool areGiven) const { return results_[areGiven ? 0 : 1]; }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "interpreter/ir/origin.h"
+#include "harness/diff/layers/ranges.h"
 
 namespace assay::layers {
 namespace {
@@ -33,6 +34,7 @@ class Verdict {
   Verdict(const Evidence& evidence, const DatasetOptions& limits)
       : evidence_(evidence), rows_(evidence.ledger.rows()), limits_(limits) {
     conversion_ = {.samples = evidence.samples, .generated = evidence.generated};
+    if (evidence.judgesRanges && evidence.samples == 0 && !limits.maxSaturation) misfit_ = findMisfit(rows_);
     for (const Row& row : rows_) conversion_.layers.push_back(figuresOf(row));
     for (const ResultTally& tally : evidence.ledger.results(evidence.samples > 0)) {
       conversion_.results.push_back(
@@ -45,6 +47,7 @@ class Verdict {
     reports::Conclusion conclusion{.status = reports::Status::fail};
     Fault fault = first(&Verdict::breachIn);
     if (!fault) fault = first(&Verdict::saturationIn);
+    if (!fault && misfit_ && misfit_->isCertain) fault = first(&Verdict::misfitIn);
     if (!fault) fault = first(&Verdict::limitOfLayer);
     if (!fault) fault = limitOfResults();
     if (!fault) {
@@ -201,34 +204,15 @@ class Verdict {
     return row.isChecked ? std::nullopt : Fault({LayerCause::unmatched});
   }
 
-  // Whether the evenly spread inputs are like those that the model was calibrated on: they fill nearly all ranges but
-  // this one and mostly stay inside them, and leave none by half as much.
-  bool aloneSaturates(const Row& row) const {
-    const RangeUse& own = figures(row, Source::spread).range;
-    if (!saturatesMostly(own) || own.saturatedSamples + 1 < own.samples) return false;
-    int64_t witnesses = 0;
-    int64_t unlike = 0;
-    for (const Row& other : rows_) {
-      const RangeUse& use = figures(other, Source::spread).range;
-      if (other.type == row.type || !ownsRange(other)) continue;
-      const bool saturates = 2 * use.saturatedSamples >= use.samples;
-      if (saturates && 2 * excessOf(other) > excessOf(row)) return false;
-      ++witnesses;
-      unlike += saturates || 2 * reachOf(use.seen) < reachOf(rangeOf(other.type)) ? 1 : 0;
-    }
-    return witnesses > 0 && kWitnessesPerUnlike * unlike <= witnesses;
-  }
-
-  // How far those inputs leave the range, as a share of it.
-  double excessOf(const Row& row) const {
-    const Interval seen = figures(row, Source::spread).range.seen;
-    const Interval range = rangeOf(row.type);
-    return std::max(seen.high - range.high, range.low - seen.low) / (range.high - range.low);
+  // A shifted ReLU's zero point says more than that it saturates.
+  Fault misfitIn(const Row& row) const {
+    if (!misfit_ || &row != &rows_[misfit_->row]) return std::nullopt;
+    return shiftIn(row, figures(row, Source::spread).range).value_or(misfit_->fault);
   }
 
   static double reachOf(Interval range) { return std::max(-range.low, range.high); }
 
-  // Generated inputs are not the data that a model is for, so they can only raise a doubt about its ranges.
+  // Generated inputs are not the data that a model is for, so here they only raise a doubt about its ranges.
   Fault suspectRangeIn(const Row& row) const {
     if (!evidence_.judgesRanges || evidence_.generated == 0 || stepOf(row.type) == 0) return std::nullopt;
     Interval seen;
@@ -245,13 +229,13 @@ class Verdict {
     for (const Source source : {Source::spread, Source::generated}) {
       if (Fault shift = shiftIn(row, figures(row, source).range)) return shift;
     }
-    if (!aloneSaturates(row)) return std::nullopt;
-    return rangeFault(LayerCause::saturation, row, figures(row, Source::spread).range.seen);
+    return misfitIn(row);
   }
 
   const Evidence& evidence_;
   const std::vector<Row>& rows_;
   const DatasetOptions& limits_;
+  std::optional<Misfit> misfit_;
   reports::Conversion conversion_;
 };
 
