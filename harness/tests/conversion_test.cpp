@@ -124,7 +124,7 @@ TEST_F(ConversionTest, WithoutDataTheOtherRangesJudgeOne) {
   changed.layers[2].resultZero = 40;
   expectFault(changed.inInt8(), 2, LayerCause::shiftedRange);
   changed = network;
-  changed.layers[4].resultScale /= 3;
+  changed.layers[4].resultScale /= 8;
   expectFault(changed.inInt8(), 4, LayerCause::saturation);
   changed = network;
   changed.layers[2].resultScale *= 32;
