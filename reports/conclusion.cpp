@@ -192,7 +192,7 @@ void recordConclusion(const Conclusion& conclusion, CaseResult& result) {
       result.detail += concat("  note: with special values, ", differenceText(*example), "\n");
     result.detail += exampleText(*example);
     if (conclusion.status == Status::fail) {
-      result.finding = example->finding;
+      result.setFinding(example->finding);
       result.op = example->finding.op;
       result.mismatch = mismatchIn(*example);
     }

@@ -159,9 +159,9 @@ std::string conversionReason(const Conversion& conversion, Status status) {
 }
 
 void recordConversion(const Conversion& conversion, CaseResult& result) {
-  result.conversion = conversion;
+  result.conversion = std::make_shared<Conversion>(conversion);
   if (conversion.fault && conversion.fault->layer) result.op = conversion.layers[*conversion.fault->layer].op;
-  if (result.status == Status::fail) result.finding = {.op = result.op};
+  if (result.status == Status::fail) result.setFinding({.op = result.op});
   std::string& text = result.detail;
   if (conversion.samples > 1) text += tableText(conversion.layers);
   for (size_t i = 0; const ResultFigures& result : conversion.results) {

@@ -32,7 +32,8 @@ Status statusOf(ErrorKind kind) {
 
 void recordError(const Error& error, CaseResult& result) {
   result.status = statusOf(error.kind);
-  result.finding = findingOf(error);
+  result.finding.reset();
+  if (std::optional<Finding> finding = findingOf(error)) result.setFinding(std::move(*finding));
   result.reason = error.summary();
   result.reason.erase(std::min(result.reason.find('\n'), result.reason.size()));
   result.detail = diagnosticOf(error);

@@ -37,7 +37,7 @@ CaseResult readCase(const Json& json) {
   if (json.contains("mismatch")) result.mismatch = readMismatch(json["mismatch"]);
   for (const Json& other : json.value("other_mismatches", Json::array()))
     result.otherMismatches.push_back(readMismatch(other));
-  if (json.contains("conversion")) result.conversion = readConversion(json["conversion"]);
+  if (json.contains("conversion")) result.conversion = std::make_shared<Conversion>(readConversion(json["conversion"]));
   if (const auto ops = json.find("ops"); ops != json.end()) {
     for (const auto& [op, types] : ops->items()) types.get_to(result.ops[op]);
   }

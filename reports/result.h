@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -23,6 +24,10 @@ std::string_view statusName(Status status);
 std::optional<Status> statusNamed(std::string_view name);
 
 struct CaseResult {
+  void setFinding(Finding how) { finding = std::make_shared<Finding>(std::move(how)); }
+  // Of its finding.
+  void setKind(FindingKind kind);
+
   std::string id;
   std::string file;
   int line = 0;  // of the fault if there is one, else of the case; 0 if there is none
@@ -34,11 +39,12 @@ struct CaseResult {
   std::string trace;    // shapes seen on the way to the fault
   std::string command;  // that runs this case alone
   std::string recordedWith;
-  std::string backend;             // in a report of several
-  std::optional<Finding> finding;  // how it fails
+  std::string backend;  // in a report of several
+  // Few of a large corpus's cases have these two, so they lie apart.
+  std::shared_ptr<const Finding> finding;  // how it fails
+  std::shared_ptr<const Conversion> conversion;
   std::optional<ValueMismatch> mismatch;
   std::vector<ValueMismatch> otherMismatches;  // of the further results that fail
-  std::optional<Conversion> conversion;
   std::map<std::string, std::set<std::string>, std::less<>> ops;  // that ran, with their element types
   std::vector<std::string> warnings;
   bool excused = false;            // skipped as the test itself asks, so the gate does not miss it

@@ -20,8 +20,8 @@ class ConversionTest : public Workspace {
   int diff(const std::string& before, const std::string& after, const std::string& flags = "") {
     write("after.mlir", after);
     const int code = assay(concat("diff ", before, " after.mlir --report report.json ", flags));
-    conversion =
-        exists("report.json") ? report().cases.at(0).conversion.value_or(reports::Conversion()) : reports::Conversion();
+    const auto reported = exists("report.json") ? report().cases.at(0).conversion : nullptr;
+    conversion = reported ? *reported : reports::Conversion();
     return code;
   }
 
@@ -213,7 +213,8 @@ TEST_F(ConversionTest, APairIsAGateCase) {
   ASSERT_EQ(cases.size(), 2) << out;
   EXPECT_EQ(cases[0].status, Status::pass) << out;
   EXPECT_EQ(cases[1].op, "tfl.fully_connected");
-  EXPECT_EQ(cases[1].conversion.value().fault.value().cause, LayerCause::biasScale);
+  ASSERT_TRUE(cases[1].conversion);
+  EXPECT_EQ(cases[1].conversion->fault.value().cause, LayerCause::biasScale);
   EXPECT_CONTAINS(read("junit.xml"), "dense3");
   EXPECT_CONTAINS(read("page.html"), "bias_scale");
   EXPECT_EQ(assay("check tests --baseline known.txt --update-baseline"), 0);

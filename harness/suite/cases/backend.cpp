@@ -149,7 +149,7 @@ void judgeOnBackend(ir::Function entry, const Expectation& expectation, const Ca
   }
   if (expectation.error) {
     recordError(Error(ErrorKind::check, "the program ran, but should raise an error", entry.location()), result);
-    result.finding->kind = FindingKind::missingError;
+    result.setKind(FindingKind::missingError);
     return;
   }
   Tensors marked = got;

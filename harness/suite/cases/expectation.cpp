@@ -36,7 +36,7 @@ void runAndJudge(ir::Function entry, const Expectation& expectation, const RunOp
     if (expectation.error) {
       const char* due = expectation.isUndefined ? "have undefined behaviour" : "raise an error";
       recordError({ErrorKind::check, concat("the program ran, but should ", due), entry.location()}, result);
-      result.finding->kind = FindingKind::missingError;
+      result.setKind(FindingKind::missingError);
       return;
     }
     judgeOutputs(entry, outputs, expectation, result);
@@ -51,7 +51,7 @@ void runAndJudge(ir::Function entry, const Expectation& expectation, const RunOp
       error.message += "; no engine need raise an error there, so it takes assay.undefined and not assay.error";
     }
     recordError(error, result);
-    if (isExpected) result.finding->kind = FindingKind::wrongError;
+    if (isExpected) result.setKind(FindingKind::wrongError);
   }
 }
 
@@ -92,9 +92,9 @@ void judgeOutputs(ir::Function entry, const Tensors& outputs, const Expectation&
     result.reason = which + mismatch->summary;
     result.mismatch.reset();
     if (!excused) {
-      result.finding = {.kind = mismatch->differing > 0 ? FindingKind::wrongValue : FindingKind::wrongShape,
+      result.setFinding({.kind = mismatch->differing > 0 ? FindingKind::wrongValue : FindingKind::wrongShape,
                         .location = entry.location(),
-                        .value = Observable{.position = i}};
+                        .value = Observable{.position = i}});
     }
     if (mismatch->differing == 0) continue;
     result.reason +=

@@ -166,7 +166,7 @@ bool Test::run(CaseResult& result, const Hooks& hooks) const {
       ending = runOnce(result, hooks);
     result.status = statusOfEnding(ending.kind);
     result.reason = ending.reason;
-    if (result.status == Status::fail) result.finding = {.kind = FindingKind::failedRunLine};
+    if (result.status == Status::fail) result.setFinding({.kind = FindingKind::failedRunLine});
     return ending.kind != Kind::success && ending.isProgramsOwn();
   } catch (Error& error) {
     if (error.location.file != source_.file) {
