@@ -71,8 +71,8 @@ foreach(file diff/jitter diff/layers/arithmetic diff/layers/estimate diff/layers
              inputs/sides)
   list(APPEND loops harness/${file}.cpp)
 endforeach()
-# Each case of a corpus goes through JSON three times.
-set_source_files_properties(${loops} reports/json.cpp PROPERTIES COMPILE_OPTIONS -O2)
+list(APPEND loops reports/json.cpp)  # each case of a corpus goes through it three times
+set_source_files_properties(${loops} PROPERTIES COMPILE_OPTIONS -O2)
 file(GLOB_RECURSE definitions CONFIGURE_DEPENDS interpreter/ops/*.cpp)
 set_source_files_properties(${definitions} PROPERTIES COMPILE_DEFINITIONS _GLIBCXX_ASSERTIONS)
 

@@ -138,17 +138,29 @@ void ResultJudge::note(Party party, Variation variation, const Tensor& value) {
   if (!value || suspects_.empty()) return;
   const Tensor real = realValues(value);
   const auto index = static_cast<size_t>(party);
+  // A wrong layer makes every element of a large result a suspect.
+  const Tensor& own = values_[index];
+  const bool areFloats = own.type() == dtype::f32 && real.type() == dtype::f32 && own.shape() == real.shape();
+  const std::span<const float> from = areFloats ? own.elements<float>() : std::span<const float>();
+  const std::span<const float> to = areFloats ? real.elements<float>() : std::span<const float>();
+  bool changes = false;
   for (Suspect& suspect : suspects_) {
     // What an op is free to do needs no further defence, whichever program does it.
     double& furthest = variation == Variation::wide       ? suspect.error[index]
                        : variation == Variation::loose    ? suspect.loose
                        : variation == Variation::licensed ? suspect.jitter[kBefore]
                                                           : suspect.jitter[index];
-    const double moved = movement(suspect, party, variation, real);
+    const bool isPlain = areFloats && suspect.gap == Gap::distance && std::isfinite(to[suspect.at]);
+    const double moved =
+        isPlain ? std::abs(double{to[suspect.at]} - from[suspect.at]) : movement(suspect, party, variation, real);
+    const bool isLicensed = variation == Variation::licensed && moved > 0;
+    if (!(moved > furthest) && !isLicensed) continue;
     furthest = std::max(furthest, moved);
-    suspect.isLicensed = suspect.isLicensed || (variation == Variation::licensed && moved > 0);
+    suspect.isLicensed = suspect.isLicensed || isLicensed;
+    agreements_[suspect.at] = grade(suspect);
+    changes = changes || isExplained(suspect);
   }
-  regrade();
+  if (changes) std::erase_if(suspects_, [&](const Suspect& suspect) { return isExplained(suspect); });
 }
 
 void ResultJudge::noteQuantized(const Test& depends) {
@@ -234,7 +246,7 @@ Agreement ResultJudge::grade(const Suspect& suspect) const {
 void ResultJudge::regrade() {
   std::erase_if(suspects_, [&](const Suspect& suspect) {
     agreements_[suspect.at] = grade(suspect);
-    return agreements_[suspect.at] <= Agreement::quantization;
+    return isExplained(suspect);
   });
 }
 

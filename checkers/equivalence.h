@@ -120,6 +120,7 @@ class ResultJudge {
   double mostLooseRoom(const Suspect& suspect) const;
   Agreement gradeDistance(const Suspect& suspect) const;
   Agreement grade(const Suspect& suspect) const;
+  bool isExplained(const Suspect& suspect) const { return agreements_[suspect.at] <= Agreement::quantization; }
   void regrade();
 
   std::array<Tensor, 2> values_;  // by party; real where they were quantized

@@ -16,12 +16,13 @@ namespace {
 
 // The search keeps no more helpers than this busy, and their copies of the two programs stay within this size.
 constexpr size_t kMostCopies = 3;
-constexpr size_t kMostBytesOfCopies = 256 << 20;
+constexpr size_t kMostBytesOfCopies = 512 << 20;
+constexpr size_t kBytesPerOp = 6 << 10;  // of BEFORE, with its counterpart and their plans
 
 class ProgramDiff {
  public:
   ProgramDiff(const ir::Source& program, const DiffOptions& options)
-      : options_(options), source_(program), before_(ir::load(program)), wantsRepro_(options.makesRepro) {
+      : options_(options), source_(program), before_(ir::load(program)), ops_(before_.root().nestedOps().size()), wantsRepro_(options.makesRepro) {
     const CompareOptions& compare = options.compare;
     const bool namesInputs =
         compare.inputs || !compare.samples.empty() ||
@@ -92,7 +93,7 @@ class ProgramDiff {
       const ir::Module after = ir::load(source);
       use(own.functions_[function], Counterparts(own.before_, after).of(own.functions_[function]));
     };
-    const size_t bytes = source_.text.size() + source.text.size();
+    const size_t bytes = source_.text.size() + source.text.size() + kBytesPerOp * ops_;
     return {lend, static_cast<int64_t>(std::min(kMostCopies, kMostBytesOfCopies / (bytes + 1)))};
   }
 
@@ -152,6 +153,7 @@ class ProgramDiff {
   const DiffOptions& options_;
   const ir::Source& source_;
   ir::Module before_;
+  size_t ops_;
   std::vector<ir::Function> functions_;
   bool wantsRepro_;
   bool failed_ = false;

@@ -50,10 +50,21 @@ mlir::Value makeConstant(mlir::Operation* op, mlir::Attribute elements) {
   return mlir::OpBuilder(op).create(state)->getResult(0);
 }
 
+// Only its block gets it for now, since the context would keep the function's type for each number of arguments.
 mlir::Value addArgument(Function function, mlir::Value like) {
+  return unwrap(function)->getRegion(0).addArgument(like.getType(), like.getLoc());
+}
+
+mlir::FunctionOpInterface withArgumentsDeclared(Function function) {
   auto entry = mlir::cast<mlir::FunctionOpInterface>(unwrap(function));
-  std::ignore = entry.insertArgument(entry.getNumArguments(), like.getType(), {}, like.getLoc());
-  return entry.getArguments().back();
+  mlir::Block& body = entry.front();
+  if (const mlir::ArrayAttr given = entry.getAllArgAttrs()) {
+    llvm::SmallVector<mlir::Attribute> attributes(given.getValue());
+    attributes.resize(body.getNumArguments(), mlir::DictionaryAttr::get(entry.getContext()));
+    entry.setArgAttrsAttr(mlir::ArrayAttr::get(entry.getContext(), attributes));
+  }
+  entry.setFunctionTypeAttr(mlir::TypeAttr::get(entry.cloneTypeWith(body.getArgumentTypes(), entry.getResultTypes())));
+  return entry;
 }
 
 void setProperty(mlir::Operation* owner, std::string_view name, mlir::Attribute value) {
@@ -286,10 +297,11 @@ std::vector<bool> Draft::prune() {
 void Draft::keepArguments(const std::vector<bool>& stays) {
   llvm::BitVector dropped;
   for (const bool each : stays) dropped.push_back(!each);
-  std::ignore = mlir::cast<mlir::FunctionOpInterface>(unwrap(copy_.function)).eraseArguments(dropped);
+  std::ignore = withArgumentsDeclared(copy_.function).eraseArguments(dropped);
 }
 
 Function Draft::entry() {
+  withArgumentsDeclared(copy_.function);
   unwrap(copy_.module.root())->walk(deriveType);
   return copy_.function;
 }

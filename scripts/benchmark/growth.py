@@ -112,13 +112,26 @@ def elements(count: int) -> str:
     return function("@main", SCALAR, lines, "%sum")
 
 
+def _arguments(command: str, program: Path, size: int) -> list[str | Path]:
+    folder = program.parent
+    if command == "diff":
+        return [program, program]
+    if command == "reduce":
+        spoil = "sed -e s/Maximum/AddV2/ -e s/negate/abs/ -e s/Neg/Square/"
+        return [program, "--pass", spoil, "--output", folder / "reduced.mlir"]
+    if command == "fuzz":
+        return ["--dialect", "stablehlo", "--pass", "cat", "--count", str(size), "--output-dir", folder / "found"]
+    return [program]
+
+
 def growth(what: str, program: Callable[[int], str], count: int, command: str, *, flat: bool = False) -> Row:
     """`flat` if the memory may not grow."""
     times, peaks = [], []
-    with tempfile.NamedTemporaryFile("w", suffix=".mlir") as file:
+    with tempfile.TemporaryDirectory() as scratch:
+        file = Path(scratch, "program.mlir")
         for size in (count, 10 * count):
-            Path(file.name).write_text(program(size))
-            runs = [measure_with_memory([ASSAY, command, file.name]) for _ in range(3)]
+            file.write_text(program(size))
+            runs = [measure_with_memory([ASSAY, command, *_arguments(command, file, size)]) for _ in range(3)]
             times.append(min(cost.cpu for cost, _ in runs))
             peaks.append(min(peak for _, peak in runs))
     ratio = times[1] / times[0]
@@ -130,8 +143,9 @@ def growth(what: str, program: Callable[[int], str], count: int, command: str, *
 ROWS = {
     f"growth/{program.__name__}/{command}": partial(growth, what, program, count, command)
     for what, program, count in [("ops", ops, 10_000), ("functions", functions, 2_000), ("graph nodes", nodes, 5_000)]
-    for command in ("print", "run", "survey")
+    for command in ("print", "run", "survey", "diff", "reduce")
 } | {
+    "growth/fuzz": partial(growth, "programs", lambda _: "", 100, "fuzz"),
     "growth/iterations": partial(growth, "iterations", iterations, 200_000, "run", flat=True),
     "growth/dataset": partial(growth, "dataset elements", dataset, 200_000, "run", flat=True),
     "growth/pushes": partial(growth, "pushes onto a list", pushes, 100_000, "run"),

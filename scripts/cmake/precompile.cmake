@@ -27,7 +27,7 @@ function(assay_precompile name sources)
 endfunction()
 
 # Other levels of optimisation would each need a header of their own, and have few files.
-list(TRANSFORM loops PREPEND ${PROJECT_SOURCE_DIR}/ REGEX "^(interpreter|harness)/")
+list(TRANSFORM loops PREPEND ${PROJECT_SOURCE_DIR}/ REGEX "^(interpreter|reports|harness)/")
 file(GLOB_RECURSE others CONFIGURE_DEPENDS interpreter/ir/*.cpp interpreter/read/*.cpp interpreter/rewrite/*.cpp
      checkers/*.cpp reports/*.cpp harness/*.cpp)
 list(FILTER others EXCLUDE REGEX "/(tests|python/native)/[^/]*$")
