@@ -93,7 +93,7 @@ def _faults(models: Path, folder: Path, data: str | None) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(prog="scripts/measure-conversions", description=__doc__)
     parser.add_argument("what", choices=("right", "faults"))
-    parser.add_argument("--seed", type=int, default=7, help="of the weights and the faults; 1 to 6 tuned the rules")
+    parser.add_argument("--seed", type=int, default=8, help="of the weights and the faults; 1 to 7 tuned the rules")
     parser.add_argument("--count", type=int, default=110, help="of faults")
     parser.add_argument("--samples", choices=("calibration.npy", "held_out.npy"), help="to give to assay diff")
     parser.add_argument(
