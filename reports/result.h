@@ -44,7 +44,7 @@ struct CaseResult {
   std::shared_ptr<const Finding> finding;  // how it fails
   std::shared_ptr<const Conversion> conversion;
   std::optional<ValueMismatch> mismatch;
-  std::vector<ValueMismatch> otherMismatches;  // of the further results that fail
+  std::vector<ValueMismatch> otherMismatches;                     // of the further results that fail
   std::map<std::string, std::set<std::string>, std::less<>> ops;  // that ran, with their element types
   std::vector<std::string> warnings;
   bool excused = false;            // skipped as the test itself asks, so the gate does not miss it

@@ -22,7 +22,11 @@ constexpr size_t kBytesPerOp = 6 << 10;  // of BEFORE, with its counterpart and 
 class ProgramDiff {
  public:
   ProgramDiff(const ir::Source& program, const DiffOptions& options)
-      : options_(options), source_(program), before_(ir::load(program)), ops_(before_.root().nestedOps().size()), wantsRepro_(options.makesRepro) {
+      : options_(options),
+        source_(program),
+        before_(ir::load(program)),
+        ops_(before_.root().nestedOps().size()),
+        wantsRepro_(options.makesRepro) {
     const CompareOptions& compare = options.compare;
     const bool namesInputs =
         compare.inputs || !compare.samples.empty() ||

@@ -2,9 +2,10 @@
 // writes is compared, so that untouched memory does not pass for agreement.
 #pragma once
 
+#include <set>
+
 #include "harness/diff/conventions.h"
 #include "harness/diff/trial.h"
-#include <set>
 
 namespace assay {
 

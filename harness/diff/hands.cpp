@@ -15,11 +15,13 @@ void Hands::join(Hand hand, Pair& copy, const std::function<void()>& serve) {
 
 Hands::Outcome Hands::run(Hand hand, const Order& order) const {
   Pair& pair = *pairs_[hand];
-  const llvm::scope_exit restore([&, own = std::exchange(pair.experience(), order.experience)] { pair.experience() = own; });
+  const llvm::scope_exit restore(
+      [&, own = std::exchange(pair.experience(), order.experience)] { pair.experience() = own; });
   pair.reseed(order.seed);
   const int64_t workBefore = pair.work();
   Trial trial = pair.attempt(*order.leaves, build_, order.isGuessed);
-  if (hand != kOwnHand) trial.before.arguments = trial.before.results = trial.after.arguments = trial.after.results = {};
+  if (hand != kOwnHand)
+    trial.before.arguments = trial.before.results = trial.after.arguments = trial.after.results = {};
   return {std::move(trial), pair.experience(), pair.work() - workBefore};
 }
 

@@ -8,11 +8,11 @@
 
 #include "harness/diff/choices.h"
 #include "harness/diff/variations.h"
+#include "harness/engines/stack.h"
+#include "interpreter/ir/module.h"
+#include "interpreter/math/cpu.h"
 #include "interpreter/math/quantize.h"
 #include "interpreter/value/marks.h"
-#include "harness/engines/stack.h"
-#include "interpreter/math/cpu.h"
-#include "interpreter/ir/module.h"
 
 namespace assay {
 namespace {

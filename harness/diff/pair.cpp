@@ -102,7 +102,8 @@ Trial Pair::attemptAsPlaced(const Tensors& leaves, const Builder& build, bool gu
     experience_.usualSteps = std::max(experience_.usualSteps, trial.before.steps);
     experience_.usualTensor = std::max(experience_.usualTensor, trial.before.largestTensor);
   }
-  trial.isOutsized = trial.before.steps > kOutsizedSteps * experience_.usualSteps || trial.before.largestTensor > experience_.usualTensor;
+  trial.isOutsized = trial.before.steps > kOutsizedSteps * experience_.usualSteps ||
+                     trial.before.largestTensor > experience_.usualTensor;
   experience_.largestTensor = std::max(experience_.largestTensor, trial.before.largestTensor);
   after_.placement().presets = sizesOfOutParameters(after_.function(), trial.before.results);
   std::ranges::move(drawContents(globalsOfAfter_, options_.seed), std::back_inserter(after_.placement().presets));

@@ -49,7 +49,8 @@ class Sampler : Examiner {
     comparison.tried = std::move(tried_);
     comparison.tried.merge(given_);
     if (isProved) noteProof(comparison.conclusion);
-    for (const Subject* subject : {&pair_.before(), &pair_.after()}) addUsage(subject->usage(), comparison.conclusion.ops);
+    for (const Subject* subject : {&pair_.before(), &pair_.after()})
+      addUsage(subject->usage(), comparison.conclusion.ops);
     return comparison;
   }
 
@@ -180,8 +181,8 @@ class Sampler : Examiner {
   const Registry& registry_;
   Pair pair_;
   Verdict verdict_;
-  Pair::Builder build_;                 // of the explorer's trials
-  Digests tried_;  // the same
+  Pair::Builder build_;  // of the explorer's trials
+  Digests tried_;        // the same
   Digests given_;
   std::optional<Hands> hands_;
   std::vector<reports::UnseenSide> unseenSides_;

@@ -1,13 +1,13 @@
 #include "harness/diff/subject.h"
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "harness/diff/exactness.h"
 #include "harness/diff/final_contents.h"
 #include "harness/inputs/entry.h"
 #include "interpreter/math/quantize.h"
 #include "interpreter/value/objects.h"
-#include <unordered_set>
 
 namespace assay {
 namespace {

@@ -4,10 +4,10 @@
 #include "harness/diff/behavior.h"
 #include "harness/diff/decisions.h"
 #include "harness/diff/modules.h"
+#include "harness/diff/watcher.h"
 #include "harness/engines/engine.h"
 #include "harness/inputs/flow.h"
 #include "interpreter/exec/program.h"
-#include "harness/diff/watcher.h"
 
 namespace assay {
 

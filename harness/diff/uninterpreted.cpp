@@ -9,6 +9,7 @@
 #include "harness/inputs/random.h"
 #include "interpreter/exec/code.h"
 #include "interpreter/ir/composite.h"
+#include "interpreter/ir/module.h"
 #include "interpreter/ops/builtin.h"
 #include "interpreter/ops/runner/utilities.h"
 #include "interpreter/value/concrete_shape.h"
@@ -16,7 +17,6 @@
 #include "interpreter/value/literal.h"
 #include "interpreter/value/marks.h"
 #include "interpreter/value/objects.h"
-#include "interpreter/ir/module.h"
 
 namespace assay {
 namespace {

@@ -126,7 +126,8 @@ void Licensee::perturbValue(ir::Value value, Tensor& tensor) {
   const Flow flow = facts.flow;
   if (flow == Flow::movement || flow == Flow::forwarding || (signedZeros_ && !licenceOf(op).losesZeroSign)) return;
   // The sign of a NaN that an engine computes is that of its processor, and shows through a bitcast or a copysign.
-  const bool fixesSign = flow == Flow::select || (facts.is(Fact::setsSign) && op.operands()[0].type().element.is(kReal));
+  const bool fixesSign =
+      flow == Flow::select || (facts.is(Fact::setsSign) && op.operands()[0].type().element.is(kReal));
   const bool turnsNaN = isEngine_ && !fixesSign;
   tensor = changeParts(tensor, [&](double part) {
     return (part == 0 || (turnsNaN && std::isnan(part))) && takesChoice() ? -part : part;

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "harness/diff/compare.h"
-#include "harness/diff/ledger.h"
 #include "harness/diff/final_contents.h"
+#include "harness/diff/ledger.h"
 
 namespace assay {
 

@@ -4,9 +4,9 @@
 #include <chrono>
 
 #include "harness/inputs/aim.h"
+#include "harness/inputs/backlog.h"
 #include "harness/inputs/breeder.h"
 #include "harness/inputs/drawer.h"
-#include "harness/inputs/backlog.h"
 #include "harness/inputs/scout.h"
 #include "harness/inputs/search.h"
 #include "harness/inputs/targets.h"

@@ -11,7 +11,8 @@ Scout::Scout(std::array<Probe, 2>& probes, const std::array<std::vector<Boundary
 
 Scout::Report Scout::run(const Tensors& leaves, const Orders& orders) {
   Report report;
-  if (const std::optional<Error> error = run(0, leaves, orders, report)) return {.error = error->kind, .work = report.work};
+  if (const std::optional<Error> error = run(0, leaves, orders, report))
+    return {.error = error->kind, .work = report.work};
   const bool isWatched = std::ranges::any_of(orders.watches[1], [](Watch watch) { return watch != Watch::none; });
   if (isWatched || insight_.hasTwins()) run(1, leaves, orders, report);
   if (!orders.wantsSigns) return report;

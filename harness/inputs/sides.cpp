@@ -33,7 +33,8 @@ void countSides(size_t size, Margin margin, SideCounts& counts) {
 bool countSidesOfFloats(const Boundary& boundary, Operands operands, Watch watch, SideCounts& counts) {
   const Tensor& left = *operands[std::max(boundary.left, 0)];
   const bool isOfSizes = boundary.kind == Kind::magnitude;
-  if ((boundary.kind > Kind::level && !isOfSizes) || left.type() != dtype::f32 || left.size() < kLargeTensor) return false;
+  if ((boundary.kind > Kind::level && !isOfSizes) || left.type() != dtype::f32 || left.size() < kLargeTensor)
+    return false;
   const Tensor right = boundary.right == Boundary::kLevel ? Tensor::scalar(boundary.level) : *operands[boundary.right];
   if (!right.type().is(kReal) || right.rank() > 1 || (right.size() != 1 && right.size() != left.dim(-1))) return false;
   const std::vector<double> channels = toVector<double>(right);

@@ -1,8 +1,8 @@
 // The boundaries of one of two functions, the sides of each that trials have been on, and which to aim at next.
 #pragma once
 
-#include "harness/inputs/sides.h"
 #include "harness/inputs/pool.h"
+#include "harness/inputs/sides.h"
 
 namespace assay {
 

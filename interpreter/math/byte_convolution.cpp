@@ -159,7 +159,8 @@ template <int64_t N>
   tile = sums;
 }
 
-// Rows and panels are filled up to whole pairs with zeros, and to whole tiles with numbers whose sums are not stored.
+// Panels are filled up to whole pairs with zeros. Whatever else fills a tile meets those, or gives sums that are not
+// stored.
 template <int64_t N>
 [[gnu::always_inline]] inline void convolveGroup(const Job& job, int64_t group, int64_t first, int64_t end) {
   constexpr int64_t kWidth = kTileVectors * N;
@@ -167,7 +168,8 @@ template <int64_t N>
   const int64_t depth = ceilingQuotient<int64_t>(std::ssize(job.patches.taps), 2) * 2;
   const int64_t inputRun = runOf(job.patches.taps);
   const int64_t filterRun = runOf(job.weights.taps);
-  std::vector<int16_t> rows(std::min(end - first + kTileRows, kBlockRows) * depth);
+  Tensor block = Tensor::uninitialized(dtype::i16, {std::min(end - first + kTileRows, kBlockRows), depth});
+  const std::span<int16_t> rows = block.mutableElements<int16_t>();
   std::vector<int16_t> features(kWidth * depth);
   std::vector<int16_t> panel(kWidth * depth);
   for (int64_t top = first; top < end; top += kBlockRows) {

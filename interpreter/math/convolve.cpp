@@ -7,8 +7,8 @@
 #include "interpreter/math/cpu.h"
 #include "interpreter/math/movement.h"
 #include "interpreter/math/product.h"
-#include "interpreter/value/convert.h"
 #include "interpreter/math/scalar.h"
+#include "interpreter/value/convert.h"
 
 namespace assay::math {
 namespace {

@@ -17,6 +17,12 @@ struct ElementLoop {
   ElementType result;
 };
 
+// A function that does not vectorise, and one that does: on floats it gives the same result, or else NaN.
+template <class Function, class Quick>
+struct QuickFirst : Function {
+  Quick quick;
+};
+
 template <class Function, class T, size_t... I>
 class ElementLoops {
  public:
@@ -65,7 +71,12 @@ class ElementLoops {
     auto* out = static_cast<Result*>(results);
     std::conditional_t<sizeof(Result) == sizeof(int64_t), int64_t, int32_t> anyNaN = 0;
     for (size_t i = 0; i < count; ++i) {
-      out[i] = at(*static_cast<const Function*>(function), width, in[I][i]...);
+      const auto& scalar = *static_cast<const Function*>(function);
+      if constexpr (Looks && requires { scalar.quick; }) {
+        out[i] = scalar.quick(in[I][i]...);
+      } else {
+        out[i] = at(scalar, width, in[I][i]...);
+      }
       if constexpr (Looks && Real<Result>) anyNaN |= __builtin_isnan(out[i]) ? -1 : 0;
     }
     return anyNaN != 0;

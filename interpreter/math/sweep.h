@@ -22,7 +22,8 @@ template <class T, class Element>
 }
 
 template <class T, size_t N, class Step, class Join>
-[[gnu::always_inline, gnu::flatten]] inline std::array<T, N> fold(const size_t& count, const Step& given, const Join& join) {
+[[gnu::always_inline, gnu::flatten]] inline std::array<T, N> fold(const size_t& count, const Step& given,
+                                                                  const Join& join) {
   const Step step = given;
   std::array<std::array<T, kStrands>, N> strands{};
   for (size_t first = 0; first < count; first += kStrands) {

@@ -139,12 +139,19 @@ ByWidth<Narrow, Wider> byWidth(Wider wider) {
 // Out of line, so that no loop calls it for elements that do not need it.
 double anyPower(double base, double exponent);
 
-// The square of a narrow float is exact in f64, so that its cube is rounded only once too.
+// NaN unless the exponent is 2 or 3. The square of a narrow float is exact in f64, so that its cube is rounded only
+// once too.
+[[gnu::always_inline]] inline double smallPower(float base, float exponent) {
+  const double x = base;
+  return x * x * (exponent == 2 ? 1 : exponent == 3 ? x : NAN);
+}
+
 template <Real T>
 double realPower(T base, T exponent) {
-  const double x = base;
-  if (std::same_as<T, float> && (exponent == 2 || exponent == 3)) return x * x * (exponent == 2 ? 1 : x);
-  return anyPower(x, exponent);
+  if constexpr (std::same_as<T, float>) {
+    if (exponent == 2 || exponent == 3) return smallPower(base, exponent);
+  }
+  return anyPower(base, exponent);
 }
 
 // For real numbers of any width.

@@ -208,7 +208,8 @@ TEST(Convolve, ALargeDepthwiseOneEqualsThePlainLoop) {
                           {.stride = 9, .low = 1}};
     const Tensor input = draws.tensor(dtype::f64, shape);
     const Tensor filter = draws.tensor(dtype::f64, {2, 2, 1, shape.back() * draws.between(1, 2)});
-    const Tensor expected = plainConvolution(input, filter, convolution, convolvedShape(shape, filter.shape(), convolution));
+    const Tensor expected =
+        plainConvolution(input, filter, convolution, convolvedShape(shape, filter.shape(), convolution));
     forEachCpuUse([&] { EXPECT_TRUE(identical(convolve(input, filter, convolution, dtype::f64), expected)); });
   }
 }

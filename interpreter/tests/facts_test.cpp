@@ -2,8 +2,8 @@
 #include <gtest/gtest.h>
 
 #include "interpreter/ops/builtin.h"
-#include "interpreter/read/load.h"
 #include "interpreter/ops/families.h"
+#include "interpreter/read/load.h"
 
 namespace assay {
 namespace {

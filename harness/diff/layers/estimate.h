@@ -2,8 +2,8 @@
 #pragma once
 
 #include "harness/inputs/spacing.h"
-#include "interpreter/value/convert.h"
 #include "interpreter/math/sweep.h"
+#include "interpreter/value/convert.h"
 
 namespace assay::layers {
 

@@ -25,7 +25,8 @@ void RangeUse::add(const Estimate& values, const Tensor& radius, ElementType typ
     const bool saturates = excess > step + ours[at] + theirs[at];
     return std::array{saturates ? 1.0 : 0.0, x * x, saturates ? excess * excess : 0};
   });
-  const auto [below, above] = math::greatestOf(reals.size(), [=](size_t at) { return std::array{-finite(at), finite(at)}; });
+  const auto [below, above] =
+      math::greatestOf(reals.size(), [=](size_t at) { return std::array{-finite(at), finite(at)}; });
   add({.samples = 1,
        .saturatedSamples = count > 0 ? 1 : 0,
        .elements = static_cast<int64_t>(reals.size()),

@@ -1,8 +1,9 @@
 // What is counted of a tensor over many inputs.
 #pragma once
 
-#include "harness/diff/layers/estimate.h"
 #include <cmath>
+
+#include "harness/diff/layers/estimate.h"
 
 namespace assay::layers {
 
@@ -39,7 +40,7 @@ struct RangeUse {
   int64_t elements = 0;
   int64_t saturated = 0;
   Noise clipping;
-  Interval seen;  // zero lies in it
+  Interval seen;               // zero lies in it
   std::vector<Interval> each;  // the same of each sample
 };
 

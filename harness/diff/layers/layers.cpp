@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <chrono>
 
+#include "harness/diff/input_space.h"
 #include "harness/diff/layers/draws.h"
+#include "harness/diff/layers/models.h"
 #include "harness/diff/layers/verdict.h"
 #include "harness/inputs/entry.h"
 #include "harness/inputs/explorer.h"
-#include "interpreter/math/quantize.h"
-#include "harness/diff/input_space.h"
-#include "harness/diff/layers/models.h"
 #include "interpreter/math/cpu.h"
+#include "interpreter/math/quantize.h"
 
 namespace assay {
 namespace {
@@ -135,7 +135,8 @@ class LayerComparison : Examiner {
     const auto hasRange = [](const Row& row) { return stepOf(row.type) > 0; };
     if (samples_ > 0 || pairing_.roundsAlike || ledger_.hasBreach() || std::ranges::none_of(ledger_.rows(), hasRange))
       return;
-    const int64_t more = std::clamp<int64_t>(kWorkOfFurtherSpread / (lastWork_ + 1), Draws::kSpread, kMostFurtherSpread);
+    const int64_t more =
+        std::clamp<int64_t>(kWorkOfFurtherSpread / (lastWork_ + 1), Draws::kSpread, kMostFurtherSpread);
     for (int64_t i = 0; i < more; ++i) draw(0);
   }
 
@@ -156,18 +157,23 @@ class LayerComparison : Examiner {
   }
 
   bool isSettled() const override {
-    return ending_ || generated_ + backlog_.size() >= (ledger_.hasBreach() ? Draws::kCount : kMostGenerated) || isLate();
+    return ending_ || generated_ + backlog_.size() >= (ledger_.hasBreach() ? Draws::kCount : kMostGenerated) ||
+           isLate();
   }
   bool wantsSpecial() const override { return false; }
 
-  // An input's figures are booked apart, on any thread, and then added. The search for a cause needs all inputs at once.
+  // An input's figures are booked apart, on any thread, and then added. The search for a cause needs all inputs at
+  // once.
   void offer(const Tensors& inputs, Source source) {
     checkCancelled(options_.run);
-    const auto attemptHere = [=, this] { return ending_ ? 0 : take(models_.attempt(inputs, source, ledger_), inputs, source); };
+    const auto attemptHere = [=, this] {
+      return ending_ ? 0 : take(models_.attempt(inputs, source, ledger_), inputs, source);
+    };
     if (!isShared_ || ledger_.hasBreach()) return backlog_.runNow([&](Hand /*hand*/) { return attemptHere; });
     backlog_.offer([=, this](Hand hand) -> Backlog::Completion {
       const auto apart = std::make_shared<Ledger>(emptyLedger());
-      const Models::Outcome outcome = (hand == kOwnHand ? models_ : *helpers_[hand - 1].copies).attempt(inputs, source, *apart);
+      const Models::Outcome outcome =
+          (hand == kOwnHand ? models_ : *helpers_[hand - 1].copies).attempt(inputs, source, *apart);
       if (apart->hasBreach()) return attemptHere;
       return [=, this]() -> int64_t {
         if (ending_) return 0;
@@ -241,8 +247,8 @@ bool layersExplain(const Conclusion& whole, ir::Function before, ir::Function af
 }
 
 // Models that round alike are held to each other's results too, on the inputs that a search finds.
-Comparison alsoAsWholes(Conclusion layered, const Digests& tried, ir::Function before, ir::Function after, const Pairing& pairing,
-                        const CompareOptions& options, ModuleCache& cache) {
+Comparison alsoAsWholes(Conclusion layered, const Digests& tried, ir::Function before, ir::Function after,
+                        const Pairing& pairing, const CompareOptions& options, ModuleCache& cache) {
   const std::optional<reports::LayerFault>& fault = layered.conversion ? layered.conversion->fault : std::nullopt;
   CompareOptions whole = options;
   whole.samples = firstSamples(options);

@@ -5,10 +5,10 @@
 #include "harness/diff/layers/arithmetic.h"
 #include "harness/diff/layers/verdict.h"
 #include "harness/inputs/entry.h"
+#include "interpreter/ir/module.h"
 #include "interpreter/ops/builtin.h"
 #include "interpreter/value/cause.h"
 #include "reports/errors.h"
-#include "interpreter/ir/module.h"
 
 namespace assay::layers {
 namespace {

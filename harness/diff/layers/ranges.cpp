@@ -64,7 +64,8 @@ struct Range {
     }
     // Wider types are calibrated by size alone.
     if (type.bits() > 8) {
-      std::ranges::transform(extremes[0], extremes[1], extremes[0].begin(), [](double a, double b) { return std::max(a, b); });
+      std::ranges::transform(extremes[0], extremes[1], extremes[0].begin(),
+                             [](double a, double b) { return std::max(a, b); });
       extremes[1] = extremes[0];
       ofAll.fill(std::ranges::max(ofAll));
     }

@@ -1,8 +1,9 @@
 // BEFORE's tensors on one input, and the search among them for the counterpart of one of AFTER's.
 #pragma once
 
-#include "harness/diff/layers/model.h"
 #include <cmath>
+
+#include "harness/diff/layers/model.h"
 
 namespace assay::layers {
 
@@ -19,7 +20,8 @@ class Comparand {
   template <class Use>
   auto withDistance(Use use) const {
     if (!integers_[0].empty()) {
-      return use([&](size_t at) { return std::abs(static_cast<double>(__int128{integers_[0][at]} - integers_[1][at])); });
+      return use(
+          [&](size_t at) { return std::abs(static_cast<double>(__int128{integers_[0][at]} - integers_[1][at])); });
     }
     return use([ours = got.data(), theirs = want.data()](size_t at) {
       const double distance = std::abs(double{ours[at]} - theirs[at]);

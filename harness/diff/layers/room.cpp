@@ -97,7 +97,8 @@ class Propagation {
       const Floats bias(values_[i]);
       const Floats radius(operands_[i].radius);
       if (bias.size() == 0) continue;
-      const Floats each(tabulate(values_[i].shape(), [&](size_t at) { return radius[at] + kFloatError * std::abs(bias[at]); }));
+      const Floats each(
+          tabulate(values_[i].shape(), [&](size_t at) { return radius[at] + kFloatError * std::abs(bias[at]); }));
       if (!radius_) radius_ = Tensor(dtype::f32, result_.shape());
       const std::span<float> all = radius_.mutableElements<float>();
       for (size_t first = 0; first < all.size(); first += each.size()) {
@@ -129,8 +130,11 @@ class Propagation {
     for (size_t i = 0; i < terms.size(); ++i) {
       if (isIn(facts_.addends, i)) terms[i] = Tensor(dtype::f32, terms[i].shape());
     }
-    terms[erring] = tabulate(terms[erring].shape(), [&, term, largestError, count](size_t at) { return term(errors[at] / largestError) / count; });
-    terms[other] = tabulate(terms[other].shape(), [&, term, largestOther](size_t at) { return term(others[at] / largestOther); });
+    terms[erring] = tabulate(terms[erring].shape(), [&, term, largestError, count](size_t at) {
+      return term(errors[at] / largestError) / count;
+    });
+    terms[other] =
+        tabulate(terms[other].shape(), [&, term, largestOther](size_t at) { return term(others[at] / largestOther); });
     const Floats sums = rerun(std::move(terms));
     const double unit = double{largestError} * largestOther;
     if (isWorstCase) return widen([&, count, unit](size_t at) { return unit * (sums[at] * count); });

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "interpreter/ir/origin.h"
 #include "harness/diff/layers/ranges.h"
+#include "interpreter/ir/origin.h"
 
 namespace assay::layers {
 namespace {

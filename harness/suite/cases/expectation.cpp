@@ -93,8 +93,8 @@ void judgeOutputs(ir::Function entry, const Tensors& outputs, const Expectation&
     result.mismatch.reset();
     if (!excused) {
       result.setFinding({.kind = mismatch->differing > 0 ? FindingKind::wrongValue : FindingKind::wrongShape,
-                        .location = entry.location(),
-                        .value = Observable{.position = i}});
+                         .location = entry.location(),
+                         .value = Observable{.position = i}});
     }
     if (mismatch->differing == 0) continue;
     result.reason +=

@@ -54,8 +54,8 @@ struct Harvest {
   int64_t size = 0;
   uint64_t digest = 0;
   std::optional<uint64_t> due;  // the digest, once a worker has seen all the cases
-  Clock::time_point loaded;   // when its first case came in
-  Clock::duration loading{};  // the step before that case
+  Clock::time_point loaded;     // when its first case came in
+  Clock::duration loading{};    // the step before that case
   bool isShared = false;
   bool mayBeShared = true;
 };

@@ -4,10 +4,10 @@
 
 #include "interpreter/math/axes.h"
 #include "interpreter/math/scalar.h"
+#include "interpreter/math/sweep.h"
 #include "interpreter/ops/elementwise.h"
 #include "interpreter/ops/tfl/quantized.h"
 #include "interpreter/value/marks.h"
-#include "interpreter/math/sweep.h"
 
 namespace assay::tfl {
 namespace {
@@ -83,9 +83,15 @@ Kernel quantizedSum(OpView& op, int32_t sign) {
     Tensor sums = Tensor::uninitialized(result.type, x.shape());
     const auto* const xs = static_cast<const uint8_t*>(x.data());
     const auto* const ys = static_cast<const uint8_t*>(y.data());
-    math::fillWith(static_cast<uint8_t*>(sums.mutableData()), x.size(), [=, levels = &scaled](size_t at) {
-      return result.stored(sum((*levels)[0][xs[at]], (*levels)[1][ys[at]]));
-    });
+    // Looking up does not vectorise, and so has a loop of its own.
+    std::array<int32_t, 1024> terms;
+    for (size_t first = 0, size = x.size(); first < size; first += terms.size()) {
+      const size_t count = std::min(terms.size(), size - first);
+      for (size_t at = 0; at < count; ++at) terms[at] = scaled[0][xs[first + at]] + sign * scaled[1][ys[first + at]];
+      math::fillWith(
+          static_cast<uint8_t*>(sums.mutableData()) + first, count,
+          [toResult, result, totals = terms.data()](size_t at) { return result.stored(toResult(totals[at])); });
+    }
     return sums;
   };
 }

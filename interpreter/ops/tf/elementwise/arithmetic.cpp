@@ -129,7 +129,10 @@ void addSumsAndProducts(Registry& ops) {
   addElementwise(ops, "tf.AddV2", add, Fact::sum, kNumeric);
   addElementwise(ops, "tf.Mul", binary([](Numeric auto x, Numeric auto y) { return x * y; }));
   addElementwise(ops, "tf.MulNoNan", binary(multiplyNoNan));
-  addElementwise(ops, "tf.Pow", binary([](Numeric auto x, Numeric auto y) { return power(x, y); }), Accuracy::element);
+  const auto anyPower = [](Numeric auto x, Numeric auto y) { return power(x, y); };
+  const auto smallPower = [](float x, float y) { return math::smallPower(x, y); };
+  using Power = math::QuickFirst<tf::Flushing<decltype(anyPower)>, tf::Flushing<decltype(smallPower)>>;
+  addElementwise(ops, "tf.Pow", Elementwise::binary(Power{{anyPower}, {smallPower}}), Accuracy::element);
   addElementwise(ops, "tf.Square", unary([](Numeric auto x) { return x * x; }));
   addElementwise(ops, "tf.SquaredDifference", binary([]<Numeric T>(T x, T y) { return squaredDifference(x, y); }));
   addElementwise(ops, "tf.Sub", binary([](Numeric auto x, Numeric auto y) { return x - y; }), Fact::sum);
