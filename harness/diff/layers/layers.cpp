@@ -166,7 +166,7 @@ class LayerComparison : Examiner {
   // once.
   void offer(const Tensors& inputs, Source source) {
     checkCancelled(options_.run);
-    const auto attemptHere = [=, this] {
+    auto attemptHere = [=, this] {
       return ending_ ? 0 : take(models_.attempt(inputs, source, ledger_), inputs, source);
     };
     if (!isShared_ || ledger_.hasBreach()) return backlog_.runNow([&](Hand /*hand*/) { return attemptHere; });

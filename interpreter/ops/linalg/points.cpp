@@ -1,4 +1,6 @@
 // The definition of a structured op: at each point the body takes an element of each operand, and yields the outputs'.
+#include <map>
+
 #include <llvm/Support/SaveAndRestore.h>
 
 #include "interpreter/exec/memory.h"
