@@ -15,7 +15,8 @@ from conversions import FORMS, NETWORKS
 _ASSAY = os.environ.get("ASSAY", Path(__file__).resolve().parents[2] / "build/assay")
 _CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "assay/conversions"
 _LEAST_LOCATED, _MOST_STEPS_MISSED = 0.95, 4
-_UNRUNNABLE = ("transformer", "16x8")  # by TFLite too
+# TFLite cannot run the first either. In the second, the converter leaves the first state without a scale.
+_UNSUPPORTED = (("transformer", "16x8"), ("recurrent", "16x8"))
 _OUTCOMES = ("found at its layer", "doubted at its layer", "blamed elsewhere", "equivalent")
 
 
@@ -48,7 +49,7 @@ def _right(models: Path, networks: list[str], data: str | None) -> bool:
         misses += [
             f"{network}, {form}: {case['reason']}"
             for form, case in zip(FORMS, cases, strict=True)
-            if case["status"] != "pass" and (network, form) != _UNRUNNABLE
+            if case["status"] != ("unsupported" if (network, form) in _UNSUPPORTED else "pass")
         ]
     print(*misses, sep="\n", file=sys.stderr)
     return not misses
@@ -59,6 +60,9 @@ def _outcome(case: Any, fault: Any) -> str:
         return "equivalent"
     conversion = case.get("conversion", {})
     layer = conversion.get("fault", {}).get("layer")
+    # A kernel that refuses its parameters, as a concatenation does unequal scales, is named by its error.
+    if case["status"] == "fail" and layer is None and any(f"({name}):" in case["reason"] for name in fault["layers"]):
+        return "found at its layer"
     if layer is None or conversion["layers"][layer].get("name") not in fault["layers"]:
         return "blamed elsewhere"
     return "found at its layer" if case["status"] == "fail" else "doubted at its layer"
@@ -76,7 +80,7 @@ def _faults(models: Path, folder: Path, data: str | None) -> bool:
         for row in (fault["kind"], fault["depth"], "all"):
             outcomes[row][outcome] += 1
         if outcome.endswith("its layer"):
-            causes[fault["kind"]][case["conversion"]["fault"]["cause"]] += 1
+            causes[fault["kind"]][case.get("conversion", {}).get("fault", {}).get("cause", "error")] += 1
         missed += outcome == "equivalent" and fault["steps"] > _MOST_STEPS_MISSED
         if outcome != _OUTCOMES[0]:
             print(f"fault {number}, {outcome}: {fault}\n  {case['reason']}", file=sys.stderr, flush=True)
@@ -93,8 +97,8 @@ def _faults(models: Path, folder: Path, data: str | None) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(prog="scripts/measure-conversions", description=__doc__)
     parser.add_argument("what", choices=("right", "faults"))
-    parser.add_argument("--seed", type=int, default=8, help="of the weights and the faults; 1 to 7 tuned the rules")
-    parser.add_argument("--count", type=int, default=110, help="of faults")
+    parser.add_argument("--seed", type=int, default=9, help="of the weights and the faults; 1 to 8 tuned the rules")
+    parser.add_argument("--count", type=int, default=220, help="of faults")
     parser.add_argument("--samples", choices=("calibration.npy", "held_out.npy"), help="to give to assay diff")
     parser.add_argument(
         "--networks", nargs="+", choices=NETWORKS, default=NETWORKS, help="whose right conversions count"

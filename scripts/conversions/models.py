@@ -85,6 +85,42 @@ def _keyword_spotter(x: Any) -> Any:
     return _dense(12, "softmax")(layers.GlobalMaxPooling1D()(x))
 
 
+def _squeezenet(x: Any) -> Any:
+    x = layers.MaxPooling2D(3, 2)(layers.Conv2D(16, 3, 2, activation="relu")(layers.Rescaling(1 / 127.5, -1)(x)))
+    for _ in range(2):
+        x = layers.Conv2D(8, 1, activation="relu")(x)
+        x = layers.Concatenate()([layers.Conv2D(16, size, padding="same", activation="relu")(x) for size in (1, 3)])
+    return layers.Softmax()(layers.GlobalAveragePooling2D()(layers.Conv2D(10, 1, activation="relu")(x)))
+
+
+def _densenet(x: Any) -> Any:
+    x = layers.Conv2D(8, 3, padding="same")(x)
+    for _ in range(3):
+        grown = layers.Conv2D(6, 3, padding="same")(layers.ReLU()(layers.BatchNormalization()(x)))
+        x = layers.Concatenate()([x, grown])
+    return _dense(5)(layers.Flatten()(layers.AveragePooling2D(2)(x)))
+
+
+def _mixer(x: Any) -> Any:
+    x = layers.Reshape((16, 16))(layers.Conv2D(16, 4, 4)(x))
+    for _ in range(2):
+        x += layers.Permute((2, 1))(_dense(16)(_dense(24, "relu")(layers.Permute((2, 1))(x))))
+        x += _dense(16)(_dense(32, "swish")(x))
+    return _dense(6)(layers.GlobalAveragePooling1D()(x))
+
+
+def _detector(x: Any) -> Any:
+    heads = []
+    for filters in (8, 16):
+        x = layers.LeakyReLU(0.1)(_normalised(x, layers.Conv2D(filters, 3, 2, padding="same")))
+        heads.append(layers.Reshape((-1, 4))(layers.Conv2D(8, 3, padding="same")(x)))
+    return layers.Concatenate(1)(heads)
+
+
+def _recurrent(x: Any) -> Any:
+    return _dense(4, "softmax")(layers.GRU(12, unroll=True)(x))
+
+
 # Each network's input: its shape, and the range of its values.
 _NETWORKS: dict[str, tuple[Callable[[Any], Any], tuple[int, ...], tuple[float, float]]] = {
     "perceptron": (_perceptron, (40,), (-3, 3)),
@@ -95,6 +131,11 @@ _NETWORKS: dict[str, tuple[Callable[[Any], Any], tuple[int, ...], tuple[float, f
     "rms_transformer": (_rms_transformer, (8, 32), (-2, 2)),
     "keyword_spotter": (_keyword_spotter, (32, 10), (-4, 4)),
     "mobilenet": (_mobilenet, (32, 32, 3), (-1, 1)),
+    "squeezenet": (_squeezenet, (32, 32, 3), (0, 255)),
+    "densenet": (_densenet, (12, 12, 3), (-1, 1)),
+    "mixer": (_mixer, (16, 16, 3), (0, 1)),
+    "detector": (_detector, (16, 16, 3), (0, 1)),
+    "recurrent": (_recurrent, (5, 6), (-1, 1)),
 }
 
 

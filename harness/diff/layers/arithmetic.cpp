@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "harness/diff/layers/judge.h"
+#include "interpreter/exec/op_facts.h"
 #include "interpreter/value/marks.h"
 
 namespace assay::layers {
@@ -17,7 +18,15 @@ constexpr double kFactorError = 0x1p-14;
 // Scales are stored as floats, so a product of two is rounded.
 constexpr double kScaleError = 0x1p-20;
 
-std::optional<LayerFault> wrongBiasScale(const Trace& trace, const Node& node) {
+struct BiasScale {
+  double ratio() const { return own / product; }
+
+  double own;
+  double product;  // of the factors' scales
+};
+
+// For each channel. Empty unless two factors and a bias are quantized.
+std::vector<BiasScale> biasScalesOf(const Trace& trace, const Node& node) {
   std::vector<ElementType> factors;
   ElementType bias;
   for (size_t i = 0, count = node.operands.size(); i < count; ++i) {
@@ -25,22 +34,29 @@ std::optional<LayerFault> wrongBiasScale(const Trace& trace, const Node& node) {
     if (node.facts->data.contains(i, count)) factors.push_back(trace[node.operands[i]].value.type());
     if (node.facts->addends.contains(i, count)) bias = trace[node.operands[i]].value.type();
   }
-  if (factors.size() != 2 || bias == dtype::none) return std::nullopt;
+  if (factors.size() != 2 || bias == dtype::none) return {};
   const auto scale = [](ElementType type, size_t channel) {
     const std::vector<double>& scales = type.quantization().scales;
     return scales[channel % scales.size()];
   };
-  LayerFault fault{LayerCause::biasScale};
   size_t channels = bias.quantization().scales.size();
   for (const ElementType factor : factors) channels = std::max(channels, factor.quantization().scales.size());
-  for (size_t channel = 0; channel < channels; ++channel) {
-    const double product = scale(factors[0], channel) * scale(factors[1], channel);
-    if (std::abs(scale(bias, channel) / product - 1) <= kScaleError) continue;
-    if (fault.channels.empty()) std::tie(fault.got, fault.due) = std::pair(scale(bias, channel), product);
+  std::vector<BiasScale> scales;
+  for (size_t channel = 0; channel < channels; ++channel)
+    scales.push_back({scale(bias, channel), scale(factors[0], channel) * scale(factors[1], channel)});
+  return scales;
+}
+
+std::optional<LayerFault> wrongBiasScale(const std::vector<BiasScale>& scales) {
+  LayerFault fault{LayerCause::biasScale};
+  for (size_t channel = 0; channel < scales.size(); ++channel) {
+    const auto [own, product] = scales[channel];
+    if (std::abs(scales[channel].ratio() - 1) <= kScaleError) continue;
+    if (fault.channels.empty()) std::tie(fault.got, fault.due) = std::pair(own, product);
     fault.channels.push_back(static_cast<int64_t>(channel));
   }
   if (fault.channels.empty()) return std::nullopt;
-  if (fault.channels.size() == channels) fault.channels.clear();
+  if (fault.channels.size() == scales.size()) fault.channels.clear();
   return fault;
 }
 
@@ -62,7 +78,7 @@ LayerFault faultOf(Model& model, NodeId id) {
   const Node& node = model.trace()[id];
   const OpFacts& facts = *node.facts;
   std::optional<LayerFault> fault;
-  if (facts.flow == Flow::contraction) fault = wrongBiasScale(model.trace(), node);
+  if (facts.flow == Flow::contraction) fault = wrongBiasScale(biasScalesOf(model.trace(), node));
   if (facts.flow == Flow::movement || facts.flow == Flow::accumulation || facts.flow == Flow::select ||
       facts.is(Fact::extremum))
     fault = unrescaled(model.trace(), node);
@@ -72,6 +88,19 @@ LayerFault faultOf(Model& model, NodeId id) {
 }
 
 }  // namespace
+
+std::optional<LayerFault> staleBiasOf(const Trace& trace, NodeId id) {
+  const Node& node = trace[id];
+  const std::vector<BiasScale> scales = biasScalesOf(trace, node);
+  // The converter may give several layers one bias, in the scales of one of them.
+  const auto isShared = [](ir::Value bias) { return bias.users().size() > 1; };
+  const auto movesAlike = [&](const BiasScale& scale) {
+    return std::abs(scale.ratio() / scales[0].ratio() - 1) <= 2 * kScaleError;
+  };
+  if (!std::ranges::all_of(scales, movesAlike) || std::ranges::any_of(operandsIn(node.facts->addends, node.op), isShared))
+    return std::nullopt;
+  return wrongBiasScale(scales);
+}
 
 Arithmetic checkArithmetic(Model& model, NodeId id) {
   const Trace& trace = model.trace();

@@ -17,4 +17,8 @@ struct Arithmetic {
 
 Arithmetic checkArithmetic(Model& model, NodeId id);
 
+// A bias that was quantized for another scale of the layer's input. One of zeros does no harm itself, but shows that
+// the input's range was changed after the calibration.
+std::optional<reports::LayerFault> staleBiasOf(const Trace& trace, NodeId id);
+
 }  // namespace assay::layers

@@ -62,8 +62,19 @@ Draws::Draws(ir::Function before, ir::Function after, const Pairing& pairing, co
       if (extent == kDynamic && type.shape && type.shape->size() == shape->size()) extent = (*type.shape)[axis];
       if (extent == kDynamic) extent = axis == 0 ? 1 : 32;
     }
-    inputs_[input] = {*shape, range, stated || quantized};
+    const bool hidesSign = !stated && quantized && std::abs(range.low + range.high) < range.high / UINT8_MAX / 4;
+    inputs_[input] = {*shape, range, stated || quantized, hidesSign};
   }
+}
+
+std::optional<Draws> Draws::withoutSigns() const {
+  const auto hidesSign = [](const std::optional<Input>& input) { return input && input->hidesSign; };
+  if (std::ranges::none_of(inputs_, hidesSign)) return std::nullopt;
+  Draws draws = *this;
+  for (std::optional<Input>& input : draws.inputs_) {
+    if (hidesSign(input)) input->range.low = 0;
+  }
+  return draws;
 }
 
 std::optional<Tensors> Draws::draw(int turn) {

@@ -17,6 +17,9 @@ class Draws {
 
   // Nothing if an input is not of real numbers or has no rank. Only a search can tell what suits such a one.
   std::optional<Tensors> draw(int turn);
+  // A range of 16 bits is symmetric even for data that is never negative. This keeps to the upper half of each such
+  // one. Nothing if there is none.
+  std::optional<Draws> withoutSigns() const;
   // The user's, and one for each real input that those leave open.
   const std::vector<Domain>& domains() const { return domains_; }
 
@@ -25,6 +28,7 @@ class Draws {
     Shape shape;
     Interval range;
     bool isKnown;  // else the range is only what a model may be expected to bear
+    bool hidesSign;
   };
 
   Tensor draw(const Input& input, int turn);

@@ -24,6 +24,7 @@ constexpr int64_t kLeastGenerated = 8;
 constexpr int64_t kMostGenerated = 32;
 constexpr int64_t kMostFurtherSpread = 56;
 constexpr int64_t kWorkOfFurtherSpread = 50'000'000;  // in elements
+constexpr int kInputsToTellSigns = 3;
 constexpr size_t kSamplesToSearchAround = 8;
 // Below -9, TFLite takes the logistic for the exponential. That is off by up to this part of it, and by its square.
 constexpr double kTailError = 0x1p-12;
@@ -115,9 +116,22 @@ class LayerComparison : Examiner {
     return inputs;
   }
 
+  // How many tensors the next few inputs saturate. They are not booked.
+  int64_t saturatedBy(Draws draws) {
+    Ledger apart = emptyLedger();
+    for (int i = 0; i < kInputsToTellSigns && !ending_; ++i) {
+      if (const std::optional<Tensors> inputs = draws.draw(0)) models_.attempt(*inputs, Source::spread, apart);
+    }
+    int64_t count = 0;
+    for (const Row& row : apart.rows()) count += row.figures[static_cast<size_t>(Source::spread)].range.saturatedSamples;
+    return count;
+  }
+
   void generate() {
     start_ = std::chrono::steady_clock::now();
     Draws draws(models_.before(), models_.after(), pairing_, options_.domains, options_.run.seed);
+    const std::optional<Draws> halves = draws.withoutSigns();
+    if (halves && 2 * (saturatedBy(*halves) + kInputsToTellSigns) < saturatedBy(draws)) draws = *halves;
     Explorer::Options exploring{options_.run, draws.domains(), firstSamples(options_)};
     // It also refuses a domain that does not suit the inputs.
     Explorer explorer(models_.before(), pairing_.keepsOrder() ? models_.after() : models_.before(), builtinOps(),

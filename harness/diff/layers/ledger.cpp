@@ -68,6 +68,7 @@ class Ledger::Entry {
     row.copies = after_.copies(id) || facts.flow == Flow::accumulation || facts.is(Fact::ordering);
     row.hasOwnRange = facts.flow == Flow::contraction ||
                       (facts.flow == Flow::elementwise && facts.accuracy == Accuracy::exact && !row.copies);
+    row.staleBias = staleBiasOf(trace_, id);
     row.isRectified = facts.is(Fact::clampsResult) && facts.bends.at[0] == 0;
     return row;
   }
@@ -115,6 +116,16 @@ class Ledger::Entry {
     return computes != layer.rend() ? *computes : layer.back();
   }
 
+  // By a constant of zeros, such as a recurrent layer's first state. No room is small beside that result.
+  bool isAnnulled(NodeId id, NodeId counterpart) const {
+    const auto isZero = [](const Tensor& value) { return isNumeric(value.type()) && Floats(value).largest() == 0; };
+    const auto annuls = [&](NodeId operand) {
+      return operand != kAbsent && !trace_[operand].varies && isZero(trace_[operand].value);
+    };
+    return after_.flows(id, Flow::elementwise) && std::ranges::any_of(trace_[id].operands, annuls) &&
+           isZero(matches_[id].own.value) && isZero(before_[counterpart].value);
+  }
+
   void bookLayer(NodeId id, NodeId counterpart, const Arithmetic& arithmetic) {
     const Estimate& own = matches_[id].own;
     const Judgement judged(own, trace_[id].value.type(), before_, counterpart, ledger_.leeway_);
@@ -123,6 +134,7 @@ class Ledger::Entry {
     for (const NodeId member : layer) {
       if (trace_[member].op && isNumeric(trace_[member].value.type())) rowOf(member).isChecked |= isChecked;
     }
+    if (judged.share <= 1 && isAnnulled(id, counterpart)) rowOf(id).isChecked = true;
     Row& row = rowOf(leaderOf(layer));
     row.leads = true;
     if (!row.counterpart || source_ == static_cast<size_t>(Source::spread))

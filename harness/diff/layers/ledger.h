@@ -28,6 +28,7 @@ struct Row {
   int64_t breaches = 0;  // inputs that it has heard of
   int64_t guesses = 0;   // those of them on which the layer is only thought to stop short
   std::optional<reports::LayerFault> arithmetic;
+  std::optional<reports::LayerFault> staleBias;  // as staleBiasOf gives it
   // At the input on which it was worst.
   double worstShare = 1;
   std::optional<reports::ValueMismatch> mismatch;

@@ -243,6 +243,18 @@ class Matcher {
     return false;
   }
 
+  // Whether the node's users match in that world, and more closely than if the node itself gave any sequel of `was`.
+  bool mendsUsers(const World& world, NodeId id, NodeId was, NodeId later) {
+    const std::optional<Reunion> reunion = follow(world, id, later);
+    const auto doesAsWell = [&](NodeId sequel) {
+      const Tensor& value = before_[sequel].value;
+      if (value.size() != trace_[id].value.size() || value.type() != matches_[id].own.value.type()) return false;
+      const std::optional<Reunion> rival = follow({{id, standIn(id, sequel)}}, id, sequel);
+      return rival && (rival->node < reunion->node || rival->fit.residual <= reunion->fit.residual);
+    };
+    return reunion && std::ranges::none_of(before_.sequels(was, kSuccessors), doesAsWell);
+  }
+
   // An input may stop short of what BEFORE does to it, as where an activation was dropped.
   bool tryLater(const std::vector<NodeId>& layer, NodeId was, NodeId later) {
     const NodeId id = layer.back();
@@ -257,7 +269,7 @@ class Matcher {
     const std::optional<Fit> fit = fitOf(id, own);
     // Then it is this layer that does nothing.
     if (fit && fit->node <= later && !after_.copies(id)) return false;
-    if (fit ? !fit->isTelling : dueAt(id) || !follow(world, id, later)) return false;
+    if (fit ? !fit->isTelling : dueAt(id) || !mendsUsers(world, id, was, later)) return false;
     adopt(world, id, own, fit);
     for (const NodeId bearer : bearers) {
       matches_[bearer].counterpart = later;

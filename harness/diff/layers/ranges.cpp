@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "harness/diff/layers/calibrator.h"
+
 namespace assay::layers {
 namespace {
 
@@ -69,13 +71,14 @@ struct Range {
       extremes[1] = extremes[0];
       ofAll.fill(std::ranges::max(ofAll));
     }
-    measure(rangeOf(type), extremes, ofAll);
+    measure(rows[first], extremes, ofAll);
     // As that of a softmax or a tanh is, by the op and not by any data.
     int exponent = 0;
     isPrescribed = std::frexp(stepOf(type), &exponent) == 0.5;
   }
 
-  void measure(Interval range, const std::array<std::vector<double>, 2>& extremes, std::array<double, 2> ofAll) {
+  void measure(const Row& first, const std::array<std::vector<double>, 2>& extremes, std::array<double, 2> ofAll) {
+    const Interval range = rangeOf(first.type);
     const double width = range.high - range.low;
     const double step = width / UINT8_MAX;
     inputs = static_cast<double>(extremes[0].size());
@@ -83,6 +86,7 @@ struct Range {
     for (size_t i = 0; i < extremes[0].size(); ++i)
       leaving += extremes[0][i] > step - range.low || extremes[1][i] > range.high + step ? 1 / inputs : 0;
     for (size_t i = 0; i < ends.size(); ++i) {
+      if (isStretched(first, i == 0 ? range.low : range.high)) ends[i].slack = 0;
       if (ends[i].slack >= kSlackOfIdle + kSlackOfOneInput / inputs && ends[i].limit - ofAll[i] >= kIdlePart * width)
         idle = i;
     }
@@ -124,12 +128,13 @@ std::vector<Range> rangesOf(const std::vector<Row>& rows) {
   return ranges;
 }
 
-// The nearest, since inputs grow less like the data with depth.
-std::vector<const Range*> witnessesOf(size_t position, const std::vector<Range>& ranges) {
+// The nearest, since inputs grow less like the data with depth. One that may be stretched to this range stands or falls
+// with it.
+std::vector<const Range*> witnessesOf(size_t position, const std::vector<Range>& ranges, const std::vector<Row>& rows) {
   std::vector<const Range*> witnesses;
   for (size_t distance = 1; distance < ranges.size() && witnesses.size() < kMostWitnesses; ++distance) {
     for (const size_t other : {position - distance, position + distance}) {
-      if (other < ranges.size() && ranges[other].isWitness() && witnesses.size() < kMostWitnesses)
+      if (other < ranges.size() && ranges[other].isWitness() && witnesses.size() < kMostWitnesses && !isHeirOf(rows[ranges[position].row], rows[ranges[other].row]))
         witnesses.push_back(&ranges[other]);
     }
   }
@@ -159,7 +164,7 @@ std::optional<Misfit> findMisfit(const std::vector<Row>& rows) {
   const std::vector<Range> ranges = rangesOf(rows);
   std::optional<Misfit> first;
   for (size_t i = 0; i < ranges.size(); ++i) {
-    std::optional<Misfit> misfit = misfitOf(ranges[i], witnessesOf(i, ranges));
+    std::optional<Misfit> misfit = misfitOf(ranges[i], witnessesOf(i, ranges, rows));
     if (misfit && misfit->isCertain) return misfit;
     if (!first) first = std::move(misfit);
   }

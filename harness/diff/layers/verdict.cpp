@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "harness/diff/layers/calibrator.h"
 #include "harness/diff/layers/ranges.h"
 #include "interpreter/ir/origin.h"
 
@@ -54,6 +55,7 @@ class Verdict {
       conclusion = reports::inconclusive(reports::Doubt::layer);
       fault = first(&Verdict::gapIn);
       if (!fault) fault = first(&Verdict::suspectRangeIn);
+      if (!fault) fault = first(&Verdict::staleBiasIn);
       if (!fault && evidence_.ledger.hasUnmatchedState()) fault = {LayerCause::unmatchedState};
       if (!fault) conclusion = {};
     }
@@ -131,9 +133,16 @@ class Verdict {
   }
 
   // A concatenation gives its operands one range.
-  bool ownsRange(const Row& row) const {
-    const auto shares = [&](const Row& other) { return &other != &row && other.type == row.type && !other.copies; };
-    return row.hasOwnRange && stepOf(row.type) > 0 && std::ranges::none_of(rows_, shares);
+  bool sharesRange(const Row& row) const {
+    return std::ranges::count_if(rows_, [&](const Row& other) { return other.type == row.type && !other.copies; }) > 1;
+  }
+  bool ownsRange(const Row& row) const { return row.hasOwnRange && stepOf(row.type) > 0 && !sharesRange(row); }
+
+  // Whether the values reach less than this part of the range, without the ends that may be stretched.
+  static bool fillsUnder(const Row& row, Interval seen, double part) {
+    const Interval range = rangeOf(row.type);
+    const auto own = [&](double end) { return isStretched(row, end) ? 0 : end; };
+    return reachOf(seen) < part * reachOf({own(range.low), own(range.high)});
   }
 
   // A symmetric range has its zero in the middle on purpose.
@@ -146,11 +155,6 @@ class Verdict {
         .cause = LayerCause::shiftedRange, .got = static_cast<double>(zero), .due = static_cast<double>(levels.min)};
   }
 
-  // The part of the range that the samples reach to.
-  double fillOf(const Row& row) const {
-    return reachOf(figures(row, Source::given).range.seen) / reachOf(rangeOf(row.type));
-  }
-
   // Whether the samples just fill nearly every other range, and leave none. Then this one should fit them too.
   bool calibratedTheOthers(const Row& row) const {
     int64_t witnesses = 0;
@@ -159,7 +163,7 @@ class Verdict {
       if (other.type == row.type || !ownsRange(other)) continue;
       if (figures(other, Source::given).range.saturated > 0) return false;
       ++witnesses;
-      unlike += fillOf(other) < kFillOfCalibrated ? 1 : 0;
+      unlike += fillsUnder(other, figures(other, Source::given).range.seen, kFillOfCalibrated) ? 1 : 0;
     }
     return witnesses >= kLeastWitnesses && kWitnessesPerUnlike * unlike <= witnesses;
   }
@@ -168,8 +172,9 @@ class Verdict {
     const RangeUse& use = figures(row, Source::given).range;
     if (!evidence_.judgesRanges || limits_.maxSaturation || use.saturated == 0) return std::nullopt;
     if (Fault shift = shiftIn(row, use)) return shift;
-    if (!saturatesMostly(use) && use.clipping.sqnr() >= kLeastSqnrOfClipping && !calibratedTheOthers(row))
-      return std::nullopt;
+    // The converter may give all operands of a concatenation the range of one.
+    const bool mustFit = !sharesRange(row) && calibratedTheOthers(row);
+    if (!mustFit && !saturatesMostly(use) && use.clipping.sqnr() >= kLeastSqnrOfClipping) return std::nullopt;
     return rangeFault(LayerCause::saturation, row, use.seen);
   }
 
@@ -218,18 +223,23 @@ class Verdict {
     Interval seen;
     for (const LayerFigures& each : row.figures)
       seen = {std::min(seen.low, each.range.seen.low), std::max(seen.high, each.range.seen.high)};
-    if (evidence_.coversRanges && ownsRange(row) && kWidestRange * reachOf(seen) < reachOf(rangeOf(row.type)))
+    if (evidence_.coversRanges && ownsRange(row) && fillsUnder(row, seen, 1 / kWidestRange))
       return rangeFault(LayerCause::coarseRange, row, seen);
     if (evidence_.samples > 0) {
       // A mean may have a range of its own too, which a pool has not.
       const bool isOwn = row.copies ? std::ranges::count(rows_, row.type, &Row::type) == 1 : ownsRange(row);
-      if (!isOwn || fillOf(row) >= kLeastFill || !calibratedTheOthers(row)) return std::nullopt;
-      return rangeFault(LayerCause::coarseRange, row, figures(row, Source::given).range.seen);
+      const Interval given = figures(row, Source::given).range.seen;
+      if (!isOwn || !fillsUnder(row, given, kLeastFill) || !calibratedTheOthers(row)) return std::nullopt;
+      return rangeFault(LayerCause::coarseRange, row, given);
     }
     for (const Source source : {Source::spread, Source::generated}) {
       if (Fault shift = shiftIn(row, figures(row, source).range)) return shift;
     }
     return misfitIn(row);
+  }
+
+  Fault staleBiasIn(const Row& row) const {
+    return evidence_.judgesRanges && evidence_.samples == 0 ? row.staleBias : std::nullopt;
   }
 
   const Evidence& evidence_;
