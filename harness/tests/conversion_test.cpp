@@ -156,18 +156,22 @@ struct Link {
 
 std::string chainOf(std::string element, const std::vector<Link>& links) {
   const auto row = [](const std::string& each) { return concat("tensor<4x8x", each, ">"); };
+  const bool isLite = element != "f32";
   std::string text = concat("func.func @main(%x0: ", row(element), ") -> ", row(links.back().element), " {\n");
   for (int i = 0; const Link& link : links) {
-    text += concat("  %c", i, " = \"tfl.pseudo_const\"() ", link.constant, "\n  %x", i + 1, " = \"tfl.", link.op, "\"(%x", i,
-                   ", %c", i, ") {fused_activation_function = \"NONE\"} : (", row(element), ", ",
-                   link.constant.substr(link.constant.rfind("tensor<")), ") -> ", row(link.element), " loc(\"link", i, "\")\n");
+    text += concat("  %c", i, " = ", quoted(isLite ? "tfl.pseudo_qconst" : "tf.Const"), "() ", link.constant, "\n");
+    text += concat("  %x", i + 1, " = \"", link.op, "\"(%x", i, ", %c", i, ") ",
+                   isLite ? R"({fused_activation_function = "NONE"})" : "", " : (", row(element), ", ",
+                   link.constant.substr(link.constant.rfind("tensor<")), ") -> ", row(link.element), "\n");
     element = link.element;
     ++i;
   }
   return concat(text, "  return %x", links.size(), " : ", row(element), "\n}\n");
 }
 
-std::string real(double x) { return concat("{value = dense<", SmallNetwork::number(x), "> : tensor<f32>} : () -> tensor<f32>"); }
+std::string real(double x) {
+  return concat("{value = dense<", SmallNetwork::number(x), "> : tensor<f32>} : () -> tensor<f32>");
+}
 
 // As the calibrator makes it.
 std::string levelsFor(double low, double high) {
@@ -176,14 +180,16 @@ std::string levelsFor(double low, double high) {
 }
 
 std::string quantized(double x) {
-  return concat("{value = dense<", x > 0 ? 127 : 0, "> : tensor<i8>} : () -> tensor<", x > 0 ? levelsFor(0, x) : levelsFor(-1e-6, 1.008e-6), ">");
+  return concat("{value = dense<", x > 0 ? 127 : 0, "> : tensor<i8>} : () -> tensor<",
+                x > 0 ? levelsFor(0, x) : levelsFor(-1e-6, 1.008e-6), ">");
 }
 
 // TensorFlow 2.19 converts Keras's Rescaling so.
 TEST_F(ConversionTest, ARangeMayEndWhereThatOfItsSumDoes) {
-  write("float.mlir", chainOf("f32", {{"mul", real(0.05), "f32"}, {"add", real(3), "f32"}}));
+  write("float.mlir", chainOf("f32", {{"tf.Mul", real(0.05), "f32"}, {"tf.AddV2", real(3), "f32"}}));
   const auto converted = [](double high) {
-    return chainOf(levelsFor(-1, 1), {{"mul", quantized(0.05), levelsFor(-0.05, high)}, {"add", quantized(3), levelsFor(0, 3.05)}});
+    return chainOf(levelsFor(-1, 1), {{"tfl.mul", quantized(0.05), levelsFor(-0.05, high)},
+                                      {"tfl.add", quantized(3), levelsFor(0, 3.05)}});
   };
   EXPECT_EQ(diff("float.mlir", converted(3.05)), 0) << out << err;
   EXPECT_EQ(diff("float.mlir", converted(2)), 5) << out << err;
@@ -191,24 +197,28 @@ TEST_F(ConversionTest, ARangeMayEndWhereThatOfItsSumDoes) {
 }
 
 TEST_F(ConversionTest, AProductWithZerosIsChecked) {
-  write("float.mlir", chainOf("f32", {{"mul", real(0), "f32"}, {"add", real(3), "f32"}}));
+  write("float.mlir", chainOf("f32", {{"tf.Mul", real(0), "f32"}, {"tf.AddV2", real(3), "f32"}}));
   const auto converted = [](double factor) {
-    return chainOf(levelsFor(-1, 1), {{"mul", quantized(factor), factor > 0 ? levelsFor(-1, 1) : levelsFor(-1e-6, 1e-6)},
-                                      {"add", quantized(3), levelsFor(0, 3)}});
+    return chainOf(levelsFor(-1, 1),
+                   {{"tfl.mul", quantized(factor), factor > 0 ? levelsFor(-1, 1) : levelsFor(-1e-6, 1e-6)},
+                    {"tfl.add", quantized(3), levelsFor(0, 3)}});
   };
   EXPECT_EQ(diff("float.mlir", converted(0)), 0) << out << err;
   EXPECT_EQ(diff("float.mlir", converted(1)), 1) << out << err;
 }
 
 TEST_F(ConversionTest, ASymmetricRangeMayBeForDataWithoutASign) {
-  write("float.mlir", chainOf("f32", std::vector<Link>(6, {"sub", real(0.125), "f32"})));
-  const auto wide = [](double reach) { return concat("!quant.uniform<i16:f32, ", SmallNetwork::number(reach / 32767), ">"); };
+  write("float.mlir", chainOf("f32", std::vector<Link>(6, {"tf.Sub", real(0.125), "f32"})));
+  const auto wide = [](double reach) {
+    return concat("!quant.uniform<i16:f32, ", SmallNetwork::number(reach / 32767), ">");
+  };
   std::vector<Link> links;
   for (int i = 1; i <= 6; ++i) {
-    links.push_back({"sub", concat("{value = dense<32767> : tensor<i16>} : () -> tensor<", wide(0.125), ">"),
+    links.push_back({"tfl.sub", concat("{value = dense<32767> : tensor<i16>} : () -> tensor<", wide(0.125), ">"),
                      wide(std::max(1 - i / 8.0, i / 8.0))});
   }
   EXPECT_EQ(diff("float.mlir", chainOf(wide(1), links)), 0) << out << err;
+  EXPECT_EQ(conversion.layers.size(), 7);
   for (const reports::Layer& layer : conversion.layers) EXPECT_EQ(layer.saturatedSamples, 0) << out;
 }
 

@@ -170,6 +170,41 @@ TEST(Proofs, FindTheOneValueThatSpoilsASum) {
             refuted);
 }
 
+TEST(Proofs, TakeOneOrderOfAnyReductionOnlyToRefute) {
+  std::string spoiled = spoiledAt("123456789", "9x");
+  spoiled.replace(spoiled.find("%r"), 2, "%s");
+  const auto greatest = [](std::string_view of) {
+    std::string text = reduced("i32", "maximum", "-2147483648", of);
+    return text.replace(text.find("%o = stablehlo.maximum %a, %b"), 29, R"(
+      %g = stablehlo.compare GT, %a, %b : (tensor<i32>, tensor<i32>) -> tensor<i1>
+      %o = stablehlo.select %g, %a, %b : tensor<i1>, tensor<i32>
+      %unused = stablehlo.add %a, %b)");
+  };
+  EXPECT_EQ(proofOf("tensor<9xi32>", greatest("%x"), spoiled + "\n" + greatest("%s")), refuted);
+  EXPECT_EQ(proofOf("tensor<9xi32>", greatest("%x"), greatest("%x")), unknown);
+}
+
+TEST(Proofs, UnrollALoopOfFixedLength) {
+  const auto looped = [](int trips) {
+    return concat("%n = stablehlo.constant dense<", trips, R"(> : tensor<i32>
+      %zero = stablehlo.constant dense<0> : tensor<i32>
+      %one = stablehlo.constant dense<1> : tensor<i32>
+      %last, %r = stablehlo.while(%i = %zero, %s = %x) : tensor<i32>, !t cond {
+        %more = stablehlo.compare LT, %i, %n : (tensor<i32>, tensor<i32>) -> tensor<i1>
+        stablehlo.return %more : tensor<i1>
+      } do {
+        %j = stablehlo.add %i, %one : tensor<i32>
+        %t = stablehlo.add %s, %y : !t
+        stablehlo.return %j, %t : tensor<i32>, !t
+      })");
+  };
+  const char* closed = R"(%k = stablehlo.constant dense<3> : !t
+    %p = stablehlo.multiply %y, %k : !t
+    %r = stablehlo.add %x, %p : !t)";
+  EXPECT_EQ(proofOf("tensor<500xi32>", looped(3), closed), proved);
+  EXPECT_EQ(proofOf("tensor<500xi32>", looped(4), closed), refuted);
+}
+
 TEST(Proofs, MultiplyMatricesOfIntegers) {
   const char* product = "%r = \"tf.MatMul\"(%x, %y) : (!t, !t) -> !t";
   const auto turned = [](const char* axes) {

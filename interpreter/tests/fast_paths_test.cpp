@@ -112,6 +112,49 @@ TEST(Bodies, ARecognisedOneGivesWhatCallingItDoes) {
   }
 }
 
+TEST(Bodies, OneThatComparesAndChoosesGivesWhatCallingItDoes) {
+  std::mt19937 random(5);
+  const auto pick = [&](const auto& choices) { return choices[random() % choices.size()]; };
+  const auto compared = [&](std::string_view name, std::string_view left, std::string_view right,
+                            std::string_view type) {
+    return concat(name, " = stablehlo.compare ", pick(std::array{"EQ", "NE", "GE", "GT", "LE", "LT"}), ", ", left, ", ",
+                  right, " : (", type, ", ", type, ") -> tensor<i1>\n");
+  };
+  for (int round = 0; round < 200; ++round) {
+    const ElementType type = pick(std::array{dtype::i1, dtype::i8, dtype::u32, dtype::i64, dtype::bf16, dtype::f32});
+    std::string body = compared("%p", "%a", "%b", "!e");
+    body += compared("%q", pick(std::array{"%a", "%b"}), "%b", "!e");
+    body += compared("%r", "%i", "%j", "!n");
+    body += R"(%s = stablehlo.and %q, %r : tensor<i1>
+      %t = stablehlo.or %p, %s : tensor<i1>
+      %c = stablehlo.select %p, %a, %b : tensor<i1>, !e
+      %m = stablehlo.)";
+    body += concat(pick(std::array{"minimum", "maximum"}),
+                   " %i, %j : !n\n%k = stablehlo.select %t, %m, %j : tensor<i1>, !n\n");
+    const auto elements = [&](const Shape& shape) {
+      std::vector<double> values(elementCount(shape));
+      for (double& x : values)
+        x = pick(std::array{0.0, -0.0, 1.0, 2.0, type.is(kSigned | kReal) ? -1.0 : 3, type.is(kReal) ? NAN : 1.0});
+      return fromVector(type, shape, values);
+    };
+    const Tensors inputs{elements({9, 9}), drawn(dtype::i32, {9, 9}, round), elements({}),
+                         drawn(dtype::i32, {}, round)};
+    const auto results = [&](std::string_view barrier) {
+      return run(
+          concat("!e = tensor<", type, ">\n!n = tensor<i32>\n!x = tensor<9x9x", type, ">\n!r = tensor<9x", type, R"(>
+        func.func @main(%x: !x, %y: tensor<9x9xi32>, %u: !e, %v: !n) -> (!r, tensor<9xi32>) {
+          %0:2 = "stablehlo.reduce"(%x, %y, %u, %v) ({ ^bb0(%a: !e, %i: !n, %b: !e, %j: !n):
+          )",
+                 barrier, body, "stablehlo.return %c, %k : !e, !n }) {dimensions = array<i64: ", round % 2, R"(>}
+            : (!x, tensor<9x9xi32>, !e, !n) -> (!r, tensor<9xi32>)
+          return %0#0, %0#1 : !r, tensor<9xi32> })"),
+          inputs);
+    };
+    const Tensors called = results("%kept = stablehlo.optimization_barrier %a : !e\n");
+    EXPECT_TRUE(std::ranges::equal(results(""), called, sameBits)) << concat(type, body);
+  }
+}
+
 TEST(Bodies, ARecognisedComparatorGivesWhatCallingItDoes) {
   for (const ElementType type : {dtype::i1, dtype::i8, dtype::u64, dtype::f16, dtype::f32}) {
     for (const std::string_view direction : {"LT", "GT"}) {

@@ -97,7 +97,8 @@ std::optional<LayerFault> staleBiasOf(const Trace& trace, NodeId id) {
   const auto movesAlike = [&](const BiasScale& scale) {
     return std::abs(scale.ratio() / scales[0].ratio() - 1) <= 2 * kScaleError;
   };
-  if (!std::ranges::all_of(scales, movesAlike) || std::ranges::any_of(operandsIn(node.facts->addends, node.op), isShared))
+  if (!std::ranges::all_of(scales, movesAlike) ||
+      std::ranges::any_of(operandsIn(node.facts->addends, node.op), isShared))
     return std::nullopt;
   return wrongBiasScale(scales);
 }

@@ -44,7 +44,8 @@ bool hasHeirAt(ir::Value value, bool isHigh, int generations) {
 }  // namespace
 
 bool isStretched(const Row& row, double end) {
-  return std::abs(end) <= kReachOfZeros || (row.op && hasHeirAt(row.op.results()[row.position], end > 0, kMostGenerations));
+  return std::abs(end) <= kReachOfZeros ||
+         (row.op && hasHeirAt(row.op.results()[row.position], end > 0, kMostGenerations));
 }
 
 bool isHeirOf(const Row& heir, const Row& row) {

@@ -123,7 +123,8 @@ class LayerComparison : Examiner {
       if (const std::optional<Tensors> inputs = draws.draw(0)) models_.attempt(*inputs, Source::spread, apart);
     }
     int64_t count = 0;
-    for (const Row& row : apart.rows()) count += row.figures[static_cast<size_t>(Source::spread)].range.saturatedSamples;
+    for (const Row& row : apart.rows())
+      count += row.figures[static_cast<size_t>(Source::spread)].range.saturatedSamples;
     return count;
   }
 

@@ -134,7 +134,8 @@ std::vector<const Range*> witnessesOf(size_t position, const std::vector<Range>&
   std::vector<const Range*> witnesses;
   for (size_t distance = 1; distance < ranges.size() && witnesses.size() < kMostWitnesses; ++distance) {
     for (const size_t other : {position - distance, position + distance}) {
-      if (other < ranges.size() && ranges[other].isWitness() && witnesses.size() < kMostWitnesses && !isHeirOf(rows[ranges[position].row], rows[ranges[other].row]))
+      if (other < ranges.size() && ranges[other].isWitness() && witnesses.size() < kMostWitnesses &&
+          !isHeirOf(rows[ranges[position].row], rows[ranges[other].row]))
         witnesses.push_back(&ranges[other]);
     }
   }

@@ -52,6 +52,7 @@ Claim claimOf(ir::Function before, ir::Function after, Terms& terms, StepRunner&
     }
   }
   Claim claim{{results.begin(), results.end()}, {was.hazards.begin(), was.hazards.end()}};
+  claim.isGuess = was.isGuess || is.isGuess;
   for (const Hazard& hazard : is.hazards) {
     if (!was.hazards.contains(hazard) && !was.hazards.contains({hazard.kind, hazard.term, terms.truth(true)}))
       claim.due.push_back(hazard);

@@ -14,6 +14,7 @@ struct Claim {
   std::vector<std::pair<Term, Term>> results;  // of BEFORE and of AFTER
   std::vector<Hazard> assumed;
   std::vector<Hazard> due;
+  bool isGuess = false;  // as either execution is
 };
 
 // The functions must be pure, and take the same static types. Raises an error if terms cannot follow them.

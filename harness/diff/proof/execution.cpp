@@ -43,6 +43,7 @@ class Executor {
   }
 
   std::set<Hazard> hazards;
+  bool isGuess = false;
 
  private:
   using Path = std::function<Symbolics()>;
@@ -93,10 +94,12 @@ class Executor {
     Symbolics operands = operandsOf(step);
     if (isKnown(step, facts)) return fold(step, facts, operands);
     if (role == Role::identity) return operands;
-    if (role != Role::none && role != Role::movement) return branch(step, role, operands);
-    if (const ir::Function callee = calleeOf(builtinOps(), step.op)) return call(callee, std::move(operands));
     if (const std::optional<Operation> operation = foldOf(step.op))
       return {foldElements(step, *operation, operands, terms_, runner_)};
+    if (role == Role::reduction) return reduce(step, facts, operands);
+    if (role == Role::whileLoop) return unroll(step, std::move(operands));
+    if (role != Role::none && role != Role::movement) return branch(step, role, operands);
+    if (const ir::Function callee = calleeOf(builtinOps(), step.op)) return call(callee, std::move(operands));
     if (!step.regions.empty()) unsupported("the op's regions cannot be followed");
     if (facts.flow == Flow::contraction && operands.size() == 2)
       return {contractElements(step, operands, terms_, runner_)};
@@ -179,6 +182,43 @@ class Executor {
     return term;
   }
 
+  Symbolics unroll(Step& step, Symbolics state) {
+    for (;;) {
+      const Term goesOn = steerer(runBlock(step.regions.at(0), 0, state).at(0), kBoolean);
+      if (goesOn == terms_.truth(false)) return state;
+      if (goesOn != terms_.truth(true)) unsupported("the number of trips depends on the inputs");
+      state = runBlock(step.regions.at(1), 0, std::move(state));
+    }
+  }
+
+  // In the order of the elements, which is only one of those that the specification allows.
+  Symbolics reduce(Step& step, const OpFacts& facts, const Symbolics& operands) {
+    if (terms_.grain() == Grain::lanes) unsupported("the op mixes lanes");
+    isGuess = true;
+    const size_t count = operands.size() / 2;
+    const Shape& shape = operands[0].shape;
+    const Ints kept = math::otherAxes(step.op.attribute(facts.axes.attribute).as<Ints>(), std::ssize(shape));
+    const Shape reduced = math::pick(shape, kept);
+    if (elementCount(reduced) > kMostWork) unsupported("too much work");
+    std::vector<std::vector<Term>> inputs;
+    for (size_t i = 0; i < count; ++i) inputs.push_back(operands[i].termsIn(terms_));
+    std::vector<Symbolics> totals(elementCount(reduced),
+                                  Symbolics(operands.end() - std::ssize(inputs), operands.end()));
+    math::forEachIndex(shape, [&](const Ints& index) {
+      Symbolics& total = totals[math::positionOf(math::pick(index, kept), reduced)];
+      for (size_t i = 0; i < count; ++i)
+        total.emplace_back(operands[i].type, Shape(), std::vector{inputs[i].at(math::positionOf(index, shape))});
+      total = runBlock(step.regions[0], 0, std::move(total));
+    });
+    Symbolics results;
+    for (size_t i = 0; i < count; ++i) {
+      std::vector<Term> elements;
+      for (const Symbolics& total : totals) elements.push_back(total.at(i).termsIn(terms_).at(0));
+      results.emplace_back(operands[count + i].type, reduced, std::move(elements));
+    }
+    return results;
+  }
+
   Symbolics branch(Step& step, Role role, const Symbolics& operands) {
     const auto arm = [&](size_t position) -> Path {
       return [&, position] {
@@ -240,7 +280,7 @@ class Executor {
 Execution execute(ir::Function function, Symbolics arguments, Terms& terms, StepRunner& runner) {
   Executor executor(terms, runner);
   Symbolics results = executor.call(function, std::move(arguments));
-  return {std::move(results), std::move(executor.hazards)};
+  return {std::move(results), std::move(executor.hazards), executor.isGuess};
 }
 
 }  // namespace assay::proof

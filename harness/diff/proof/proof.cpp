@@ -79,11 +79,11 @@ class Prover {
     StepRunner runner(options_.run);
     Terms terms(grain);
     const Claim claim = claimOf(before_, after_, terms, runner);
-    if (claim.results.empty() && claim.due.empty()) return {.holds = true};
+    if (claim.results.empty() && claim.due.empty()) return {.holds = !claim.isGuess};
     std::optional<Assignments> found = enumerateLanes(claim, terms, runner, options_.finiteOnly);
     if (!found) found = solve(claim, terms, options_.run);
     if (!found) return {};
-    Outcome outcome{.holds = found->empty()};
+    Outcome outcome{.holds = found->empty() && !claim.isGuess};
     for (const Assignment& assignment : *found) {
       if (std::cmp_less(outcome.suspects.size(), mostSuspects()))
         outcome.suspects.push_back(inputsOf(assignment, grain));

@@ -15,6 +15,8 @@ enum class Role : uint8_t {
   wrapper,          // gives what its region does
   ifElse,           // runs its first branch if operand 0 is true, else its second, on the other operands
   caseOrLast,       // runs the region that operand 0 counts to, or else the last
+  whileLoop,        // runs its second region on its operands for as long as the first gives true
+  reduction,        // folds the first half of its operands into the second, by its body and along its axes
   jump,             // to its successor, with its operands
   conditionalJump,  // as ifElse, between two successors
 };

@@ -52,6 +52,8 @@ Reducer::Reducer(const OpView& op, Routine body, size_t count) : body_(std::move
     results_.push_back(op.resultType(i).element);
   }
   elements_ = verifyReducer(body_, inputs_);
+  if (const std::optional<Contest::Rules> rules = Contest::rulesOf(body_.entryBlock()))
+    rules_ = std::make_shared<const Contest::Rules>(*rules);
   if (count > 1 || elements_[0].is(kQuantized)) return;
 
   const std::vector<ir::Value> arguments = body_.entryBlock().arguments();
@@ -85,6 +87,11 @@ Accumulation::Accumulation(Context& context, const Reducer& reducer, Tensors tar
       if (reducer.fold_ != nullptr) *tensor = convert(*tensor, reducer.folded_);
     }
   }
+  // A perturber may change what the body compares.
+  if (reducer.rules_ != nullptr && context.options().perturber == nullptr &&
+      std::ranges::all_of(targetMarks_, &MarkBuffer::isClear) &&
+      std::ranges::all_of(sourceMarks_, &MarkBuffer::isClear))
+    contest_.emplace(*reducer.rules_, targets_, sources_);
 }
 
 void Accumulation::combine(std::span<const math::Loop> loops, int64_t from, int64_t to) {
@@ -94,6 +101,7 @@ void Accumulation::combine(std::span<const math::Loop> loops, int64_t from, int6
     return;
   }
   context_.step();
+  if (contest_) return contest_->combine(loops[0], from, to);
   for (int64_t i = 0; repeats_ != Repeats::areOrdered && i < length; ++i)
     noteRepeat(from + i * fromStride, to + i * toStride);
   if ((reducer_.fold_ != nullptr || reducer_.replaces_) && !(sourceMarks_[0].isClear() && targetMarks_[0].isClear())) {
@@ -178,6 +186,7 @@ void Accumulation::noteRepeat(int64_t from, int64_t to) {
 }
 
 Tensors Accumulation::finish() && {
+  if (contest_) contest_->finish(targets_, sources_);
   for (size_t i = 0; i < targets_.size(); ++i) {
     targets_[i] = convertValues(targets_[i], reducer_.results_[i]);
     for (const auto [position, mark] : raced_) targetMarks_[i].add(position, mark);

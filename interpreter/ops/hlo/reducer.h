@@ -5,12 +5,13 @@
 
 #include "interpreter/math/fold_run.h"
 #include "interpreter/ops/hlo/constraints.h"
+#include "interpreter/ops/hlo/contest.h"
 #include "interpreter/value/marks.h"
 
 namespace assay::hlo {
 
-// A body that is one commutative op on its arguments, or that returns the new element, runs as a plain loop with the
-// same results.
+// A body that is one commutative op on its arguments, that returns the new element, or that only compares and chooses,
+// runs as a plain loop with the same results.
 class Reducer {
  public:
   // The body is checked against the element types of the op's first `count` operands.
@@ -32,6 +33,7 @@ class Reducer {
   bool replaces_ = false;
   math::FoldRun fold_ = nullptr;
   ElementType folded_;  // the type that fold_ holds elements in
+  std::shared_ptr<const Contest::Rules> rules_;
 };
 
 // Combines elements of the sources into those of the targets: target = body(target, source). Marks go with them.
@@ -39,9 +41,13 @@ class Accumulation {
  public:
   Accumulation(Context& context, const Reducer& reducer, Tensors targets, Tensors sources);
 
-  // From now on, a target that is combined more than once is marked: always, or only where the order matters.
+  // Before any are combined. A target that is combined more than once is then marked: always, or only where the order
+  // matters.
   enum class Repeats : uint8_t { areOrdered, race, areForbidden };
-  void treatRepeats(Repeats repeats) { repeats_ = repeats; }
+  void treatRepeats(Repeats repeats) {
+    repeats_ = repeats;
+    contest_.reset();
+  }
 
   // The loops, from these positions, must stay inside the tensors.
   void combine(std::span<const math::Loop> loops, int64_t from, int64_t to);
@@ -66,6 +72,7 @@ class Accumulation {
   std::vector<MarkBuffer> targetMarks_;
   std::vector<MarkBuffer> sourceMarks_;
   Tensors arguments_;
+  std::optional<Contest> contest_;
   Repeats repeats_ = Repeats::areOrdered;
   std::unordered_map<int64_t, Update> updates_;
   std::vector<std::pair<int64_t, Mark>> raced_;  // marks that no later update takes away
