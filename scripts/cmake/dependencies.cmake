@@ -42,6 +42,11 @@ option(ASSAY_STATIC "Link the program statically; the dynamic loader is a tenth 
 add_library(program_libraries INTERFACE)
 if(ASSAY_STATIC)
   target_link_libraries(program_libraries INTERFACE -static re2 icuuc icudata z)
+  # A static program registers its frames at start, and the first exception then sorts them all, for 40 ms. Without
+  # that the unwinder uses the linker's table. The start-up code calls neither function if its address is null.
+  foreach(function __register_frame_info __deregister_frame_info)
+    target_link_options(program_libraries INTERFACE -Wl,--wrap=${function},--defsym=__wrap_${function}=0)
+  endforeach()
 else()
   target_link_libraries(program_libraries INTERFACE shared_libraries)
 endif()
