@@ -1,11 +1,13 @@
 """Measures how the time and memory of one program grow with its size, or with the length of its run."""
 
+import shlex
 import tempfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from benchmark.measure import ASSAY, Row, Table, duration, figure, measure_with_memory, megabytes
+from benchmark.harness import attribute_case
+from benchmark.measure import ASSAY, ROOT, Row, Table, duration, figure, measure, measure_with_memory, megabytes, output_of
 
 MOST_GROWTH = 15
 MOST_EXTRA_BYTES = 1 << 20
@@ -27,6 +29,15 @@ def constant(name: str, value: int, type_: str = SCALAR) -> str:
 def ops(count: int) -> str:
     lines = [f'%v{i + 1} = "tf.Maximum"(%v{i}, %v0) : ({VECTOR}, {VECTOR}) -> {VECTOR}' for i in range(count)]
     return function("@main", VECTOR, lines, f"%v{count}")
+
+
+def sums(count: int) -> str:
+    lines = [f"%v{i + 1} = stablehlo.add %v{i}, %v0 : {VECTOR}" for i in range(count)]
+    return function("@main", VECTOR, lines, f"%v{count}")
+
+
+def cases(count: int) -> str:
+    return "".join(map(attribute_case, range(count)))
 
 
 def functions(count: int) -> str:
@@ -119,6 +130,14 @@ def _arguments(command: str, program: Path, size: int) -> list[str | Path]:
     if command == "reduce":
         spoil = "sed -e s/Maximum/AddV2/ -e s/negate/abs/ -e s/Neg/Square/"
         return [program, "--pass", spoil, "--output", folder / "reduced.mlir"]
+    if command == "record":
+        python = Path(output_of([ROOT / "scripts/engines", "jax"]).strip(), "bin/python")
+        backend = "example=" + shlex.join([str(python), str(ROOT / "scripts/example_backend.py")])
+        return [program, "--backend", backend, "--output", Path(tempfile.mkdtemp(dir=folder), "case")]
+    if command == "merge":
+        report = folder / "report.json"
+        measure([ASSAY, "check", program, "--report", report])
+        return [report, "--junit", folder / "junit.xml", "--html", folder / "page.html"]
     if command == "fuzz":
         return ["--dialect", "stablehlo", "--pass", "cat", "--count", str(size), "--output-dir", folder / "found"]
     return [program]
@@ -145,6 +164,8 @@ ROWS = {
     for what, program, count in [("ops", ops, 10_000), ("functions", functions, 2_000), ("graph nodes", nodes, 5_000)]
     for command in ("print", "run", "survey", "diff", "reduce")
 } | {
+    "growth/record": partial(growth, "ops", sums, 10_000, "record"),
+    "growth/merge": partial(growth, "cases", cases, 10_000, "merge"),
     "growth/fuzz": partial(growth, "programs", lambda _: "", 100, "fuzz"),
     "growth/iterations": partial(growth, "iterations", iterations, 200_000, "run", flat=True),
     "growth/dataset": partial(growth, "dataset elements", dataset, 200_000, "run", flat=True),
