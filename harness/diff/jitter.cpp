@@ -85,6 +85,22 @@ Tensor jitterSum(const Tensor& sum, const Tensor& x, const Tensor& y, uint64_t s
   return fromParts(jittered, sum, math::broadcastTo(x, sum.shape()), math::broadcastTo(y, sum.shape()));
 }
 
+Tensor jitterFunction(const Tensor& result, const Tensor& operand, uint64_t seed) {
+  if (droppedBits(result.type().precision()) == 0) return result;
+  const Rounding rounding(result.type(), seed, 0);
+  // Inward, so that it stays in the function's range, and far enough to outlast the jitter of 1 / (1 + it).
+  const int precision = result.type().precision();
+  const double shrunk = 1 - std::ldexp(4.0, droppedBits(precision) - precision);
+  const auto jittered = [=](double value, double x) __attribute__((always_inline)) {
+    const double size = std::abs(value);
+    const bool wasRounded = (size == 0.5 || size == 1 || size == 2) && x != 0 && std::abs(x) != 1 && std::isfinite(x);
+    return wasRounded && !rounding.goesUp(x) ? value * shrunk : rounding(value);
+  };
+  Tensor moved = fromParts(jittered, result, operand);
+  copyMarks(result, moved);
+  return moved;
+}
+
 Tensor loosenFloats(const Tensor& x, Random& random, bool mirrored) {
   const int precision = x.type().precision();
   if (droppedBits(precision) == 0) return x;

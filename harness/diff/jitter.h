@@ -14,6 +14,10 @@ Tensor jitterFloats(const Tensor& x, uint64_t seed, int keptBits = 0);
 // The same for the real sum or difference of x and y, where a short element moves too if it was rounded.
 Tensor jitterSum(const Tensor& sum, const Tensor& x, const Tensor& y, uint64_t seed);
 
+// The same for the result of a real function such as tanh or exp, where an element of size 0.5, 1 or 2 moves too.
+// The function has settled there by rounding, unless the operand is 0, 1, -1 or infinite.
+Tensor jitterFunction(const Tensor& result, const Tensor& operand, uint64_t seed);
+
 // Moves each float as far, but by itself and however short it is.
 Tensor loosenFloats(const Tensor& x, Random& random, bool mirrored);
 

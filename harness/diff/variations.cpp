@@ -63,6 +63,9 @@ Tensor Jitterer::jitteredResult(ir::Op op, const Tensor& result) {
   Tensors operands = found == operands_.end() ? Tensors() : found->second;
   if (found != operands_.end() && op.results().size() == 1) operands_.erase(found);
   if (isRealSum(facts, operands)) return jitterSum(result, operands[0], operands[1], seed_);
+  const bool isFunction = facts.accuracy == Accuracy::element && facts.flow == Flow::elementwise &&
+                          operands.size() == 1 && operands[0].type() == result.type() && result.type().is(kReal);
+  if (isFunction && !approximates_) return jitterFunction(result, operands[0], seed_);
   // The wide run shows what the order of a sum costs, but has nothing to say of f64 or of an engine's order.
   const bool showsOrder = approximates_ || result.type().component() == dtype::f64;
   const bool isSum = showsOrder && facts.is(Fact::orderFree) && !operands.empty();

@@ -71,6 +71,20 @@ testing::AssertionResult isWrongOnSpecials(const Conclusion& is) {
 }
 testing::AssertionResult isInDoubt(const Conclusion& is, Doubt doubt) { return holds(is.doubt == doubt, is); }
 
+// Even in f64, tanh(-40) is -1.
+TEST(Judging, AFunctionThatHasSettledAtOneWasRounded) {
+  const auto byTanh = [](std::string_view offset) {
+    return program(constant("half", "0.5") + constant("offset", offset) + R"(
+      %a = stablehlo.multiply %x, %half : !t
+      %b = stablehlo.tanh %a : !t
+      %c = stablehlo.multiply %b, %half : !t
+      %r = stablehlo.add %c, %offset : !t)");
+  };
+  const std::string logistic = program("%r = stablehlo.logistic %x : !t");
+  EXPECT_EQ(compare(logistic, byTanh("0.5"), {.inputs = given("-80.0")}).status, Status::pass);
+  EXPECT_EQ(compare(logistic, byTanh("0.5001"), {.inputs = given("-80.0")}).status, Status::fail);
+}
+
 TEST(Judging, ANaNInADiscardedLaneOrAnotherResultExcusesNothing) {
   const auto guarded = [](std::string_view filler) {
     return program(constant("zero", "0.0") + constant("c", filler) + R"(%s = stablehlo.sqrt %x : !t

@@ -7,7 +7,18 @@ from functools import partial
 from pathlib import Path
 
 from benchmark.harness import attribute_case
-from benchmark.measure import ASSAY, ROOT, Row, Table, duration, figure, measure, measure_with_memory, megabytes, output_of
+from benchmark.measure import (
+    ASSAY,
+    ROOT,
+    Row,
+    Table,
+    duration,
+    figure,
+    measure,
+    measure_with_memory,
+    megabytes,
+    output_of,
+)
 
 MOST_GROWTH = 15
 MOST_EXTRA_BYTES = 1 << 20
