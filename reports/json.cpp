@@ -35,8 +35,9 @@ CaseResult readCase(const Json& json) {
     if (const auto text = json.find(key); text != json.end()) text->get_to(result.*member);
   }
   if (json.contains("mismatch")) result.mismatch = readMismatch(json["mismatch"]);
-  for (const Json& other : json.value("other_mismatches", Json::array()))
-    result.otherMismatches.push_back(readMismatch(other));
+  if (const auto others = json.find("other_mismatches"); others != json.end()) {
+    for (const Json& other : *others) result.otherMismatches.push_back(readMismatch(other));
+  }
   if (json.contains("conversion")) result.conversion = std::make_shared<Conversion>(readConversion(json["conversion"]));
   if (const auto ops = json.find("ops"); ops != json.end()) {
     for (const auto& [op, types] : ops->items()) types.get_to(result.ops[op]);
@@ -83,10 +84,7 @@ Report readReport(std::string_view text) {
 }  // namespace
 
 std::string caseToJson(const CaseResult& result) {
-  // An ordered object copies its members whenever it grows.
-  constexpr size_t kUsualMembers = 12;
-  Json json = Json::object();
-  json.get_ref<Json::object_t&>().reserve(kUsualMembers);
+  Json json;
   json["id"] = result.id;
   json["file"] = result.file;
   json["status"] = statusName(result.status);

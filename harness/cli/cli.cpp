@@ -54,7 +54,13 @@ Console systemConsole() {
               },
           .err = [](std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); },
           .outIsTerminal = isatty(STDOUT_FILENO) != 0,
-          .errIsTerminal = isatty(STDERR_FILENO) != 0};
+          .errIsTerminal = isatty(STDERR_FILENO) != 0,
+          .endsWithCommand = true};
+}
+
+void Console::discard(std::shared_ptr<const void> object) const {
+  static auto& kept = *new std::vector<std::shared_ptr<const void>>;
+  if (endsWithCommand) kept.push_back(std::move(object));
 }
 
 int runCli(std::vector<std::string> arguments, const Console& console) {

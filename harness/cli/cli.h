@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -30,11 +31,14 @@ struct Console {
   std::function<void(std::string_view)> err;
   bool outIsTerminal = false;
   bool errIsTerminal = false;
+  bool endsWithCommand = false;  // as the process does
   // Set for a RUN line, which may start no program and may write only under this folder.
   std::string confinedTo;
   std::function<void(const Error&)> onError;  // sees each error that is printed
 
   void report(const Error& error) const;
+  // Leaves it to the end of the process, if that comes next. Taking a large program apart is a sixth of its run.
+  void discard(std::shared_ptr<const void> object) const;
 };
 
 Console systemConsole();

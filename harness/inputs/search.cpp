@@ -48,9 +48,12 @@ int64_t trialSteps(const std::vector<Branch>& branches) {
 }  // namespace
 
 InputSearch::InputSearch(ir::Function entry, RunOptions options, const Registry& registry)
+    : InputSearch(entry, std::move(options), std::make_unique<Program>(registry)) {}
+
+InputSearch::InputSearch(ir::Function entry, RunOptions options, std::unique_ptr<Program> program)
     : entry_(entry),
       options_(std::move(options)),
-      program_(registry),
+      program_(std::move(program)),
       blueprint_(entry, options_.vscale),
       mutator_(blueprint_.leaves(), entry, options_.seed),
       evidence_(entry),
@@ -75,7 +78,7 @@ std::shared_ptr<const Attempt> InputSearch::attempt(const Tensors& trial) {
   options.maxTensorBytes = std::min(options.maxTensorBytes, maxTensorBytes_);
   options.maxCallDepth = std::min(options.maxCallDepth, maxCallDepth_);
   auto result = std::make_shared<const Attempt>(
-      program_, entry_, [&] { return blueprint_.build(confined(trial, ranges_)); }, options, presetsState_);
+      *program_, entry_, [&] { return blueprint_.build(confined(trial, ranges_)); }, options, presetsState_);
   ++tries_;
   work_ += result->work;
   evidence_.add(*result);

@@ -14,6 +14,8 @@ namespace assay {
 class InputSearch {
  public:
   InputSearch(ir::Function entry, RunOptions options, const Registry& registry = builtinOps());
+  // With a program that may have verified the function, and so have bound it already.
+  InputSearch(ir::Function entry, RunOptions options, std::unique_ptr<Program> program);
 
   // From now on the variables and tables that the function names count as set up before it runs, as by a caller.
   void presetState() { presetsState_ = true; }
@@ -42,7 +44,7 @@ class InputSearch {
   std::vector<Branch> unreached() const;
   int tries() const { return tries_; }
   int64_t work() const { return work_; }
-  const OpUsage& usage() const { return program_.usage(); }
+  const OpUsage& usage() const { return program_->usage(); }
 
  private:
   std::shared_ptr<const Attempt> attempt(const Tensors& trial);
@@ -51,7 +53,7 @@ class InputSearch {
 
   ir::Function entry_;
   RunOptions options_;
-  Program program_;
+  std::unique_ptr<Program> program_;
   Blueprint blueprint_;
   Mutator mutator_;
   Evidence evidence_;

@@ -57,6 +57,7 @@ Tensor decodeConstant(std::string_view digits, std::string_view rest) {
 // MLIR takes microseconds over a decimal, and a quantized model has one for each channel in each mention of a type.
 // The bits of the same f64 are written over those that are long enough.
 void spellScalesInHex(std::string& text) {
+  if (text.find("!quant.") == std::string::npos) return;
   static const RE2 kScales(R"(!quant\.uniform<[iu]\d+(?:<-?\d+:\d+>)?:b?f\d+:\d+, \{)", RE2::Latin1);
   constexpr ptrdiff_t kLength = 18;
   for (re2::StringPiece rest(text); RE2::FindAndConsume(&rest, kScales);) {

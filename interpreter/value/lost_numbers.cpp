@@ -38,14 +38,17 @@ void refuseLostNumbers(std::string_view literal) {
 }
 
 void refuseLostNumbersOfCases(std::string_view module, const Location& start) {
-  if (module.find("assay.") == std::string_view::npos) return;
+  size_t last = std::string_view::npos;
+  for (size_t at = module.find("assay."); at != std::string_view::npos; at = module.find("assay.", at + 1)) last = at;
+  if (last == std::string_view::npos) return;
   // Strings and comments are matched only to be passed over.
   static const RE2 kAttribute(concat(R"("(?:[^"\\\n]|\\.)*"|//[^\n]*|assay\.(?:input|expect)\s*=\s*)", kLiteral),
                               RE2::Latin1);
   re2::StringPiece rest(module.data(), module.size());
   re2::StringPiece elements;
   try {
-    for (std::string type; RE2::FindAndConsume(&rest, kAttribute, &elements, &type);) checkElements(elements, type);
+    for (std::string type; rest.data() <= &module[last] && RE2::FindAndConsume(&rest, kAttribute, &elements, &type);)
+      checkElements(elements, type);
   } catch (Error& error) {
     const std::string_view before = module.substr(0, elements.data() - module.data());
     error.location = {start.file, start.line + static_cast<int>(std::ranges::count(before, '\n')),

@@ -50,8 +50,10 @@ int withModules(const ProgramArguments& arguments, const Console& console,
                 const std::function<void(const ir::Source&, const ir::Module&)>& visit) {
   const auto choosePart = [&](const ir::Source& whole) { return partWithEntry(whole, arguments.entry); };
   const ir::Source whole = openArgument(arguments.path, console);
-  if (arguments.splitMarker.empty() && arguments.verification == Verification::none) {
-    visit(whole, ir::load(whole, choosePart));
+  if (arguments.isWhole()) {
+    const auto module = std::make_shared<const ir::Module>(ir::load(whole, choosePart));
+    visit(whole, *module);
+    console.discard(module);
     return kExitSuccess;
   }
   const std::vector<ir::Source> parts = arguments.splitMarker.empty()

@@ -11,6 +11,8 @@ namespace assay {
 
 struct ProgramArguments {
   void define(Flags& flags);
+  // Whether the file is taken as one module, and its errors as they are.
+  bool isWhole() const { return splitMarker.empty() && verification == Verification::none; }
 
   std::string path;
   std::string entry;

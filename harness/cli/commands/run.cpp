@@ -114,13 +114,15 @@ void emitWrittenArguments(const CallerMemory& memory, bool hasResults, const Arg
   }
 }
 
-void runModule(const ir::Module& module, const Arguments& arguments, const Console& console) {
+void runModule(const ir::Module& module, Program& program, const Arguments& arguments, const Console& console) {
   const ir::Function entry = findEntry(module, arguments.program.entry);
-  Program program(builtinOps());
   program.verifyFunction(entry);
   const InputSource inputs = chooseInputs(entry, arguments, console);
   RunOptions options = arguments.run;
-  options.print = printsValues(module) ? console.out : console.err;
+  options.print = [&, isOutput = std::optional<bool>()](std::string_view text) mutable {
+    if (!isOutput) isOutput = printsValues(module);
+    (*isOutput ? console.out : console.err)(text);
+  };
   std::set<std::string> warned;
   if (arguments.shapes == "warn") {
     options.onContradiction = [&](const Error& error) {
@@ -157,8 +159,11 @@ int act(const Arguments& arguments, const Flags&, const Console& console) {
   for (const std::string& path : {arguments.outputDir, arguments.trace}) {
     if (!path.empty()) verifyWritable(path, console.confinedTo);
   }
-  return withModules(arguments.program, console,
-                     [&](const ir::Source&, const ir::Module& module) { runModule(module, arguments, console); });
+  return withModules(arguments.program, console, [&](const ir::Source&, const ir::Module& module) {
+    const auto program = std::make_shared<Program>(builtinOps());
+    runModule(module, *program, arguments, console);
+    if (arguments.program.isWhole()) console.discard(program);
+  });
 }
 
 }  // namespace

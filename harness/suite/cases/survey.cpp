@@ -35,8 +35,9 @@ void judgeSearch(InputSearch& search, CaseResult& result) {
 }
 
 void surveyFunction(ir::Function function, const RunOptions& options, CaseResult& result) {
-  Program(builtinOps()).verifyFunction(function);
-  InputSearch search(function, options);
+  auto program = std::make_unique<Program>(builtinOps());
+  program->verifyFunction(function);
+  InputSearch search(function, options, std::move(program));
   if (search.findFirst() || search.bestError()->cause != Cause::uninitialized) {
     return judgeSearch(search, result);
   }

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <csignal>
 #include <list>
+#include <thread>
 
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/StringExtras.h>
@@ -30,11 +31,17 @@ using Clock = std::chrono::steady_clock;
 constexpr int kPollMilliseconds = 100;
 // The interpreter watches the time itself and gives a located error, so it gets to do that first.
 constexpr double kGraceSeconds = 1.5;
-// A helper must load the file too, so it joins only once the cases have taken longer than that, and this long.
+// A helper must load the file too, so it joins only once the cases have taken a few times as long, and this long.
+constexpr int kLoadsBeforeHelp = 4;
 constexpr int64_t kCasesBeforeHelp = 2;
 constexpr std::chrono::milliseconds kTimeBeforeHelp(30);
+// Being woken for each quick case costs a tenth of it, so the pool lets their results gather.
+constexpr size_t kCasesBeforeBatch = 4;
+constexpr std::chrono::microseconds kPauseForBatch(200);
 
 struct Worker {
+  bool isStreaming() const { return std::cmp_greater(task.delivered, kCasesBeforeBatch) && lastStep < kPauseForBatch; }
+
   Child child;
   Task task;
   size_t steps = 1;
@@ -97,6 +104,7 @@ class Pool {
     while (!(isCancelled && isCancelled()) && done_ < job_.paths.size()) {
       while (std::ssize(workers_) < job_.workers && next_ < job_.paths.size()) start({next_++});
       if (std::ssize(workers_) < job_.workers) startHelper();
+      if (std::ranges::all_of(workers_, &Worker::isStreaming)) std::this_thread::sleep_for(kPauseForBatch);
       std::vector<pollfd> sockets;
       for (const Worker& worker : workers_) sockets.push_back({worker.child.socket, POLLIN, 0});
       poll(sockets.data(), sockets.size(), kPollMilliseconds);
@@ -124,7 +132,8 @@ class Pool {
   void startHelper() {
     for (auto& [path, harvest] : harvests_) {
       if (!harvest.mayBeShared || harvest.due || harvest.size < kCasesBeforeHelp ||
-          Clock::now() - harvest.loaded < std::max<Clock::duration>(kTimeBeforeHelp, harvest.loading))
+          Clock::now() - harvest.loaded <
+              std::max<Clock::duration>(kTimeBeforeHelp, kLoadsBeforeHelp * harvest.loading))
         continue;
       harvest.isShared = true;
       return start({path});
