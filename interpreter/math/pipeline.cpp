@@ -7,7 +7,7 @@
 namespace assay::math {
 namespace {
 
-constexpr int64_t kBlock = 512;
+constexpr int64_t kBlock = 1024;
 constexpr int64_t kBetweenPauses = 512 * kBlock;
 
 template <class Visitor>

@@ -11,6 +11,7 @@
 #include "interpreter/ops/builtin.h"
 #include "interpreter/ops/families.h"
 #include "interpreter/read/load.h"
+#include "interpreter/tests/cpu_uses.h"
 
 namespace assay {
 namespace {
@@ -69,18 +70,45 @@ TEST(Elementwise, EqualsThePlainLoopOnScalarsOnBroadcastsAndInPlace) {
   }
 }
 
+// The corpus has few tensors of several blocks. Here the periods are shorter and longer than one, and divide none.
+TEST(Chains, GiveWhatTheirOpsDoOneByOneAcrossBlocks) {
+  const Shape whole{5, 37, 41};
+  for (const ElementType type : {dtype::f32, dtype::f64}) {
+    for (const Shape& part : {Shape{}, Shape{41}, Shape{37, 1}, Shape{37, 41}, Shape{5, 1, 1}, Shape{5, 37, 1}}) {
+      const Tensors inputs{drawn(type, whole, 1), drawn(type, part, 2)};
+      const std::string text = concat("!x = ", inputs[0], "\n!y = ", inputs[1], R"(
+        !p = tensor<5x37x41xi1>
+        func.func @main(%x: !x, %y: !y) -> (!x, !x) {
+          %sum = "tf.AddV2"(%x, %y) : (!x, !y) -> !x
+          %bent = "tf.Tanh"(%sum) : (!x) -> !x
+          %less = "tf.Less"(%bent, %y) : (!x, !y) -> !p
+          %product = "tf.Mul"(%y, %bent) : (!y, !x) -> !x
+          %chosen = "tf.SelectV2"(%less, %product, %x) : (!p, !x, !x) -> !x
+          return %chosen, %sum : !x, !x
+        })");
+      Tensors plain;
+      math::forEachCpuUse([&] {
+        const Tensors results = run(text, inputs);
+        if (plain.empty()) plain = results;
+        EXPECT_TRUE(std::ranges::equal(results, plain, sameBits)) << text;
+      });
+    }
+  }
+}
+
 // In each program BODY defines %c of %a and %b. A barrier hides it from recognition.
 void expectSameWhenHidden(ElementType type, std::string_view op, std::string_view body) {
   const auto result = [&](std::string_view barrier) {
-    std::string text = concat("!e = tensor<", type, ">\n!x = tensor<5x33x", type, ">\n!row = tensor<33x", type,
-                              ">\n!column = tensor<5x", type, ">\n", R"(
+    std::string text = concat("!e = tensor<", type, ">\n!x = tensor<19x33x", type, ">\n!row = tensor<33x", type,
+                              ">\n!column = tensor<19x", type, ">\n", R"(
       func.func @main(%x: !x, %y: !x, %first: !e) -> tensor<*x)",
                               type, R"(> {
-        %rows = stablehlo.constant dense<[[3], [0], [3], [9], [0]]> : tensor<5x1xi32>
+        %rows = stablehlo.constant dense<[[3], [0], [3], [29], [0], [1], [2], [18], [7], [7], [4], [5], [6], [9], [8],
+                                          [11], [12], [3], [17]]> : tensor<19x1xi32>
         )",
                               op, "\n return %result : tensor<*x", type, ">\n}");
     text.replace(text.find("BODY"), 4, concat("({ ^bb0(%a: !e, %b: !e): ", barrier, "\n", body, " })"));
-    return run(text, {drawn(type, {5, 33}, 1), drawn(type, {5, 33}, 2), drawn(type, {}, 3)})[0];
+    return run(text, {drawn(type, {19, 33}, 1), drawn(type, {19, 33}, 2), drawn(type, {}, 3)})[0];
   };
   EXPECT_TRUE(sameBits(result(""), result("%kept = stablehlo.optimization_barrier %a : !e"))) << concat(type, op, body);
 }
@@ -94,10 +122,11 @@ TEST(Bodies, ARecognisedOneGivesWhatCallingItDoes) {
        "!x"},
       {R"("stablehlo.scatter"(%x, %rows, %y) BODY {scatter_dimension_numbers = #stablehlo.scatter<update_window_dims = [1],
           inserted_window_dims = [0], scatter_dims_to_operand_dims = [0], index_vector_dim = 1>}
-          : (!x, tensor<5x1xi32>, !x))",
+          : (!x, tensor<19x1xi32>, !x))",
        "!x"},
   }};
-  for (const ElementType type : {dtype::i1, dtype::i8, dtype::i32, dtype::u16, dtype::bf16, dtype::f32, dtype::c64}) {
+  for (const ElementType type :
+       {dtype::i1, dtype::i8, dtype::i32, dtype::u16, dtype::bf16, dtype::f32, dtype::f64, dtype::c64}) {
     std::vector<std::string> bodies{"stablehlo.return %b : !e"};
     for (const std::string_view name : {"add", "multiply", "maximum", "minimum", "and", "or", "xor"}) {
       const bool onBits = name == "and" || name.ends_with("or");
@@ -113,7 +142,7 @@ TEST(Bodies, ARecognisedOneGivesWhatCallingItDoes) {
 }
 
 TEST(Bodies, OneThatComparesAndChoosesGivesWhatCallingItDoes) {
-  std::mt19937 random(5);
+  std::mt19937 random(5);  // NOLINT(bugprone-random-generator-seed)
   const auto pick = [&](const auto& choices) { return choices[random() % choices.size()]; };
   const auto compared = [&](std::string_view name, std::string_view left, std::string_view right,
                             std::string_view type) {

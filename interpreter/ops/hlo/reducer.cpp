@@ -96,6 +96,15 @@ Accumulation::Accumulation(Context& context, const Reducer& reducer, Tensors tar
 
 void Accumulation::combine(std::span<const math::Loop> loops, int64_t from, int64_t to) {
   const auto [length, fromStride, toStride] = loops.front();
+  if (loops.size() == 2 && reducer_.fold_ != nullptr && repeats_ == Repeats::areOrdered && !contest_ &&
+      sourceMarks_[0].isClear()) {
+    for (int64_t i = 0; i < length; i += math::kRowsTogether) {
+      const math::Loop rows{std::min(math::kRowsTogether, length - i), fromStride, toStride};
+      context_.step(rows.length);
+      fold(rows, loops[1], from + i * fromStride, to + i * toStride);
+    }
+    return;
+  }
   if (loops.size() > 1) {
     for (int64_t i = 0; i < length; ++i) combine(loops.subspan(1), from + i * fromStride, to + i * toStride);
     return;
@@ -111,9 +120,7 @@ void Accumulation::combine(std::span<const math::Loop> loops, int64_t from, int6
     }
   }
   if (reducer_.fold_ != nullptr) {
-    const int64_t bytes = reducer_.folded_.bytes();
-    reducer_.fold_(static_cast<std::byte*>(targets_[0].mutableData()) + to * bytes,
-                   static_cast<const std::byte*>(sources_[0].data()) + from * bytes, loops[0], reducer_.elements_[0]);
+    fold({1, 0, 0}, loops[0], from, to);
   } else if (!reducer_.replaces_) {
     for (int64_t i = 0; i < length; ++i) callBody(from + i * fromStride, to + i * toStride);
   } else if (fromStride == 1 && toStride == 1) {
@@ -122,6 +129,12 @@ void Accumulation::combine(std::span<const math::Loop> loops, int64_t from, int6
     for (int64_t i = 0; i < length; ++i)
       math::copyRun(sources_[0], from + i * fromStride, targets_[0], to + i * toStride, 1);
   }
+}
+
+void Accumulation::fold(const math::Loop& rows, const math::Loop& loop, int64_t from, int64_t to) {
+  const int64_t bytes = reducer_.folded_.bytes();
+  reducer_.fold_(static_cast<std::byte*>(targets_[0].mutableData()) + to * bytes,
+                 static_cast<const std::byte*>(sources_[0].data()) + from * bytes, rows, loop, reducer_.elements_[0]);
 }
 
 Tensors Accumulation::elementsOf(const Tensors& tensors, const std::vector<MarkBuffer>& marks, int64_t at) const {

@@ -60,6 +60,7 @@ class Accumulation {
     Tensors before;
   };
 
+  void fold(const math::Loop& rows, const math::Loop& loop, int64_t from, int64_t to);
   Tensors elementsOf(const Tensors& tensors, const std::vector<MarkBuffer>& marks, int64_t at) const;
   void applyBody(Tensors& values, int64_t from) const;
   void callBody(int64_t from, int64_t to);
