@@ -15,9 +15,10 @@ constexpr const char* kLiteral =
     R"((dense<[^>"]*>|-?\d+\.\d*(?:[eE][-+]?\d+)?)\s*:\s*(?:tensor<[\dx ]*)?(?:complex<)?(b?f\d\w*))";
 
 void checkElements(re2::StringPiece elements, const std::string& typeName) {
-  static const RE2 kDecimal(R"((-?(\d+\.\d*)(?:[eE][-+]?\d+)?))");
   const std::optional<ElementType> type = ElementType::named(typeName);
-  for (std::string text, digits; type && RE2::FindAndConsume(&elements, kDecimal, &text, &digits);) {
+  if (!type) return;
+  static const RE2 kDecimal(R"((-?(\d+\.\d*)(?:[eE][-+]?\d+)?))");
+  for (std::string text, digits; RE2::FindAndConsume(&elements, kDecimal, &text, &digits);) {
     const double meant = std::strtod(text.c_str(), nullptr);
     const auto held = elementAt<double>(fromScalar(*type, meant), 0);
     const bool vanishes = held == 0 && digits.find_first_not_of("0.") != std::string::npos;
