@@ -13,7 +13,7 @@
 
 namespace assay {
 
-// Runs once for each op, on its first execution: decodes the attributes and returns the kernel.
+// Runs for each op before the program does: decodes the attributes and returns the kernel.
 using Binder = std::function<Kernel(OpView&)>;
 
 struct OpTraits {
