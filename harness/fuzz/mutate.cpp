@@ -164,7 +164,7 @@ std::optional<std::string> replayed(const Stock& stock, const Specimen& specimen
 
 // Null if the oracle cannot run it.
 std::unique_ptr<Specimen> specimenOf(const std::string& text, const std::optional<Tensors>& inputs, uint64_t seed) {
-  const RunOptions options{.maxSteps = kMostOracleSteps, .seed = seed};
+  const RunOptions options{.seed = seed, .maxSteps = kMostOracleSteps};
   try {
     return std::make_unique<Specimen>(
         text, inputs ? *inputs : anyInputs(findEntry(ir::load({"<case>", text}), ""), options), options);
